@@ -1,0 +1,115 @@
+import { parseArgs } from 'node:util';
+import { PairError } from '../core/errors';
+import { someOf } from '../core/text/format';
+import { parseInput } from '../operations/input';
+import { type CommandShape, labelOf, type Option, optionsOf } from './options';
+
+/** The flags that every command takes. */
+export const COMMON_OPTIONS: Option[] = [
+  ['repo', 'string', 'Work in this repository (or set PAIR_REPO)'] as const,
+  ['agent', 'string', 'Act under this name (or set PAIR_AGENT)'] as const,
+  ['json', 'boolean', 'Print the result as JSON'] as const,
+  ['help', 'boolean', 'Show help'] as const,
+].map(([flag, type, help]) => ({ field: flag, flag, type, help, isRequired: false }));
+
+const SHORT_FLAGS: Record<string, string> = { help: 'h', message: 'm' };
+
+export interface Common {
+  repo?: string;
+  agent?: string;
+  json?: boolean;
+  help?: boolean;
+}
+
+function tokenize(args: string[], options: Option[]) {
+  const config = Object.fromEntries(
+    options.flatMap(({ flag, type }) => {
+      if (flag === undefined) return [];
+      const short = SHORT_FLAGS[flag];
+      const kind = type === 'boolean' ? ('boolean' as const) : ('string' as const);
+      return [[flag, { type: kind, ...(short && { short }) }]];
+    }),
+  );
+  // Not strict, so that the errors can be ours.
+  return parseArgs({ args, options: config, strict: false, tokens: true });
+}
+
+/** Takes the command's name out of the arguments. Common flags may come before it. */
+export function splitCommand(args: string[]): { name?: string; rest: string[]; common: Common } {
+  const { tokens, values } = tokenize(args, COMMON_OPTIONS);
+  const first = tokens.find((token) => token.kind === 'positional');
+  const rest = first ? args.toSpliced(first.index, 1) : args;
+  return { name: first?.value, rest, common: { json: values.json === true } };
+}
+
+/** The common flags, and a way to the command's validated input. Help needs no valid input. */
+export function parseArguments(
+  command: CommandShape,
+  args: string[],
+): { common: Common; readInput(): Record<string, unknown> } {
+  const own = optionsOf(command);
+  const options = [...own, ...COMMON_OPTIONS];
+  const { tokens, positionals } = tokenize(args, options);
+  const values: Record<string, unknown> = {};
+
+  for (const token of tokens) {
+    if (token.kind !== 'option') continue;
+    const option = options.find(({ flag }) => flag === token.name);
+    if (!option) throw usage(`${someOf([token.rawName])} is not a flag of this command.`);
+    values[option.field] = flagValue(option, token, values[option.field]);
+  }
+
+  const { repo, agent, json, help, ...flagged } = values;
+  const label = (field: string) => {
+    const option = own.find((each) => each.field === field);
+    return option ? labelOf(option) : field;
+  };
+  return {
+    common: { repo, agent, json, help } as Common,
+    readInput: () =>
+      parseInput(command.input, { ...flagged, ...positionalValues(own, positionals) }, label),
+  };
+}
+
+function flagValue(
+  option: Option,
+  { value, inlineValue }: { value?: string; inlineValue?: boolean },
+  earlier: unknown,
+): unknown {
+  const label = labelOf(option);
+  if (option.type === 'boolean') {
+    if (value === undefined || value === 'true' || value === 'false') return value !== 'false';
+    throw usage(`${label} takes no value.`);
+  }
+  if (value === undefined) throw usage(`${label} needs a value.`);
+  if (!inlineValue && /^--?[a-z][\w-]*(=|$)/i.test(value)) {
+    throw usage(`${label} needs a value. For one that starts with a dash, write ${label}=<value>.`);
+  }
+  if (option.type === 'list') return [...((earlier as string[] | undefined) ?? []), value];
+  if (earlier !== undefined) throw usage(`${label} was given twice.`);
+  return convert(option, value);
+}
+
+function positionalValues(options: Option[], args: string[]): Record<string, unknown> {
+  const positional = options.filter(({ flag }) => flag === undefined);
+  const last = positional.at(-1);
+  const takesRest = last?.type === 'list' || last?.field === 'text' || last?.field === 'query';
+  if (args.length > positional.length && !takesRest) {
+    throw usage(`This command takes no argument ${someOf(args.slice(positional.length), 1)}.`);
+  }
+  return Object.fromEntries(
+    positional.slice(0, args.length).map((option, index) => {
+      const words = option === last ? args.slice(index) : args.slice(index, index + 1);
+      return [option.field, option.type === 'list' ? words : convert(option, words.join(' '))];
+    }),
+  );
+}
+
+/** Text that is no number stays text, for the schema to refuse. */
+function convert(option: Option, text: string): string | number {
+  return option.type === 'number' && /^-?\d*\.?\d+$/.test(text) ? Number(text) : text;
+}
+
+function usage(message: string): PairError {
+  return new PairError('usage', message);
+}

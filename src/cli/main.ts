@@ -1,0 +1,81 @@
+import { version } from '../../package.json';
+import { PairError, toPairError } from '../core/errors';
+import { someOf } from '../core/text/format';
+import { safeLines } from '../core/text/safe';
+import { chosenName, shellCaller } from '../hosts/caller';
+import { createContext, locate } from '../operations/context';
+import type { Operation } from '../operations/operation';
+import { isOperationName, loadOperation } from '../operations/table';
+import { type Common, parseArguments, splitCommand } from './arguments';
+import type { Service } from './service';
+import { SERVICES } from './services';
+import { isInteractive, isTerminal, print, printLine, STDERR, STDOUT } from './terminal';
+
+async function main(args: string[]): Promise<void> {
+  const { name, rest, common } = splitCommand(args);
+  try {
+    await dispatch(name, rest);
+  } catch (thrown) {
+    const { code, message, details } = toPairError(thrown);
+    process.exitCode = code === 'usage' ? 2 : 1;
+    if (common.json) await printLine(STDOUT, toJson({ error: { code, message, ...details } }));
+    else await printLine(STDERR, safeLines(message).join('\n'));
+  }
+}
+
+async function dispatch(name: string | undefined, args: string[]): Promise<void> {
+  if (name === 'help') return dispatch(splitCommand(args).name, ['--help']);
+  if (name === undefined && args.includes('--version')) return printLine(STDOUT, version);
+  if (name === undefined && (args.includes('--help') || args.includes('-h'))) {
+    return printLine(STDOUT, await (await import('./help')).overviewHelp());
+  }
+
+  const command = await loadCommand(name ?? 'status');
+  const { common, readInput } = parseArguments(command, args);
+  if (common.help) {
+    return printLine(STDOUT, (await import('./help')).commandHelp(name ?? 'status', command));
+  }
+  if ('start' in command) return command.start(readInput(), common);
+  return runOperation(command, readInput(), common);
+}
+
+async function loadCommand(name: string): Promise<Operation | Service> {
+  const operation = isOperationName(name) ? await loadOperation(name) : undefined;
+  if (operation?.cli) return operation;
+  const service = Object.hasOwn(SERVICES, name) ? await SERVICES[name]?.() : undefined;
+  if (service) return service;
+  throw new PairError('usage', `${someOf([name])} is not a command. See pair --help.`);
+}
+
+async function runOperation(
+  operation: Operation,
+  input: Record<string, unknown>,
+  { repo, agent, json }: Common,
+): Promise<void> {
+  const { env } = process;
+  const location = locate(process.cwd(), repo, env);
+  const context = createContext(
+    location,
+    await shellCaller(chosenName(agent, env), env, isInteractive),
+    {
+      surface: 'cli',
+      warn: (message) => void printLine(STDERR, message),
+      commonFlags: [
+        ...(agent === undefined ? [] : ['--agent', agent]),
+        ...(repo === undefined ? [] : ['--repo', location.cwd]),
+      ],
+    },
+  );
+
+  const result = await operation.run(input, context);
+  if (json) return printLine(STDOUT, toJson(result));
+  if (operation.raw && !(await isTerminal(STDOUT))) return print(STDOUT, operation.raw(result));
+  return printLine(STDOUT, operation.render(result, context));
+}
+
+/** JSON leaves some control characters bare. Escaped, they mean the same and cannot reach a terminal. */
+function toJson(value: unknown): string {
+  return safeLines(JSON.stringify(value, undefined, 2)).join('\n');
+}
+
+void main(process.argv.slice(2));

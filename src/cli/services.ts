@@ -1,0 +1,5 @@
+import type { Service } from './service';
+
+export const SERVICES: Record<string, () => Promise<Service>> = {
+  mcp: async () => (await import('./mcp-command')).mcpCommand,
+};

@@ -1,0 +1,96 @@
+import { PairError } from '../errors';
+import type { Scope } from '../scope';
+import { clip } from '../text/format';
+import { quoted } from '../text/safe';
+import type { BoardEvent } from './event';
+import { type BoardReader, type Entry, isCursor, readBoard } from './reader';
+
+export interface PageQuery {
+  limit: number;
+  /** A cursor or a timestamp: read on from there. Without it, read the newest events. */
+  since?: string;
+  /** A cursor: read the events just before it. */
+  before?: string;
+  /** Applied before the limit. */
+  matches?: (event: BoardEvent) => boolean;
+  /** Stop before the stored size of the page passes this. One event always fits. */
+  maxBytes?: number;
+}
+
+export interface BoardPage {
+  /** Oldest first. */
+  events: BoardEvent[];
+  /** As `since`, gives exactly the events after this page. */
+  cursor: string;
+  /** Whether such events exist already. */
+  more: boolean;
+  /** As `before`, gives the events before this page. Absent when there are none. */
+  earlier?: string;
+  /** The board was replaced since the given cursor, so this page starts from its beginning. */
+  restarted?: boolean;
+}
+
+export function readPage(scope: Scope, query: PageQuery): BoardPage {
+  if (query.since !== undefined && query.before !== undefined) {
+    throw new PairError('usage', 'Give since or before, not both.');
+  }
+  return readBoard(scope.repo, (board) =>
+    query.since === undefined ? pageBack(board, query) : pageOn(board, query, query.since),
+  );
+}
+
+function pageBack(board: BoardReader, query: PageQuery): BoardPage {
+  const end = query.before === undefined ? board.end : board.offsetOf(query.before);
+  if (end === undefined) {
+    throw new PairError('not-found', 'The before cursor does not belong to this board.');
+  }
+  const { entries, hasMore } = take(board.backwards(end), query);
+  const oldest = entries.at(-1);
+  return {
+    events: entries.map(({ event }) => event).reverse(),
+    cursor: board.cursorAt(end),
+    more: end < board.end,
+    earlier: hasMore && oldest ? board.cursorAt(oldest.start) : undefined,
+  };
+}
+
+function pageOn(board: BoardReader, query: PageQuery, since: string): BoardPage {
+  const start = isCursor(since) ? board.offsetOf(since) : firstAtOrAfter(board, parseTime(since));
+  const { entries, hasMore } = take(board.forwards(start ?? 0), query);
+  const newest = entries.at(-1);
+  return {
+    events: entries.map(({ event }) => event),
+    cursor: board.cursorAt(hasMore && newest ? newest.end : board.end),
+    more: hasMore,
+    restarted: start === undefined || undefined,
+  };
+}
+
+function firstAtOrAfter(board: BoardReader, time: number): number {
+  for (const { event, start } of board.forwards(board.offsetBefore(time))) {
+    if (Date.parse(event.ts) >= time) return start;
+  }
+  return board.end;
+}
+
+function parseTime(text: string): number {
+  const time = /^\d{4}-\d\d-\d\d/.test(text) ? Date.parse(text) : Number.NaN;
+  if (!Number.isNaN(time)) return time;
+  throw new PairError(
+    'usage',
+    `since takes a cursor or a time such as 2027-01-02T09:30:00Z, not ${quoted(clip(text, 60))}.`,
+  );
+}
+
+function take(source: Iterable<Entry>, query: PageQuery): { entries: Entry[]; hasMore: boolean } {
+  const entries: Entry[] = [];
+  let bytes = 0;
+  for (const entry of source) {
+    if (query.matches && !query.matches(entry.event)) continue;
+    bytes += entry.end - entry.start;
+    const isTooBig = entries.length > 0 && bytes > (query.maxBytes ?? Number.POSITIVE_INFINITY);
+    if (entries.length === query.limit || isTooBig) return { entries, hasMore: true };
+    entries.push(entry);
+  }
+  return { entries, hasMore: false };
+}

@@ -1,0 +1,126 @@
+import { join } from 'node:path';
+import type { Repo } from '../repo/find';
+import { BOARD_FILE, pairFolder } from '../store/folder';
+import { type LogLine, type LogReader, readLog } from '../store/log';
+import { type BoardEvent, parseEvent, type Stamp } from './event';
+
+const GENERATION_BYTES = 1024;
+const CURSOR = /^([0-9a-z]{1,7})@(\d{1,15})$/;
+/** Writers take the time before they append, so the file is only nearly in time order. */
+const DISORDER_BYTES = 256 * 1024;
+
+export interface Entry {
+  event: BoardEvent;
+  start: number;
+  end: number;
+}
+
+export function isCursor(text: string): boolean {
+  return CURSOR.test(text);
+}
+
+/** The board as it was when opened. Lines that hold no event are passed over. */
+export class BoardReader {
+  private readonly log: LogReader;
+  private generation: string | undefined;
+  /** The end of the last line that is whole. A line still being written lies beyond it. */
+  readonly end: number;
+
+  constructor(log: LogReader) {
+    this.log = log;
+    const [last] = log.backwards();
+    this.end = !last || last.terminated || toEntry(last) ? log.size : last.start;
+  }
+
+  *forwards(from: number): Generator<Entry> {
+    yield* entriesOf(this.log.forwards(from));
+  }
+
+  *backwards(from = this.end): Generator<Entry> {
+    yield* entriesOf(this.log.backwards(from));
+  }
+
+  /** The events whose stored line holds `needle`, last first. */
+  *backwardsContaining(needle: string): Generator<Entry> {
+    yield* entriesOf(this.log.backwardsContaining(needle));
+  }
+
+  cursorAt(offset: number): string {
+    return `${offset === 0 ? '0' : this.currentGeneration()}@${offset}`;
+  }
+
+  /** Undefined when the cursor belongs to a board that was since deleted or rewritten. */
+  offsetOf(cursor: string): number | undefined {
+    const [, generation, digits] = CURSOR.exec(cursor) ?? [];
+    const offset = Number(digits);
+    if (offset === 0) return 0;
+    const fits = generation === this.currentGeneration() && this.log.isBoundary(offset);
+    return fits ? offset : undefined;
+  }
+
+  /** The start of the line that is `bytes` before the end. */
+  offsetBack(bytes: number): number {
+    return this.end <= bytes ? 0 : this.log.lineStart(this.end - bytes);
+  }
+
+  /** An offset before which no event is as late as `time`. */
+  offsetBefore(time: number): number {
+    let low = 0;
+    let high = this.end;
+    while (high - low > DISORDER_BYTES) {
+      const middle = Math.floor((low + high) / 2);
+      const [entry] = this.forwards(this.log.lineStart(middle));
+      if (entry && Date.parse(entry.event.ts) < time) low = middle;
+      else high = middle;
+    }
+    return this.offsetBack(this.end - low + DISORDER_BYTES);
+  }
+
+  lastStamp(): Stamp | undefined {
+    for (const { event } of this.backwardsContaining('"clock":')) {
+      if (event.stamp) return event.stamp;
+    }
+    return undefined;
+  }
+
+  find(id: string): BoardEvent | undefined {
+    if (/^o\d{1,15}$/.test(id)) {
+      const [entry] = this.forwards(Number(id.slice(1)));
+      return entry?.event.id === id ? entry.event : undefined;
+    }
+    if (!/^\d+$/.test(id) || Number(id) > (this.lastStamp()?.seq ?? 0)) return undefined;
+    for (const { event } of this.backwardsContaining(`"seq":${id},`)) {
+      if (event.id === id) return event;
+    }
+    return undefined;
+  }
+
+  /** A hash of the first line: it needs no stored state, and changes when the board is replaced. */
+  private currentGeneration(): string {
+    if (this.generation === undefined) {
+      let hash = 0x811c9dc5;
+      for (const byte of this.log.read(0, GENERATION_BYTES)) {
+        if (byte === 0x0a) break;
+        hash = Math.imul(hash ^ byte, 0x01000193);
+      }
+      this.generation = (hash >>> 0).toString(36);
+    }
+    return this.generation;
+  }
+}
+
+export function readBoard<Result>(repo: Repo, use: (board: BoardReader) => Result): Result {
+  return readLog(join(pairFolder(repo), BOARD_FILE), (log) => use(new BoardReader(log)));
+}
+
+function* entriesOf(lines: Iterable<LogLine>): Generator<Entry> {
+  for (const line of lines) {
+    const entry = toEntry(line);
+    if (entry) yield entry;
+  }
+}
+
+function toEntry({ bytes, start, end }: LogLine): Entry | undefined {
+  const event = parseEvent(bytes.toString(), start);
+  return event && { event, start, end };
+}

@@ -1,0 +1,65 @@
+import { isObject, isString, type JsonObject, parseObject } from '../json';
+import type { Repo } from '../repo/find';
+import { looksLikeRepoPath, toRepoPath } from '../repo/paths';
+import type { Claim } from './claim';
+
+export interface ParsedClaims {
+  /** Every entry that could be read. */
+  claims: Claim[];
+  isDamaged: boolean;
+}
+
+export function parseClaims(repo: Repo, text: string): ParsedClaims {
+  const entries = parseObject(text)?.claims;
+  if (!Array.isArray(entries)) return { claims: [], isDamaged: true };
+  const claims = entries.flatMap((entry) => parseEntry(repo, entry) ?? []);
+  return { claims, isDamaged: claims.length < entries.length };
+}
+
+export function serializeClaims(claims: readonly Claim[]): string {
+  return `${JSON.stringify({ claims: claims.map(toEntry) }, undefined, 2)}\n`;
+}
+
+/** `pair` 0.1 stores a path as it was typed, relative to the root. */
+export function resolveStoredPath(repo: Repo, stored: string): string | undefined {
+  try {
+    return toRepoPath(repo, repo.root, stored) || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function parseEntry(repo: Repo, entry: unknown): Claim | undefined {
+  if (!isObject(entry) || !isString(entry.agent) || !isString(entry.ts)) return undefined;
+  const renewed = Date.parse(entry.ts);
+  const storedPaths: unknown = entry.paths;
+  if (Number.isNaN(renewed) || !Array.isArray(storedPaths) || !storedPaths.every(isString)) {
+    return undefined;
+  }
+
+  // Only our entries have `since`. Their paths were resolved when they were claimed.
+  const since = isString(entry.since) ? Date.parse(entry.since) : Number.NaN;
+  const isOurs = !Number.isNaN(since);
+  const paths: string[] = [];
+  const unusable: string[] = [];
+  for (const stored of storedPaths) {
+    const path = isOurs && looksLikeRepoPath(stored) ? stored : resolveStoredPath(repo, stored);
+    if (path === undefined) unusable.push(stored);
+    else paths.push(path);
+  }
+  return {
+    agent: entry.agent,
+    paths,
+    note: isString(entry.note) ? entry.note : '',
+    since: isOurs ? since : renewed,
+    renewed,
+    stored: entry,
+    unusable,
+  };
+}
+
+function toEntry({ agent, paths, note, since, renewed, stored }: Claim): JsonObject {
+  const ts = new Date(renewed).toISOString();
+  if (stored) return { ...stored, ts };
+  return { agent, paths, note, ts, since: new Date(since).toISOString() };
+}

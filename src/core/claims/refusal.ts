@@ -1,0 +1,26 @@
+import { PairError } from '../errors';
+import { clip, duration } from '../text/format';
+import { quoted, word } from '../text/safe';
+import type { Conflict } from './claim';
+
+const MOST_SHOWN = 8;
+
+export function describeConflict(conflict: Conflict, now: number): string {
+  const { path, heldPath, holder, note, since } = conflict;
+  const what = heldPath === path ? 'it' : word(clip(heldPath, 200));
+  const reason = note === '' ? '' : `: ${quoted(clip(note, 200))}`;
+  const age = duration(now - since);
+  return `${word(clip(path, 200))}: ${word(clip(holder, 60))} claimed ${what} ${age} ago${reason}`;
+}
+
+/** `headline`, then who holds what, then what to do next. */
+export function conflictError(
+  code: 'refused' | 'timeout' | 'deadlock',
+  { headline, advice }: { headline: string; advice: string },
+  conflicts: Conflict[],
+  now: number,
+): PairError {
+  const lines = conflicts.slice(0, MOST_SHOWN).map((each) => `  ${describeConflict(each, now)}`);
+  if (conflicts.length > MOST_SHOWN) lines.push(`  and ${conflicts.length - MOST_SHOWN} more`);
+  return new PairError(code, [headline, ...lines, advice].join('\n'), { conflicts });
+}

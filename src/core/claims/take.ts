@@ -1,0 +1,108 @@
+import { join } from '../participants/join';
+import type { Caller } from '../participants/participant';
+import { ownProcess } from '../processes';
+import { randomId } from '../random';
+import { coveredBy } from '../repo/overlap';
+import type { Scope } from '../scope';
+import type { Draft } from '../state/state';
+import { updateState } from '../state/update';
+import { CLAIMS_FILE } from '../store/folder';
+import { SECOND } from '../text/format';
+import { grant } from './changes';
+import { type Conflict, findConflicts, indexClaims, pathsHeldBy } from './claim';
+import { findDeadlock, QUEUE_FILE, type Waiter } from './queue';
+
+export interface ClaimRequest {
+  /** From `claimablePaths`. */
+  paths: string[];
+  note: string;
+  waitMs: number;
+}
+
+export type ClaimOutcome =
+  | { status: 'granted'; agent: string; held: string[] }
+  | { status: 'refused' | 'timeout'; agent: string; conflicts: Conflict[] }
+  | { status: 'deadlock'; agent: string; conflicts: Conflict[]; circle: string[] };
+
+/** Claims all of the paths or none. */
+export async function takeClaim(
+  scope: Scope,
+  caller: Caller,
+  request: ClaimRequest,
+): Promise<ClaimOutcome> {
+  const { paths, note, waitMs } = request;
+  if (waitMs > 0) return waitForClaim(scope, caller, request);
+  return updateState(scope, (draft) => tryToGrant(draft, join(draft, caller).name, paths, note));
+}
+
+function tryToGrant(draft: Draft, agent: string, paths: string[], note: string): ClaimOutcome {
+  const conflicts = findConflicts(indexClaims(draft.repo, draft.claims), agent, paths);
+  if (conflicts.length > 0) return { status: 'refused', agent, conflicts };
+  grant(draft, agent, paths, note);
+  return { status: 'granted', agent, held: pathsHeldBy(draft.claims, agent) };
+}
+
+/** Whoever frees the paths hands them to the first waiter in the same transaction. */
+async function waitForClaim(
+  scope: Scope,
+  caller: Caller,
+  { paths, note, waitMs }: ClaimRequest,
+): Promise<ClaimOutcome> {
+  const { waitFor } = await import('../wait');
+  const ticket = randomId();
+  const until = scope.now() + waitMs;
+  let hasQueued = false;
+
+  const leave = (draft: Draft) => {
+    draft.queue = draft.queue.filter((each) => each.ticket !== ticket);
+  };
+  const check = (draft: Draft): ClaimOutcome => {
+    const agent = join(draft, caller).name;
+    const held = pathsHeldBy(draft.claims, agent);
+    if (hasQueued && paths.every(coveredBy(draft.repo, held))) {
+      leave(draft);
+      return { status: 'granted', agent, held };
+    }
+    const outcome = tryToGrant(draft, agent, paths, note);
+    if (outcome.status === 'granted') return outcome;
+
+    const waiter = placeInQueue(draft, {
+      ticket,
+      agent,
+      paths,
+      note,
+      process: ownProcess(),
+      until,
+    });
+    hasQueued = true;
+    const circle = findDeadlock(draft.repo, draft.claims, draft.queue, waiter);
+    if (!circle) return outcome;
+    leave(draft);
+    return { ...outcome, status: 'deadlock', circle };
+  };
+
+  // Expiry and a holder's death change no file, so they need the retry.
+  const options = { files: [CLAIMS_FILE, QUEUE_FILE], timeoutMs: waitMs, retryMs: SECOND };
+  const uncancellable = { ...scope, signal: undefined };
+  try {
+    const outcome = await waitFor(scope, options, async () => {
+      const checked = await updateState(scope, check);
+      return checked.status === 'refused' ? undefined : checked;
+    });
+    if (outcome) return outcome;
+  } catch (error) {
+    await updateState(uncancellable, leave);
+    throw error;
+  }
+  return updateState(uncancellable, (draft) => {
+    const last = check(draft);
+    leave(draft);
+    return last.status === 'refused' ? { ...last, status: 'timeout' } : last;
+  });
+}
+
+function placeInQueue(draft: Draft, waiter: Waiter): Waiter {
+  const queued = draft.queue.find(({ ticket }) => ticket === waiter.ticket);
+  if (!queued) draft.queue.push(waiter);
+  return queued ?? waiter;
+}

@@ -1,0 +1,138 @@
+import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
+import { devNull, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { hasErrno, PairError } from '../errors';
+import type { Repo } from '../repo/find';
+import { clip } from '../text/format';
+import { word } from '../text/safe';
+import { gitFolder } from './folders';
+import { emptyTree, expandRevision } from './revisions';
+import { type GitOptions, runGit } from './run';
+import { readGitStatus } from './status';
+
+/** Room for the list of files, which comes before the patch. */
+const SUMMARY_BYTES = 8 * 1024 * 1024;
+const PLAIN_PATCH = [
+  ...['--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short', '--find-renames'],
+  ...['--src-prefix=a/', '--dst-prefix=b/', '--numstat', '-z', '--patch'],
+];
+
+export interface DiffQuery {
+  /** One revision to compare the working tree with, or a range. HEAD by default. */
+  revision?: string;
+  /** Repo paths to keep to. */
+  paths: readonly string[];
+  staged: boolean;
+  /** The patch may be longer, but is whole up to here. */
+  maxBytes: number;
+  signal?: AbortSignal;
+}
+
+export interface FileStat {
+  path: string;
+  /** Both are absent for a binary file. */
+  added?: number;
+  removed?: number;
+}
+
+export interface Diff {
+  files: FileStat[];
+  patch: Buffer;
+}
+
+/** Without a range or `staged`, covers staged, unstaged and untracked work. */
+export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
+  const { revision, paths, staged, signal } = query;
+  const ids = revision === undefined ? [] : await expandRevision(repo, revision);
+  if (!ids) {
+    throw new PairError('not-found', `git knows no revision ${word(clip(revision ?? '', 100))}.`);
+  }
+  if (ids.length > 1 && staged) throw new PairError('usage', 'A range has no staged changes.');
+  const options = { maxBytes: query.maxBytes + SUMMARY_BYTES, signal };
+  if (staged) return gitDiff(repo, ['--cached', ...ids], paths, options);
+  if (ids.length > 1) return gitDiff(repo, [revision ?? ''], paths, options);
+
+  const { head, changes } = await readGitStatus(repo, { untracked: 'all', paths, signal });
+  if (changes.length === 0 && revision === undefined) return { files: [], patch: Buffer.alloc(0) };
+  const base = ids[0] ?? head ?? (await emptyTree(repo));
+  const untracked = changes.filter(({ code, path }) => code === '??' && !path.endsWith('/'));
+  const diff = await withUntrackedInIndex(repo, untracked, base.length, (env) =>
+    gitDiff(repo, [base], paths, { ...options, env }),
+  );
+  if (revision !== undefined) return diff;
+
+  // A staged change that the working tree takes back would still be committed.
+  const shown = new Set(diff.files.map(({ path }) => path));
+  const onlyStaged = changes
+    .filter(({ code, path }) => /^[^.?][^.?]$/.test(code) && !shown.has(path))
+    .map(({ path }) => path);
+  if (onlyStaged.length === 0) return diff;
+  const rest = await gitDiff(repo, ['--cached'], onlyStaged, options);
+  return { files: [...diff.files, ...rest.files], patch: Buffer.concat([diff.patch, rest.patch]) };
+}
+
+async function gitDiff(
+  repo: Repo,
+  sides: string[],
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<Diff> {
+  const { stdout } = await runGit(
+    repo,
+    ['diff', ...PLAIN_PATCH, ...sides, '--', ...paths],
+    options,
+  );
+  const boundary = stdout.indexOf('\0\0');
+  const summary = stdout.subarray(0, boundary < 0 ? undefined : boundary).toString();
+  const patch = boundary < 0 ? Buffer.alloc(0) : stdout.subarray(boundary + 2);
+  return { files: parseNumstat(summary), patch };
+}
+
+function parseNumstat(summary: string): FileStat[] {
+  const files: FileStat[] = [];
+  const records = summary.split('\0').values();
+  for (const record of records) {
+    const [, added, removed, path] = /^(\d+|-)\t(\d+|-)\t(.*)$/s.exec(record) ?? [];
+    if (path === undefined) continue;
+    // A rename gives its old and its new path as records of their own.
+    if (path === '') records.next();
+    const counts = added === '-' ? {} : { added: Number(added), removed: Number(removed) };
+    files.push({ path: path || (records.next().value ?? ''), ...counts });
+  }
+  return files;
+}
+
+/**
+ * Lends `use` a copy of the index that lists the untracked files too. Their made-up object id is
+ * never read, since git takes their content from the working tree. Nothing in the repo is written.
+ */
+async function withUntrackedInIndex<Result>(
+  repo: Repo,
+  untracked: { path: string }[],
+  idLength: number,
+  use: (env: Record<string, string>) => Promise<Result>,
+): Promise<Result> {
+  if (untracked.length === 0) return use({});
+  const folder = await mkdtemp(join(tmpdir(), 'pair-index-'));
+  try {
+    const env = { GIT_INDEX_FILE: join(folder, 'index') };
+    await copyIndex(join(gitFolder(repo), 'index'), env.GIT_INDEX_FILE);
+    const input = untracked.map(({ path }) => `100644 ${'1'.repeat(idLength)}\t${path}\0`).join('');
+    const settings = ['-c', 'core.splitIndex=false', '-c', `core.hooksPath=${devNull}`];
+    await runGit(repo, [...settings, 'update-index', '-z', '--index-info'], { env, input });
+    return await use(env);
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function copyIndex(source: string, target: string): Promise<void> {
+  try {
+    const { atime, mtimeMs } = await stat(source);
+    await copyFile(source, target);
+    // Git trusts the cached state only of files older than the index, so the copy must not be newer.
+    await utimes(target, atime, Math.floor(mtimeMs / 1000));
+  } catch (error) {
+    if (!hasErrno(error, 'ENOENT')) throw error;
+  }
+}

@@ -1,0 +1,98 @@
+import { spawn } from 'node:child_process';
+import { hasErrno, PairError } from '../errors';
+import type { Repo } from '../repo/find';
+import { clip } from '../text/format';
+import { oneLine } from '../text/safe';
+
+// simple-git cannot serve these calls: it adds 10 ms to every start and 50 ms to a git that prints
+// nothing, takes a silent failure for success, drops GIT_INDEX_FILE and cannot stop at a size.
+
+export interface GitOptions {
+  input?: string | Uint8Array;
+  env?: Record<string, string>;
+  /** Exit codes besides 0 that are answers and not failures. */
+  allowExit?: number[];
+  /** Stop git once it has printed more than this. */
+  maxBytes?: number;
+  signal?: AbortSignal;
+}
+
+export interface GitResult {
+  stdout: Buffer;
+  stderr: string;
+  exitCode: number;
+  /** Git was stopped at `maxBytes`. */
+  isCut: boolean;
+}
+
+/** Reads must not take index.lock from under an agent, and `[id].ts` is a name, not a pattern. */
+export const GIT_DEFAULTS = [
+  '--no-optional-locks',
+  '--literal-pathspecs',
+  ...['-c', 'diff.autoRefreshIndex=false'],
+  ...['-c', 'core.quotePath=false'],
+];
+
+/** Set when Pair runs inside a git hook, where they would aim git at another repository. */
+const REPO_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
+
+let inherited: NodeJS.ProcessEnv | undefined;
+
+export function gitEnvironment(): NodeJS.ProcessEnv {
+  inherited ??= Object.fromEntries(
+    Object.entries(process.env).filter(([name]) => !REPO_VARIABLES.test(name)),
+  );
+  return inherited;
+}
+
+export function runGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
+  const { input, allowExit = [], maxBytes = Number.POSITIVE_INFINITY, signal } = options;
+  return new Promise((resolve, reject) => {
+    // With `cwd` in place of -C, Windows would run a git.exe that lies in the checkout.
+    const git = spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, ...args], {
+      env: { ...gitEnvironment(), ...options.env },
+      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+      windowsHide: true,
+      signal,
+    });
+    const chunks: Buffer[] = [];
+    let bytes = 0;
+    let stderr = '';
+
+    git.stdout?.on('data', (chunk: Buffer) => {
+      if (bytes > maxBytes) return;
+      chunks.push(chunk);
+      bytes += chunk.length;
+      if (bytes > maxBytes) git.kill();
+    });
+    git.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      stderr += text;
+    });
+    // Git may exit without reading its input. Its exit code tells why.
+    git.stdin?.on('error', () => {}).end(input);
+    git.on('error', (error) => reject(hasErrno(error, 'ENOENT') ? gitMissing() : error));
+    git.on('close', (code) => {
+      const result = { stdout: Buffer.concat(chunks), stderr, exitCode: code ?? -1 };
+      const isCut = bytes > maxBytes;
+      if (isCut || code === 0 || allowExit.includes(result.exitCode)) resolve({ ...result, isCut });
+      else reject(gitFailed(stderr, result.exitCode));
+    });
+  });
+}
+
+/** What git prints, without the last newline. */
+export async function gitText(repo: Repo, args: string[], options?: GitOptions): Promise<string> {
+  const { stdout } = await runGit(repo, args, options);
+  return stdout.toString().replace(/\n$/, '');
+}
+
+function gitMissing(): PairError {
+  return new PairError('git', 'git was not found on the PATH. Pair needs git 2.36 or later.');
+}
+
+function gitFailed(stderr: string, exitCode: number): PairError {
+  const lines = stderr.split('\n').filter((line) => line.trim() !== '');
+  const cause = lines.find((line) => /^(fatal|error):/.test(line)) ?? lines[0];
+  const message = cause?.replace(/^(fatal|error): /, '') ?? `it exited with code ${exitCode}`;
+  return new PairError('git', `git failed: ${oneLine(clip(message, 500))}`);
+}

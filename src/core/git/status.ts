@@ -1,0 +1,73 @@
+import type { Repo } from '../repo/find';
+import { runGit } from './run';
+
+export interface FileChange {
+  path: string;
+  /** Git's two letters for index and working tree, with `.` for no change and `??` for untracked. */
+  code: string;
+  /** The old path of a rename or copy. */
+  from?: string;
+  isConflicted?: boolean;
+  isSubmodule?: boolean;
+}
+
+export interface GitStatus {
+  /** Absent when HEAD is detached. */
+  branch?: string;
+  /** Absent before the first commit. */
+  head?: string;
+  upstream?: { name: string; ahead: number; behind: number };
+  changes: FileChange[];
+}
+
+interface StatusOptions {
+  /** `normal` gives an untracked folder as one entry that ends in a slash. */
+  untracked?: 'normal' | 'all';
+  /** Repo paths to keep to. */
+  paths?: readonly string[];
+  signal?: AbortSignal;
+}
+
+/** How many fields precede the path in each kind of porcelain v2 record. */
+const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, '2': 9, u: 10 };
+
+export async function readGitStatus(repo: Repo, options: StatusOptions = {}): Promise<GitStatus> {
+  const { untracked = 'normal', paths = [], signal } = options;
+  const args = ['status', '--porcelain=v2', '-z', '--branch', `--untracked-files=${untracked}`];
+  const { stdout } = await runGit(repo, [...args, '--', ...paths], { signal });
+  return parseStatus(stdout.toString());
+}
+
+function parseStatus(output: string): GitStatus {
+  const headers = new Map<string, string>();
+  const changes: FileChange[] = [];
+  const records = output.split('\0').values();
+
+  for (const record of records) {
+    const fields = record.split(' ');
+    const [type = '', code = '', third = ''] = fields;
+    if (type === '#') headers.set(code, fields.slice(2).join(' '));
+    if (type === '?') changes.push({ path: record.slice(2), code: '??' });
+    const fieldCount = FIELDS_BEFORE_PATH[type];
+    if (fieldCount === undefined) continue;
+    changes.push({
+      path: fields.slice(fieldCount).join(' '),
+      code,
+      from: type === '2' ? records.next().value : undefined,
+      isConflicted: type === 'u' || undefined,
+      isSubmodule: third.startsWith('S') || undefined,
+    });
+  }
+
+  const branch = headers.get('branch.head');
+  const head = headers.get('branch.oid');
+  const name = headers.get('branch.upstream');
+  const [ahead = 0, behind = 0] = headers.get('branch.ab')?.match(/\d+/g)?.map(Number) ?? [];
+  return {
+    branch: branch === '(detached)' ? undefined : branch,
+    head: head === '(initial)' ? undefined : head,
+    upstream: name === undefined ? undefined : { name, ahead, behind },
+    // `pair` 0.1 can leave its folder unignored. It is nobody's work.
+    changes: changes.filter(({ path, code }) => code !== '??' || !path.startsWith('.pair/')),
+  };
+}

@@ -1,0 +1,72 @@
+import { newInbox } from '../board/inbox';
+import { PairError } from '../errors';
+import { renewalInterval } from '../state/config';
+import type { Draft } from '../state/state';
+import { nameOf, participantsOfSession } from './identify';
+import type { Caller, Participant } from './participant';
+import { withEvidence } from './session';
+
+export function unnamedError(): PairError {
+  return new PairError(
+    'unnamed',
+    'Pair does not know who you are. Add --agent <name>, or set PAIR_AGENT, and keep to that name.',
+  );
+}
+
+/** Records a call: finds or adds the caller's participant, and renews its claims. */
+export function join(draft: Draft, caller: Caller): Participant {
+  const name = nameOf(draft, caller);
+  if (name === undefined) throw unnamedError();
+  const participant = recordFor(draft, caller, name);
+
+  if (participant.gone !== undefined) {
+    participant.gone = undefined;
+    // A resumed session keeps its ids, but its processes are new.
+    participant.session &&= { ...participant.session, process: undefined, lifelines: [] };
+  }
+  attachSession(draft, participant, caller);
+  renew(draft, participant);
+  return participant;
+}
+
+function recordFor(draft: Draft, caller: Caller, name: string): Participant {
+  const namesake = draft.participants.find((each) => each.name === name);
+  const isReturning =
+    !caller.session ||
+    caller.name !== undefined ||
+    (namesake && participantsOfSession(draft, caller.session).includes(namesake));
+  if (namesake && isReturning) return namesake;
+
+  const newcomer: Participant = {
+    name,
+    chosen: caller.name,
+    joined: draft.now,
+    lastSeen: draft.now,
+    // Going on from the namesake's cursor keeps its old messages from the newcomer.
+    inbox: namesake?.inbox ?? newInbox(draft.repo),
+  };
+  draft.participants = [...draft.participants.filter((each) => each !== namesake), newcomer];
+  return newcomer;
+}
+
+function attachSession(draft: Draft, participant: Participant, caller: Caller): void {
+  if (!caller.session) return;
+  if (participantsOfSession(draft, caller.session).includes(participant)) {
+    participant.session = withEvidence(participant.session, caller.session);
+    return;
+  }
+  // Under a shared name the live connection stays on record, so that a second one is told apart.
+  const connection = participant.session?.isBareConnection && participant.session.process;
+  if (connection && !caller.session.isBareConnection) return;
+  participant.session = withEvidence(undefined, caller.session);
+  participant.chosen = caller.name;
+}
+
+/** Skips what was renewed a moment ago, so that a burst of calls rewrites no file. */
+function renew(draft: Draft, participant: Participant): void {
+  const isDue = (time: number) => Math.abs(draft.now - time) >= renewalInterval(draft.config);
+  if (isDue(participant.lastSeen)) participant.lastSeen = draft.now;
+  for (const claim of draft.claims) {
+    if (claim.agent === participant.name && isDue(claim.renewed)) claim.renewed = draft.now;
+  }
+}

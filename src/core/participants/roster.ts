@@ -1,0 +1,82 @@
+import { indexClaims } from '../claims/claim';
+import type { State } from '../state/state';
+import { isPresent, PRESENCE_LEASE_MS } from './identify';
+import { PERSON } from './participant';
+
+export interface ClaimView {
+  agent: string;
+  paths: string[];
+  note: string;
+  since: number;
+  /** Unless its holder is active before then. */
+  expires: number;
+}
+
+export interface ParticipantView {
+  name: string;
+  host?: string;
+  presence: 'working' | 'idle' | 'gone';
+  lastSeen: number;
+  /** The paths that it is queueing for. */
+  waitingFor: string[];
+}
+
+/** A state as people and agents are shown it. */
+export interface Roster {
+  /** Those who are present or hold something: the person, then the others by name. */
+  participants: ParticipantView[];
+  claims: ClaimView[];
+}
+
+/** Two claims on one file, which only `pair` 0.1 grants. */
+export interface Overlap {
+  path: string;
+  holders: [string, string];
+}
+
+export function rosterOf(state: State): Roster {
+  const claims = state.claims
+    .filter(({ paths }) => paths.length > 0)
+    .map(({ agent, paths, note, since, renewed }) => {
+      return { agent, paths, note, since, expires: renewed + state.config.claimTtlMs };
+    });
+  const present = state.participants.filter((each) => isPresent(each, state.now));
+  const names = new Set([...present.map(({ name }) => name), ...claims.map(({ agent }) => agent)]);
+  const participants = [...names].sort(byName).map((name) => viewOf(state, name));
+  return { participants, claims };
+}
+
+export function findOverlaps(state: State): Overlap[] {
+  const held = indexClaims(state.repo, state.claims);
+  return state.claims.flatMap((claim) =>
+    claim.paths.flatMap((path) =>
+      held
+        .covering(path)
+        .filter((other) => other.claim.agent !== claim.agent)
+        // Equal paths cover each other, and are one overlap.
+        .filter((other) => other.path !== path || other.claim.agent < claim.agent)
+        .map((other): Overlap => ({ path, holders: [other.claim.agent, claim.agent] })),
+    ),
+  );
+}
+
+function byName(a: string, b: string): number {
+  if (a === PERSON || b === PERSON) return a === PERSON ? -1 : 1;
+  return a < b ? -1 : 1;
+}
+
+/** A holder that uses `pair` 0.1 has no record, so its claims speak for it. */
+function viewOf(state: State, name: string): ParticipantView {
+  const record = state.participants.find((each) => each.name === name);
+  const renewals = state.claims.filter(({ agent }) => agent === name).map((each) => each.renewed);
+  const lastSeen = Math.max(record?.lastSeen ?? 0, ...renewals);
+  const isWorking = state.now - lastSeen < PRESENCE_LEASE_MS;
+  const livePresence = isWorking ? 'working' : 'idle';
+  return {
+    name,
+    host: record?.session?.host,
+    presence: record?.gone !== undefined && record.gone >= lastSeen ? 'gone' : livePresence,
+    lastSeen,
+    waitingFor: state.queue.filter(({ agent }) => agent === name).flatMap(({ paths }) => paths),
+  };
+}

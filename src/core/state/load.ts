@@ -1,0 +1,64 @@
+import { parseClaims, serializeClaims } from '../claims/file';
+import { parseQueue, QUEUE_FILE, serializeQueue } from '../claims/queue';
+import { rebuildClaims } from '../claims/rebuild';
+import { PARTICIPANTS_FILE, parseParticipants, serializeParticipants } from '../participants/file';
+import type { Repo } from '../repo/find';
+import { CLAIMS_FILE, CONFIG_FILE, pairFileReader } from '../store/folder';
+import { parseConfig } from './config';
+import type { State } from './state';
+
+/** The files that a state is read from. */
+export const STATE_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE];
+
+export interface Loaded {
+  state: State;
+  /** The text of each state file that exists. */
+  texts: Map<string, string>;
+  /** The files that could not be read whole. */
+  damaged: string[];
+}
+
+/** Needs no lock: each file is replaced atomically. */
+export function loadState(repo: Repo, now: number): Loaded {
+  const read = pairFileReader(repo);
+  const texts = new Map<string, string>();
+  for (const name of STATE_FILES) {
+    const text = read(name);
+    if (text !== undefined) texts.set(name, text);
+  }
+
+  const damaged: string[] = [];
+  const parseList = <Item>(name: string, parse: (text: string) => Item[] | undefined): Item[] => {
+    const text = texts.get(name);
+    const items = text === undefined ? [] : parse(text);
+    if (!items) damaged.push(name);
+    return items ?? [];
+  };
+
+  const { config, problem } = parseConfig(texts.get(CONFIG_FILE));
+  const participants = parseList(PARTICIPANTS_FILE, parseParticipants);
+  const queue = parseList(QUEUE_FILE, parseQueue);
+  const claims = parseList(CLAIMS_FILE, (text) => {
+    const parsed = parseClaims(repo, text);
+    if (!parsed.isDamaged) return parsed.claims;
+    damaged.push(CLAIMS_FILE);
+    const lastSeen = new Map(participants.map(({ name, lastSeen }) => [name, lastSeen]));
+    const rebuilt = rebuildClaims(repo, parsed.claims, lastSeen);
+    return rebuilt.filter(({ renewed }) => now - renewed < config.claimTtlMs);
+  });
+
+  const state = { repo, now, config, configProblem: problem, claims, participants, queue };
+  return { state, texts, damaged };
+}
+
+/** The files whose text would differ from what was loaded. Claims come first: they matter most. */
+export function changedFiles({ texts }: Loaded, state: State): Map<string, string> {
+  const files = new Map([
+    [CLAIMS_FILE, serializeClaims(state.claims)],
+    [PARTICIPANTS_FILE, serializeParticipants(state.participants)],
+  ]);
+  if (state.queue.length > 0 || texts.has(QUEUE_FILE)) {
+    files.set(QUEUE_FILE, serializeQueue(state.queue));
+  }
+  return new Map([...files].filter(([name, text]) => text !== texts.get(name)));
+}

@@ -1,0 +1,68 @@
+import { announceRelease, grant, releasePaths } from '../claims/changes';
+import { findConflicts, indexClaims } from '../claims/claim';
+import type { Participant } from '../participants/participant';
+import type { ProcessRef } from '../processes';
+import { DAY } from '../text/format';
+import type { Draft } from './state';
+
+const FORGET_AFTER_MS = 30 * DAY;
+const MOST_REMEMBERED = 200;
+
+/** Applies what time and the death of processes have done since the state was stored. */
+export function settle(draft: Draft, isDead: (process: ProcessRef) => boolean): void {
+  for (const participant of draft.participants) {
+    const { session, gone } = participant;
+    if (!session || gone !== undefined) continue;
+    const hasDied = (session.process && isDead(session.process)) || session.lifelines.some(isDead);
+    if (hasDied) endSession(draft, participant);
+  }
+  expireClaims(draft);
+  forgetLongAbsent(draft);
+  draft.queue = draft.queue.filter(({ process, until }) => until > draft.now && !isDead(process));
+  serveQueue(draft);
+}
+
+/** Claims end with a session that Pair named. Those under a chosen name outlive it. */
+export function endSession(draft: Draft, participant: Participant): void {
+  participant.gone = draft.now;
+  if (participant.chosen === undefined) {
+    releasePaths(draft, participant.name, [''], { reason: 'gone' });
+  }
+}
+
+/** Grants, in order of arrival, each waiting claim whose paths are all free. */
+export function serveQueue(draft: Draft): void {
+  for (const waiter of draft.queue) {
+    const held = indexClaims(draft.repo, draft.claims);
+    if (findConflicts(held, waiter.agent, waiter.paths).length > 0) continue;
+    grant(draft, waiter.agent, waiter.paths, waiter.note);
+    draft.queue = draft.queue.filter((each) => each !== waiter);
+  }
+}
+
+function expireClaims(draft: Draft): void {
+  const { claimTtlMs } = draft.config;
+  const expired = new Map<string, string[]>();
+  draft.claims = draft.claims.filter((claim) => {
+    // A claim dated in the future would otherwise outlast its time to live by as much.
+    if (claim.renewed - draft.now > claimTtlMs) claim.renewed = draft.now;
+    if (draft.now - claim.renewed < claimTtlMs) return true;
+    expired.set(claim.agent, [...(expired.get(claim.agent) ?? []), ...claim.paths]);
+    return false;
+  });
+  for (const [holder, paths] of expired) announceRelease(draft, holder, paths, 'expired');
+}
+
+/** Every call reads the participants, so their number must not grow with the checkout's age. */
+function forgetLongAbsent(draft: Draft): void {
+  const holders = new Set(draft.claims.map(({ agent }) => agent));
+  const absent = draft.participants
+    .filter(({ name, session, gone }) => !holders.has(name) && (!session?.process || gone))
+    .sort((a, b) => b.lastSeen - a.lastSeen);
+  const forgotten = new Set(
+    absent.filter(
+      ({ lastSeen }, rank) => rank >= MOST_REMEMBERED || draft.now - lastSeen > FORGET_AFTER_MS,
+    ),
+  );
+  draft.participants = draft.participants.filter((each) => !forgotten.has(each));
+}

@@ -1,0 +1,98 @@
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  unlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasErrno, PairError } from '../errors';
+import { LIMITS } from '../limits';
+
+// Anyone in the checkout can plant a link or a pipe among these files.
+const PLAIN_FILE_ONLY = (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
+const RENAME_DELAYS = [1, 2, 5, 10, 20, 50, 100, 200];
+
+/** Runs `use` on an open state file, and closes it. */
+export function withFile<Result>(
+  path: string,
+  flags: number,
+  use: (descriptor: number, size: number) => Result,
+): Result {
+  const descriptor = openSync(path, flags | PLAIN_FILE_ONLY);
+  try {
+    const stats = fstatSync(descriptor);
+    if (!stats.isFile()) throw new PairError('storage', `Cannot use ${path}: it is not a file.`);
+    return use(descriptor, stats.size);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** The result of `attempt`, or undefined when the file that it needs does not exist. */
+export function unlessMissing<Result>(attempt: () => Result): Result | undefined {
+  try {
+    return attempt();
+  } catch (error) {
+    if (hasErrno(error, 'ENOENT')) return undefined;
+    throw error;
+  }
+}
+
+/** Undefined when the file does not exist. */
+export function readBytes(path: string): Buffer | undefined {
+  return unlessMissing(() =>
+    withFile(path, constants.O_RDONLY, (descriptor, size) => {
+      if (size > LIMITS.stateFileBytes) {
+        throw new PairError('limit', `${path} is larger than ${LIMITS.stateFileBytes} bytes.`);
+      }
+      return readFileSync(descriptor);
+    }),
+  );
+}
+
+/** A state file's text without its byte order mark. Undefined when it does not exist. */
+export function readText(path: string): string | undefined {
+  const bytes = readBytes(path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** Creates the file, unless it exists. Says whether it did. A failed write leaves nothing. */
+export function createFile(path: string, content: string | Uint8Array): boolean {
+  let descriptor: number;
+  try {
+    descriptor = openSync(path, 'wx');
+  } catch (error) {
+    if (hasErrno(error, 'EEXIST')) return false;
+    throw error;
+  }
+  try {
+    writeFileSync(descriptor, content);
+    return true;
+  } catch (error) {
+    removeFile(path);
+    throw Object.assign(error as Error, { path });
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => unlinkSync(path));
+}
+
+/** On Windows a rename fails while any reader has the target open. */
+export async function replaceFile(source: string, target: string): Promise<void> {
+  for (const delay of process.platform === 'win32' ? RENAME_DELAYS : []) {
+    try {
+      return renameSync(source, target);
+    } catch (error) {
+      if (!hasErrno(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
+      await sleep(delay);
+    }
+  }
+  renameSync(source, target);
+}

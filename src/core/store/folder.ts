@@ -1,0 +1,50 @@
+import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasErrno, PairError } from '../errors';
+import type { Repo } from '../repo/find';
+import { createFile, readText, unlessMissing } from './files';
+
+export const PAIR_FOLDER = '.pair';
+export const BOARD_FILE = 'board.jsonl';
+export const CLAIMS_FILE = 'claims.json';
+export const CONFIG_FILE = 'config.json';
+export const LOCK_FILE = 'claims.lock';
+export const DAMAGED_MARK = '.damaged-';
+
+/** The path of `.pair/`, after checking that it leads nowhere else. It may not exist. */
+export function pairFolder(repo: Repo): string {
+  const folder = join(repo.root, PAIR_FOLDER);
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (stats && !stats.isDirectory()) {
+    throw new PairError('storage', `Cannot use ${folder}: it is a link or a file, not a folder.`);
+  }
+  return folder;
+}
+
+/** Makes `.pair/`, hidden from git by its own ignore file. */
+export function createPairFolder(repo: Repo): string {
+  const folder = pairFolder(repo);
+  const ignoreFile = join(folder, '.gitignore');
+  if (lstatSync(ignoreFile, { throwIfNoEntry: false })) return folder;
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if (!hasErrno(error, 'EEXIST')) throw error;
+  }
+  createFile(ignoreFile, '*\n');
+  return folder;
+}
+
+/** Reads files of `.pair/` by name. */
+export function pairFileReader(repo: Repo): (name: string) => string | undefined {
+  const folder = pairFolder(repo);
+  return (name) => readText(join(folder, name));
+}
+
+/** The damaged files that were kept aside, as repo paths. */
+export function listDamagedFiles(repo: Repo): string[] {
+  const names = unlessMissing(() => readdirSync(pairFolder(repo))) ?? [];
+  return names
+    .filter((name) => name.includes(DAMAGED_MARK))
+    .map((name) => `${PAIR_FOLDER}/${name}`);
+}

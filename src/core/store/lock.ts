@@ -1,0 +1,114 @@
+import { constants, existsSync, fstatSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PairError } from '../errors';
+import { isString, parseObject } from '../json';
+import { isProcessRef, liveness, ownProcess, pidExists } from '../processes';
+import { randomId } from '../random';
+import { createFile, readText, removeFile, unlessMissing, withFile } from './files';
+
+// Taking the lock from a holder that is only slow is safe. A holder changes files by renaming
+// ones that it staged under its token, and the breaker deletes those before it frees the lock.
+
+const GIVE_UP_MS = 20_000;
+/** For a holder that may be alive and cannot be fenced off. `pair` 0.1 waits as long. */
+const UNFENCED_PATIENCE_MS = 10_000;
+/** For a holder of ours that is stopped, or that we cannot see from this namespace. */
+const FENCED_PATIENCE_MS = 3000;
+/** For a lock with no sign of life: still empty, or with a bare pid that does not exist here. */
+const LIFELESS_PATIENCE_MS = 1000;
+const LONGEST_PAUSE_MS = 8;
+
+export interface Lock {
+  /** Where to stage new content for a file in the lock's folder. */
+  stagingPath(name: string): string;
+  /** False once another process has begun to break the lock. */
+  isHeld(): boolean;
+  release(): void;
+}
+
+interface Holder {
+  /** Differs between any two holdings. */
+  id: string;
+  ageMs: number;
+  patienceMs: number;
+}
+
+export async function acquireLock(path: string, signal?: AbortSignal): Promise<Lock> {
+  const token = randomId();
+  const content = JSON.stringify({ token, ...ownProcess() });
+  const startedAt = monotonicMs();
+  let watched = { id: '', since: startedAt };
+
+  for (let attempt = 1; !createFile(path, content); attempt++) {
+    const holder = readHolder(path);
+    if (!holder) continue;
+    const now = monotonicMs();
+    if (holder.id !== watched.id) watched = { id: holder.id, since: now };
+
+    // Our own measure of its age also reclaims a lock that is dated in the future.
+    const watchedMs = now - watched.since;
+    const isStale = Math.max(holder.ageMs, watchedMs) >= holder.patienceMs;
+    if (isStale && breakLock(path, holder.id, watchedMs)) continue;
+    if (now - startedAt > GIVE_UP_MS) {
+      throw new PairError('storage', `${path} stayed locked for ${GIVE_UP_MS / 1000} seconds.`);
+    }
+    await sleep(1 + Math.random() * Math.min(attempt, LONGEST_PAUSE_MS), undefined, { signal });
+  }
+
+  const isHeld = () => !existsSync(markerPath(path, token, 0)) && readText(path) === content;
+  return {
+    stagingPath: (name) => join(dirname(path), `${name}${stagingSuffix(token)}`),
+    isHeld,
+    release() {
+      if (isHeld()) removeFile(path);
+    },
+  };
+}
+
+function monotonicMs(): number {
+  return process.uptime() * 1000;
+}
+
+function stagingSuffix(holderId: string): string {
+  return `.${holderId}.staged`;
+}
+
+function markerPath(lockPath: string, holderId: string, turn: number): string {
+  return `${lockPath}.${holderId}.break${turn}`;
+}
+
+function readHolder(path: string): Holder | undefined {
+  return unlessMissing(() =>
+    withFile(path, constants.O_RDONLY, (descriptor) => {
+      const { ino, mtimeMs } = fstatSync(descriptor);
+      const content = readFileSync(descriptor, 'utf8');
+      const ageMs = Date.now() - mtimeMs;
+      const ours = parseObject(content);
+      if (isString(ours?.token) && /^\w+$/.test(ours.token) && isProcessRef(ours)) {
+        const patienceMs = liveness(ours) === 'dead' ? 0 : FENCED_PATIENCE_MS;
+        return { id: ours.token, ageMs, patienceMs };
+      }
+      const patienceMs = pidExists(Number(content)) ? UNFENCED_PATIENCE_MS : LIFELESS_PATIENCE_MS;
+      return { id: `${ino}-${mtimeMs}-${content.length}`, ageMs, patienceMs };
+    }),
+  );
+}
+
+/** Only the process that creates the marker may remove this holder's lock. */
+function breakLock(path: string, holderId: string, watchedMs: number): boolean {
+  // A breaker can die too, so each longer wait may try one more marker.
+  const lastTurn = Math.floor(watchedMs / FENCED_PATIENCE_MS);
+  const markers = Array.from({ length: lastTurn + 1 }, (_, turn) =>
+    markerPath(path, holderId, turn),
+  );
+  if (!markers.some((marker) => createFile(marker, ''))) return false;
+
+  const folder = dirname(path);
+  for (const name of readdirSync(folder)) {
+    if (name.endsWith(stagingSuffix(holderId))) removeFile(join(folder, name));
+  }
+  if (readHolder(path)?.id === holderId) removeFile(path);
+  for (const marker of markers) removeFile(marker);
+  return true;
+}

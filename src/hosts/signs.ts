@@ -1,0 +1,64 @@
+/** How the sessions of one host are recognised. */
+export interface HostSigns {
+  /** The short name, after which its participants are named. */
+  name: string;
+  /** `clientInfo.name` of its MCP client. */
+  client: RegExp;
+  /** The path of its program or script. */
+  program?: RegExp;
+  /** Variables that are set in its shell. */
+  shellMarkers: string[];
+  /** The variable that holds the session id in its shell, and perhaps in its MCP servers. */
+  idVariable?: string;
+  /** The variable that holds the pid of the session's process. */
+  pidVariable?: string;
+  /** Whether one process serves one session. Codex runs all of them under one daemon. */
+  hasProcessPerSession: boolean;
+}
+
+export const HOSTS: HostSigns[] = [
+  {
+    name: 'codex',
+    client: /^codex/,
+    program: /(^|\/)codex(\.js)?$/,
+    shellMarkers: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'],
+    idVariable: 'CODEX_SESSION_ID',
+    hasProcessPerSession: false,
+  },
+  {
+    name: 'claude',
+    client: /^claude-code/,
+    program: /(^|\/)claude(\.exe)?$|\/claude\/versions\/[^/]+$|\/claude-code\/cli\.js$/,
+    shellMarkers: ['CLAUDE_CODE_SESSION_ID', 'CLAUDECODE'],
+    idVariable: 'CLAUDE_CODE_SESSION_ID',
+    pidVariable: 'CLAUDE_PID',
+    hasProcessPerSession: true,
+  },
+  {
+    name: 'gemini',
+    client: /^gemini-cli/,
+    program: /(^|\/)gemini(\.js)?$|\/gemini-cli\/dist\/index\.js$/,
+    shellMarkers: ['GEMINI_CLI'],
+    hasProcessPerSession: true,
+  },
+  {
+    name: 'copilot',
+    client: /^copilot-cli/,
+    program: /(^|\/)copilot$/,
+    shellMarkers: ['COPILOT_AGENT_SESSION_ID', 'COPILOT_CLI'],
+    idVariable: 'COPILOT_AGENT_SESSION_ID',
+    hasProcessPerSession: true,
+  },
+  {
+    name: 'cursor',
+    client: /^cursor/i,
+    shellMarkers: ['CURSOR_AGENT'],
+    hasProcessPerSession: true,
+  },
+  {
+    name: 'vscode',
+    client: /^(Visual Studio Code|Code - OSS|code-server|VSCodium)/,
+    shellMarkers: ['COPILOT_AGENT'],
+    hasProcessPerSession: true,
+  },
+];

@@ -1,0 +1,63 @@
+import * as z from 'zod/mini';
+import type { BoardEvent } from '../core/board/event';
+import { readPage } from '../core/board/page';
+import { renderEvent } from '../core/board/render';
+import { LIMITS } from '../core/limits';
+import { nameOf } from '../core/participants/identify';
+import { unnamedError } from '../core/participants/join';
+import { observeState } from '../core/state/update';
+import { countUpTo } from './fields';
+import { type Context, defineOperation } from './operation';
+
+const PAGE_BYTES: Record<Context['surface'], number> = {
+  tool: 16 * 1024,
+  ui: 1024 * 1024,
+  cli: 32 * 1024 * 1024,
+};
+
+export const board = defineOperation({
+  summary: 'Read the board: the newest events, or those since a cursor.',
+  input: z.strictObject({
+    limit: z.optional(countUpTo(LIMITS.eventsPerPage)),
+    since: z.optional(z.string()),
+    before: z.optional(z.string()),
+    only_other: z.optional(z.boolean()),
+    filter: z.optional(z.string()),
+  }),
+  help: {
+    limit: 'Default: 20',
+    since: 'A cursor from an earlier reply, or an ISO time',
+    before: 'A cursor to page back from',
+    only_other: 'Leave out your own events',
+    filter: 'Only events with all of these words in their text, names, kind or refs',
+  },
+  effect: 'read',
+  cli: {},
+  tool: { omit: ['filter'] },
+
+  async run({ limit = 20, since, before, only_other, filter = '' }, context) {
+    const caller = nameOf(await observeState(context, context.caller), context.caller);
+    if (only_other && caller === undefined) throw unnamedError();
+    const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
+    const matches = (event: BoardEvent) =>
+      !(only_other && event.agent === caller) && hasAllWords(event, words);
+    const maxBytes = PAGE_BYTES[context.surface];
+    return readPage(context, { limit, since, before, matches, maxBytes });
+  },
+
+  render({ events, cursor, more, earlier, restarted }, context) {
+    const option = (name: string) => (context.surface === 'cli' ? `--${name}` : name);
+    const lines = events.map((event) => renderEvent(event, context.now()));
+    if (restarted) lines.unshift('The board was replaced, so this starts from its beginning.');
+    if (events.length === 0) lines.push('No events.');
+    if (earlier) lines.unshift(`Earlier events: ${option('before')} ${earlier}`);
+    lines.push(`${more ? 'More events' : 'For later events'}: ${option('since')} ${cursor}`);
+    return lines.join('\n');
+  },
+});
+
+function hasAllWords({ agent, kind, to, text, refs }: BoardEvent, words: string[]): boolean {
+  if (words.length === 0) return true;
+  const searched = [agent, kind, to, text, ...refs].join(' ').toLowerCase();
+  return words.every((word) => searched.includes(word));
+}

@@ -1,0 +1,33 @@
+import { type Caller, THE_PERSON } from '../core/participants/participant';
+import { findRepo, type Repo, resolveFolder } from '../core/repo/find';
+import { realPath, relativeToRepo } from '../core/repo/paths';
+import type { Context } from './operation';
+
+export interface Location {
+  repo: Repo;
+  cwd: string;
+}
+
+/**
+ * The repository for a call made in `cwd`. Like `git -C`, a named folder also becomes the start of
+ * relative paths. PAIR_REPO does so only for a caller that stands outside it.
+ */
+export function locate(cwd: string, named: string | undefined, env: NodeJS.ProcessEnv): Location {
+  const folder = resolveFolder(named || env.PAIR_REPO || '.', cwd);
+  const repo = findRepo(folder);
+  const staysPut = !named && (folder === cwd || relativeToRepo(repo, realPath(cwd)) !== undefined);
+  return { repo, cwd: staysPut ? cwd : folder };
+}
+
+/** The context of the editor and the dashboard, where the person is the one who acts. */
+export function personContext(repo: Repo, warn: Context['warn'], signal?: AbortSignal): Context {
+  return createContext({ repo, cwd: repo.root }, THE_PERSON, { surface: 'ui', warn, signal });
+}
+
+export function createContext(
+  location: Location,
+  caller: Caller,
+  rest: Pick<Context, 'surface' | 'warn' | 'signal'> & { commonFlags?: string[] },
+): Context {
+  return { ...location, caller, now: Date.now, commonFlags: [], ...rest };
+}

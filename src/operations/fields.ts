@@ -1,0 +1,16 @@
+import * as z from 'zod/mini';
+import { LIMITS } from '../core/limits';
+
+// Schemas that several operations share.
+
+export function pathList() {
+  return z.array(z.string()).check(z.maxLength(LIMITS.pathsPerCall));
+}
+
+export function seconds() {
+  return z.number().check(z.gte(0), z.lte(LIMITS.waitSeconds));
+}
+
+export function countUpTo(most: number) {
+  return z.int().check(z.gte(1), z.lte(most));
+}

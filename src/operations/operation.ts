@@ -1,0 +1,45 @@
+import type * as z from 'zod/mini';
+import type { Caller } from '../core/participants/participant';
+import type { Scope } from '../core/scope';
+
+/** Who calls an operation, from where, and through what. */
+export interface Context extends Scope {
+  caller: Caller;
+  /** The folder that relative paths start from. */
+  cwd: string;
+  /** Replies to a tool call are paid for in an agent's context, so they are kept short. */
+  surface: 'cli' | 'tool' | 'ui';
+  /** The flags that a suggested command needs to reach the same repository as the same caller. */
+  commonFlags: string[];
+}
+
+type Field<Input extends z.ZodMiniObject> = Extract<keyof z.input<Input>, string>;
+
+/** One thing that Pair does. The CLI, the MCP tools and the webview's requests derive from it. */
+export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Result = unknown> {
+  /** One sentence, for help and as the tool's description. */
+  summary: string;
+  input: Input;
+  /** A few words on each field. */
+  help: Record<Field<Input>, string>;
+  /** `write` only adds to Pair's own state. `destructive` may change the user's files. */
+  effect: 'read' | 'write' | 'destructive';
+  cli?: {
+    /** The fields that arguments fill, in order. The last one takes all that are left. */
+    positional?: Field<Input>[];
+    /** Flags not named after their field. `false` gives the field no flag. */
+    flags?: Partial<Record<Field<Input>, string | false>>;
+  };
+  /** Present when the operation is also the MCP tool `pair_<name>`. */
+  tool?: { omit?: Field<Input>[] };
+  run(input: z.output<Input>, context: Context): Promise<Result>;
+  render(result: Result, context: Context): string;
+  /** The exact bytes for a pipe, where they differ from the text that is safe to show. */
+  raw?(result: Result): Uint8Array;
+}
+
+export function defineOperation<Input extends z.ZodMiniObject, Result>(
+  operation: Operation<Input, Result>,
+): Operation<Input, Result> {
+  return operation;
+}

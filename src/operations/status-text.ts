@@ -1,0 +1,111 @@
+import type { BoardEvent } from '../core/board/event';
+import { eventHeader } from '../core/board/render';
+import type { FileChange, GitStatus } from '../core/git/status';
+import type { ParticipantView, Roster } from '../core/participants/roster';
+import { clipBytes, fitLines } from '../core/text/fit';
+import { count, duration, someOf } from '../core/text/format';
+import { oneLine, quoted, word } from '../core/text/safe';
+
+export interface Status extends GitStatus, Roster {
+  root: string;
+  /** The caller's name. */
+  you?: string;
+  messages: BoardEvent[];
+  problems: string[];
+}
+
+// In bytes. Together they keep the reply under 1,200 for two participants, and always under 4,000.
+const BUDGET = {
+  header: 130,
+  participant: 220,
+  allParticipants: 2500,
+  changes: 240,
+  messages: 330,
+  problems: 500,
+};
+const MESSAGE_PREVIEW_BYTES = 70;
+const NOTE_PREVIEW_BYTES = 60;
+
+export function renderStatus(status: Status, now: number): string {
+  return [
+    clipBytes(header(status), BUDGET.header),
+    ...participantLines(status, now),
+    ...changeLines(status.changes),
+    ...messageLines(status.messages, now),
+    ...fitLines(
+      status.problems,
+      BUDGET.problems,
+      (problem) => `Problem: ${clipBytes(oneLine(problem), BUDGET.problems / 2)}`,
+      rest,
+    ),
+  ].join('\n');
+}
+
+function rest(left: number): string {
+  return `  and ${left} more (pair status --json)`;
+}
+
+function header({ branch, head, upstream, you }: Status): string {
+  const place = branch === undefined ? `Detached at ${head?.slice(0, 7)}` : `On ${word(branch)}`;
+  const facts = [
+    head === undefined && 'no commits yet',
+    upstream?.ahead && `${upstream.ahead} ahead`,
+    upstream?.behind && `${upstream.behind} behind`,
+  ].filter(Boolean);
+  return `${you === undefined ? '' : `You are ${word(you)}. `}${[place, ...facts].join(', ')}.`;
+}
+
+function participantLines(status: Status, now: number): string[] {
+  const holders = new Set(status.claims.map(({ agent }) => agent));
+  const shown = status.participants
+    .filter(({ name }) => holders.has(name) || name !== status.you)
+    .sort((a, b) => Number(holders.has(b.name)) - Number(holders.has(a.name)));
+  if (shown.length === 0) return ['No claims, and nobody else is here.'];
+
+  const lines = fitLines(
+    shown,
+    BUDGET.allParticipants,
+    (participant) => participantLine(participant, status, now),
+    rest,
+  );
+  return [holders.size > 0 ? 'Claims:' : 'No claims. Also here:', ...lines];
+}
+
+function participantLine(participant: ParticipantView, status: Status, now: number): string {
+  const { name, presence, lastSeen, waitingFor } = participant;
+  const state = presence === 'working' ? presence : `${presence} ${duration(now - lastSeen)}`;
+  const who = `  ${word(clipBytes(name, 60))} (${state})`;
+  const claims = status.claims.filter(({ agent }) => agent === name);
+  const paths = claims.flatMap((claim) => claim.paths);
+  const note = claims.findLast((claim) => claim.note !== '')?.note;
+
+  const withAtMost = (most: number) => {
+    const parts = [
+      paths.length > 0 && `holds ${someOf(paths, most)}`,
+      note !== undefined && quoted(clipBytes(note, NOTE_PREVIEW_BYTES)),
+      waitingFor.length > 0 && `waits for ${someOf(waitingFor, 1)}`,
+    ];
+    return [who, ...parts.filter(Boolean)].join(' ');
+  };
+  let most = Math.min(paths.length, 12);
+  while (most > 1 && Buffer.byteLength(withAtMost(most)) >= BUDGET.participant) most--;
+  return clipBytes(withAtMost(most), BUDGET.participant - 1);
+}
+
+function changeLines(changes: FileChange[]): string[] {
+  if (changes.length === 0) return ['The working tree is clean.'];
+  const toLine = ({ code, path }: FileChange) => `  ${code.replaceAll('.', ' ')} ${word(path)}`;
+  return [
+    `${count(changes.length, 'change')}:`,
+    ...fitLines(changes, BUDGET.changes, toLine, rest),
+  ];
+}
+
+function messageLines(messages: BoardEvent[], now: number): string[] {
+  if (messages.length === 0) return [];
+  const toLine = (message: BoardEvent) =>
+    `  ${eventHeader(message, now)}: ${quoted(clipBytes(message.text, MESSAGE_PREVIEW_BYTES))}`;
+  const newestFirst = messages.toReversed();
+  const lines = fitLines(newestFirst, BUDGET.messages, toLine, () => '  more: pair board');
+  return ['Latest messages:', ...lines];
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+import { recentMessages } from '../core/board/recent';
+import { readGitStatus } from '../core/git/status';
+import { nameOf } from '../core/participants/identify';
+import { rosterOf } from '../core/participants/roster';
+import { findProblems } from '../core/state/problems';
+import { observeState } from '../core/state/update';
+import { clip } from '../core/text/format';
+import { type Context, defineOperation } from './operation';
+import { renderStatus, type Status } from './status-text';
+
+const RECENT_MESSAGES = 3;
+const PREVIEW_LENGTH = 200;
+
+export const status = defineOperation({
+  summary: 'Show who holds what, the changed files and the latest messages.',
+  input: z.strictObject({}),
+  help: {},
+  effect: 'read',
+  cli: {},
+  tool: {},
+
+  async run(_input, context): Promise<Status> {
+    const untracked = context.surface === 'ui' ? 'all' : 'normal';
+    // Git starts first, and works while Pair's own files are read.
+    const [git, pair] = await Promise.all([
+      readGitStatus(context.repo, { untracked, signal: context.signal }),
+      readPairStatus(context),
+    ]);
+    return { root: context.repo.root, ...git, ...pair };
+  },
+
+  render: (result, context) => renderStatus(result, context.now()),
+});
+
+async function readPairStatus(context: Context) {
+  const state = await observeState(context, context.caller);
+  return {
+    you: nameOf(state, context.caller),
+    ...rosterOf(state),
+    messages: recentMessages(context.repo, RECENT_MESSAGES).map((message) => {
+      return { ...message, text: clip(message.text, PREVIEW_LENGTH) };
+    }),
+    problems: findProblems(state),
+  };
+}
