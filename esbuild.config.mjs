@@ -1,37 +1,70 @@
-import { chmodSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { build, transform } from 'esbuild';
+import { createHash } from 'node:crypto';
+import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { build } from 'esbuild';
 
 const OUT = 'dist';
-const NODE = { platform: 'node', target: 'node20', minify: true, legalComments: 'none' };
 
-/**
- * Builds the programs as CommonJS chunks, so that a command loads only what it imports. esbuild
- * splits only ES modules, whose loader is slower to start, so each chunk is converted afterwards.
- */
-async function buildPrograms() {
-  const { outputFiles } = await build({
-    ...NODE,
-    entryPoints: { pair: 'src/cli/main.ts' },
-    outdir: OUT,
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    mainFields: ['module', 'main'],
-    external: ['vscode'],
-    write: false,
-  });
-  for (const { path, text } of outputFiles) {
-    const { code } = await transform(text, {
-      ...NODE,
-      format: 'cjs',
-      supported: { 'dynamic-import': false },
+/** Each is a bundle of its own, also where another one imports it. */
+const PROGRAMS = {
+  cli: 'src/cli/main.ts',
+  mcp: 'src/mcp/server.ts',
+};
+
+/** Large and seldom needed, so they are read from disk only when they are. */
+const LIBRARIES = ['simple-git'];
+
+const NODE = {
+  platform: 'node',
+  target: 'node20',
+  format: 'cjs',
+  bundle: true,
+  minify: true,
+  legalComments: 'eof',
+  mainFields: ['module', 'main'],
+  external: ['vscode'],
+  // `import()` becomes `require`, which spares each command the ES module loader.
+  supported: { 'dynamic-import': false },
+  outdir: OUT,
+  logLevel: 'warning',
+};
+
+const libraryBundle = (name) => `lib-${name.replace(/\W+/g, '-')}`;
+
+const keepBundlesApart = {
+  name: 'keep-bundles-apart',
+  setup(builder) {
+    const programs = new Map(Object.entries(PROGRAMS).map(([name, path]) => [resolve(path), name]));
+    builder.onResolve({ filter: /./ }, ({ path, resolveDir, kind }) => {
+      if (kind === 'entry-point') return undefined;
+      const bundle = LIBRARIES.includes(path)
+        ? libraryBundle(path)
+        : programs.get(`${resolve(resolveDir, path)}.ts`);
+      return bundle && { path: `./${bundle}.js`, external: true };
     });
-    writeFileSync(path, basename(path) === 'pair.js' ? `#!/usr/bin/env node\n${code}` : code);
+  },
+};
+
+function hashOfBundles() {
+  const hash = createHash('sha256');
+  for (const name of readdirSync(OUT).filter((each) => each.endsWith('.js'))) {
+    hash.update(readFileSync(join(OUT, name)));
   }
-  chmodSync(join(OUT, 'pair.js'), 0o755);
+  return hash.digest('hex').slice(0, 12);
 }
 
 rmSync(OUT, { recursive: true, force: true });
-mkdirSync(OUT);
-await buildPrograms();
+await Promise.all([
+  build({ ...NODE, entryPoints: PROGRAMS, plugins: [keepBundlesApart] }),
+  build({
+    ...NODE,
+    entryPoints: LIBRARIES.map((name) => ({ in: name, out: libraryBundle(name) })),
+  }),
+]);
+await build({
+  ...NODE,
+  entryPoints: { pair: 'src/cli/start.ts' },
+  banner: { js: '#!/usr/bin/env node' },
+  define: { BUILD_ID: JSON.stringify(hashOfBundles()) },
+});
+chmodSync(join(OUT, 'pair.js'), 0o755);
