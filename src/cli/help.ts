@@ -1,4 +1,4 @@
-import { loadAllOperations } from '../operations/table';
+import { FAMILIES, loadAllOperations } from '../operations/table';
 import { COMMON_OPTIONS } from './arguments';
 import { type CommandShape, labelOf, type Option, optionsOf } from './options';
 import { SERVICES } from './services';
@@ -8,19 +8,30 @@ export async function overviewHelp(): Promise<string> {
   const services = await Promise.all(
     Object.entries(SERVICES).map(async ([name, load]) => [name, await load()] as const),
   );
-  const commands = [...operations, ...services].map(([name, { summary }]) => [name, summary]);
+  const commands = new Map<string, string>();
+  for (const [name, { summary }] of [...operations, ...services]) {
+    const [family = name] = name.split(' ');
+    commands.set(family, FAMILIES[family] ?? summary);
+  }
   return [
     'Pair lets coding agents and a person share one git checkout.',
     '',
     'Usage: pair [command] [options]',
     '',
-    ...table(commands),
+    ...table([...commands]),
     '',
     ...table(COMMON_OPTIONS.map(optionRow)),
     '',
     'With no command, pair shows the status. For one command: pair <command> --help',
     'Exit codes: 0 done, 1 refused or failed, 2 wrong usage.',
   ].join('\n');
+}
+
+export async function familyHelp(family: string): Promise<string> {
+  const actions = (await loadAllOperations())
+    .filter(([name, operation]) => name.startsWith(`${family} `) && operation.cli)
+    .map(([name, { summary }]) => [name, summary]);
+  return [`Usage: pair ${family} <action> [options]`, '', ...table(actions)].join('\n');
 }
 
 export function commandHelp(name: string, command: CommandShape): string {

@@ -5,11 +5,11 @@ import { safeLines } from '../core/text/safe';
 import { chosenName, shellCaller } from '../hosts/caller';
 import { createContext, locate } from '../operations/context';
 import type { Operation } from '../operations/operation';
-import { isOperationName, loadOperation } from '../operations/table';
+import { actionsOf, isOperationName, loadOperation } from '../operations/table';
 import { type Common, parseArguments, splitCommand } from './arguments';
 import type { Service } from './service';
 import { SERVICES } from './services';
-import { isInteractive, isTerminal, print, printLine, STDERR, STDOUT } from './terminal';
+import { isInteractive, isTerminal, print, printJson, printLine, STDERR, STDOUT } from './terminal';
 
 async function main(args: string[]): Promise<void> {
   const { name, rest, common } = splitCommand(args);
@@ -18,7 +18,7 @@ async function main(args: string[]): Promise<void> {
   } catch (thrown) {
     const { code, message, details } = toPairError(thrown);
     process.exitCode = code === 'usage' ? 2 : 1;
-    if (common.json) await printLine(STDOUT, toJson({ error: { code, message, ...details } }));
+    if (common.json) await printJson({ error: { code, message, ...details } });
     else await printLine(STDERR, safeLines(message).join('\n'));
   }
 }
@@ -28,6 +28,13 @@ async function dispatch(name: string | undefined, args: string[]): Promise<void>
   if (name === undefined && args.includes('--version')) return printLine(STDOUT, version);
   if (name === undefined && (args.includes('--help') || args.includes('-h'))) {
     return printLine(STDOUT, await (await import('./help')).overviewHelp());
+  }
+
+  if (name !== undefined && actionsOf(name).length > 0) {
+    const action = splitCommand(args);
+    if (action.name !== undefined) return dispatch(`${name} ${action.name}`, action.rest);
+    if (!isOperationName(name))
+      return printLine(STDOUT, await (await import('./help')).familyHelp(name));
   }
 
   const command = await loadCommand(name ?? 'status');
@@ -68,14 +75,10 @@ async function runOperation(
   );
 
   const result = await operation.run(input, context);
-  if (json) return printLine(STDOUT, toJson(result));
+  process.exitCode = operation.exitCode?.(result) ?? 0;
+  if (json) return printJson(result);
   if (operation.raw && !(await isTerminal(STDOUT))) return print(STDOUT, operation.raw(result));
   return printLine(STDOUT, operation.render(result, context));
-}
-
-/** JSON leaves some control characters bare. Escaped, they mean the same and cannot reach a terminal. */
-function toJson(value: unknown): string {
-  return safeLines(JSON.stringify(value, undefined, 2)).join('\n');
 }
 
 void main(process.argv.slice(2));

@@ -1,5 +1,7 @@
+import { HOST_COMMANDS } from './host-commands';
 import type { Service } from './service';
 
 export const SERVICES: Record<string, () => Promise<Service>> = {
+  ...HOST_COMMANDS,
   mcp: async () => (await import('./mcp-command')).mcpCommand,
 };

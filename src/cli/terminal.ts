@@ -1,5 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
 import { hasErrno } from '../core/errors';
+import { safeLines } from '../core/text/safe';
 
 export const STDIN = 0;
 export const STDOUT = 1;
@@ -36,4 +37,9 @@ export async function print(descriptor: number, bytes: Uint8Array): Promise<void
   await new Promise((resolve) =>
     stream.on('error', resolve).write(bytes.subarray(written), resolve),
   );
+}
+
+/** JSON leaves some control characters bare. Escaped, they mean the same and cannot reach a terminal. */
+export function printJson(value: unknown): Promise<void> {
+  return printLine(STDOUT, safeLines(JSON.stringify(value, undefined, 2)).join('\n'));
 }

@@ -30,12 +30,14 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Resu
     /** Flags not named after their field. `false` gives the field no flag. */
     flags?: Partial<Record<Field<Input>, string | false>>;
   };
-  /** Present when the operation is also the MCP tool `pair_<name>`. */
+  /** Present when the operation is also the MCP tool `pair_<name>`, or an action of that tool. */
   tool?: { omit?: Field<Input>[] };
   run(input: z.output<Input>, context: Context): Promise<Result>;
   render(result: Result, context: Context): string;
   /** The exact bytes for a pipe, where they differ from the text that is safe to show. */
   raw?(result: Result): Uint8Array;
+  /** The CLI's exit code, where a result can be a failure. */
+  exitCode?(result: Result): number;
 }
 
 export function defineOperation<Input extends z.ZodMiniObject, Result>(

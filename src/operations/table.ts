@@ -1,7 +1,12 @@
 import type * as z from 'zod/mini';
+import { MEMORY_OPERATIONS } from './memory/table';
 import type { Operation } from './operation';
+import { WORK_OPERATIONS } from './work/table';
 
-/** Every operation, in the order that help lists them. Each loads only when it is called. */
+/**
+ * Every operation, in the order that help lists them. Each loads only when it is called.
+ * A name of two words, such as `memory add`, is an action of the family that the first word names.
+ */
 export const OPERATIONS = {
   status: async () => (await import('./status')).status,
   claim: async () => (await import('./claim')).claim,
@@ -11,6 +16,8 @@ export const OPERATIONS = {
   wait: async () => (await import('./wait')).wait,
   diff: async () => (await import('./diff')).diff,
   commits: async () => (await import('./commits')).commits,
+  ...WORK_OPERATIONS,
+  ...MEMORY_OPERATIONS,
   init: async () => (await import('./init')).init,
 };
 
@@ -31,4 +38,15 @@ export function loadOperation(name: OperationName): Promise<Operation> {
 export function loadAllOperations(): Promise<[OperationName, Operation][]> {
   const names = Object.keys(OPERATIONS) as OperationName[];
   return Promise.all(names.map(async (name) => [name, await loadOperation(name)]));
+}
+
+/** What each family is for. Its actions share one line of help and one MCP tool. */
+export const FAMILIES: Record<string, string> = {
+  memory: 'Search, read and record lessons, rules and reasons that outlive a session.',
+};
+
+/** The family's actions, by their second word. */
+export function actionsOf(family: string): string[] {
+  const names = Object.keys(OPERATIONS).filter((name) => name.startsWith(`${family} `));
+  return names.map((name) => name.slice(family.length + 1));
 }

@@ -43,6 +43,8 @@ export interface Participant {
   session?: Session;
   joined: number;
   lastSeen: number;
+  /** When one of its hooks last fired. Until one has, it is unguarded. */
+  lastHook?: number;
   /** When it quit or died. */
   gone?: number;
   /** The board cursor up to which it has been given its messages. */

@@ -1,11 +1,38 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { isObject } from '../json';
-import { CONFIG_FILE, PAIR_FOLDER } from '../store/folder';
+import { isObject, isString } from '../json';
+import type { Repo } from '../repo/find';
+import { CONFIG_FILE, PAIR_FOLDER, pairFileReader } from '../store/folder';
 import { HOUR, SECOND } from '../text/format';
 
-const DEFAULTS = { claimTtlMs: 2 * HOUR };
+export interface Config {
+  claimTtlMs: number;
+  /** Patterns of files that have no line owners. */
+  generated: string[];
+  /** A folder of the repo for memory entries. Empty keeps them private, in the git folder. */
+  memoryFolder: string;
+}
 
-export type Config = typeof DEFAULTS;
+interface Setting<Value> {
+  fallback: Value;
+  accepts(value: unknown): boolean;
+  expected: string;
+}
+
+const milliseconds = (fallback: number): Setting<number> => ({
+  fallback,
+  accepts: (value) => typeof value === 'number' && value > 0,
+  expected: 'a positive number of milliseconds',
+});
+
+const SETTINGS: { [Key in keyof Config]: Setting<Config[Key]> } = {
+  claimTtlMs: milliseconds(2 * HOUR),
+  generated: {
+    fallback: [],
+    accepts: (value) => Array.isArray(value) && value.every(isString),
+    expected: 'a list of patterns',
+  },
+  memoryFolder: { fallback: '', accepts: isString, expected: 'a folder name' },
+};
 
 export interface ParsedConfig {
   config: Config;
@@ -14,34 +41,37 @@ export interface ParsedConfig {
 }
 
 export function newConfigText(now: number): string {
-  const config = { version: 1, createdAt: new Date(now).toISOString(), ...DEFAULTS };
+  const createdAt = new Date(now).toISOString();
+  const config = { version: 1, createdAt, claimTtlMs: SETTINGS.claimTtlMs.fallback };
   return `${JSON.stringify(config, undefined, 2)}\n`;
 }
 
-export function parseConfig(text: string | undefined): ParsedConfig {
-  if (text === undefined) return { config: DEFAULTS };
-  const faulty = (cause: string): ParsedConfig => ({
-    config: DEFAULTS,
-    problem: `${PAIR_FOLDER}/${CONFIG_FILE} ${cause}. The defaults apply until it is fixed.`,
-  });
+export function readConfig(repo: Repo): ParsedConfig {
+  return parseConfig(pairFileReader(repo)(CONFIG_FILE));
+}
 
+export function parseConfig(text = '{}'): ParsedConfig {
   const errors: ParseError[] = [];
-  const stored: unknown = parse(text, errors, { allowTrailingComma: true });
-  const [error] = errors;
-  if (error) {
-    const line = text.slice(0, error.offset).split('\n').length;
-    return faulty(`is not UTF-8 JSON (${printParseErrorCode(error.error)} on line ${line})`);
-  }
-  if (!isObject(stored)) return faulty('does not hold a JSON object');
+  const parsed: unknown = parse(text, errors, { allowTrailingComma: true });
+  const causes = errors.map(({ error, offset }) => {
+    const line = text.slice(0, offset).split('\n').length;
+    return `is not UTF-8 JSON (${printParseErrorCode(error)} on line ${line})`;
+  });
+  if (!isObject(parsed)) causes.push('does not hold a JSON object');
 
-  const settings = new Map(
-    Object.entries(stored).map(([key, value]) => [key.toLowerCase(), value]),
-  );
-  const claimTtlMs = settings.get('claimttlms') ?? DEFAULTS.claimTtlMs;
-  if (typeof claimTtlMs !== 'number' || claimTtlMs <= 0) {
-    return faulty('needs a positive number of milliseconds for claimTtlMs');
+  const entries = causes.length === 0 && isObject(parsed) ? Object.entries(parsed) : [];
+  const stored = new Map(entries.map(([key, value]) => [key.toLowerCase(), value]));
+  const config: Record<string, unknown> = {};
+  for (const [key, { fallback, accepts, expected }] of Object.entries(SETTINGS)) {
+    const value = stored.get(key.toLowerCase()) ?? fallback;
+    config[key] = accepts(value) ? value : fallback;
+    if (!accepts(value)) causes.push(`needs ${expected} for ${key}`);
   }
-  return { config: { claimTtlMs } };
+  return {
+    config: config as unknown as Config,
+    problem:
+      causes[0] && `${PAIR_FOLDER}/${CONFIG_FILE} ${causes[0]}. The default applies for now.`,
+  };
 }
 
 /** Activity renews a claim or a presence at most this often. */

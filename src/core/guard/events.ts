@@ -1,0 +1,61 @@
+import type { Caller } from '../participants/participant';
+
+// What the guard is told by a host, and what it answers, in no host's own terms.
+
+/** A run of lines in a patch, found by its old lines and not by number. */
+export interface Hunk {
+  /** Lines to find first, in order, such as the head of the enclosing function. */
+  anchors: string[];
+  oldLines: string[];
+  newLines: string[];
+  isAtEnd: boolean;
+}
+
+export interface Replacement {
+  oldText: string;
+  newText: string;
+  everywhere: boolean;
+}
+
+/** Paths are absolute. */
+export type FileEdit =
+  | { kind: 'write'; path: string; content: string }
+  | { kind: 'replace'; path: string; replacements: Replacement[] }
+  | { kind: 'patch'; path: string; hunks: Hunk[]; moveTo?: string }
+  | { kind: 'delete'; path: string }
+  /** A change to one file whose result cannot be foreseen, such as a notebook edit. */
+  | { kind: 'opaque'; path: string };
+
+export type ToolCall =
+  | { type: 'edit'; edits: FileEdit[] }
+  | { type: 'shell'; command: string; isBackground?: boolean; isPowerShell?: boolean };
+
+export type HostEvent = {
+  /** Its `session` is always set. */
+  caller: Caller;
+  /** Absolute. For a shell call, the folder in which the command starts. */
+  cwd: string;
+  /** Whether the host would show its own prompt for an `ask`, to a person who is there. */
+  canAsk: boolean;
+  /** Whether text in `context` reaches the model on this event. */
+  canInform: boolean;
+  /** The words that run Pair in this session's shell, for the commands that a refusal suggests. */
+  pairCommand: string[];
+} & (
+  | { type: 'session-start' }
+  | { type: 'prompt'; prompt: string }
+  /** `callId` is the same before and after one call. */
+  | { type: 'before-tool'; callId: string; call: ToolCall }
+  | { type: 'after-tool'; callId: string; call: ToolCall; hasFailed?: boolean }
+  | { type: 'turn-end'; hasBackgroundWork?: boolean }
+  /** Not sent for /clear, after which the same session goes on under a new id. */
+  | { type: 'session-end' }
+);
+
+/** Empty lets the call go on to the user's own permission rules. There is no "allow". */
+export interface GuardAnswer {
+  /** Only before a tool call. */
+  ruling?: { verdict: 'refuse' | 'ask'; reason: string };
+  /** For the model. Only when `canInform`. At the end of a turn, the turn should go on with it. */
+  context?: string;
+}

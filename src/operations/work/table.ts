@@ -1,0 +1,2 @@
+/** The operations on one author's uncommitted work. */
+export const WORK_OPERATIONS = {};
