@@ -1,0 +1,81 @@
+import { existsSync, lstatSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { scratchRepo } from '../support/fixtures';
+
+test.each([
+  [['frobnicate'], 'frobnicate is not a command'],
+  [['status', '--verbose'], '--verbose is not a flag'],
+  [['status', 'extra'], 'takes no argument extra'],
+  [['claim'], '<paths> is missing'],
+  [['claim', 'a', '--note'], '--note needs a value'],
+  [['claim', 'a', '--note', '--agent=a'], '--note needs a value'],
+  [['claim', 'a', '--wait', 'soon'], '--wait must be a number'],
+  [['say', 'x', '--kind', 'banana'], '--kind must be one of note, intent'],
+  [['say', ' ', '--agent', 'a'], 'message is empty'],
+  [['board', '--limit', '0'], '--limit must be at least 1'],
+  [['board', '--since', 'yesterday'], 'since takes a cursor or a time'],
+  [['say', 'x', '--agent', 'Human'], 'reserved'],
+  [['say', 'x', '--agent', 'human'], 'reserved'],
+  [['say', 'x', '--agent', 'a\nb'], 'not a valid name'],
+])('wrong usage exits 2 with one line: %j', (args, cause) => {
+  const scratch = scratchRepo(null);
+  const { status, stdout, stderr } = scratch.pair(args);
+  expect([status, stdout]).toEqual([2, '']);
+  expect(stderr.split('\n')).toEqual([expect.stringContaining(cause), '']);
+  expect(existsSync(scratch.path('.pair'))).toBe(false);
+});
+
+test('a folder outside any repository, and a missing git, are named', () => {
+  const scratch = scratchRepo();
+  const outside = scratch.pair(['status'], { cwd: scratch.home });
+  expect([outside.status, outside.stderr]).toEqual([
+    1,
+    expect.stringContaining('not in a git repo'),
+  ]);
+  const gitless = scratch.pair(['status', '--json'], { env: { PATH: scratch.home } });
+  expect(JSON.parse(gitless.stdout).error).toEqual({
+    code: 'git',
+    message: expect.stringContaining('not found'),
+  });
+});
+
+test('the repository and the name come from flags or from the environment', () => {
+  const scratch = scratchRepo();
+  symlinkSync(scratch.root, `${scratch.home}/work`);
+  const cwd = scratch.home;
+  const claim = (args, env) => scratch.json(['claim', ...args], { cwd, env });
+
+  expect(claim(['a', '--repo=~/work', '--agent=flag'], { PAIR_AGENT: 'no' }).agent).toBe('flag');
+  expect(claim(['b'], { PAIR_REPO: scratch.root, PAIR_AGENT: '小助手' }).agent).toBe('小助手');
+  expect(claim(['c'], { PAIR_REPO: scratch.root, PAIR_ROLE: 'role' }).agent).toBe('role');
+});
+
+test('an unnamed caller may read, and is told how to name itself', () => {
+  const scratch = scratchRepo();
+  expect(scratch.pair([]).status).toBe(0);
+  const { status, stderr } = scratch.pair(['claim', 'src']);
+  expect([status, stderr]).toEqual([1, expect.stringContaining('--agent <name>')]);
+  expect(scratch.git('status', '--porcelain')).toBe('');
+});
+
+test('help lists every command, and each has help of its own', () => {
+  const scratch = scratchRepo(null);
+  const commands = [...scratch.pair(['--help']).stdout.matchAll(/^ {2}([a-z]+) {2}/gm)];
+  expect(commands.map(([, name]) => name)).toEqual(
+    expect.arrayContaining(['status', 'claim', 'release', 'say', 'board', 'wait', 'diff', 'init']),
+  );
+  for (const [, name] of commands) {
+    expect(scratch.pair(['help', name]).stdout).toContain(`Usage: pair ${name}`);
+  }
+});
+
+test('init writes the rules once, through a link, and leaves .pair out of git', () => {
+  const scratch = scratchRepo({ 'CLAUDE.md': '# Mine\r\n' });
+  symlinkSync('CLAUDE.md', scratch.path('AGENTS.md'));
+  expect(scratch.json(['init']).outcome).toBe('updated');
+  expect(scratch.json(['init']).outcome).toBe('unchanged');
+
+  expect(lstatSync(scratch.path('AGENTS.md')).isSymbolicLink()).toBe(true);
+  expect(scratch.read('CLAUDE.md')).toMatch(/^# Mine\r\n\r\n<!-- pair:begin -->\r\n/);
+  expect(scratch.git('status', '--porcelain')).toBe(' M CLAUDE.md\n?? AGENTS.md\n');
+});
