@@ -1,0 +1,16 @@
+const MB = 1024 * 1024;
+
+/** Past any of these, a command or a part of it counts as of unknown effect. */
+export const SHELL_LIMITS = {
+  commandLength: 2 * MB,
+  nesting: 64,
+  /** Commands, words and folder entries looked at for one command. */
+  work: 50_000,
+  /** Characters that the expansions of one command may produce. */
+  expandedLength: 16 * MB,
+  /** Words that one pair of braces may give. */
+  braceWords: 4096,
+  patternLength: 1024,
+  /** A larger file's new content is not worked out. */
+  contentBytes: 8 * MB,
+} as const;

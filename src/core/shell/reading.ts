@@ -1,0 +1,76 @@
+/** Stands for text that only running the command would tell. No real argument holds a NUL. */
+export const UNRESOLVED = '\0';
+
+export function isResolved(text: string): boolean {
+  return !text.includes(UNRESOLVED);
+}
+
+/** Text, or whatever a file holds when the step runs. */
+export type Content = string | { file: string };
+
+export interface TransferStep {
+  kind: 'copy' | 'move' | 'link';
+  sources: string[];
+  target: string;
+  /** Whether the sources go inside the target. Absent when they do if it is a folder. */
+  isIntoTarget?: boolean;
+  isRecursive?: boolean;
+  keepsExisting?: boolean;
+  /** A link at the target is replaced, and not written through. */
+  replacesLink?: boolean;
+  /** What the source folder lacks is deleted from the target. */
+  deletesExtras?: boolean;
+}
+
+export interface GitStep {
+  kind: 'git';
+  /** After every `-C`. */
+  folder: string;
+  subcommand: string;
+  args: string[];
+  /** From `-c`, by lower-case key. */
+  config: Record<string, string>;
+  hasLiteralPathspecs: boolean;
+  input: Content;
+}
+
+/** Paths are absolute, and otherwise as typed: a trailing slash or `link/..` keeps its meaning. */
+export type Action =
+  | { kind: 'write'; path: string; content: Content; isAppend?: boolean }
+  | { kind: 'edit'; path: string; replacesLink?: boolean }
+  | { kind: 'touch' | 'make-folder' | 'change-mode'; path: string }
+  | { kind: 'remove'; path: string; isRecursive?: boolean }
+  | TransferStep
+  | GitStep;
+
+export type Step = Action & {
+  /** The program, as a message would name it: `rm`, `git reset`. */
+  program: string;
+  /** It lies in a branch, so later steps cannot count on it. */
+  mayBeSkipped: boolean;
+};
+
+export interface PairCall {
+  /** The subcommand, such as `decide`. Absent when there is none or it cannot be resolved. */
+  command?: string;
+  args: string[];
+  /** Absent when it cannot be resolved. */
+  folder?: string;
+}
+
+export interface Place {
+  cwd: string;
+  home: string;
+}
+
+/** What a command's text says, before git is asked anything. */
+export interface Reading extends Place {
+  /** There is no step, nothing unknown and no call of Pair. */
+  isReadOnly: boolean;
+  /** Names the parts whose effect cannot be foreseen. `Impact.unknowns` completes the list. */
+  unknowns: string[];
+  /** Something that may write goes on after the command has returned. */
+  runsInBackground: boolean;
+  pairCalls: PairCall[];
+  steps: Step[];
+}
