@@ -13,4 +13,8 @@ export const SHELL_LIMITS = {
   patternLength: 1024,
   /** A larger file's new content is not worked out. */
   contentBytes: 8 * MB,
+  /** Entries looked at for checkouts inside a folder that is deleted or moved. */
+  checkoutSearch: 256,
+  /** Git commands, aliases included, that are followed in one command. */
+  gitSteps: 200,
 } as const;

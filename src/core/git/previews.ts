@@ -1,0 +1,101 @@
+import { normalize } from 'node:path';
+import type { Repo } from '../repo/find';
+import { gitText, runGit } from './run';
+
+// Questions about what a git command would do. None of them changes anything.
+
+function fields(text: string): string[] {
+  return text.split('\0').filter(Boolean);
+}
+
+/** Every setting by its lower-case key. A key without a value is `true`. */
+export async function readSettings(repo: Repo): Promise<Map<string, string>> {
+  const entries = fields(await gitText(repo, ['config', '--list', '-z'])).map((entry) => {
+    const [key = '', ...lines] = entry.split('\n');
+    return [key.toLowerCase(), lines.length > 0 ? lines.join('\n') : 'true'] as const;
+  });
+  return new Map(entries);
+}
+
+/** The id that a revision names. Undefined when there is none of that type. */
+export async function objectNamed(
+  repo: Repo,
+  revision: string,
+  type: 'commit' | 'tree',
+): Promise<string | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options'];
+  // After a colon, a suffix would be taken for a part of the path or of the search text.
+  const name = revision.includes(':') ? revision : `${revision}^{${type}}`;
+  return (await gitText(repo, [...args, name], { allowExit: [1, 128] })) || undefined;
+}
+
+/** Whether a ref matches the pattern, in which `*` stands for one name. */
+export async function hasRef(repo: Repo, pattern: string): Promise<boolean> {
+  return (await gitText(repo, ['for-each-ref', '--count=1', '--', pattern])) !== '';
+}
+
+export async function mergeBase(repo: Repo, one: string, other: string): Promise<string> {
+  return gitText(repo, ['merge-base', one, other], { allowExit: [1] });
+}
+
+/** Each path that differs between two trees, with git's letter for how: `A`, `D`, `M` or `T`. */
+export async function differences(
+  repo: Repo,
+  from: string,
+  to: string,
+): Promise<Map<string, string>> {
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to];
+  const records = fields(await gitText(repo, args)).values();
+  const letters = new Map<string, string>();
+  for (const letter of records) letters.set(records.next().value ?? '', letter);
+  return letters;
+}
+
+export async function trackedPaths(repo: Repo): Promise<string[]> {
+  return fields(await gitText(repo, ['ls-files', '-z']));
+}
+
+/** What `git clean` would delete, relative to `folder`. A whole folder ends in a slash. */
+export async function previewClean(
+  repo: Repo,
+  folder: string,
+  options: string[],
+  pathspecs: string[],
+): Promise<string[]> {
+  const args = ['-C', folder, '--no-literal-pathspecs', 'clean', '--dry-run', ...options];
+  const text = await gitText(repo, [...args, '--', ...pathspecs], {
+    env: { LC_ALL: 'C' },
+    allowExit: [128],
+  });
+  return [...text.matchAll(/^Would remove (.*)$/gm)].map(([, name = '']) => unquoted(name));
+}
+
+const CONTROLS: Record<string, number> = { a: 7, b: 8, t: 9, n: 10, v: 11, f: 12, r: 13 };
+
+function unquoted(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name
+    .slice(1, -1)
+    .replace(/\\([0-7]{3}|.)/g, (_, code: string) =>
+      String.fromCharCode(CONTROLS[code] ?? (Number.parseInt(code, 8) || code.charCodeAt(0))),
+    );
+}
+
+/** The repo paths that a patch would change. Undefined when git cannot read it. */
+export async function previewPatch(
+  repo: Repo,
+  folder: string,
+  options: string[],
+  patch: Uint8Array,
+): Promise<string[] | undefined> {
+  const args = ['-C', folder, 'apply', '--numstat', '-z', ...options];
+  const { stdout, exitCode } = await runGit(repo, args, { input: patch, allowExit: [1, 128] });
+  if (exitCode !== 0) return undefined;
+  return fields(stdout.toString()).map((record) => record.replace(/^\S+\t\S+\t/, ''));
+}
+
+/** The main working tree comes first. */
+export async function worktreeRoots(repo: Repo): Promise<string[]> {
+  const records = fields(await gitText(repo, ['worktree', 'list', '--porcelain', '-z']));
+  return records.flatMap((record) => /^worktree (.*)/s.exec(record)?.slice(1) ?? []).map(normalize);
+}

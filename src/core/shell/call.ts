@@ -1,0 +1,56 @@
+import { type Action, isResolved, type Step } from './reading';
+import { absolute, countOf, fork, noFindings, type Outcome, type Shell } from './shell';
+
+/** How a program starts another, or a script. */
+export interface Runner {
+  run(shell: Shell, argv: string[]): Outcome;
+  runText(shell: Shell, script: string): Outcome;
+}
+
+/** One program with its arguments expanded. */
+export interface Call {
+  program: string;
+  args: string[];
+  shell: Shell;
+  runner: Runner;
+}
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most programs have no outcome to tell.
+export type Program = (call: Call) => Outcome | void;
+
+type Origin = Pick<Call, 'program' | 'shell'>;
+
+const DEVICE = /^\/(dev|proc)\/(?!shm\/)/;
+
+export function pathOf({ shell }: Origin, typed: string): string {
+  return absolute(shell.cwd, typed);
+}
+
+export function noteUnknown({ program, shell }: Origin): void {
+  shell.findings.unknowns.push(isResolved(program) ? program : 'a program named at run time');
+}
+
+/** Notes the step, or an unknown effect when a path of it is unresolved. */
+export function noteStep(origin: Origin, action: Action): void {
+  const { program, shell } = origin;
+  if ('path' in action && DEVICE.test(action.path)) return;
+  if (!pathsOf(action).every(isResolved)) {
+    noteUnknown(origin);
+    return;
+  }
+  const step: Step = { ...action, program, mayBeSkipped: shell.mayBeSkipped };
+  shell.budget.spend(1);
+  shell.findings.steps.push(step);
+}
+
+function pathsOf(action: Action): string[] {
+  if ('path' in action) return [action.path];
+  return action.kind === 'git' ? [action.folder] : [action.target];
+}
+
+/** Whether `run` would write nothing. Nothing that it finds is noted. */
+export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
+  const trial = fork(shell, { findings: noFindings() });
+  run(trial);
+  return countOf(trial.findings) === 0;
+}

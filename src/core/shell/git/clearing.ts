@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { previewClean } from '../../git/previews';
+import { PAIR_FOLDER } from '../../store/folder';
+import { entriesOf } from '../disk';
+import { optionReader } from '../options';
+import { isResolved } from '../reading';
+import { type FileState, isChanged, isStaged, isTracked, isUntracked } from './checkout-state';
+import type { GitCommand } from './command';
+import { liesIn, type Pathspec } from './pathspec';
+import { setAll } from './rewrite';
+
+const readClean = optionReader('d f|force i|interactive n|dry-run q|quiet e|exclude= x X');
+
+/** Git's own dry run takes the place of the status, which knows nothing of ignored files. */
+export async function clean(git: GitCommand): Promise<void> {
+  const args = readClean(git.args);
+  if (args.has('dry-run') || args.strangers.some(isResolved)) return;
+  if (!args.has('force', 'interactive') && (await requiresForce(git))) return;
+  const pathspec = git.pathspec(args.operands.length > 0 ? args.operands : ['.']);
+  if (!pathspec) return;
+
+  const options = [
+    ...['d', 'x', 'X'].filter((letter) => args.has(letter)).map((letter) => `-${letter}`),
+    ...args.values('force').map(() => '--force'),
+    ...args
+      .values('exclude')
+      .filter(isResolved)
+      .map((pattern) => `--exclude=${pattern}`),
+  ];
+  const literally = git.step.hasLiteralPathspecs ? ':(literal)' : '';
+  const typed = args.operands.filter(isResolved).map((operand) => literally + operand);
+  const names = await previewClean(git.repo, git.step.folder, options, typed);
+  const files = git.state.isLoaded && !args.has('X') ? await git.files() : [];
+  reportCleaned(git, names, files, pathspec);
+}
+
+/** The dry run saw the index as it is now, and `files` tell how earlier steps will leave it. */
+function reportCleaned(git: GitCommand, names: string[], files: FileState[], pathspec: Pathspec) {
+  for (const name of names) {
+    const path = posix.join(git.prefix, name).replace(/\/$/, '');
+    const inside = files.filter((file) => liesIn(file.path, path));
+    if (inside.every(isUntracked)) git.report(path, { action: 'discard' }, name.endsWith('/'));
+    else
+      for (const file of inside.filter(isUntracked)) git.report(file.path, { action: 'discard' });
+    for (const file of inside.filter(isUntracked)) git.update(file, { worktree: 'none' });
+  }
+  for (const file of files) {
+    if (!file.wasTracked || !isUntracked(file) || !pathspec.matches(file.path)) continue;
+    git.report(file.path, { action: 'discard' });
+    git.update(file, { worktree: 'none' });
+  }
+}
+
+async function requiresForce(git: GitCommand): Promise<boolean> {
+  const key = 'clean.requireforce';
+  return (await git.setting(key)) === undefined || git.isOn(key);
+}
+
+const readStash = optionReader(`u|include-untracked a|all k|keep-index S|staged p|patch q|quiet
+  m|message= index pathspec-from-file= pathspec-file-nul`);
+
+export async function stash(git: GitCommand): Promise<void> {
+  const [first = '-'] = git.args;
+  const verb = first.startsWith('-') ? 'push' : first;
+  if (verb === 'push' || verb === 'save') {
+    await setAside(git, first === verb ? git.args.slice(1) : git.args, verb);
+  } else if (verb === 'pop' || verb === 'apply' || verb === 'branch') {
+    await bringBack(git);
+    if (verb === 'branch') git.moveHead('switch', git.args[1]);
+  } else if (!isResolved(verb)) git.noteUnknown();
+}
+
+async function setAside(git: GitCommand, words: string[], verb: string): Promise<void> {
+  const args = readStash(words);
+  const pathspec = git.pathspec(verb === 'save' ? [] : args.operands, args);
+  const takesUntracked = args.has('include-untracked', 'all');
+  if (!pathspec || !(await git.snapshot()).head) return;
+  if (!takesUntracked && !(await git.knowsAll(pathspec))) return;
+  const files = await git.files();
+  if (files.some((file) => file.isConflicted)) return;
+
+  const isTaken = (file: FileState) => {
+    if (args.has('staged')) return isStaged(file);
+    if (args.has('keep-index') && isTracked(file)) return file.worktree !== file.index;
+    return isChanged(file) || (takesUntracked && isUntracked(file));
+  };
+  const taken = files.filter((file) => pathspec.matches(file.path) && isTaken(file));
+  git.state.stashes.push(taken.map((file) => ({ ...file })));
+  for (const file of taken) {
+    git.report(file.path, { action: 'set-aside' });
+    if (!args.has('patch')) setAll(git, file, args.has('keep-index') ? file.index : file.head);
+  }
+  if (args.has('all') && takesState(git, pathspec))
+    git.report(PAIR_FOLDER, { action: 'set-aside' }, true);
+}
+
+function takesState(git: GitCommand, pathspec: Pathspec): boolean {
+  const folder = join(git.repo.root, PAIR_FOLDER);
+  if (!existsSync(folder)) return false;
+  return entriesOf(folder).some(({ name }) => pathspec.matches(`${PAIR_FOLDER}/${name}`));
+}
+
+/** Git never applies a stash over uncommitted work, but what it writes elsewhere is not known. */
+async function bringBack(git: GitCommand): Promise<void> {
+  git.noteUnknown();
+  const stashed = git.state.stashes.pop();
+  if (!stashed) return;
+  const files = new Map((await git.files()).map((file) => [file.path, file]));
+  for (const { path, head, index, worktree } of stashed) {
+    const file = files.get(path);
+    const keepsStaged = head === 'none' || git.args.includes('--index');
+    if (file) Object.assign(file, { worktree, index: keepsStaged ? index : file.index });
+  }
+}

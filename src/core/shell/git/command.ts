@@ -1,0 +1,158 @@
+import { existsSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { commonGitFolder, gitFolder } from '../../git/folders';
+import { differences, objectNamed } from '../../git/previews';
+import { emptyTree } from '../../git/revisions';
+import type { Repo } from '../../repo/find';
+import { isInternal, relativeToRepo } from '../../repo/paths';
+import { statsOf } from '../disk';
+import type { Change, HeadChange, Impact, ImpactSources } from '../effects';
+import type { FileAction, FileEffects } from '../file-effects';
+import type { Arguments } from '../options';
+import { isStatePath } from '../places';
+import { type GitStep, isResolved, type Reading, type Step } from '../reading';
+import { absolute } from '../shell';
+import { type CheckoutState, type FileState, isTracked, type Snapshot } from './checkout-state';
+import { liesIn, type Pathspec, readPathspec } from './pathspec';
+
+export interface Surroundings extends ImpactSources {
+  impact: Impact;
+  reading: Reading;
+  files: FileEffects;
+  follow(steps: Step[]): Promise<void>;
+}
+
+export type Subcommand = (git: GitCommand) => Promise<void>;
+
+/** One git command in one checkout: what a subcommand's rules can ask and report. */
+export class GitCommand {
+  readonly step: Step & GitStep;
+  readonly state: CheckoutState;
+  readonly around: Surroundings;
+  readonly repo: Repo;
+  readonly args: string[];
+  /** The repo path of the folder that git runs in. */
+  readonly prefix: string;
+
+  constructor(step: Step & GitStep, state: CheckoutState, around: Surroundings) {
+    this.step = step;
+    this.state = state;
+    this.around = around;
+    this.repo = state.repo;
+    this.args = step.args;
+    this.prefix = relativeToRepo(state.repo, step.folder) ?? '';
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return this.state.snapshot();
+  }
+
+  /** The files that differ somewhere. Git leaves the inside of a submodule alone. */
+  async files(): Promise<FileState[]> {
+    return (await this.snapshot()).files.filter((file) => !file.isSubmodule);
+  }
+
+  async setting(key: string): Promise<string | undefined> {
+    return this.step.config[key] ?? (await this.state.settings()).get(key);
+  }
+
+  async isOn(key: string): Promise<boolean> {
+    return !/^(false|no|off|0|)$/i.test((await this.setting(key)) ?? '');
+  }
+
+  /** Whether the git folder holds one of these, as it does during a merge or a rebase. */
+  hasMarker(...names: string[]): boolean {
+    return names.some((name) => existsSync(join(gitFolder(this.repo), name)));
+  }
+
+  /** Undefined when it names nothing, or is not known before the command runs. */
+  async resolve(revision: string, type: 'commit' | 'tree' = 'commit'): Promise<string | undefined> {
+    if (!isResolved(revision)) return undefined;
+    if (revision === 'HEAD' || revision === '@') return (await this.snapshot()).head;
+    return objectNamed(this.repo, revision === '-' ? '@{-1}' : revision, type);
+  }
+
+  /** Whether a revision that git does not know now may name something when the step runs. */
+  mayAppear(revision: string): boolean {
+    return !isResolved(revision) || this.state.hasNewRefs || this.state.hasMoved;
+  }
+
+  async differencesTo(tree: string): Promise<Map<string, string>> {
+    const { head } = await this.snapshot();
+    if (head === tree) return new Map();
+    return differences(this.repo, head ?? (await emptyTree(this.repo)), tree);
+  }
+
+  /** Undefined when nothing can be said of it: git rejects it, or it is noted as unknown. */
+  pathspec(typed: string[], args?: Arguments): Pathspec | undefined {
+    const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
+    if (isUnknown) this.noteUnknown();
+    const known = typed.filter(isResolved);
+    if (isUnknown && known.length === 0) return undefined;
+    return readPathspec(this.repo, this.prefix, known, this.step.hasLiteralPathspecs);
+  }
+
+  /** Git gives up on the whole command when a path names nothing that it knows. */
+  async knowsAll(pathspec: Pathspec, isKnown: (file: FileState) => boolean = isTracked) {
+    const { files } = await this.snapshot();
+    const { effects, unknowns } = this.around.impact;
+    const mayBeNew = unknowns.length > 0 || effects.some(({ action }) => action === 'overwrite');
+    return pathspec.literals.every((path) => {
+      const inside = files.filter((file) => liesIn(file.path, path));
+      if (inside.some(isKnown)) return true;
+      if (inside.some((file) => file.path === path)) return false;
+      return mayBeNew || statsOf(join(this.repo.root, path)) !== undefined;
+    });
+  }
+
+  report(path: string, change: Change, isFolder = false): void {
+    const { repo, step, around } = this;
+    const { program } = step;
+    if (isStatePath(path)) {
+      around.impact.stateChanges.push({ path: join(repo.root, path), repo, program });
+    } else if (!isInternal(path)) {
+      around.impact.effects.push({ repo, path, ...change, isFolder, program });
+    }
+  }
+
+  /** Makes later steps see the change, unless this step may be skipped. */
+  update(file: FileState, changes: Partial<FileState>): void {
+    if (!this.step.mayBeSkipped) Object.assign(file, changes);
+  }
+
+  moveHead(kind: HeadChange['kind'], to?: string): void {
+    const { repo, step, state } = this;
+    const named = to !== undefined && isResolved(to) ? to : undefined;
+    this.around.impact.headChanges.push({ repo, kind, to: named, program: step.program });
+    if (kind === 'new-branch') state.hasNewRefs = true;
+    else state.hasMoved = true;
+  }
+
+  pathOf(typed: string): string {
+    return absolute(this.step.folder, typed);
+  }
+
+  followFile(action: FileAction): void {
+    const { program, mayBeSkipped } = this.step;
+    this.around.files.follow({ ...action, program, mayBeSkipped });
+  }
+
+  noteUnknown(what = this.step.program): void {
+    this.around.impact.unknowns.push(what);
+  }
+
+  /** A hook is a script like any other, so its effect is unknown. */
+  async noteHooks(...names: string[]): Promise<void> {
+    const custom = await this.setting('core.hookspath');
+    const folder =
+      custom === undefined || !isResolved(custom)
+        ? join(commonGitFolder(this.repo), 'hooks')
+        : resolve(
+            this.repo.root,
+            custom.replace(/^~(?=\/)/, () => this.around.reading.home),
+          );
+    for (const name of names) {
+      if (existsSync(join(folder, name))) this.noteUnknown(`the ${name} hook`);
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { type Call, noteUnknown, type Program } from '../call';
+import { optionReader } from '../options';
+import { isResolved } from '../reading';
+
+const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
+
+function pair(call: Call): void {
+  const { args, shell } = call;
+  const [command] = readPair(args).operands;
+  const isKnown = command === undefined || isResolved(command);
+  if (!isKnown) noteUnknown(call);
+  shell.findings.pairCalls.push({
+    command: isKnown ? command : undefined,
+    args,
+    folder: isResolved(shell.cwd) ? shell.cwd : undefined,
+  });
+}
+
+/** A program that starts a script or a package, which is of unknown effect unless it is Pair. */
+function launcher(syntax: string, verb?: RegExp): Program {
+  const read = optionReader(syntax, { stopsAtOperand: true });
+  return (call) => {
+    const args = verb?.test(call.args[0] ?? '') ? call.args.slice(1) : call.args;
+    const [script = '', ...rest] = read(args).operands;
+    const isPair = /(^|[\\/])pair(\.[cm]?js|@[\w.]+)?$/.test(script);
+    if (isPair) pair({ ...call, args: rest[0] === '--' ? rest.slice(1) : rest });
+    else if (call.args.join(' ') !== '-v') noteUnknown(call);
+  };
+}
+
+export const PAIR_PROGRAMS: Record<string, Program> = {
+  pair,
+  node: launcher('r|require= import= e|eval= p|print='),
+  npx: launcher('p|package='),
+  bunx: launcher('p|package='),
+  npm: launcher('package=', /^(exec|x)$/),
+  pnpm: launcher('package=', /^(exec|dlx)$/),
+  yarn: launcher('', /^(exec|dlx|run)$/),
+};

@@ -1,0 +1,45 @@
+import { noteUnknown, type Program, type Runner } from '../call';
+import type { Outcome, Shell } from '../shell';
+import { BUILTINS } from './builtins';
+import { EDITORS } from './editors';
+import { FILE_PROGRAMS } from './files';
+import { find } from './find';
+import { git } from './git';
+import { PAIR_PROGRAMS } from './pair';
+import { PRINTERS } from './printers';
+import { CAREFUL_READERS, isPlainReader } from './readers';
+import { WRAPPERS } from './wrappers';
+
+const PROGRAMS = new Map<string, Program>(
+  Object.entries({
+    ...BUILTINS,
+    ...PRINTERS,
+    ...CAREFUL_READERS,
+    ...WRAPPERS,
+    ...FILE_PROGRAMS,
+    ...EDITORS,
+    ...PAIR_PROGRAMS,
+    find,
+    git,
+  }),
+);
+
+const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//;
+const PAIR_BY_PATH = /[\\/]pair(\.(c?js|cmd|exe))?$/;
+
+/** A project's own `./scripts/rm` is not `rm`, so only system folders are dropped from a path. */
+export function programNamed(typed: string): string {
+  if (PAIR_BY_PATH.test(typed)) return 'pair';
+  if (/[\\/]node(\.exe)?$/.test(typed)) return 'node';
+  return typed.replace(SYSTEM_FOLDER, '').replace(/\.exe$/, '');
+}
+
+export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcome {
+  const [typed, ...args] = argv;
+  if (typed === undefined) return { output: '' };
+  const program = programNamed(typed);
+  if (isPlainReader(program)) return {};
+  const isQuestion = args.length === 1 && /^--(version|help)$/.test(args[0] ?? '');
+  if (isQuestion && !program.includes('/')) return {};
+  return (PROGRAMS.get(program) ?? noteUnknown)({ program, args, shell, runner }) ?? {};
+}

@@ -1,0 +1,31 @@
+import { SHELL_LIMITS } from './limits';
+import { type Place, type Reading, UNRESOLVED } from './reading';
+import { Budget, countOf, noFindings, OverLimit, type Shell } from './shell';
+import { runText } from './walk';
+
+/** Reads a bash command without running it or git. It looks at folders only to resolve paths. */
+export function readCommand(command: string, { cwd, home }: Place): Reading {
+  const findings = noFindings();
+  const shell: Shell = {
+    cwd,
+    folderStack: [],
+    variables: new Map([['HOME', home]]),
+    functions: new Map(),
+    input: UNRESOLVED,
+    mayBeSkipped: false,
+    hasExited: false,
+    depth: 0,
+    findings,
+    budget: new Budget(),
+  };
+  try {
+    if (command.length > SHELL_LIMITS.commandLength) throw new OverLimit();
+    runText(shell, command);
+  } catch (error) {
+    // A RangeError is the stack or a string running out. The steps found so far still hold.
+    if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;
+    findings.unknowns.push('a command too large to read');
+  }
+  const unknowns = [...new Set(findings.unknowns)];
+  return { ...findings, unknowns, cwd, home, isReadOnly: countOf(findings) === 0 };
+}

@@ -1,0 +1,275 @@
+import {
+  type AndOr,
+  type Assignment,
+  type Command,
+  type CompoundList,
+  type For,
+  type If,
+  type ParsedScript,
+  type Pipeline,
+  type PipelineNode,
+  parse,
+  type Statement,
+} from 'unbash';
+import { noteUnknown, onlyReads, type Runner } from './call';
+import { SHELL_LIMITS } from './limits';
+import { isPlainReader } from './programs/readers';
+import { programNamed, runProgram } from './programs/table';
+import { isResolved, UNRESOLVED } from './reading';
+import { withRedirects } from './redirects';
+import {
+  countOf,
+  fork,
+  type Outcome,
+  OverLimit,
+  perhaps,
+  type Shell,
+  type Stream,
+  textOf,
+} from './shell';
+import { Expander } from './words';
+
+// Follows the syntax tree as bash would, but takes every branch whose condition it cannot tell.
+
+type Node = PipelineNode | AndOr | CompoundList;
+
+const runner: Runner = {
+  run: (shell, argv) => nested(shell, () => runProgram(shell, argv, runner)),
+  runText,
+};
+
+export function runText(shell: Shell, text: string): Outcome {
+  shell.budget.spend(1, text.length);
+  // An unresolved piece could be any shell text, but the commands around it still count.
+  if (!isResolved(text)) noteUnknown({ program: 'a script built at run time', shell });
+  return runScript(shell, parse(text));
+}
+
+function runScript(shell: Shell, script: ParsedScript): Outcome {
+  // Bash runs the lines before a syntax error, so what could be parsed is read as well.
+  if (script.errors?.length) noteUnknown({ program: 'text that does not parse', shell });
+  return runStatements(shell, script.commands);
+}
+
+function expanderOf(shell: Shell): Expander {
+  return new Expander(shell, (outer, script) => runScript(fork(outer), script).output);
+}
+
+function nested(shell: Shell, run: () => Outcome): Outcome {
+  shell.budget.spend(1);
+  if (++shell.depth > SHELL_LIMITS.nesting) throw new OverLimit();
+  const outcome = run();
+  shell.depth--;
+  return outcome;
+}
+
+function runStatements(shell: Shell, statements: readonly Statement[]): Outcome {
+  const outcomes: Outcome[] = [];
+  for (const { command, background } of statements) {
+    if (shell.hasExited) break;
+    outcomes.push(background ? runInBackground(shell, command) : run(shell, command));
+  }
+  return inSequence(shell, outcomes);
+}
+
+function inSequence(shell: Shell, outcomes: Outcome[]): Outcome {
+  if (outcomes.length === 1) return outcomes[0] ?? {};
+  const output = () => {
+    const texts = outcomes.map((outcome) => textOf(outcome.output));
+    for (const text of texts) shell.budget.spend(0, text.length);
+    return texts.join('');
+  };
+  return { output, succeeds: outcomes.at(-1)?.succeeds };
+}
+
+function runInBackground(shell: Shell, node: Node): Outcome {
+  const before = countOf(shell.findings);
+  run(fork(shell, { mayBeSkipped: true }), node);
+  if (countOf(shell.findings) > before) shell.findings.runsInBackground = true;
+  return {};
+}
+
+function run(shell: Shell, node: Node): Outcome {
+  return nested(shell, () => runNode(shell, node));
+}
+
+function runNode(shell: Shell, node: Node): Outcome {
+  switch (node.type) {
+    case 'Command':
+      return withRedirects(shell, expanderOf(shell), node.redirects, () => runCommand(shell, node));
+    case 'Redirected':
+      return withRedirects(shell, expanderOf(shell), node.redirects, () =>
+        run(shell, node.command),
+      );
+    case 'CompoundList':
+      return runStatements(shell, node.commands);
+    case 'AndOr':
+      return runChain(shell, node);
+    case 'Pipeline':
+      return runPipeline(shell, node);
+    case 'Subshell':
+      return run(fork(shell), node.body);
+    case 'BraceGroup':
+      return run(shell, node.body);
+    case 'Coproc':
+      return runInBackground(shell, node.body);
+    case 'If':
+      return runIf(shell, node);
+    case 'For':
+      return runFor(shell, node);
+    case 'While':
+      run(shell, node.clause);
+      return runLoopBody(shell, node.body);
+    case 'Select':
+      for (const word of node.wordlist ?? []) expanderOf(shell).skim(word);
+      shell.variables.set(node.name.value, UNRESOLVED);
+      return runLoopBody(shell, node.body);
+    case 'ArithmeticFor':
+      for (const part of [node.initialize, node.test, node.update]) {
+        if (part) expanderOf(shell).skim(part);
+      }
+      return runLoopBody(shell, node.body);
+    case 'Case':
+      expanderOf(shell).skim(node.word);
+      for (const item of node.items) perhaps(shell, (branch) => run(branch, item.body));
+      return {};
+    case 'Function':
+      shell.functions.set(node.name.value, node.body);
+      return { output: '' };
+    case 'TestCommand':
+    case 'ArithmeticCommand':
+      expanderOf(shell).skim(node);
+      return { output: '' };
+  }
+}
+
+/** What follows `&&` is taken to run, since that is what the command is written for. */
+function runChain(shell: Shell, { commands, operators }: AndOr): Outcome {
+  const outcomes: Outcome[] = [];
+  let succeeds: boolean | undefined = true;
+  for (const [index, command] of commands.entries()) {
+    const isFallback = operators[index - 1] === '||';
+    if (shell.hasExited || succeeds === isFallback) continue;
+    if (succeeds === undefined && (isFallback || endsShell(command))) {
+      perhaps(shell, (branch) => run(branch, command));
+      outcomes.push({});
+      continue;
+    }
+    const outcome = run(shell, command);
+    outcomes.push(outcome);
+    if (succeeds !== undefined) succeeds = outcome.succeeds;
+    // The exit may not be reached, so whatever comes after the chain still counts.
+    else shell.hasExited = false;
+  }
+  return { ...inSequence(shell, outcomes), succeeds };
+}
+
+function endsShell(node: Node): boolean {
+  return node.type === 'Command' && node.name?.value === 'exit';
+}
+
+function runPipeline(shell: Shell, { commands, prefixes }: Pipeline): Outcome {
+  let input: Stream = shell.input;
+  let outcome: Outcome = {};
+  for (const command of commands) {
+    outcome = run(commands.length > 1 ? fork(shell, { input }) : shell, command);
+    input = outcome.output ?? UNRESOLVED;
+  }
+  return commands.length > 1 || prefixes.length > 0 ? { output: outcome.output } : outcome;
+}
+
+function runIf(shell: Shell, node: If): Outcome {
+  let isCertain = true;
+  for (const { clause, then } of [node, ...node.elif]) {
+    const { succeeds } = run(shell, clause);
+    if (succeeds === false) continue;
+    if (succeeds && isCertain) return run(shell, then);
+    perhaps(shell, (branch) => run(branch, then));
+    isCertain = false;
+  }
+  const otherwise = node.else;
+  if (otherwise && isCertain) return run(shell, otherwise);
+  if (otherwise) perhaps(shell, (branch) => run(branch, otherwise));
+  return {};
+}
+
+function runFor(shell: Shell, { name, wordlist, body }: For): Outcome {
+  const isHarmless = onlyReads(shell, (trial) => {
+    trial.variables.set(name.value, UNRESOLVED);
+    run(trial, body);
+  });
+  if (isHarmless) {
+    for (const word of wordlist ?? []) expanderOf(shell).skim(word);
+    shell.variables.set(name.value, UNRESOLVED);
+    return runLoopBody(shell, body);
+  }
+  const values = wordlist?.flatMap((word) => expanderOf(shell).fields(word));
+  for (const value of values ?? shell.parameters ?? [UNRESOLVED]) {
+    shell.variables.set(name.value, value);
+    run(shell, body);
+  }
+  return {};
+}
+
+/** A second round sees as unresolved whatever the first one changed. */
+function runLoopBody(shell: Shell, body: CompoundList): Outcome {
+  const { cwd } = shell;
+  const before = new Map(shell.variables);
+  perhaps(shell, (branch) => run(branch, body));
+  const hasChanged = [...before].some(([name, value]) => shell.variables.get(name) !== value);
+  if (hasChanged || shell.cwd !== cwd) perhaps(shell, (branch) => run(branch, body));
+  return {};
+}
+
+function runCommand(shell: Shell, command: Command): Outcome {
+  const expander = expanderOf(shell);
+  const assignments = command.prefix.filter((item) => item.type === 'Assignment');
+  if (!command.name) {
+    for (const assignment of assignments) assign(shell, assignment);
+    return { output: '' };
+  }
+
+  const argv = expander.fields(command.name);
+  const body = shell.functions.get(argv[0] ?? '');
+  if (!body && argv.length === 1 && isPlainReader(programNamed(argv[0] ?? ''))) {
+    // Its arguments cannot matter, so no glob among them is expanded.
+    for (const node of [...assignments, ...command.args]) expander.skim(node);
+    return {};
+  }
+  const args = command.args.flatMap((arg) =>
+    arg.type === 'Word' ? expander.fields(arg) : [`${arg.name}=${assignedValue(shell, arg)}`],
+  );
+
+  const outer = assignments.map(({ name }) => [name, shell.variables.get(name)] as const);
+  for (const assignment of assignments) assign(shell, assignment);
+  const outcome = body
+    ? runFunction(shell, body, args)
+    : runProgram(shell, [...argv, ...args], runner);
+  for (const [name, value] of outer) {
+    if (value === undefined) shell.variables.delete(name);
+    else shell.variables.set(name, value);
+  }
+  return outcome;
+}
+
+function runFunction(shell: Shell, body: Node, args: string[]): Outcome {
+  const { parameters } = shell;
+  shell.parameters = args;
+  const { output } = run(shell, body);
+  shell.parameters = parameters;
+  return { output };
+}
+
+function assign(shell: Shell, assignment: Assignment): void {
+  shell.variables.set(assignment.name, assignedValue(shell, assignment));
+}
+
+function assignedValue(shell: Shell, assignment: Assignment): string {
+  const { name, value, append, index } = assignment;
+  if (value.type === 'ArrayValue' || index) {
+    expanderOf(shell).skim(assignment);
+    return UNRESOLVED;
+  }
+  const start = append ? (shell.variables.get(name) ?? UNRESOLVED) : '';
+  return start + expanderOf(shell).text(value);
+}
