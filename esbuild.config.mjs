@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { noticesFor } from './scripts/notices.mjs';
 
 const OUT = 'dist';
 
@@ -9,10 +10,20 @@ const OUT = 'dist';
 const PROGRAMS = {
   cli: 'src/cli/main.ts',
   mcp: 'src/mcp/server.ts',
+  dashboard: 'src/dashboard/server.ts',
+  extension: 'src/editor/extension.ts',
 };
 
 /** Large and seldom needed, so they are read from disk only when they are. */
-const LIBRARIES = ['simple-git'];
+const LIBRARIES = [
+  'simple-git',
+  'yaml',
+  'ml-matrix',
+  'picomatch',
+  '@secretlint/secretlint-rule-preset-recommend',
+  '@decimalturn/toml-patch',
+  'unbash',
+];
 
 const NODE = {
   platform: 'node',
@@ -27,6 +38,22 @@ const NODE = {
   supported: { 'dynamic-import': false },
   outdir: OUT,
   logLevel: 'warning',
+  metafile: true,
+};
+
+const WEBVIEW = {
+  entryPoints: [
+    { in: 'src/webview/main.tsx', out: 'app' },
+    { in: 'src/webview/styles/app.css', out: 'app' },
+  ],
+  target: ['chrome128', 'firefox128', 'safari18'],
+  bundle: true,
+  minify: true,
+  loader: { '.ttf': 'file', '.svg': 'file' },
+  assetNames: '[name]',
+  outdir: join(OUT, 'webview'),
+  logLevel: 'warning',
+  metafile: true,
 };
 
 const libraryBundle = (name) => `lib-${name.replace(/\W+/g, '-')}`;
@@ -54,7 +81,8 @@ function hashOfBundles() {
 }
 
 rmSync(OUT, { recursive: true, force: true });
-await Promise.all([
+const results = await Promise.all([
+  build(WEBVIEW),
   build({ ...NODE, entryPoints: PROGRAMS, plugins: [keepBundlesApart] }),
   build({
     ...NODE,
@@ -68,3 +96,7 @@ await build({
   define: { BUILD_ID: JSON.stringify(hashOfBundles()) },
 });
 chmodSync(join(OUT, 'pair.js'), 0o755);
+writeFileSync(
+  join(OUT, 'THIRD-PARTY-NOTICES.txt'),
+  noticesFor(results.map((each) => each.metafile)),
+);

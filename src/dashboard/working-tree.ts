@@ -1,0 +1,78 @@
+import { type FSWatcher, watch } from 'node:fs';
+import { join } from 'node:path';
+import { commonGitFolder, gitFolder } from '../core/git/folders';
+import { gitText } from '../core/git/run';
+import type { Repo } from '../core/repo/find';
+import { parentsOf } from '../core/repo/overlap';
+import { isInternal } from '../core/repo/paths';
+import type { Watcher } from '../core/store/watch';
+import { coalesced } from '../live/coalesced';
+import { isFolder } from '../live/is-folder';
+import { DASHBOARD_LIMITS } from './limits';
+
+const SETTLE_MS = 100;
+/** Covers mounts that deliver no events, and folders that have no watch. */
+const SLOW_POLL_MS = 15_000;
+
+/**
+ * Calls `onChange` when the working tree, the index or HEAD may have changed. A recursive watch on
+ * Linux would walk every ignored folder too, so there git says which folders matter.
+ */
+export function watchWorkingTree(repo: Repo, onChange: () => void): Watcher {
+  const watchers = new Map<string, FSWatcher>();
+  const isRecursive = process.platform !== 'linux';
+  let isClosed = false;
+  const report = coalesced(async () => onChange(), SETTLE_MS);
+
+  const add = (folder: string, onEvent: (name: string) => void, recursive = false) => {
+    if (isClosed) return;
+    watchers.get(folder)?.close();
+    watchers.delete(folder);
+    if (watchers.size >= DASHBOARD_LIMITS.watchedFolders) return;
+    try {
+      const watcher = watch(folder, { recursive }, (_event, name) => onEvent(name ?? ''));
+      watchers.set(folder, watcher);
+      watcher.on('error', () => watcher.close());
+    } catch {
+      // It is gone already, or the system has no watches left. The poll covers both.
+    }
+  };
+  const addFolder = (folder: string) => {
+    const onEvent = (name: string) => {
+      if (isInternal(name.replaceAll('\\', '/'))) return;
+      void report();
+      if (!isRecursive && name && isFolder(join(folder, name))) void onNewFolder();
+    };
+    add(folder, onEvent, isRecursive);
+  };
+  const addListedFolders = async () => {
+    const listed = isRecursive ? [] : await listFolders(repo).catch(() => []);
+    for (const folder of listed) addFolder(join(repo.root, folder));
+    // Something may have changed before its watch began.
+    void report();
+  };
+  const onNewFolder = coalesced(addListedFolders, SETTLE_MS);
+
+  for (const folder of [gitFolder(repo), join(gitFolder(repo), 'logs'), commonGitFolder(repo)]) {
+    add(folder, (name) => /^(HEAD|index|FETCH_HEAD|logs)$/.test(name) && void report());
+  }
+  addFolder(repo.root);
+  void onNewFolder();
+  const poll = setInterval(report, SLOW_POLL_MS);
+
+  return {
+    close() {
+      isClosed = true;
+      clearInterval(poll);
+      for (const watcher of watchers.values()) watcher.close();
+    },
+  };
+}
+
+/** The folders that git does not ignore. The second listing adds those that are still empty. */
+async function listFolders(repo: Repo): Promise<Set<string>> {
+  const list = (...flags: string[]) =>
+    gitText(repo, ['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
+  const paths = (await Promise.all([list('--cached'), list('--directory')])).join('\0').split('\0');
+  return new Set(paths.filter((path) => !isInternal(path)).flatMap(parentsOf));
+}

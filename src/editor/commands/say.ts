@@ -1,0 +1,43 @@
+import { l10n, window } from 'vscode';
+import { MESSAGE_KINDS, type MessageKind } from '../../core/board/event';
+import { LIMITS } from '../../core/limits';
+import { PERSON } from '../../core/participants/participant';
+import type { Pair } from '../pair';
+import { describePaths, shownName } from '../text';
+
+export function sayCommand(pair: Pair): void {
+  pair.repositoryCommand('pair.say', async ({ repository, paths = [], agent }) => {
+    const to = agent === PERSON ? undefined : agent;
+    const refs = paths.slice(0, LIMITS.refsPerMessage);
+    const title = to ? l10n.t('Say to {0}', shownName(to)) : l10n.t('Say to Everyone');
+    const text = await window.showInputBox({
+      title,
+      prompt: refs.length > 0 ? l10n.t('About {0}', describePaths(refs)) : undefined,
+      placeHolder: l10n.t('Your message, in Markdown'),
+      ignoreFocusOut: true,
+      validateInput: (value) =>
+        Buffer.byteLength(value) > LIMITS.messageBytes
+          ? l10n.t('A message holds up to {0} bytes.', LIMITS.messageBytes)
+          : undefined,
+    });
+    if (!text?.trim()) return;
+    const kind = await pickKind(title);
+    if (kind) await repository.perform('say', { text, kind, to, refs });
+  });
+}
+
+async function pickKind(title: string): Promise<MessageKind | undefined> {
+  const choices: Record<MessageKind, [label: string, description: string]> = {
+    note: [l10n.t('Note'), l10n.t('Something to know')],
+    intent: [l10n.t('Intent'), l10n.t('What you are about to do')],
+    done: [l10n.t('Done'), l10n.t('What you have finished')],
+    question: [l10n.t('Question'), l10n.t('You want an answer')],
+    blocker: [l10n.t('Blocker'), l10n.t('Work cannot go on')],
+  };
+  const items = MESSAGE_KINDS.map((value) => {
+    const [label, description] = choices[value];
+    return { label, description, value };
+  });
+  const options = { title, placeHolder: l10n.t('Kind of message'), ignoreFocusOut: true };
+  return (await window.showQuickPick(items, options))?.value;
+}

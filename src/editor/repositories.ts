@@ -1,0 +1,161 @@
+import { basename, dirname, posix } from 'node:path';
+import {
+  commands,
+  Disposable,
+  EventEmitter,
+  type LogOutputChannel,
+  Uri,
+  window,
+  workspace,
+} from 'vscode';
+import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
+import { realPath, relativeToRepo } from '../core/repo/paths';
+import { watchFiles } from '../core/store/watch';
+import { coalesced } from '../live/coalesced';
+import type { Topic } from '../webview/protocol';
+import { findRepos } from './discovery';
+import { Repository } from './repository';
+
+export interface Located {
+  repository: Repository;
+  /** A repo path. */
+  path: string;
+}
+
+/** The workspace's repositories, one model each. */
+export class Repositories {
+  private readonly changes = new EventEmitter<{ repository: Repository; topic: Topic }>();
+  private readonly listChanges = new EventEmitter<void>();
+  private readonly currentChanges = new EventEmitter<void>();
+  readonly onDidChange = this.changes.event;
+  /** A repository was opened or closed. */
+  readonly onDidChangeList = this.listChanges.event;
+  readonly onDidChangeCurrent = this.currentChanges.event;
+  /** Opens the repositories that have appeared, and closes those that are gone. */
+  readonly discover = coalesced(() => this.scan().catch((error) => this.log.error(error)));
+
+  private readonly log: LogOutputChannel;
+  private readonly byRoot = new Map<string, Repository>();
+  private readonly folders = new Map<string, Located | undefined>();
+  private readonly subscriptions: Disposable;
+  private folderWatchers: { close(): void }[] = [];
+  private chosen: Repository | undefined;
+
+  constructor(log: LogOutputChannel) {
+    this.log = log;
+    const markers = workspace.createFileSystemWatcher('**/{.git,.pair}', false, true);
+    this.subscriptions = Disposable.from(
+      markers,
+      markers.onDidCreate((uri) => this.discover().then(() => this.locate(uri))),
+      markers.onDidDelete(this.discover),
+      workspace.onDidChangeWorkspaceFolders(this.discover),
+      window.onDidChangeActiveTextEditor(() => this.followEditor()),
+    );
+  }
+
+  get all(): Repository[] {
+    return [...this.byRoot.values()];
+  }
+
+  /** That of the file last shown, unless the person has chosen another since. */
+  get current(): Repository | undefined {
+    return this.chosen ?? this.all[0];
+  }
+
+  choose(repository: Repository): void {
+    const before = this.current;
+    this.chosen = repository;
+    if (repository !== before) this.currentChanges.fire();
+  }
+
+  at(root: string): Repository | undefined {
+    return this.byRoot.get(root);
+  }
+
+  /** The innermost repository of a file or folder. It reads the disk once for each folder. */
+  locate(uri: Uri): Located | undefined {
+    if (uri.scheme !== 'file') return undefined;
+    if (workspace.getWorkspaceFolder(uri)?.uri.path === uri.path) {
+      return this.locateFolder(uri.fsPath);
+    }
+    const parent = this.locateFolder(dirname(uri.fsPath));
+    return parent && { ...parent, path: posix.join(parent.path, basename(uri.fsPath)) };
+  }
+
+  dispose(): void {
+    this.subscriptions.dispose();
+    for (const watcher of this.folderWatchers) watcher.close();
+    for (const repository of this.all) repository.dispose();
+  }
+
+  private locateFolder(folder: string): Located | undefined {
+    if (this.folders.has(folder)) return this.folders.get(folder);
+    const real = realPath(folder);
+    const repo = repoAround(real);
+    const mayOpen = repo && (this.at(repo.root) || workspace.getWorkspaceFolder(Uri.file(folder)));
+    const located = mayOpen && {
+      repository: this.open(repo),
+      path: relativeToRepo(repo, real) ?? '',
+    };
+    this.folders.set(folder, located);
+    return located;
+  }
+
+  private async scan(): Promise<void> {
+    const folders = (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+    // The editor's own watcher is deaf under files.watcherExclude.
+    for (const watcher of this.folderWatchers) watcher.close();
+    this.folderWatchers = folders.map((folder) => watchFiles(folder, ['.git'], this.discover));
+
+    const found = (await Promise.all(folders.map(findRepos))).flat();
+    this.folders.clear();
+    for (const repository of this.all) {
+      repository.forgetWorkspaceFolders();
+      const { root } = repository.repo;
+      const isDeep = isRepoRoot(root) && workspace.getWorkspaceFolder(repository.uriOf(''));
+      if (!isDeep && !found.some((repo) => repo.root === root)) this.close(repository);
+    }
+    for (const repo of found) this.open(repo);
+    if (!this.chosen) this.followEditor();
+    this.setContext();
+  }
+
+  private open(repo: Repo): Repository {
+    const known = this.at(repo.root);
+    if (known) return known;
+    const repository = new Repository(repo, this.log);
+    repository.onChange((topic) => this.changes.fire({ repository, topic }));
+    this.byRoot.set(repo.root, repository);
+    this.log.info(`Opened ${repo.root}`);
+    this.announceList();
+    return repository;
+  }
+
+  private close(repository: Repository): void {
+    repository.dispose();
+    this.byRoot.delete(repository.repo.root);
+    if (this.chosen === repository) this.chosen = undefined;
+    this.log.info(`Closed ${repository.repo.root}`);
+    this.announceList();
+  }
+
+  private announceList(): void {
+    this.folders.clear();
+    // A look-up can open a repository, and listeners look things up.
+    queueMicrotask(() => {
+      this.setContext();
+      this.listChanges.fire();
+      this.currentChanges.fire();
+    });
+  }
+
+  private setContext(): void {
+    void commands.executeCommand('setContext', 'pair.repositoryCount', this.byRoot.size);
+  }
+
+  private followEditor(): void {
+    const uri = window.activeTextEditor?.document.uri;
+    const located = uri && this.locate(uri);
+    if (located) this.choose(located.repository);
+  }
+}

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import { type LogOutputChannel, Uri, window, workspace } from 'vscode';
+import type { Repo } from '../core/repo/find';
+import { realPath, relativeToRepo, toRepoPath } from '../core/repo/paths';
+import { LiveRepo } from '../live/live-repo';
+import { personContext } from '../operations/context';
+import type { Context } from '../operations/operation';
+import { perform } from '../operations/perform';
+import type { InputOf, OperationName, ResultOf } from '../operations/table';
+import { inert } from './text';
+
+/** The model of one repository, in which the person acts. */
+export class Repository extends LiveRepo {
+  readonly context: Context;
+  private spellings: { real: Repo; uri: Uri }[] | undefined;
+
+  constructor(repo: Repo, log: LogOutputChannel) {
+    super(repo, (message) => log.warn(message));
+    this.context = personContext(repo, (message) => void window.showWarningMessage(inert(message)));
+  }
+
+  async perform<Name extends OperationName>(
+    name: Name,
+    input: InputOf<Name>,
+  ): Promise<ResultOf<Name>> {
+    const result = await perform(name, input, this.context);
+    await this.refresh();
+    return result;
+  }
+
+  /** A repo path as the editor spells it, which is through a link if the folder was opened so. */
+  uriOf(path: string): Uri {
+    const absolute = join(this.repo.root, path);
+    this.spellings ??= (workspace.workspaceFolders ?? []).map(({ uri }) => {
+      return { real: { ...this.repo, root: realPath(uri.fsPath) }, uri };
+    });
+    for (const { real, uri } of this.spellings) {
+      const inside = relativeToRepo(real, absolute);
+      if (inside !== undefined) return Uri.joinPath(uri, inside);
+    }
+    return Uri.file(absolute);
+  }
+
+  /** For opening a path that someone else wrote. Throws if it leads outside the repository. */
+  checkedUriOf(path: string): Uri {
+    return this.uriOf(toRepoPath(this.repo, this.repo.root, path));
+  }
+
+  forgetWorkspaceFolders(): void {
+    this.spellings = undefined;
+  }
+}

@@ -1,0 +1,41 @@
+import { l10n, Uri } from 'vscode';
+import { PairError } from '../core/errors';
+import { isObject } from '../core/json';
+import type { Repositories } from './repositories';
+import { Repository } from './repository';
+
+/** What a command acts on. Any tree node with these fields is one. */
+export interface Target {
+  repository: Repository;
+  /** Repo paths. Absent when nothing was selected, as in the palette. */
+  paths?: string[];
+  /** The participant that was selected, or whose claim was. */
+  agent?: string;
+}
+
+/** The selection in a command's arguments, as one target for each repository. */
+export function targetsOf(repositories: Repositories, args: unknown[]): Target[] {
+  // The explorer and trees pass the clicked item, then the selection. Source control spreads it.
+  const items = Array.isArray(args[1]) && args[1].length > 0 ? args[1] : args.flat();
+  const targets = new Map<Repository, Target>();
+  for (const target of items.flatMap((item) => toTarget(repositories, item) ?? [])) {
+    const earlier = targets.get(target.repository);
+    if (earlier) earlier.paths = [...(earlier.paths ?? []), ...(target.paths ?? [])];
+    else targets.set(target.repository, { ...target });
+  }
+  if (targets.size > 0) return [...targets.values()];
+  if (repositories.current) return [{ repository: repositories.current }];
+  throw new PairError('no-repo', l10n.t('Pair works in a git repository. Open a folder with one.'));
+}
+
+function toTarget(repositories: Repositories, item: unknown): Target | undefined {
+  if (isObject(item) && item.repository instanceof Repository) return item as unknown as Target;
+  const uri = isObject(item) && item.resourceUri instanceof Uri ? item.resourceUri : item;
+  if (!(uri instanceof Uri)) return undefined;
+  const located = repositories.locate(uri);
+  if (located) return { repository: located.repository, paths: [located.path || '.'] };
+  throw new PairError(
+    'no-repo',
+    l10n.t('{0} is not in a git repository of this workspace.', uri.fsPath),
+  );
+}

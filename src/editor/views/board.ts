@@ -1,0 +1,14 @@
+import type { BoardEvent } from '../../core/board/event';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { PanelView } from './panel-view';
+
+export function boardView(pair: Pair): void {
+  const view = new PanelView(pair, 'pair.board', ['board']);
+
+  pair.command('pair.showBoard', (repository?: Repository, toAnswer?: BoardEvent) => {
+    if (repository && pair.repositories.all.includes(repository))
+      pair.repositories.choose(repository);
+    return view.reveal(toAnswer && { type: 'answer-this', event: toAnswer });
+  });
+}

@@ -1,0 +1,61 @@
+import { EventEmitter, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
+import { coalesced } from '../../live/coalesced';
+import type { Topic } from '../../webview/protocol';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import type { Target } from '../targets';
+
+/** Redrawing a tree waits this long, so that a burst of changes is drawn once. */
+const SETTLE_MS = 80;
+
+/** A row of a tree. It is also the target of the commands in its menu. */
+export interface TreeNode extends Target {
+  item: TreeItem;
+  children?(): TreeNode[] | Promise<TreeNode[]>;
+}
+
+interface TreeDefinition {
+  id: string;
+  /** The changes that redraw it. */
+  topics: Topic[];
+  roots(repository: Repository): TreeNode[] | Promise<TreeNode[]>;
+}
+
+/** Registers a tree view. With several repositories, each that has rows becomes a group. */
+export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) {
+  const { repositories } = pair;
+  const changes = new EventEmitter<void>();
+  const redraw = coalesced(async () => changes.fire(), SETTLE_MS);
+
+  async function topLevel(): Promise<TreeNode[]> {
+    const { all } = repositories;
+    const groups = await Promise.all(all.map(async (each) => ({ each, rows: await roots(each) })));
+    if (all.length === 1) return groups[0]?.rows ?? [];
+    return groups.filter(({ rows }) => rows.length > 0).map(({ each, rows }) => group(each, rows));
+  }
+
+  const view = window.createTreeView<TreeNode>(id, {
+    canSelectMany: true,
+    treeDataProvider: {
+      onDidChangeTreeData: changes.event,
+      getTreeItem: ({ item }) => item,
+      getChildren: (node) => (node ? node.children?.() : topLevel()),
+    },
+  });
+  pair.own(
+    view,
+    changes,
+    repositories.onDidChangeList(redraw),
+    repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
+  );
+  return view;
+}
+
+function group(repository: Repository, rows: TreeNode[]): TreeNode {
+  const item = new TreeItem(repository.name, TreeItemCollapsibleState.Expanded);
+  item.id = repository.repo.root;
+  item.tooltip = repository.repo.root;
+  item.iconPath = new ThemeIcon('repo');
+  item.contextValue = 'repository';
+  return { repository, item, children: () => rows };
+}

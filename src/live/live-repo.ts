@@ -1,0 +1,117 @@
+import { basename } from 'node:path';
+import { type HeldPath, indexClaims } from '../core/claims/claim';
+import { toPairError } from '../core/errors';
+import { type Roster, rosterOf } from '../core/participants/roster';
+import { liveness } from '../core/processes';
+import type { Repo } from '../core/repo/find';
+import type { PathIndex } from '../core/repo/overlap';
+import type { Scope } from '../core/scope';
+import { STATE_FILES } from '../core/state/load';
+import { findProblems } from '../core/state/problems';
+import type { State } from '../core/state/state';
+import { observeState } from '../core/state/update';
+import { BOARD_FILE } from '../core/store/folder';
+import { watchPairFiles } from '../core/store/watch';
+import { assignLooks, type Look } from '../webview/looks';
+import type { Session, Topic } from '../webview/protocol';
+import { coalesced } from './coalesced';
+import { nextDeadline, watchedProcesses } from './deadlines';
+
+/** No file changes when a process dies, and the system tells only its parent. */
+const LIVENESS_POLL_MS = 2000;
+
+/** One repository's state, kept current for a front end that stays open. It creates nothing. */
+export class LiveRepo {
+  readonly repo: Repo;
+  readonly name: string;
+  roster: Roster = { participants: [], claims: [] };
+  held: PathIndex<HeldPath>;
+  looks = new Map<string, Look>();
+  problems: string[] = [];
+  /** Reads the state again, and tells the listeners if it differs. */
+  readonly refresh = coalesced(() => this.read());
+
+  private readonly scope: Scope;
+  private readonly closing = new AbortController();
+  private readonly listeners = new Set<(topic: Topic) => void>();
+  private readonly watchers;
+  private timers: NodeJS.Timeout[] = [];
+  private lastRead = '';
+
+  constructor(repo: Repo, warn: Scope['warn']) {
+    this.repo = repo;
+    this.name = basename(repo.root);
+    this.held = indexClaims(repo, []);
+    this.scope = { repo, now: Date.now, warn, signal: this.closing.signal };
+    const announceBoard = coalesced(async () => this.emit('board'));
+    this.watchers = [
+      watchPairFiles(repo, STATE_FILES, this.refresh),
+      watchPairFiles(repo, [BOARD_FILE], announceBoard),
+    ];
+    void this.refresh();
+  }
+
+  onChange(listener: (topic: Topic) => void): { dispose(): void } {
+    this.listeners.add(listener);
+    return { dispose: () => this.listeners.delete(listener) };
+  }
+
+  sessionFor(you: string | undefined): Session {
+    const { repo, name, roster, looks, problems } = this;
+    return { ...repo, name, you, ...roster, looks: [...looks], problems };
+  }
+
+  dispose(): void {
+    this.closing.abort();
+    this.listeners.clear();
+    for (const watcher of this.watchers) watcher.close();
+    this.stopTimers();
+  }
+
+  private async read(): Promise<void> {
+    try {
+      const state = await observeState(this.scope);
+      if (this.closing.signal.aborted) return;
+      this.roster = rosterOf(state);
+      this.held = indexClaims(this.repo, state.claims);
+      this.looks = assignLooks(inOrderOfArrival(state, this.roster));
+      this.problems = findProblems(state);
+      this.awaitSilentChanges(state);
+    } catch (error) {
+      this.problems = [toPairError(error).message];
+    }
+    const read = JSON.stringify([this.roster, this.problems]);
+    if (read === this.lastRead) return;
+    this.lastRead = read;
+    this.emit('state');
+  }
+
+  /** Expiry and death change the state without touching a file. */
+  private awaitSilentChanges(state: State): void {
+    this.stopTimers();
+    const delay = nextDeadline(state, this.roster);
+    if (delay !== undefined) this.timers.push(setTimeout(this.refresh, delay));
+
+    const processes = watchedProcesses(state);
+    if (processes.length === 0) return;
+    const refreshIfAnyDied = () => {
+      if (processes.some((each) => liveness(each) === 'dead')) void this.refresh();
+    };
+    this.timers.push(setInterval(refreshIfAnyDied, LIVENESS_POLL_MS));
+  }
+
+  private stopTimers(): void {
+    for (const timer of this.timers.splice(0)) clearTimeout(timer);
+  }
+
+  private emit(topic: Topic): void {
+    for (const listener of this.listeners) listener(topic);
+  }
+}
+
+function inOrderOfArrival(state: State, roster: Roster): string[] {
+  const arrivals = new Map(state.claims.toReversed().map(({ agent, since }) => [agent, since]));
+  for (const { name, joined } of state.participants) arrivals.set(name, joined);
+  const names = roster.participants.map(({ name }) => name);
+  return names.sort((a, b) => (arrivals.get(a) ?? 0) - (arrivals.get(b) ?? 0));
+}

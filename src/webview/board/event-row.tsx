@@ -1,0 +1,103 @@
+import { type BoardEvent, isMessage, type MessageKind } from '../../core/board/event';
+import { isString } from '../../core/json';
+import { clip } from '../../core/text/format';
+import { oneLine } from '../../core/text/safe';
+import { t } from '../l10n';
+import { Age } from '../parts/age';
+import { Icon, IconButton } from '../parts/icon';
+import { Markdown } from '../parts/markdown';
+import { Avatar, Name } from '../parts/participant';
+import { PathList } from '../parts/path-link';
+import { KIND_ICONS, kindLabel } from './kinds';
+
+interface EventProps {
+  event: BoardEvent;
+  /** The event that it replies to, if that is loaded. */
+  answered?: BoardEvent;
+  onReply?(event: BoardEvent): void;
+}
+
+export function EventRow(props: EventProps) {
+  return isMessage(props.event) ? <Message {...props} /> : <Happening event={props.event} />;
+}
+
+export function Excerpt({ agent, text }: Pick<BoardEvent, 'agent' | 'text'>) {
+  return (
+    <>
+      <Icon name="reply" />
+      <Name name={agent} />
+      <span class="clipped grow">{oneLine(clip(text, 200).replace(/\s+/g, ' '))}</span>
+    </>
+  );
+}
+
+function Message({ event, answered, onReply }: EventProps) {
+  const { agent, kind, to, replyTo, refs } = event;
+  const icon = KIND_ICONS.get(kind);
+  return (
+    <article class="message" data-kind={kind} tabIndex={-1}>
+      <Avatar name={agent} />
+      <header>
+        <Name name={agent} />
+        {to !== undefined && (
+          <span class="addressee">
+            <span class="muted">{t('to')}</span>
+            <Name name={to} />
+          </span>
+        )}
+        {icon && (
+          <span class="kind">
+            <Icon name={icon} />
+            {kindLabel(kind as MessageKind)}
+          </span>
+        )}
+        <span class="end">
+          {onReply && <IconButton icon="reply" label={t('Reply')} onClick={() => onReply(event)} />}
+          <Age of={event.ts} />
+        </span>
+      </header>
+      {replyTo !== undefined && (
+        <div class="excerpt">
+          {answered ? <Excerpt {...answered} /> : t('In reply to an earlier event')}
+        </div>
+      )}
+      <Markdown text={event.text} />
+      {refs.length > 0 && (
+        <div class="refs">
+          <Icon name="file" /> <PathList paths={refs} />
+        </div>
+      )}
+    </article>
+  );
+}
+
+/** What Pair recorded by itself, such as a claim. */
+function Happening({ event }: { event: BoardEvent }) {
+  const verb = event.refs.length > 0 ? verbOf(event) : undefined;
+  const note = event.kind === 'claim' ? noteOf(event) : undefined;
+  return (
+    <article class="happening" tabIndex={-1}>
+      <Icon name={KIND_ICONS.get(event.kind) ?? 'circle-small-filled'} />
+      <p>
+        <Name name={event.agent} /> {verb ?? oneLine(clip(event.text, 1000))}{' '}
+        <PathList paths={event.refs} />
+        {verb && note && ` · ${oneLine(clip(note, 500))}`}
+      </p>
+      <Age of={event.ts} />
+    </article>
+  );
+}
+
+function verbOf({ kind, data }: BoardEvent): string | undefined {
+  if (kind === 'claim') return t('claimed');
+  if (kind !== 'release') return undefined;
+  if (data?.reason === 'forced') return t('force-released');
+  if (data?.reason === 'expired') return t('let a claim expire:');
+  return data?.reason === 'gone' ? t('left, releasing') : t('released');
+}
+
+/** `pair` 0.1 has the note only at the end of the text. */
+function noteOf({ data, text, stamp }: BoardEvent): string | undefined {
+  if (isString(data?.note)) return data.note;
+  return stamp ? undefined : text.split(' — ').slice(1).join(' — ');
+}

@@ -1,0 +1,64 @@
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { BoardEvent } from '../../core/board/event';
+import { request } from '../connection';
+import { follow, usePage } from '../hooks';
+import type { Answer } from '../protocol';
+
+const PAGE = 50;
+const CATCH_UP = 200;
+/** A reader who is at the end goes back to one page past this, so that a day's run stays light. */
+const MOST_KEPT = 500;
+
+interface Feed {
+  /** Oldest first. Undefined until the first page has come. */
+  events?: BoardEvent[];
+  /** Absent at the beginning of the board. */
+  loadEarlier?(): void;
+  error?: string;
+}
+
+/** The board's newest events that match the filter, followed live. */
+export function useFeed(filter: string, isAtEnd: boolean): Feed {
+  const { root } = usePage().session;
+  const [feed, setFeed] = useState<Feed>({});
+  const mayDropEarlier = useRef(isAtEnd);
+  mayDropEarlier.current = isAtEnd;
+
+  useEffect(() => {
+    let held: Answer<'board'> | undefined;
+    const read = (query: { limit?: number; since?: string; before?: string }) =>
+      request(root, 'board', { limit: PAGE, filter, ...query });
+
+    async function readOn(): Promise<void> {
+      const page = held && (await read({ since: held.cursor, limit: CATCH_UP }));
+      const isTooMany = page?.more || (held?.events.length ?? 0) > MOST_KEPT;
+      if (!held || !page || page.restarted || (isTooMany && mayDropEarlier.current)) {
+        held = await read({});
+        return;
+      }
+      held = { ...held, cursor: page.cursor, events: [...held.events, ...page.events] };
+      if (page.more) await readOn();
+    }
+
+    async function readEarlier(before: string): Promise<void> {
+      const { events, earlier } = await read({ before });
+      if (held?.earlier === before)
+        held = { ...held, earlier, events: [...events, ...held.events] };
+    }
+
+    async function show(reading: Promise<void>, isOver: () => boolean): Promise<void> {
+      const error = await reading.then(
+        () => undefined,
+        ({ message }: Error) => message,
+      );
+      if (isOver()) return;
+      const before = held?.earlier;
+      const loadEarlier = before ? () => void show(readEarlier(before), isOver) : undefined;
+      setFeed({ events: held?.events, loadEarlier, error });
+    }
+
+    return follow(['board'], (isOver) => show(readOn(), isOver));
+  }, [root, filter]);
+
+  return feed;
+}

@@ -1,0 +1,23 @@
+import type { MessageKind } from '../../core/board/event';
+import { t } from '../l10n';
+
+export function kindLabel(kind: MessageKind): string {
+  return {
+    note: t('Note'),
+    intent: t('Intent'),
+    done: t('Done'),
+    question: t('Question'),
+    blocker: t('Blocker'),
+  }[kind];
+}
+
+/** By the kind of event. Any other kind gets a dot. */
+export const KIND_ICONS = new Map([
+  ['intent', 'target'],
+  ['done', 'pass'],
+  ['question', 'question'],
+  ['blocker', 'error'],
+  ['claim', 'lock'],
+  ['release', 'unlock'],
+  ['repair', 'tools'],
+]);

@@ -1,0 +1,43 @@
+import type { InputOf } from '../operations/table';
+import type { AllowedOperation, Answer, Reply, ToPage } from './protocol';
+import { createTransport } from './transport';
+
+/** The page's one line to its host. */
+export const transport = createTransport();
+
+const listeners = new Set<(message: ToPage) => void>();
+const waiting = new Map<number, (reply: Reply) => void>();
+// A reply to an earlier life of this page must match no request of this one.
+let lastId = Date.now();
+
+export function connect(setOnline: (isOnline: boolean) => void): void {
+  transport.start((message) => {
+    if (message.type !== 'reply') for (const listener of listeners) listener(message);
+    else {
+      waiting.get(message.id)?.(message);
+      waiting.delete(message.id);
+    }
+  }, setOnline);
+}
+
+/** Returns the function that stops listening. */
+export function listen(listener: (message: ToPage) => void): () => void {
+  listeners.add(listener);
+  return () => listeners.delete(listener);
+}
+
+export async function request<Name extends AllowedOperation>(
+  root: string,
+  name: Name,
+  input: InputOf<Name>,
+  warn?: (message: string) => void,
+): Promise<Answer<Name>> {
+  const id = ++lastId;
+  const { result, error, warnings } = await new Promise<Reply>((resolve) => {
+    waiting.set(id, resolve);
+    transport.send({ type: 'request', id, root, name, input });
+  });
+  if (error) throw new Error(error.message);
+  for (const warning of warnings) warn?.(warning);
+  return result as Answer<Name>;
+}

@@ -1,0 +1,75 @@
+import { createContext } from 'preact';
+import { useContext, useEffect, useState } from 'preact/hooks';
+import type { BoardEvent } from '../core/board/event';
+import { MINUTE } from '../core/text/format';
+import { coalesced } from '../live/coalesced';
+import type { InputOf } from '../operations/table';
+import { listen, request } from './connection';
+import type { Look } from './looks';
+import type { AllowedOperation, Answer, Session, Topic } from './protocol';
+
+/** What every panel can reach. */
+export interface Page {
+  session: Session;
+  looks: Map<string, Look>;
+  /** Moves on twice a minute, for ages. */
+  now: number;
+  /** Opens the file in the editor, or its changes in a browser. */
+  open(path: string, line?: number): void;
+  /** The event that the composer was last asked to answer. */
+  toAnswer?: { event: BoardEvent };
+  startReply(event: BoardEvent): void;
+}
+
+export const PageContext = createContext<Page | undefined>(undefined);
+
+export function usePage(): Page {
+  const page = useContext(PageContext);
+  if (!page) throw new Error('A panel was rendered outside the app.');
+  return page;
+}
+
+/** Runs `load` now and after each change of the topics, never twice at once. */
+export function follow(topics: Topic[], load: (isOver: () => boolean) => Promise<void>) {
+  let isOver = false;
+  const reload = coalesced(async () => (isOver ? undefined : load(() => isOver)));
+  const stop = listen((message) => {
+    if (message.type === 'changed' && topics.includes(message.topic)) void reload();
+  });
+  void reload();
+  return () => {
+    isOver = true;
+    stop();
+  };
+}
+
+/** An operation's result, kept current. */
+export function useAnswer<Name extends AllowedOperation>(
+  name: Name,
+  input: InputOf<Name>,
+  topics: Topic[],
+): { answer?: Answer<Name>; error?: string } {
+  const { root } = usePage().session;
+  const [outcome, setOutcome] = useState<{ answer?: Answer<Name>; error?: string }>({});
+  useEffect(
+    () =>
+      follow(topics, async (isOver) => {
+        const next = await request(root, name, input).then(
+          (answer) => ({ answer }),
+          (error: Error) => ({ error: error.message }),
+        );
+        if (!isOver()) setOutcome(next);
+      }),
+    [root, name, JSON.stringify(input), topics.join()],
+  );
+  return outcome;
+}
+
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), MINUTE / 2);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}

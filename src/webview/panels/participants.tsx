@@ -1,0 +1,83 @@
+import { useState } from 'preact/hooks';
+import { PERSON } from '../../core/participants/participant';
+import type { ParticipantView } from '../../core/participants/roster';
+import { someOf } from '../../core/text/format';
+import { oneLine } from '../../core/text/safe';
+import { request } from '../connection';
+import { usePage } from '../hooks';
+import { t } from '../l10n';
+import { Age } from '../parts/age';
+import { IconButton } from '../parts/icon';
+import { Empty, Panel } from '../parts/panel';
+import { Avatar, Name } from '../parts/participant';
+import { PathLink } from '../parts/path-link';
+import { Rows } from '../parts/rows';
+
+export function ParticipantsPanel() {
+  const { participants } = usePage().session;
+  const [error, setError] = useState<string>();
+  return (
+    <Panel id="participants" title={t('Participants and claims')} error={error}>
+      {participants.length === 0 && (
+        <Empty icon="organization">{t('Agents appear here when they claim or post.')}</Empty>
+      )}
+      {participants.map((each) => (
+        <Participant key={each.name} participant={each} setError={setError} />
+      ))}
+    </Panel>
+  );
+}
+
+interface ParticipantProps {
+  participant: ParticipantView;
+  setError(message?: string): void;
+}
+
+function Participant({ participant, setError }: ParticipantProps) {
+  const { root, you, claims } = usePage().session;
+  const { name, presence, waitingFor } = participant;
+  const holds = claims
+    .filter(({ agent }) => agent === name)
+    .flatMap((claim) => claim.paths.map((path) => ({ path, claim })));
+  const activity =
+    waitingFor.length > 0
+      ? t('waiting for {0}', someOf(waitingFor, 2))
+      : { working: t('working'), idle: t('idle'), gone: t('gone') }[presence];
+
+  const force = name !== you;
+  const release = (path: string) => {
+    if (force && !confirm(t('End the claim of {0} on {1}? No file changes.', name, path))) return;
+    request(root, 'release', { paths: [path], force }).then(
+      () => setError(undefined),
+      (error: Error) => setError(error.message),
+    );
+  };
+
+  return (
+    <div class="participant">
+      <div class="row">
+        <Avatar name={name} />
+        <Name name={name} />
+        {name !== PERSON && <span class={`presence clipped ${presence}`}>{activity}</span>}
+      </div>
+      <Rows items={holds} first={6}>
+        {({ path, claim }) => (
+          <li key={path} class="row">
+            <PathLink path={path} />
+            <span class="muted clipped grow" title={oneLine(claim.note)}>
+              {oneLine(claim.note)}
+            </span>
+            {(!force || you === PERSON) && (
+              <IconButton
+                icon="unlock"
+                label={force ? t('Force release {0}', path) : t('Release {0}', path)}
+                onClick={() => release(path)}
+              />
+            )}
+            <Age of={claim.since} />
+          </li>
+        )}
+      </Rows>
+    </div>
+  );
+}

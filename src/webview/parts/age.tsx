@@ -1,0 +1,14 @@
+import { duration, MINUTE } from '../../core/text/format';
+import { usePage } from '../hooks';
+import { t } from '../l10n';
+
+export function Age({ of }: { of: string | number }) {
+  const date = new Date(of);
+  const age = Math.max(usePage().now, Date.now()) - date.getTime();
+  if (Number.isNaN(age)) return null;
+  return (
+    <time class="muted" dateTime={date.toISOString()} title={date.toLocaleString()}>
+      {age < MINUTE ? t('now') : duration(age)}
+    </time>
+  );
+}

@@ -1,0 +1,17 @@
+import { useMemo } from 'preact/hooks';
+import { usePage } from '../hooks';
+import { renderMarkdown } from '../render-markdown';
+
+export function Markdown({ text }: { text: string }) {
+  const { open } = usePage();
+  const html = useMemo(() => ({ __html: renderMarkdown(text) }), [text]);
+
+  function openClickedPath({ target }: Event): void {
+    const { path, line } = (target as Element).closest<HTMLElement>('[data-path]')?.dataset ?? {};
+    if (path) open(path, Number(line) || undefined);
+  }
+  return (
+    // biome-ignore lint/a11y: the clicks come from real buttons inside
+    <div class="markdown" onClick={openClickedPath} dangerouslySetInnerHTML={html} />
+  );
+}

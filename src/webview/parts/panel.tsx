@@ -1,0 +1,46 @@
+import type { ComponentChildren } from 'preact';
+import { isInEditor } from '../transport';
+import { Icon } from './icon';
+
+interface PanelProps {
+  id: string;
+  title: string;
+  /** Shown at the far end of the heading. */
+  aside?: ComponentChildren;
+  error?: string;
+  children?: ComponentChildren;
+}
+
+/** A panel's frame. In the editor, the view has the title. */
+export function Panel({ id, title, aside, error, children }: PanelProps) {
+  return (
+    <section class={`panel ${id}`} aria-label={title}>
+      {!isInEditor && (
+        <header>
+          <h2>{title}</h2>
+          {aside}
+        </header>
+      )}
+      {error && <Notice>{error}</Notice>}
+      {children}
+    </section>
+  );
+}
+
+export function Notice({ children }: { children: ComponentChildren }) {
+  return (
+    <p class="notice" role="alert">
+      <Icon name="warning" />
+      <span>{children}</span>
+    </p>
+  );
+}
+
+export function Empty({ icon, children }: { icon: string; children: ComponentChildren }) {
+  return (
+    <p class="empty">
+      <Icon name={icon} />
+      {children}
+    </p>
+  );
+}

@@ -1,0 +1,25 @@
+import { PERSON } from '../../core/participants/participant';
+import { clip } from '../../core/text/format';
+import { oneLine } from '../../core/text/safe';
+import { usePage } from '../hooks';
+import { t } from '../l10n';
+import { lookOf } from '../looks';
+
+export function Avatar({ name }: { name: string }) {
+  const { badge, color } = lookOf(usePage().looks, name);
+  return (
+    <span class={`avatar ${color}`} aria-hidden="true">
+      {badge}
+    </span>
+  );
+}
+
+/** The person is set apart by more than a word, since an agent may call itself "You". */
+export function Name({ name }: { name: string }) {
+  const isYou = name === PERSON && usePage().session.you === PERSON;
+  return (
+    <span class={`name clipped${name === PERSON ? ' person' : ''}`} title={oneLine(clip(name, 60))}>
+      {isYou ? t('You') : oneLine(clip(name, 60))}
+    </span>
+  );
+}

@@ -1,0 +1,65 @@
+import type { BoardEvent } from '../core/board/event';
+import type { ErrorCode } from '../core/errors';
+import type { Roster } from '../core/participants/roster';
+import type { InputOf, OperationName, ResultOf } from '../operations/table';
+import type { Look } from './looks';
+
+/** The only operations that a page may ask for. */
+export const ALLOWED_OPERATIONS = [
+  'status',
+  'board',
+  'commits',
+  'diff',
+  'say',
+  'release',
+] as const satisfies readonly OperationName[];
+
+/** A value as it arrives after JSON. */
+type Sent<Value> = Value extends { toJSON(): infer Json }
+  ? Json
+  : Value extends object
+    ? { [Key in keyof Value]: Sent<Value[Key]> }
+    : Value;
+
+export type AllowedOperation = (typeof ALLOWED_OPERATIONS)[number];
+export type Answer<Name extends AllowedOperation> = Sent<ResultOf<Name>>;
+
+/** What can change under a page. It is told the topic, and asks again for what it shows. */
+export type Topic = 'state' | 'board' | 'git';
+
+export interface Session extends Roster {
+  root: string;
+  name: string;
+  ignoresCase: boolean;
+  /** Whom the page acts as. Absent when it can only read. */
+  you?: string;
+  looks: [name: string, look: Look][];
+  problems: string[];
+}
+
+export interface Request<Name extends AllowedOperation = AllowedOperation> {
+  type: 'request';
+  id: number;
+  /** The repository that the page was showing. */
+  root: string;
+  name: Name;
+  input: InputOf<Name>;
+}
+
+export interface Reply {
+  type: 'reply';
+  id: number;
+  result?: unknown;
+  error?: { code: ErrorCode; message: string };
+  warnings: string[];
+}
+
+export type FromPage =
+  { type: 'ready' } | { type: 'open'; root: string; path: string; line?: number } | Request;
+
+export type ToPage =
+  | { type: 'translations'; bundle: Record<string, string> }
+  | { type: 'session'; session?: Session }
+  | { type: 'changed'; topic: Topic }
+  | { type: 'answer-this'; event: BoardEvent }
+  | Reply;
