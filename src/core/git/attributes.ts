@@ -1,0 +1,105 @@
+import { existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { Repo } from '../repo/find';
+import { parentsOf } from '../repo/overlap';
+import { commonGitFolder, gitFolder } from './folders';
+import { gitText, runGit } from './run';
+
+/** The parts of git's configuration that decide what a working file is to git. */
+export interface FileSettings {
+  /** Of the configuration files, when these were read. */
+  stamp: string;
+  autocrlf: boolean;
+  fileMode: boolean;
+  symlinks: boolean;
+  hasAttributesFile: boolean;
+}
+
+export type Attributes = Partial<Record<(typeof ATTRIBUTES)[number], string>>;
+
+const ATTRIBUTES = [
+  'text',
+  'eol',
+  'filter',
+  'ident',
+  'working-tree-encoding',
+  'linguist-generated',
+] as const;
+/** An included or system file can change unseen, so settings are also read again this often. */
+const SETTINGS_LIFE_MS = 10 * 60_000;
+
+function userFolder(): string {
+  return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
+}
+
+/** `known` itself, unless the configuration may have changed since. */
+export async function readFileSettings(repo: Repo, known?: FileSettings): Promise<FileSettings> {
+  const files = [
+    join(commonGitFolder(repo), 'config'),
+    join(homedir(), '.gitconfig'),
+    join(userFolder(), 'config'),
+  ];
+  const times = files.map((file) => statSync(file, { throwIfNoEntry: false })?.ctimeMs);
+  const stamp = [...times, Math.floor(Date.now() / SETTINGS_LIFE_MS)].join();
+  if (known?.stamp === stamp) return known;
+
+  const pattern = '^core\\.(autocrlf|filemode|symlinks|attributesfile)$';
+  const text = await gitText(repo, ['config', '--get-regexp', pattern], { allowExit: [1] });
+  const values = new Map(text.split('\n').map((line) => [line.split(' ')[0], line.split(' ')[1]]));
+  const isOn = (key: string, fallback: boolean) =>
+    values.has(key) ? !/^(false|no|off|0|)$/i.test(values.get(key) ?? 'true') : fallback;
+  return {
+    stamp,
+    autocrlf: isOn('core.autocrlf', false),
+    fileMode: isOn('core.filemode', true),
+    symlinks: isOn('core.symlinks', true),
+    hasAttributesFile: values.has('core.attributesfile'),
+  };
+}
+
+/** The attributes that are given for each path. Git runs only if a file could give any. */
+export async function readAttributes(
+  repo: Repo,
+  paths: readonly string[],
+  settings: FileSettings,
+): Promise<Map<string, Attributes>> {
+  const found = new Map<string, Attributes>();
+  const sources = [
+    ...[...new Set(['', ...paths.flatMap(parentsOf)])].map((folder) =>
+      join(repo.root, folder, '.gitattributes'),
+    ),
+    join(commonGitFolder(repo), 'info', 'attributes'),
+    join(userFolder(), 'attributes'),
+  ];
+  if (!settings.hasAttributesFile && !sources.some(existsSync)) return found;
+
+  const output = await gitText(repo, ['check-attr', '-z', '--stdin', ...ATTRIBUTES], {
+    input: paths.join('\0'),
+    // Loading a large index would cost more than all the rest.
+    env: { GIT_INDEX_FILE: join(gitFolder(repo), 'pair', 'no-index') },
+  });
+  const fields = output.split('\0');
+  for (let at = 0; at + 2 < fields.length; at += 3) {
+    const [path = '', name = '', value] = fields.slice(at, at + 3);
+    if (value !== 'unspecified') found.set(path, { ...found.get(path), [name]: value });
+  }
+  return found;
+}
+
+/** Those of the paths that git ignores. */
+export async function findIgnored(repo: Repo, paths: readonly string[]): Promise<Set<string>> {
+  if (paths.length === 0) return new Set();
+  // This command takes names as they are, but refuses to be told so. `./` disarms a leading colon.
+  const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin'];
+  const input = paths.map((path) => `./${path}`).join('\0');
+  const output = await gitText(repo, args, { input, allowExit: [1] });
+  return new Set(output.split('\0').map((path) => path.slice('./'.length)));
+}
+
+/** A blob as a checkout would write it at this path. Undefined when larger than `maxBytes`. */
+export async function checkedOut(repo: Repo, path: string, oid: string, maxBytes?: number) {
+  const args = ['cat-file', '--filters', `--path=${path}`, oid];
+  const { stdout, isCut } = await runGit(repo, args, { maxBytes });
+  return isCut ? undefined : stdout;
+}

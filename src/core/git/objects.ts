@@ -1,0 +1,139 @@
+import { spawn } from 'node:child_process';
+import { posix } from 'node:path';
+import { PairError } from '../errors';
+import type { Repo } from '../repo/find';
+import { GIT_DEFAULTS, gitEnvironment } from './run';
+
+export interface TreeEntry {
+  mode: string;
+  oid: string;
+}
+
+interface Reply {
+  size: number;
+  bytes: Buffer;
+}
+
+interface Request {
+  wantsBytes: boolean;
+  resolve(reply: Reply | undefined): void;
+  reject(error: Error): void;
+}
+
+export const FOLDER_MODE = '40000';
+const SUBMODULE_MODE = '160000';
+
+/** Reads any number of objects through one git process, and never loads the index. */
+export class ObjectReader {
+  private readonly git;
+  private readonly waiting: Request[] = [];
+  private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
+  private answered = 0;
+  private chunks: Buffer[] = [];
+  private buffered = 0;
+  private needed = 0;
+  private failure: Error | undefined;
+
+  constructor(repo: Repo) {
+    this.git = spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, 'cat-file', '--batch-command'], {
+      env: gitEnvironment(),
+      stdio: ['pipe', 'pipe', 'ignore'],
+      windowsHide: true,
+    });
+    this.git.stdin.on('error', () => {});
+    this.git.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
+    this.git.on('error', (error) => this.fail(error.message));
+    this.git.on('close', (code) => this.fail(`it exited with code ${code}`));
+  }
+
+  /** The file at a repo path in a commit or tree. Undefined for a folder or a submodule too. */
+  async fileAt(revision: string, path: string): Promise<TreeEntry | undefined> {
+    const entry = await this.entryAt(revision, path);
+    return entry?.mode === FOLDER_MODE || entry?.mode === SUBMODULE_MODE ? undefined : entry;
+  }
+
+  /** Undefined when the blob is larger than `maxBytes`. */
+  async blob(oid: string, maxBytes: number): Promise<Buffer | undefined> {
+    const info = await this.ask('info', oid);
+    if (!info) throw new PairError('git', `git does not have the object ${oid}.`);
+    return info.size > maxBytes ? undefined : (await this.ask('contents', oid))?.bytes;
+  }
+
+  close(): void {
+    this.git.stdin.end();
+  }
+
+  async entryAt(revision: string, path: string): Promise<TreeEntry | undefined> {
+    const folder = posix.dirname(path);
+    const key = `${revision}:${folder}`;
+    const tree = this.trees.get(key) ?? this.readTree(revision, folder);
+    this.trees.set(key, tree);
+    return (await tree).get(posix.basename(path));
+  }
+
+  private async readTree(revision: string, folder: string): Promise<Map<string, TreeEntry>> {
+    const entries = new Map<string, TreeEntry>();
+    const own = folder === '.' ? undefined : await this.entryAt(revision, folder);
+    if (revision === '' || (folder !== '.' && own?.mode !== FOLDER_MODE)) return entries;
+    const bytes = (await this.ask('contents', own?.oid ?? `${revision}^{tree}`))?.bytes;
+    for (let at = 0; bytes && at < bytes.length; ) {
+      const space = bytes.indexOf(' ', at);
+      const nul = bytes.indexOf(0, space);
+      const mode = bytes.toString('latin1', at, space);
+      at = nul + 1 + revision.length / 2;
+      entries.set(bytes.toString('utf8', space + 1, nul), {
+        mode,
+        oid: bytes.toString('hex', nul + 1, at),
+      });
+    }
+    return entries;
+  }
+
+  private ask(command: 'info' | 'contents', name: string): Promise<Reply | undefined> {
+    if (this.failure) return Promise.reject(this.failure);
+    return new Promise((resolve, reject) => {
+      this.waiting.push({ wantsBytes: command === 'contents', resolve, reject });
+      this.git.stdin.write(`${command} ${name}\n`);
+    });
+  }
+
+  private receive(chunk: Buffer): void {
+    this.chunks.push(chunk);
+    this.buffered += chunk.length;
+    if (this.buffered < this.needed) return;
+    let rest = Buffer.concat(this.chunks);
+    this.needed = 0;
+    for (let end = rest.indexOf('\n'); end >= 0; end = rest.indexOf('\n')) {
+      const request = this.waiting[this.answered];
+      const size = Number(rest.toString('latin1', 0, end).split(' ')[2]);
+      const exists = !Number.isNaN(size);
+      const length = end + 1 + (exists && request?.wantsBytes ? size + 1 : 0);
+      if (rest.length < length) {
+        this.needed = length;
+        break;
+      }
+      this.answered++;
+      request?.resolve(exists ? { size, bytes: rest.subarray(end + 1, length - 1) } : undefined);
+      rest = rest.subarray(length);
+    }
+    this.chunks = [rest];
+    this.buffered = rest.length;
+  }
+
+  private fail(cause: string): void {
+    this.failure ??= new PairError('git', `git cat-file failed: ${cause}.`);
+    for (const request of this.waiting.splice(this.answered)) request.reject(this.failure);
+  }
+}
+
+export async function withObjects<Result>(
+  repo: Repo,
+  use: (objects: ObjectReader) => Promise<Result>,
+): Promise<Result> {
+  const objects = new ObjectReader(repo);
+  try {
+    return await use(objects);
+  } finally {
+    objects.close();
+  }
+}

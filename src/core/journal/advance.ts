@@ -1,0 +1,77 @@
+import { rebased } from './adopt';
+import { baseContent, baseToken, cleaned, hasLines, sheetOf } from './content';
+import type { Basis, Entry } from './entry';
+import type { Journal } from './journal';
+import { toLines } from './lines';
+import { everythingIn, type Revision, revise } from './revise';
+import { type Content, cleanSheet, type Sheet } from './sheet';
+import { type Mark, textOf } from './slot';
+import { FILE_MODE, LINK_MODE } from './working-file';
+
+/** A file's new state, in the terms of its sheet. */
+export interface Target {
+  basis: Basis;
+  isWhole: boolean;
+  content: Content;
+}
+
+/** `tokenOf` names the content of a file that has one owner. It gets no bytes for one over the limit. */
+export function targetFor(
+  journal: Journal,
+  entry: Entry | undefined,
+  basis: Basis,
+  file: { mode?: string; bytes?: Buffer },
+  tokenOf: (bytes: Buffer | undefined) => string,
+): Target {
+  const isWholeByBasis = Boolean(basis.hasNoLines || basis.isGenerated);
+  if (file.mode === undefined) {
+    const staysWhole = Boolean(entry?.sheet && entry.isWhole);
+    return { basis, isWhole: isWholeByBasis || staysWhole, content: { lines: [] } };
+  }
+  const mode = modeForGit(journal, basis, file.mode);
+  const bytes = file.bytes && cleaned(file.bytes, basis);
+  const isWhole = isWholeByBasis || !bytes || mode === LINK_MODE || !hasLines(bytes);
+  return { basis, isWhole, content: { mode, lines: isWhole ? [tokenOf(bytes)] : toLines(bytes) } };
+}
+
+/** Where the file system has no executable bit or no links, git keeps the mode that it has. */
+function modeForGit({ header: { settings } }: Journal, basis: Basis, mode: string): string {
+  if (mode === LINK_MODE || !settings) return mode;
+  if (basis.mode === LINK_MODE) return settings.symlinks ? mode : LINK_MODE;
+  return settings.fileMode ? mode : (basis.mode ?? FILE_MODE);
+}
+
+/** The file's sheet once it has reached `target`, on a base that may be new too. */
+export function advance(
+  journal: Journal,
+  entry: Entry | undefined,
+  { basis, isWhole, content }: Target,
+  mark: Mark,
+  unknown: Mark,
+): Revision {
+  const afresh = () => cleanSheet(baseContent(journal, basis, isWhole), isWhole);
+  if (!entry?.sheet) return revise(afresh(), content, mark);
+
+  const previous = sheetOf(journal, entry);
+  const hasSameBase =
+    baseToken(entry.basis) === baseToken(basis) && entry.basis.mode === basis.mode;
+  if (previous.isWhole !== isWhole) {
+    return { sheet: revise(afresh(), content, mark).sheet, taken: everythingIn(previous) };
+  }
+  const { sheet, taken } = revise(previous, content, mark);
+  if (hasSameBase) return { sheet, taken };
+
+  const base = baseContent(journal, basis, isWhole);
+  const inBase = new Set(taken.length > 0 ? base.lines : []);
+  const isCommitted = (text: string | undefined) =>
+    text !== undefined && (inBase.has(text) || text === base.mode);
+  return {
+    sheet: rebased(sheet, base, unknown),
+    taken: taken.filter(({ text }) => !isCommitted(text)),
+  };
+}
+
+export function statusOf({ mode }: Sheet): 'added' | 'modified' | 'deleted' {
+  if (textOf(mode) === undefined) return 'deleted';
+  return mode.base === undefined ? 'added' : 'modified';
+}

@@ -1,0 +1,151 @@
+import { join } from 'node:path';
+import {
+  type Attributes,
+  checkedOut,
+  type FileSettings,
+  findIgnored,
+  readAttributes,
+  readFileSettings,
+} from '../git/attributes';
+import { FOLDER_MODE, type ObjectReader, type TreeEntry, withObjects } from '../git/objects';
+import { gitText } from '../git/run';
+import { isRepoRoot, type Repo } from '../repo/find';
+import { parentsOf } from '../repo/overlap';
+import { cleaned, hasLines } from './content';
+import type { Basis } from './entry';
+import { generatedTest } from './generated';
+import type { Journal } from './journal';
+import { JOURNAL_LIMITS } from './limits';
+import { idOf } from './object-id';
+import { bytesOf } from './versions';
+import { describeStat, LINK_MODE, statAt } from './working-file';
+
+const MOST_COMMITS_SEARCHED = 20;
+
+/** What git was asked about a file, ahead of the lock. */
+export interface Lookup {
+  basis: Basis;
+  bytes?: Buffer;
+  /** HEAD has a folder there. */
+  isFolder?: boolean;
+  /** The file differs between the journal's HEAD and this one. */
+  isRebased?: boolean;
+  /** Its last recorded version is in a commit that HEAD has since left. */
+  isCommittedElsewhere?: boolean;
+  /** The HEADs of snapshots that had this same file. */
+  sameAt: string[];
+}
+
+export interface Lookups {
+  files: Map<string, Lookup>;
+  settings?: FileSettings;
+}
+
+/** Asks git for each path's file in `head`. One process serves them all. */
+export async function lookUp(
+  journal: Journal,
+  paths: readonly string[],
+  head: string,
+  { isListed, otherHeads }: { isListed(path: string): boolean; otherHeads(path: string): string[] },
+): Promise<Lookups> {
+  if (paths.length === 0) return { files: new Map() };
+  const { repo, header } = journal;
+  return withObjects(repo, async (objects) => {
+    const settings = await readFileSettings(repo, header.settings);
+    const [attributes, entries, isGenerated] = await Promise.all([
+      readAttributes(repo, paths, settings),
+      Promise.all(paths.map((path) => objects.fileAt(head, path))),
+      generatedTest(repo),
+    ]);
+    const untracked = paths.filter((path, at) => !entries[at] && !isListed(path));
+    const unrecorded = await findUnrecorded(repo, untracked);
+    const wasCommitted = commitSearch(journal, objects);
+
+    const describe = async (path: string, file?: TreeEntry): Promise<[string, Lookup]> => {
+      const given = attributes.get(path);
+      const { bytes, form } = await readBase(objects, file, given, settings);
+      const isSameAt = async (other: string) =>
+        other === head || (await objects.fileAt(other, path))?.oid === file?.oid;
+      const sameAt: string[] = [];
+      for (const other of otherHeads(path)) if (await isSameAt(other)) sameAt.push(other);
+      const basis: Basis = {
+        ...file,
+        form,
+        isGenerated: isGenerated(path, given) || undefined,
+        isIgnored: unrecorded.has(path) || undefined,
+      };
+      const isFolder = !file && (await objects.entryAt(head, path))?.mode === FOLDER_MODE;
+      const isRebased = !(await isSameAt(header.head ?? head));
+      const isCommittedElsewhere = (header.head ?? head) !== head && (await wasCommitted(path));
+      return [path, { basis, bytes, isFolder, isRebased, isCommittedElsewhere, sameAt }];
+    };
+    const files = new Map(await Promise.all(paths.map((path, at) => describe(path, entries[at]))));
+    for (const [path, lookup] of files) await addCopy(repo, path, lookup);
+    return { files, settings };
+  });
+}
+
+async function readBase(
+  objects: ObjectReader,
+  file: TreeEntry | undefined,
+  attributes: Attributes = {},
+  settings: FileSettings,
+): Promise<{ bytes?: Buffer; form: Basis['form'] }> {
+  // Checking out a file of Git LFS could download it.
+  if (attributes.filter === 'lfs') return { form: 'filtered' };
+  const bytes = file && (await objects.blob(file.oid, JOURNAL_LIMITS.fileBytes));
+  if (file?.mode === LINK_MODE) return { bytes, form: undefined };
+  const { text, eol, filter, ident, 'working-tree-encoding': encoding } = attributes;
+  if ([filter, ident, encoding].some((value) => value !== undefined && value !== 'unset')) {
+    return { bytes, form: 'filtered' };
+  }
+  const isText = text === 'set' || (text === undefined && eol !== undefined);
+  const isAuto = text === 'auto' || (text === undefined && settings.autocrlf);
+  // Git guesses only for files that it does not already keep with CRLF.
+  const converts = isText || (isAuto && !bytes?.includes('\r\n'));
+  return { bytes, form: converts ? 'crlf' : undefined };
+}
+
+async function addCopy(repo: Repo, path: string, lookup: Lookup): Promise<void> {
+  const { basis } = lookup;
+  if (basis.oid === undefined) return;
+  if (basis.form === 'filtered' && lookup.bytes) {
+    lookup.bytes = await checkedOut(repo, path, basis.oid, JOURNAL_LIMITS.fileBytes);
+  }
+  const { bytes } = lookup;
+  basis.id = bytes && idOf(bytes);
+  basis.hasNoLines = !bytes || basis.mode === LINK_MODE || !hasLines(bytes) || undefined;
+}
+
+/** The paths that git ignores, or that belong to another repository. */
+async function findUnrecorded(repo: Repo, paths: string[]): Promise<Set<string>> {
+  const isForeign = (folder: string) =>
+    isRepoRoot(join(repo.root, folder)) || statAt(repo, folder)?.isSymbolicLink();
+  const foreign = new Set(paths.filter((path) => parentsOf(path).some(isForeign)));
+  const own = paths.filter((path) => !foreign.has(path));
+  return new Set([...foreign, ...(await findIgnored(repo, own))]);
+}
+
+/** A commit followed by a switch of branch looks like a loss, until the reflog is consulted. */
+function commitSearch(journal: Journal, objects: ObjectReader) {
+  let commits: Promise<string[]> | undefined;
+  const listCommits = async () => {
+    const args = ['rev-list', '--walk-reflogs', `--max-count=${MOST_COMMITS_SEARCHED}`, 'HEAD'];
+    const text = await gitText(journal.repo, args, { allowExit: [128] });
+    return [...new Set(text.split('\n').filter(Boolean))];
+  };
+  return async (path: string): Promise<boolean> => {
+    const entry = journal.entry(path);
+    if (!entry?.sheet || entry.stat === describeStat(statAt(journal.repo, path))) return false;
+    const recorded = bytesOf(journal, entry);
+    commits ??= listCommits();
+    for (const commit of await commits) {
+      const file = await objects.fileAt(commit, path);
+      if (file?.oid === entry.basis.oid) continue;
+      if (!file && entry.content === undefined) return true;
+      const bytes = file && recorded && (await objects.blob(file.oid, recorded.length));
+      if (bytes && recorded && bytes.equals(cleaned(recorded, entry.basis))) return true;
+    }
+    return false;
+  };
+}

@@ -1,0 +1,108 @@
+import type { Scope } from '../scope';
+import { type Snapshot, snapshotBytes } from '../store/snapshots';
+import { moved } from './adopt';
+import type { Lookups } from './basis';
+import { type ClaimEvidence, claimEvidence } from './claim-evidence';
+import { sheetOf } from './content';
+import { type Attribute, type Basis, type Entry, shortHead } from './entry';
+import type { Survey } from './record';
+import type { Mark } from './slot';
+import {
+  EXECUTABLE_MODE,
+  FILE_MODE,
+  LINK_MODE,
+  readWorkingFile,
+  type WorkingFile,
+} from './working-file';
+import { contentIdOf, type JournalWriter, type Step } from './writer';
+
+/** Some files to record, with all that git had to be asked about them. */
+export interface Batch {
+  survey: Survey;
+  paths: string[];
+  lookups: Lookups;
+  snapshots: Map<string, Snapshot[]>;
+  /** The files that git found unchanged, with the stat that they had then. */
+  asInHead: Map<string, string>;
+  attribute?: Attribute;
+}
+
+/** Undefined when another process has made the journal forget a file since the batch was prepared. */
+export function recordBatch(
+  scope: Scope,
+  writer: JournalWriter,
+  batch: Batch,
+): JournalWriter | undefined {
+  const { journal } = writer;
+  const { survey, lookups } = batch;
+  const settings = lookups.settings ?? journal.header.settings;
+  Object.assign(journal.header, { stamp: survey.stamp, head: survey.head, settings });
+  const byClaims = claimEvidence(scope);
+
+  const steps: Step[] = [];
+  for (const path of batch.paths) {
+    const lookup = lookups.files.get(path);
+    if (lookup?.isFolder && !readWorkingFile(scope.repo, path).mode) continue;
+    const entry = journal.entry(path);
+    const basis = lookup?.basis ?? (entry?.head === shortHead(survey.head) && entry.basis);
+    if (!basis) return undefined;
+    if (lookup?.bytes) writer.keep(lookup.bytes);
+    replaySnapshots(writer, batch, { path, basis }, byClaims);
+
+    const file = readWorkingFile(scope.repo, path);
+    const latest = journal.entry(path);
+    if (!lookup && latest?.stat === file.stat && latest.content === contentIdOf(file)) {
+      journal.set(path, { ...latest, isRacy: file.isRacy }, journal.summary(path));
+      continue;
+    }
+    // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
+    const isNobodys = lookup?.isRebased && !latest?.sheet;
+    const isCallers = batch.attribute && survey.isNamed(path);
+    const by = isCallers ? batch.attribute?.(path, file.bytes) : byClaims(path, file.changed);
+    const time = isCallers ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
+    const mark: Mark = { ...(isNobodys && by?.evidence !== 'observed' ? {} : by), time };
+    const isAsInHead = batch.asInHead.get(path) === file.stat;
+    steps.push({ path, basis, file, mark, isAsInHead, takesNothing: lookup?.isCommittedElsewhere });
+  }
+  followRenames(writer, steps);
+  for (const step of steps) writer.record(step);
+  return writer;
+}
+
+/** Records the states that the file had as claims on it began and ended. */
+function replaySnapshots(
+  writer: JournalWriter,
+  { snapshots, survey, lookups, attribute }: Batch,
+  { path, basis }: { path: string; basis: Basis },
+  byClaims: ClaimEvidence,
+): void {
+  for (const snapshot of snapshots.get(path) ?? []) {
+    const { head, mode, changed, taken, isAtClaim } = snapshot;
+    const hasSameBase = head === survey.stamp || lookups.files.get(path)?.sameAt.includes(head);
+    const isOutdated = taken < (writer.latest(path)[0]?.time ?? 0);
+    const bytes = snapshotBytes(snapshot);
+    const isValid = [undefined, FILE_MODE, EXECUTABLE_MODE, LINK_MODE].includes(mode);
+    if (!hasSameBase || isOutdated || !bytes || !isValid || !Number.isFinite(changed)) continue;
+
+    const file: WorkingFile = { mode, bytes: mode ? bytes : undefined, stat: 'past', changed };
+    const by = byClaims(path, changed, isAtClaim) ?? attribute?.(path, file.bytes);
+    writer.record({ path, basis, file, mark: { ...by, time: Math.floor(changed) } });
+  }
+}
+
+/** A changed file that turns up whole under a new name keeps its authors, and nothing is lost. */
+function followRenames({ journal }: JournalWriter, steps: Step[]): void {
+  const vanished = new Map<string | undefined, { step: Step; entry: Entry }>();
+  for (const step of steps) {
+    const entry = step.file.mode === undefined ? journal.entry(step.path) : undefined;
+    if (entry?.sheet && entry.content) vanished.set(entry.content, { step, entry });
+  }
+  for (const step of vanished.size > 0 ? steps : []) {
+    const isNew = !step.basis.mode && !step.basis.isIgnored && !journal.entry(step.path)?.sheet;
+    const source = isNew ? vanished.get(contentIdOf(step.file)) : undefined;
+    if (!source) continue;
+    const carried = moved(sheetOf(journal, source.entry), step.mark);
+    step.sign = (sheet) => (sheet.isWhole === carried.isWhole ? carried : sheet);
+    source.step.takesNothing = true;
+  }
+}

@@ -1,0 +1,39 @@
+import { decodeSheet } from './encode';
+import type { Basis, Recorded } from './entry';
+import type { Journal } from './journal';
+import { JOURNAL_LIMITS } from './limits';
+import { isBinary, toLines, withEndings } from './lines';
+import { type Content, cleanSheet, type Sheet } from './sheet';
+
+/** The bytes as the journal compares them. */
+export function cleaned(bytes: Buffer, basis: Basis): Buffer {
+  return basis.form === 'crlf' && !isBinary(bytes) ? withEndings(bytes, '\n') : bytes;
+}
+
+export function hasLines(bytes: Buffer): boolean {
+  if (isBinary(bytes)) return false;
+  if (bytes.length <= JOURNAL_LIMITS.fileLines) return true;
+  let lines = 0;
+  for (let at = bytes.indexOf(0x0a); at >= 0; at = bytes.indexOf(0x0a, at + 1)) {
+    if (++lines > JOURNAL_LIMITS.fileLines) return false;
+  }
+  return true;
+}
+
+/** What stands for the base in the sheet of a file that has one owner. */
+export function baseToken(basis: Basis): string | undefined {
+  return basis.id ?? basis.oid;
+}
+
+export function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {
+  const token = baseToken(basis);
+  if (token === undefined) return { lines: [] };
+  return { mode: basis.mode, lines: isWhole ? [token] : toLines(journal.object(token)) };
+}
+
+export function sheetOf(journal: Journal, recorded: Recorded): Sheet {
+  const isWhole = recorded.isWhole ?? false;
+  const clean = cleanSheet(baseContent(journal, recorded.basis, isWhole), isWhole);
+  const stored = recorded.sheet && journal.object(recorded.sheet);
+  return stored ? decodeSheet(stored, clean) : clean;
+}

@@ -1,0 +1,92 @@
+import type { Share } from './sheet';
+import type { Attribution } from './slot';
+
+/** A file as HEAD has it, and how the working file compares with that. */
+export interface Basis {
+  /** Git's mode and object id. Absent when HEAD has no such file. */
+  mode?: string;
+  oid?: string;
+  /** The journal's copy. Absent when it is too large to keep, or is kept by Git LFS. */
+  id?: string;
+  /** Binary, a link, or without a copy. */
+  hasNoLines?: boolean;
+  /**
+   * With `crlf`, git turns CRLF into LF, and so does the journal. With `filtered`, the journal works
+   * on the checked-out form and leaves the conversion to git.
+   */
+  form?: 'crlf' | 'filtered';
+  isGenerated?: boolean;
+  isIgnored?: boolean;
+}
+
+/** A recorded state of a file. */
+export interface Recorded {
+  basis: Basis;
+  isWhole?: boolean;
+  /** The id of the working file's bytes. Absent when there is no file. */
+  content?: string;
+  /** The id of its sheet. Absent when the file is as in HEAD. */
+  sheet?: string;
+}
+
+/** What the journal last saw of a file. */
+export interface Entry extends Recorded {
+  /** The start of the id of the commit that `basis` is from. */
+  head: string;
+  stat: string;
+  /** The file could have changed again within its clock's tick, so `stat` proves nothing. */
+  isRacy?: boolean;
+}
+
+export interface FileSummary {
+  path: string;
+  /** Never empty. For a generated file these are only the last writers, who own nothing. */
+  shares: Share[];
+  status: 'added' | 'modified' | 'deleted';
+  isWhole?: boolean;
+  isGenerated?: boolean;
+  /** Its content is not recorded, so it cannot be restored. */
+  isOverLimit?: boolean;
+}
+
+/** Uncommitted work of one author that a change took away. */
+export interface Loss {
+  /** Absent when unknown. */
+  author?: string;
+  /** 0 for a mode, or a file that has one owner. */
+  lines: number;
+  /** `replaced` only when each line has a successor. */
+  kind: 'replaced' | 'discarded';
+}
+
+export interface Version extends Recorded, Partial<Attribution> {
+  path: string;
+  /** Counts up from 1 for each file. */
+  number: number;
+  time: number;
+  mode?: string;
+  added: number;
+  removed: number;
+  cause?: 'undo' | 'restore' | 'assign' | 'head';
+  /** What this version took from other authors. */
+  losses?: Loss[];
+  /** Its author threw away all of their own changes. */
+  isDiscard?: boolean;
+  isOverLimit?: boolean;
+}
+
+/** A new version of a file. Without an author, the author is unknown. */
+export interface Change extends Partial<Attribution> {
+  path: string;
+  time: number;
+  /** The version that it made. The one before holds what was lost. */
+  version: number;
+  losses: Loss[];
+}
+
+/** Who made the change that left these bytes. There are none for a deleted or over-limit file. */
+export type Attribute = (path: string, bytes: Buffer | undefined) => Attribution | undefined;
+
+export function shortHead(head: string): string {
+  return head.slice(0, 12);
+}

@@ -1,0 +1,12 @@
+import { DAY } from '../text/format';
+
+const MB = 1024 * 1024;
+
+export const JOURNAL_LIMITS = {
+  /** A larger file has an owner, but its content is not recorded. */
+  fileBytes: 8 * MB,
+  /** A file with more lines has one owner, as a binary file has. */
+  fileLines: 500_000,
+  keepMs: 30 * DAY,
+  storeBytes: 1024 * MB,
+} as const;

@@ -1,0 +1,108 @@
+import { PairError } from '../errors';
+import { headAt, headStamp } from '../git/head';
+import { coveredBy } from '../repo/overlap';
+import { isInternal } from '../repo/paths';
+import type { Scope } from '../scope';
+import { readSnapshots, type Snapshot } from '../store/snapshots';
+import { type Attribute, type Change, shortHead } from './entry';
+import { type Journal, readJournal } from './journal';
+import { describeStat, statAt } from './working-file';
+
+const MOST_ATTEMPTS = 8;
+
+export interface RecordOptions {
+  /** Repo paths of files or folders. Without any, the whole tree. */
+  paths?: readonly string[];
+  /** Without it, a change is inferred to be that of an agent without hooks who held a claim on it. */
+  attribute?: Attribute;
+  /** Asks git again how each file is converted, as a commit must. */
+  isThorough?: boolean;
+  /** Answers from memory, and stores nothing. */
+  isDryRun?: boolean;
+}
+
+export interface Recording {
+  changes: Change[];
+  hasHeadMoved: boolean;
+  /** As it is afterwards. */
+  journal: Journal;
+}
+
+/** The files that may have changed, and what is known of them so far. */
+export interface Survey {
+  journal: Journal;
+  stamp: string;
+  head: string;
+  paths: string[];
+  /** Whether the caller asked about the path. A move of HEAD brings up others too. */
+  isNamed(path: string): boolean;
+  /** Whether `git status` listed the path. Undefined when it was not asked. */
+  isListed(path: string): boolean | undefined;
+  snapshots: Snapshot[];
+}
+
+/** Brings the journal up to date. Where nothing has changed, it takes no lock and loads little. */
+export async function recordChanges(scope: Scope, options: RecordOptions = {}): Promise<Recording> {
+  const changes: Change[] = [];
+  let hasHeadMoved = false;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const survey = await surveyFiles(scope, options);
+    const { header } = survey.journal;
+    hasHeadMoved ||= header.head !== undefined && header.head !== survey.head;
+    const isCurrent = header.stamp === survey.stamp && survey.paths.length === 0;
+    const journal = isCurrent
+      ? survey.journal
+      : await (await import('./update')).updateJournal(scope, survey, options, changes);
+    if (journal) return { changes, hasHeadMoved, journal };
+  }
+  throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
+}
+
+/** For a call that only reads. It answers where it cannot write, and sets up no new checkout. */
+export async function currentJournal(scope: Scope, paths?: readonly string[]): Promise<Journal> {
+  const isDryRun = !statAt(scope.repo, '.pair');
+  try {
+    return (await recordChanges(scope, { paths, isDryRun })).journal;
+  } catch (error) {
+    if (!(error instanceof PairError && error.details.isReadOnly)) throw error;
+    return (await recordChanges(scope, { paths, isDryRun: true })).journal;
+  }
+}
+
+async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey> {
+  const { repo } = scope;
+  const named = (options.paths ?? ['']).filter((path) => !isInternal(path));
+  const folders = new Set(named.filter((path) => statAt(repo, path)?.isDirectory()));
+  // Git works while the journal is read.
+  const listing =
+    folders.size > 0 ? (await import('../git/changed')).listChanged(repo, [...folders]) : [];
+  const journal = readJournal(repo);
+  const stamp = headStamp(repo);
+  const { header } = journal;
+  const head = header.stamp === stamp ? (header.head ?? '') : await headAt(repo, stamp);
+  const listed = new Set(await listing);
+
+  const isNamed = coveredBy(repo, named);
+  const isInFolder = coveredBy(repo, [...folders]);
+  const isListed = (path: string) =>
+    folders.size > 0 && isInFolder(path) ? listed.has(path) : undefined;
+  const mayHideMore = folders.size > 0 || named.some((path) => !statAt(repo, path));
+  const hasMoved = header.head !== head;
+  const known = hasMoved || mayHideMore ? journal.changedPaths() : [];
+  const snapshots = readSnapshots(repo).filter(({ path }) => isNamed(path));
+
+  const isStale = (path: string) => {
+    const entry = journal.entry(path);
+    if (!entry || entry.isRacy || entry.head !== shortHead(head) || options.isThorough) return true;
+    if (entry.sheet ? isListed(path) === false : entry.basis.isIgnored && isListed(path))
+      return true;
+    return entry.stat !== describeStat(statAt(repo, path));
+  };
+  const candidates = new Set([
+    ...named.filter((path) => !folders.has(path)),
+    ...listed,
+    ...known.filter((path) => hasMoved || isNamed(path)),
+  ]);
+  const paths = new Set([...[...candidates].filter(isStale), ...snapshots.map(({ path }) => path)]);
+  return { journal, stamp, head, paths: [...paths], isNamed, isListed, snapshots };
+}

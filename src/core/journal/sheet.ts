@@ -1,0 +1,123 @@
+import { terminated } from './lines';
+import {
+  cleanSlot,
+  isEmpty,
+  isLive,
+  isOwnedBy,
+  type Mark,
+  type MarkTest,
+  ownerOf,
+  type Slot,
+  textOf,
+  textsOf,
+} from './slot';
+
+/** A file as ownership sees it. */
+export interface Content {
+  /** Git's mode. Absent when there is no file. */
+  mode?: string;
+  /** The lines of a text file. A file that has one owner has one "line": the id of its bytes. */
+  lines: readonly string[];
+}
+
+/** One file's uncommitted changes, and who owns each. */
+export interface Sheet {
+  /** Binary, generated, over the limit or a link: its content has one owner. */
+  isWhole: boolean;
+  /** Whether the file exists, and its mode. */
+  mode: Slot;
+  slots: readonly Slot[];
+}
+
+/** One author's part in a file. Both counts are 0 for a mode, or a file that has one owner. */
+export interface Share {
+  /** Absent when unknown. */
+  author?: string;
+  added: number;
+  removed: number;
+  /** How many of the changes are only inferred to be the author's. */
+  inferred: number;
+  /** When the author last wrote one of them. */
+  time: number;
+}
+
+export function cleanSheet(base: Content, isWhole: boolean): Sheet {
+  return { isWhole, mode: cleanSlot(base.mode), slots: base.lines.map(cleanSlot) };
+}
+
+export function contentOf(sheet: Sheet): Content {
+  return { mode: textOf(sheet.mode), lines: textsOf(sheet.slots) };
+}
+
+export function baseOf({ mode, slots }: Sheet): Content {
+  const lines = slots.map(({ base }) => base).filter((text) => text !== undefined);
+  return { mode: mode.base, lines };
+}
+
+export function isSameContent(a: Content, b: Content): boolean {
+  const hasSameLength = a.lines.length === b.lines.length;
+  return a.mode === b.mode && hasSameLength && a.lines.every((line, at) => line === b.lines[at]);
+}
+
+export function sharesOf(sheet: Sheet): Share[] {
+  const shares = new Map<string | undefined, Share>();
+  const add = (slot: Slot, isLine: boolean) => {
+    const owner = ownerOf(slot);
+    if (!owner) return;
+    const { author, time, evidence } = owner;
+    const share = shares.get(author) ?? { author, added: 0, removed: 0, inferred: 0, time };
+    shares.set(author, share);
+    share.time = Math.max(share.time, time);
+    if (evidence === 'inferred') share.inferred++;
+    if (isLine && isLive(slot)) share.added++;
+    if (isLine && slot.base !== undefined) share.removed++;
+  };
+  add(sheet.mode, false);
+  for (const slot of sheet.slots) add(slot, !sheet.isWhole);
+  return [...shares.values()];
+}
+
+export function mapSlots(sheet: Sheet, change: (slot: Slot) => Slot): Sheet {
+  const slots = sheet.slots.map(change).filter((slot) => !isEmpty(slot));
+  return { isWhole: sheet.isWhole, mode: change(sheet.mode), slots };
+}
+
+/** The sheet once these authors' changes are committed. Its base is what the commit holds. */
+export function committed(sheet: Sheet, isTaken: MarkTest): Sheet {
+  const next = mapSlots(sheet, (slot) =>
+    isOwnedBy(slot, isTaken) ? cleanSlot(textOf(slot)) : slot,
+  );
+  const { lines } = baseOf(next);
+  // Lines need a file to be in, whoever created or deleted it.
+  const base = next.mode.base ?? (lines.length > 0 ? anyMode(sheet) : undefined);
+  const mode = base === next.mode.base ? next.mode : rebasedOn(sheet.mode, base);
+  if (sheet.isWhole) return { ...next, mode };
+
+  const ended = terminated(lines).values();
+  const slots = next.slots.map((slot) =>
+    slot.base === undefined ? slot : rebasedOn(slot, ended.next().value, slot.base),
+  );
+  return { ...next, mode, slots };
+}
+
+function rebasedOn(slot: Slot, base: string | undefined, old = slot.base): Slot {
+  if (base === old) return slot;
+  return textOf(slot) === base ? cleanSlot(base) : { base, layers: slot.layers };
+}
+
+/** The sheet without these authors' changes. What they had replaced comes back. */
+export function undone(sheet: Sheet, isTaken: MarkTest): Sheet {
+  const next = mapSlots(sheet, (slot) => {
+    if (!slot.layers.some(({ mark }) => isTaken(mark))) return slot;
+    return { base: slot.base, layers: slot.layers.filter(({ mark }) => !isTaken(mark)) };
+  });
+  const survivor = next.slots.find(isLive);
+  if (isLive(next.mode) || !survivor) return next;
+  // Another author's lines keep the file in being.
+  const mark: Mark = ownerOf(survivor) ?? { time: 0 };
+  return { ...next, mode: { base: next.mode.base, layers: [{ text: anyMode(sheet), mark }] } };
+}
+
+function anyMode({ mode }: Sheet): string {
+  return textOf(mode) ?? mode.base ?? '100644';
+}

@@ -1,0 +1,85 @@
+import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { hasErrno } from '../errors';
+import type { Repo } from '../repo/find';
+import { pathKey } from '../repo/overlap';
+import { JOURNAL_LIMITS } from './limits';
+
+export const FILE_MODE = '100644';
+export const EXECUTABLE_MODE = '100755';
+export const LINK_MODE = '120000';
+
+/** File systems stamp files from a clock that moves in steps: seconds on some, a tick on most. */
+const TICK_MS = 25;
+const COARSE_TICK_MS = 2000;
+
+export interface WorkingFile {
+  /** Absent when there is no file. */
+  mode?: string;
+  /** A link's are its target. Absent when there is no file, or it is over the limit. */
+  bytes?: Buffer;
+  /** Differs once the file has changed, unless `isRacy`. */
+  stat: string;
+  isRacy?: boolean;
+  /** When it last changed. */
+  changed: number;
+}
+
+export function statAt(repo: Repo, path: string): Stats | undefined {
+  try {
+    return lstatSync(`${repo.root}/${path}`, { throwIfNoEntry: false });
+  } catch (error) {
+    if (hasErrno(error, 'ENOTDIR', 'ELOOP', 'EACCES', 'ENAMETOOLONG')) return undefined;
+    throw error;
+  }
+}
+
+export function describeStat(stats: Stats | undefined): string {
+  if (!stats?.isFile() && !stats?.isSymbolicLink()) return '';
+  return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
+}
+
+/** The file as git sees it: what lies behind a linked folder is not there. */
+export function readWorkingFile(repo: Repo, path: string): WorkingFile {
+  const absolute = join(repo.root, path);
+  const stats = statAt(repo, path);
+  const stat = describeStat(stats);
+  try {
+    if (!stats || stat === '' || isBehindLink(repo, absolute)) return missing(repo, path, stat);
+    const changed = stats.ctimeMs;
+    const isRacy = Date.now() - changed < (changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+    const seen = { stat, changed, isRacy: isRacy || undefined };
+    if (stats.isSymbolicLink()) {
+      return { ...seen, mode: LINK_MODE, bytes: readlinkSync(absolute, 'buffer') };
+    }
+    const mode = stats.mode & 0o100 ? EXECUTABLE_MODE : FILE_MODE;
+    return { ...seen, mode, bytes: readWithinLimit(absolute, stats.size) };
+  } catch (error) {
+    if (hasErrno(error, 'ENOENT')) return missing(repo, path, '');
+    throw error;
+  }
+}
+
+/** A file that may not be read is treated as one over the limit: it has an owner but no content. */
+function readWithinLimit(absolute: string, size: number): Buffer | undefined {
+  try {
+    return size > JOURNAL_LIMITS.fileBytes ? undefined : readFileSync(absolute);
+  } catch (error) {
+    if (hasErrno(error, 'EACCES', 'EPERM', 'EBUSY')) return undefined;
+    throw error;
+  }
+}
+
+export function isBehindLink(repo: Repo, absolute: string): boolean {
+  const folder = dirname(absolute);
+  const real = realpathSync.native(folder);
+  return real !== folder && pathKey(repo, real) !== pathKey(repo, folder);
+}
+
+/** A deletion is dated by the nearest folder that is left. */
+function missing(repo: Repo, path: string, stat: string): WorkingFile {
+  for (let folder = dirname(path); ; folder = dirname(folder)) {
+    const stats = statAt(repo, folder);
+    if (stats || folder === '.') return { stat, changed: stats?.mtimeMs ?? Date.now() };
+  }
+}

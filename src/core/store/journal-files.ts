@@ -1,0 +1,62 @@
+import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasErrno, PairError } from '../errors';
+import { parseObject } from '../json';
+import { randomId } from '../random';
+import { createFile, unlessMissing } from './files';
+import { readLog } from './log';
+import { type Transaction, transact } from './transaction';
+
+export const INDEX_FILE = 'index';
+export const LOSSES_FILE = 'losses.jsonl';
+export const OBJECTS_FOLDER = 'objects';
+export const VERSIONS_FOLDER = 'versions';
+
+/** Runs `body` under the journal's lock, and creates the journal's folder on first use. */
+export async function transactJournal<Result>(
+  folder: string,
+  body: (transaction: Transaction) => Result,
+  signal?: AbortSignal,
+): Promise<Result> {
+  try {
+    if (!existsSync(join(folder, VERSIONS_FOLDER))) {
+      mkdirSync(join(folder, OBJECTS_FOLDER), { recursive: true });
+      mkdirSync(join(folder, VERSIONS_FOLDER), { recursive: true });
+    }
+    return await transact(join(folder, 'lock'), body, signal);
+  } catch (error) {
+    const isOurs = (error as NodeJS.ErrnoException).path?.startsWith(join(folder, '..'));
+    if (!isOurs || !hasErrno(error, 'EROFS', 'EACCES', 'EPERM')) throw error;
+    throw new PairError(
+      'storage',
+      'The git folder is read-only here, as in a sandbox, so nothing was changed. To commit, use the MCP tool pair_commit, which runs outside it. Run other commands outside the sandbox.',
+      { isReadOnly: true },
+    );
+  }
+}
+
+export function readObject(folder: string, id: string): Buffer | undefined {
+  return unlessMissing(() => readFileSync(join(folder, OBJECTS_FOLDER, id)));
+}
+
+/** An object appears whole or not at all, and never changes. */
+export function writeObject(folder: string, id: string, bytes: Buffer): void {
+  const path = join(folder, OBJECTS_FOLDER, id);
+  if (existsSync(path)) return;
+  const staged = `${path}.${randomId()}`;
+  createFile(staged, bytes);
+  renameSync(staged, path);
+}
+
+/** The last records of a log, newest first. */
+export function readRecords<Item>(path: string, most: number): Item[] {
+  if (!existsSync(path)) return [];
+  return readLog(path, (log) => {
+    const records: Item[] = [];
+    for (const { bytes } of log.backwards()) {
+      const record = parseObject(bytes.toString());
+      if (record && records.push(record as Item) >= most) break;
+    }
+    return records;
+  });
+}

@@ -1,0 +1,73 @@
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isString, parseObject } from '../json';
+import { randomId } from '../random';
+import type { Repo } from '../repo/find';
+import { isInternal, looksLikeRepoPath } from '../repo/paths';
+import { createFile, readBytes, removeFile } from './files';
+import { PAIR_FOLDER } from './folder';
+import { readLog } from './log';
+
+// In `.pair/`, because a sandboxed agent can write there. Each file is written once: a line of
+// JSON, then the content.
+
+export interface SnapshotHeader {
+  path: string;
+  /** When the snapshot was taken, and when the file had last changed. */
+  taken: number;
+  changed: number;
+  /** Taken as a claim began, so the content is older than that claim. */
+  isAtClaim: boolean;
+  head: string;
+  /** Absent when there was no file. */
+  mode?: string;
+  size: number;
+}
+
+export interface Snapshot extends SnapshotHeader {
+  file: string;
+}
+
+function snapshotFolder(repo: Repo): string {
+  return join(repo.root, PAIR_FOLDER, 'snapshots');
+}
+
+export function listSnapshotFiles(repo: Repo): string[] {
+  const folder = snapshotFolder(repo);
+  if (!existsSync(folder) || !lstatSync(folder).isDirectory()) return [];
+  return readdirSync(folder).map((name) => `${folder}/${name}`);
+}
+
+export function writeSnapshot(repo: Repo, header: SnapshotHeader, bytes?: Buffer): void {
+  const folder = snapshotFolder(repo);
+  const stats = lstatSync(folder, { throwIfNoEntry: false });
+  if (!stats) mkdirSync(folder, { recursive: true });
+  else if (!stats.isDirectory()) return;
+  const opening = Buffer.from(`${JSON.stringify(header)}\n`);
+  createFile(`${folder}/${randomId()}`, bytes ? Buffer.concat([opening, bytes]) : opening);
+}
+
+/** Oldest first. */
+export function readSnapshots(repo: Repo): Snapshot[] {
+  return listSnapshotFiles(repo)
+    .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())
+    .flatMap((file) => {
+      const [line] = readLog(file, (log) => [log.forwards(0).next().value]);
+      const header = line && parseObject(line.bytes.toString());
+      const path = header?.path;
+      const isUsable = isString(path) && looksLikeRepoPath(path) && !isInternal(path);
+      return isUsable && isString(header?.head) ? [{ ...header, file } as Snapshot] : [];
+    })
+    .sort((a, b) => a.taken - b.taken);
+}
+
+/** Undefined when the snapshot is gone or torn. */
+export function snapshotBytes({ file, size }: Snapshot): Buffer | undefined {
+  const stored = readBytes(file);
+  const bytes = stored?.subarray(stored.indexOf('\n') + 1);
+  return bytes?.length === size ? bytes : undefined;
+}
+
+export function removeSnapshot({ file }: Snapshot): void {
+  removeFile(file);
+}
