@@ -2,14 +2,13 @@ import { version } from '../../package.json';
 import { PairError, toPairError } from '../core/errors';
 import { someOf } from '../core/text/format';
 import { safeLines } from '../core/text/safe';
-import { chosenName, shellCaller } from '../hosts/caller';
-import { createContext, locate } from '../operations/context';
 import type { Operation } from '../operations/operation';
 import { actionsOf, isOperationName, loadOperation } from '../operations/table';
-import { type Common, parseArguments, splitCommand } from './arguments';
+import { parseArguments, splitCommand } from './arguments';
+import { runOperation } from './run';
 import type { Service } from './service';
 import { SERVICES } from './services';
-import { isInteractive, isTerminal, print, printJson, printLine, STDERR, STDOUT } from './terminal';
+import { printJson, printLine, STDERR, STDOUT } from './terminal';
 
 async function main(args: string[]): Promise<void> {
   const { name, rest, common } = splitCommand(args);
@@ -52,33 +51,6 @@ async function loadCommand(name: string): Promise<Operation | Service> {
   const service = Object.hasOwn(SERVICES, name) ? await SERVICES[name]?.() : undefined;
   if (service) return service;
   throw new PairError('usage', `${someOf([name])} is not a command. See pair --help.`);
-}
-
-async function runOperation(
-  operation: Operation,
-  input: Record<string, unknown>,
-  { repo, agent, json }: Common,
-): Promise<void> {
-  const { env } = process;
-  const location = locate(process.cwd(), repo, env);
-  const context = createContext(
-    location,
-    await shellCaller(chosenName(agent, env), env, isInteractive),
-    {
-      surface: 'cli',
-      warn: (message) => void printLine(STDERR, message),
-      commonFlags: [
-        ...(agent === undefined ? [] : ['--agent', agent]),
-        ...(repo === undefined ? [] : ['--repo', location.cwd]),
-      ],
-    },
-  );
-
-  const result = await operation.run(input, context);
-  process.exitCode = operation.exitCode?.(result) ?? 0;
-  if (json) return printJson(result);
-  if (operation.raw && !(await isTerminal(STDOUT))) return print(STDOUT, operation.raw(result));
-  return printLine(STDOUT, operation.render(result, context));
 }
 
 void main(process.argv.slice(2));

@@ -8,6 +8,15 @@ export function isString(value: unknown): value is string {
   return typeof value === 'string';
 }
 
+export function isStringList(value: unknown): value is string[] {
+  return Array.isArray(value) && value.every(isString);
+}
+
+/** The value if it is a string. */
+export function asString(value: unknown): string | undefined {
+  return isString(value) ? value : undefined;
+}
+
 /** The object that `text` holds, or undefined when it holds anything else. */
 export function parseObject(text: string): JsonObject | undefined {
   try {

@@ -3,7 +3,14 @@ const MB = 1024 * KB;
 
 /** Every limit on input. docs/limits.md lists them for users. */
 export const LIMITS = {
-  messageBytes: 16 * KB,
+  /** A longer message is stored as an attachment. */
+  inlineMessageBytes: 4 * KB,
+  messageBytes: 1 * MB,
+  attachmentBytes: 16 * MB,
+  attachmentsPerMessage: 10,
+  titleLength: 200,
+  issuesPerReview: 50,
+  pauseMinutes: 8 * 60,
   noteLength: 500,
   nameLength: 40,
   pathLength: 4096,

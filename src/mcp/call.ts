@@ -2,7 +2,9 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { toPairError } from '../core/errors';
 import type { JsonObject } from '../core/json';
 import type { Caller } from '../core/participants/participant';
+import { patienceMs } from '../hosts/patience';
 import { createContext, locate } from '../operations/context';
+import { afterReplyQueue, messagesForReply } from '../operations/reply';
 import type { PairTool } from './tools';
 
 export interface ToolRequest {
@@ -15,19 +17,33 @@ export interface ToolRequest {
 
 /** A failure is a result too, so that the model can read its cause. */
 export async function callTool(tool: PairTool, request: ToolRequest): Promise<CallToolResult> {
+  const { signal } = request;
   const warnings: string[] = [];
+  const afterReply = afterReplyQueue();
   try {
     const { operation, input, repo } = tool.resolve(withoutNulls(request.args));
-    const context = createContext(
-      locate(process.cwd(), repo || request.defaultRepo, process.env),
-      await request.identify(),
-      { surface: 'tool', warn: (message) => warnings.push(message), signal: request.signal },
-    );
+    const caller = await request.identify();
+    const location = locate(process.cwd(), repo || request.defaultRepo, process.env);
+    const context = createContext(location, caller, {
+      surface: 'tool',
+      warn: (message) => warnings.push(message),
+      signal,
+      patienceMs: patienceMs(caller, 'tool'),
+      afterReply: afterReply.add,
+    });
     const result = await operation.run(input, context);
-    return textReply([operation.render(result, context), ...warnings].join('\n'));
+    const messages = await messagesForReply(context, operation.shows?.(result));
+    afterSending(signal, afterReply.run);
+    const parts = [operation.render(result, context), ...warnings, messages];
+    return textReply(parts.filter(Boolean).join('\n'));
   } catch (error) {
     return { ...textReply([toPairError(error).message, ...warnings].join('\n')), isError: true };
   }
+}
+
+/** The SDK writes a reply as soon as its handler returns, and drops that of a cancelled call. */
+export function afterSending(signal: AbortSignal, task: () => Promise<void>): void {
+  setImmediate(() => signal.aborted || task().catch(() => {}));
 }
 
 export function textReply(text: string): CallToolResult {

@@ -45,6 +45,8 @@ export const board = defineOperation({
     return readPage(context, { limit, since, before, matches, maxBytes });
   },
 
+  shows: ({ events }) => events.filter(({ data }) => !data?.told).map(({ id }) => id),
+
   render({ events, cursor, more, earlier, restarted }, context) {
     const option = (name: string) => (context.surface === 'cli' ? `--${name}` : name);
     const lines = events.map((event) => renderEvent(event, context.now()));

@@ -27,7 +27,17 @@ export function personContext(repo: Repo, warn: Context['warn'], signal?: AbortS
 export function createContext(
   location: Location,
   caller: Caller,
-  rest: Pick<Context, 'surface' | 'warn' | 'signal'> & { commonFlags?: string[] },
+  rest: Pick<Context, 'surface' | 'warn' | 'signal'> &
+    Partial<Pick<Context, 'commonFlags' | 'patienceMs' | 'afterReply'>>,
 ): Context {
-  return { ...location, caller, now: Date.now, commonFlags: [], ...rest };
+  const afterReply: Context['afterReply'] = (task) => void task().catch(() => {});
+  return {
+    ...location,
+    caller,
+    now: Date.now,
+    commonFlags: [],
+    patienceMs: 0,
+    afterReply,
+    ...rest,
+  };
 }

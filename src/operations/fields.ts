@@ -14,3 +14,15 @@ export function seconds() {
 export function countUpTo(most: number) {
   return z.int().check(z.gte(1), z.lte(most));
 }
+
+export function participantName() {
+  return z.string().check(z.minLength(1), z.maxLength(2 * LIMITS.nameLength));
+}
+
+export function shortText() {
+  return z.string().check(z.maxLength(LIMITS.noteLength));
+}
+
+export function someText() {
+  return z.string().check(z.minLength(1));
+}

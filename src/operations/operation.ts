@@ -11,6 +11,10 @@ export interface Context extends Scope {
   surface: 'cli' | 'tool' | 'ui';
   /** The flags that a suggested command needs to reach the same repository as the same caller. */
   commonFlags: string[];
+  /** How long the call may block before the caller's host gives up on it. */
+  patienceMs: number;
+  /** Runs `task` once the reply has been written out. */
+  afterReply(task: () => Promise<void>): void;
 }
 
 type Field<Input extends z.ZodMiniObject> = Extract<keyof z.input<Input>, string>;
@@ -36,6 +40,8 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Resu
   render(result: Result, context: Context): string;
   /** The exact bytes for a pipe, where they differ from the text that is safe to show. */
   raw?(result: Result): Uint8Array;
+  /** The ids of the board events that the rendered result shows whole. */
+  shows?(result: Result): string[];
   /** The CLI's exit code, where a result can be a failure. */
   exitCode?(result: Result): number;
 }

@@ -12,6 +12,10 @@ export interface Status extends GitStatus, Roster {
   you?: string;
   messages: BoardEvent[];
   problems: string[];
+  openTasks: number;
+  openDecisions: number;
+  /** Until when the guard refuses nothing. */
+  pausedUntil?: number;
 }
 
 // In bytes. Together they keep the reply under 1,200 for two participants, and always under 4,000.
@@ -29,6 +33,7 @@ const NOTE_PREVIEW_BYTES = 60;
 export function renderStatus(status: Status, now: number): string {
   return [
     clipBytes(header(status), BUDGET.header),
+    ...pendingLines(status, now),
     ...participantLines(status, now),
     ...changeLines(status.changes),
     ...messageLines(status.messages, now),
@@ -53,6 +58,15 @@ function header({ branch, head, upstream, you }: Status): string {
     upstream?.behind && `${upstream.behind} behind`,
   ].filter(Boolean);
   return `${you === undefined ? '' : `You are ${word(you)}. `}${[place, ...facts].join(', ')}.`;
+}
+
+function pendingLines({ openTasks, openDecisions, pausedUntil }: Status, now: number): string[] {
+  const facts = [
+    openTasks > 0 && `${count(openTasks, 'open task')} (pair task list).`,
+    openDecisions > 0 && `${count(openDecisions, 'decision')} for the person (pair decide).`,
+    pausedUntil && `Refusals are paused for ${duration(pausedUntil - now)}.`,
+  ].filter(Boolean);
+  return facts.length > 0 ? [facts.join(' ')] : [];
 }
 
 function participantLines(status: Status, now: number): string[] {

@@ -1,10 +1,14 @@
 import * as z from 'zod/mini';
 import { recentMessages } from '../core/board/recent';
+import { openDecisions } from '../core/decisions/open';
+import { readFolds } from '../core/folds/read';
 import { readGitStatus } from '../core/git/status';
+import { pausedUntil } from '../core/guard/overrule';
 import { nameOf } from '../core/participants/identify';
 import { rosterOf } from '../core/participants/roster';
 import { findProblems } from '../core/state/problems';
 import { observeState } from '../core/state/update';
+import { isOpen } from '../core/tasks/task';
 import { clip } from '../core/text/format';
 import { type Context, defineOperation } from './operation';
 import { renderStatus, type Status } from './status-text';
@@ -35,7 +39,11 @@ export const status = defineOperation({
 
 async function readPairStatus(context: Context) {
   const state = await observeState(context, context.caller);
+  const folds = readFolds(context.repo);
   return {
+    openTasks: folds.tasks.filter(isOpen).length,
+    openDecisions: openDecisions(folds, state.now).filter(({ needsYou }) => needsYou).length,
+    pausedUntil: pausedUntil(context),
     you: nameOf(state, context.caller),
     ...rosterOf(state),
     messages: recentMessages(context.repo, RECENT_MESSAGES).map((message) => {

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import { MEMORY_OPERATIONS } from './memory/table';
 import type { Operation } from './operation';
+import { TASK_OPERATIONS } from './tasks/table';
 import { WORK_OPERATIONS } from './work/table';
 
 /**
@@ -17,7 +18,10 @@ export const OPERATIONS = {
   diff: async () => (await import('./diff')).diff,
   commits: async () => (await import('./commits')).commits,
   ...WORK_OPERATIONS,
+  ...TASK_OPERATIONS,
   ...MEMORY_OPERATIONS,
+  decide: async () => (await import('./decide')).decide,
+  pause: async () => (await import('./pause')).pause,
   init: async () => (await import('./init')).init,
 };
 
@@ -42,6 +46,8 @@ export function loadAllOperations(): Promise<[OperationName, Operation][]> {
 
 /** What each family is for. Its actions share one line of help and one MCP tool. */
 export const FAMILIES: Record<string, string> = {
+  task: 'Work with a driver and perhaps a navigator, who reviews it.',
+  review: "Ask for a peer's review or opinion, or give your verdict.",
   memory: 'Search, read and record lessons, rules and reasons that outlive a session.',
 };
 

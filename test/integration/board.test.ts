@@ -20,7 +20,7 @@ test('a message keeps its kind, refs and recipient, and a reply goes to the aske
   expect(scratch.pair(['say', 'x', '--reply-to', '99', '--agent', 'b']).stderr).toContain(
     'no event',
   );
-  expect(scratch.pair(['say', 'x', '--to', 'typo', '--agent', 'b']).stderr).toContain('typo');
+  expect(say(scratch, 'b', 'x', '--to', 'typo').reach).toBe('unknown');
 });
 
 test('--only-other filters before the limit', () => {
@@ -60,7 +60,7 @@ test('a mention by pair 0.1 reaches a waiter', async () => {
     appendFileSync(scratch.path('.pair/board.jsonl'), `${JSON.stringify(event)}\n`);
   }
   expect((await waiter.done).stdout).toMatch(
-    /^\[o\d+\] old note, \w+ ago\n {2}\| over to you, @b\.\n$/,
+    /^[^\n]*peers[^\n]*\n\[o\d+\] old note, \w+ ago\n {2}\| over to you, @b\.\n$/,
   );
 });
 

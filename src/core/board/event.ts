@@ -1,7 +1,16 @@
-import { isObject, isString, type JsonObject, parseObject } from '../json';
+import { asString, isObject, isString, type JsonObject, parseObject } from '../json';
 
 export const MESSAGE_KINDS = ['note', 'intent', 'done', 'question', 'blocker'] as const;
 export type MessageKind = (typeof MESSAGE_KINDS)[number];
+
+/** A file in `.pair/attachments/`. */
+export interface Attachment {
+  name: string;
+  sha256: string;
+  bytes: number;
+  /** The start of a text file. */
+  preview?: string;
+}
 
 /** What someone, or Pair itself, wants on the board. */
 export interface EventDraft {
@@ -12,7 +21,8 @@ export interface EventDraft {
   to?: string;
   /** The id of the event that this one answers. */
   replyTo?: string;
-  /** What an automatic event means to the folds over the board. */
+  attachments?: Attachment[];
+  /** What the event means to the folds over the board. */
   data?: JsonObject;
 }
 
@@ -50,16 +60,19 @@ export function parseEvent(line: string, offset: number): BoardEvent | undefined
   if (!stored || !isString(stored.ts) || !isString(stored.agent)) return undefined;
 
   const stamp = readStamp(stored);
-  const kind = isString(stored.kind) ? stored.kind : 'note';
+  const kind = asString(stored.kind) ?? 'note';
   return {
     id: stamp ? String(stamp.seq) : `o${offset}`,
     ts: stored.ts,
     agent: stored.agent,
     kind,
-    text: isString(stored.text) ? stored.text : (JSON.stringify(stored.text) ?? ''),
+    text: asString(stored.text) ?? JSON.stringify(stored.text) ?? '',
     refs: [stored.refs].flat().filter((ref): ref is string => isString(ref) && ref !== ''),
-    to: isString(stored.to) ? stored.to : undefined,
-    replyTo: isString(stored.replyTo) ? stored.replyTo : undefined,
+    to: asString(stored.to),
+    replyTo: asString(stored.replyTo),
+    attachments: Array.isArray(stored.attachments)
+      ? stored.attachments.filter(isAttachment)
+      : undefined,
     data: isObject(stored.data) ? stored.data : undefined,
     stamp,
   };
@@ -72,4 +85,28 @@ function readStamp({ origin, seq, clock }: JsonObject): Stamp | undefined {
 
 function isCount(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) > 0;
+}
+
+/** The name and the checksum make up a file name, so neither may hold a path. */
+export function isAttachment(value: unknown): value is Attachment {
+  return (
+    isObject(value) &&
+    /^[\w.-]{1,80}$/.test(asString(value.name) ?? '') &&
+    /^[0-9a-f]{64}$/.test(asString(value.sha256) ?? '') &&
+    typeof value.bytes === 'number' &&
+    isString(value.preview ?? '')
+  );
+}
+
+/** Where the attachment lies, as a repo path. */
+export function attachmentPath({ name, sha256 }: Attachment): string {
+  return `.pair/attachments/${sha256.slice(0, 16)}-${name}`;
+}
+
+/** One order of events that every checkout agrees on, whatever their clocks on the wall say. */
+export function compareEvents({ stamp: a }: BoardEvent, { stamp: b }: BoardEvent): number {
+  if (!a || !b) return Number(Boolean(a)) - Number(Boolean(b));
+  return (
+    a.clock - b.clock || Number(a.origin > b.origin) - Number(a.origin < b.origin) || a.seq - b.seq
+  );
 }

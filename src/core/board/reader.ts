@@ -32,8 +32,9 @@ export class BoardReader {
     this.end = !last || last.terminated || toEntry(last) ? log.size : last.start;
   }
 
-  *forwards(from: number): Generator<Entry> {
-    yield* entriesOf(this.log.forwards(from));
+  /** With `hint`, spares the parsing of each line that it does not match. */
+  *forwards(from: number, hint?: RegExp): Generator<Entry> {
+    yield* entriesOf(this.log.forwards(from), hint);
   }
 
   *backwards(from = this.end): Generator<Entry> {
@@ -83,10 +84,16 @@ export class BoardReader {
     return undefined;
   }
 
+  /** The event whose line starts at `offset`. */
+  at(offset: number): BoardEvent | undefined {
+    const [entry] = this.forwards(offset);
+    return entry?.start === offset ? entry.event : undefined;
+  }
+
   find(id: string): BoardEvent | undefined {
     if (/^o\d{1,15}$/.test(id)) {
-      const [entry] = this.forwards(Number(id.slice(1)));
-      return entry?.event.id === id ? entry.event : undefined;
+      const event = this.at(Number(id.slice(1)));
+      return event?.id === id ? event : undefined;
     }
     if (!/^\d+$/.test(id) || Number(id) > (this.lastStamp()?.seq ?? 0)) return undefined;
     for (const { event } of this.backwardsContaining(`"seq":${id},`)) {
@@ -113,8 +120,9 @@ export function readBoard<Result>(repo: Repo, use: (board: BoardReader) => Resul
   return readLog(join(pairFolder(repo), BOARD_FILE), (log) => use(new BoardReader(log)));
 }
 
-function* entriesOf(lines: Iterable<LogLine>): Generator<Entry> {
+function* entriesOf(lines: Iterable<LogLine>, hint?: RegExp): Generator<Entry> {
   for (const line of lines) {
+    if (hint && !hint.test(line.bytes.toString('latin1'))) continue;
     const entry = toEntry(line);
     if (entry) yield entry;
   }

@@ -1,15 +1,19 @@
 import { LIMITS } from '../limits';
 import { clip, duration, someOf } from '../text/format';
 import { framed, word } from '../text/safe';
-import type { BoardEvent } from './event';
+import { attachmentPath, type BoardEvent } from './event';
 
 /** A header line of ours, then the author's words behind a bar. */
 export function renderEvent(event: BoardEvent, now: number): string {
-  const text = clip(event.text, LIMITS.messageBytes);
+  const text = clip(event.text, LIMITS.inlineMessageBytes);
   const lines = [eventHeader(event, now), framed(text)];
   if (text !== event.text) lines.push('  (cut; pair board --json has all of it)');
   const hasOwnRefs = event.kind !== 'claim' && event.kind !== 'release' && event.refs.length > 0;
   if (hasOwnRefs) lines.push(`  refs: ${someOf(event.refs, 20)}`);
+  for (const attachment of event.attachments ?? []) {
+    lines.push(`  attached: ${attachmentPath(attachment)} (${attachment.bytes} bytes)`);
+    if (attachment.preview) lines.push(framed(clip(attachment.preview, 200)));
+  }
   return lines.join('\n');
 }
 

@@ -1,4 +1,4 @@
-import { isObject, isString, type JsonObject, parseObject } from '../json';
+import { isObject, isString, isStringList, type JsonObject, parseObject } from '../json';
 import type { Repo } from '../repo/find';
 import { looksLikeRepoPath, toRepoPath } from '../repo/paths';
 import type { Claim } from './claim';
@@ -6,18 +6,21 @@ import type { Claim } from './claim';
 export interface ParsedClaims {
   /** Every entry that could be read. */
   claims: Claim[];
+  /** The entries that are marked as touches. */
+  touches: JsonObject[];
   isDamaged: boolean;
 }
 
 export function parseClaims(repo: Repo, text: string): ParsedClaims {
   const entries = parseObject(text)?.claims;
-  if (!Array.isArray(entries)) return { claims: [], isDamaged: true };
-  const claims = entries.flatMap((entry) => parseEntry(repo, entry) ?? []);
-  return { claims, isDamaged: claims.length < entries.length };
+  if (!Array.isArray(entries)) return { claims: [], touches: [], isDamaged: true };
+  const touches = entries.filter(isTouch);
+  const claims = entries.flatMap((entry) => (!isTouch(entry) && parseEntry(repo, entry)) || []);
+  return { claims, touches, isDamaged: claims.length + touches.length < entries.length };
 }
 
-export function serializeClaims(claims: readonly Claim[]): string {
-  return `${JSON.stringify({ claims: claims.map(toEntry) }, undefined, 2)}\n`;
+export function serializeClaims(claims: readonly Claim[], touches: JsonObject[]): string {
+  return `${JSON.stringify({ claims: [...claims.map(toEntry), ...touches] }, undefined, 2)}\n`;
 }
 
 /** `pair` 0.1 stores a path as it was typed, relative to the root. */
@@ -29,13 +32,15 @@ export function resolveStoredPath(repo: Repo, stored: string): string | undefine
   }
 }
 
+function isTouch(entry: unknown): entry is JsonObject {
+  return isObject(entry) && entry.touch === true;
+}
+
 function parseEntry(repo: Repo, entry: unknown): Claim | undefined {
   if (!isObject(entry) || !isString(entry.agent) || !isString(entry.ts)) return undefined;
   const renewed = Date.parse(entry.ts);
   const storedPaths: unknown = entry.paths;
-  if (Number.isNaN(renewed) || !Array.isArray(storedPaths) || !storedPaths.every(isString)) {
-    return undefined;
-  }
+  if (Number.isNaN(renewed) || !isStringList(storedPaths)) return undefined;
 
   // Only our entries have `since`. Their paths were resolved when they were claimed.
   const since = isString(entry.since) ? Date.parse(entry.since) : Number.NaN;

@@ -4,9 +4,11 @@ import { ownProcess } from '../processes';
 import { randomId } from '../random';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
+import { refuseSecrets } from '../secrets/refuse';
 import type { Draft } from '../state/state';
 import { updateState } from '../state/update';
 import { CLAIMS_FILE } from '../store/folder';
+import { refuseNavigator } from '../tasks/navigator';
 import { SECOND } from '../text/format';
 import { grant } from './changes';
 import { type Conflict, findConflicts, indexClaims, pathsHeldBy } from './claim';
@@ -31,8 +33,14 @@ export async function takeClaim(
   request: ClaimRequest,
 ): Promise<ClaimOutcome> {
   const { paths, note, waitMs } = request;
+  await refuseSecrets(note);
   if (waitMs > 0) return waitForClaim(scope, caller, request);
-  return updateState(scope, (draft) => tryToGrant(draft, join(draft, caller).name, paths, note));
+  return updateState(scope, (draft) => tryToGrant(draft, claimant(draft, caller), paths, note));
+}
+
+function claimant(draft: Draft, caller: Caller): string {
+  refuseNavigator(draft, caller);
+  return join(draft, caller).name;
 }
 
 function tryToGrant(draft: Draft, agent: string, paths: string[], note: string): ClaimOutcome {
@@ -57,7 +65,7 @@ async function waitForClaim(
     draft.queue = draft.queue.filter((each) => each.ticket !== ticket);
   };
   const check = (draft: Draft): ClaimOutcome => {
-    const agent = join(draft, caller).name;
+    const agent = claimant(draft, caller);
     const held = pathsHeldBy(draft.claims, agent);
     if (hasQueued && paths.every(coveredBy(draft.repo, held))) {
       leave(draft);

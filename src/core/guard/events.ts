@@ -39,6 +39,8 @@ export type HostEvent = {
   canAsk: boolean;
   /** Whether text in `context` reaches the model on this event. */
   canInform: boolean;
+  /** Whether the host can start a turn for this session once it is idle. */
+  canBeWoken?: boolean;
   /** The words that run Pair in this session's shell, for the commands that a refusal suggests. */
   pairCommand: string[];
 } & (
@@ -58,4 +60,6 @@ export interface GuardAnswer {
   ruling?: { verdict: 'refuse' | 'ask'; reason: string };
   /** For the model. Only when `canInform`. At the end of a turn, the turn should go on with it. */
   context?: string;
+  /** To call once the answer has been written out. Until then its messages count as unread. */
+  confirm?(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-import { isObject, isString, parseObject } from '../json';
+import { isObject, isString, isStringList, parseObject } from '../json';
 import { isProcessRef } from '../processes';
 import type { Participant } from './participant';
 
@@ -23,7 +23,10 @@ function isParticipant(value: unknown): value is Participant {
     isString(value.inbox) &&
     typeof value.joined === 'number' &&
     typeof value.lastSeen === 'number' &&
-    (value.session === undefined || isSession(value.session))
+    (value.session === undefined || isSession(value.session)) &&
+    (value.activity === undefined || isActivity(value.activity)) &&
+    [value.loan, value.waiting, value.waker].every((lease) => !lease || isLease(lease)) &&
+    isStringList(value.advised ?? [])
   );
 }
 
@@ -36,4 +39,21 @@ function isSession(value: unknown): boolean {
     value.lifelines.every(isProcessRef) &&
     (value.process === undefined || isProcessRef(value.process))
   );
+}
+
+function isActivity(value: unknown): boolean {
+  const isCall = (call: unknown) => isObject(call) && isStringList(call.paths);
+  return (
+    isObject(value) &&
+    isString(value.prompt ?? '') &&
+    isStringList(value.elsewhere ?? []) &&
+    Array.isArray(value.turns) &&
+    value.turns.every(isObject) &&
+    Array.isArray(value.calls) &&
+    value.calls.every(isCall)
+  );
+}
+
+function isLease(value: unknown): boolean {
+  return isObject(value) && isProcessRef(value.process);
 }

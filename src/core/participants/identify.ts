@@ -1,18 +1,8 @@
 import type { State } from '../state/state';
-import { MINUTE } from '../text/format';
 import { firstFreeName } from './names';
 import { type Caller, type Participant, PERSON, type SessionEvidence } from './participant';
+import { isPresent } from './presence';
 import { sharesId, sharesProcess } from './session';
-
-/** How long a participant counts as present after a call, when no process vouches for it. */
-export const PRESENCE_LEASE_MS = 10 * MINUTE;
-
-export function isPresent(participant: Participant, now: number): boolean {
-  if (participant.gone !== undefined) return false;
-  const { session } = participant;
-  const isVouchedFor = session?.process !== undefined || (session?.lifelines.length ?? 0) > 0;
-  return isVouchedFor || now - participant.lastSeen < PRESENCE_LEASE_MS;
-}
 
 /** The participants that this session has acted as, under whatever names. */
 export function participantsOfSession(state: State, evidence: SessionEvidence): Participant[] {
@@ -39,18 +29,45 @@ export function nameOf(state: State, caller: Caller): string | undefined {
     : firstFreeName(chosen, (name) => belongsToOtherSession(state, name, evidence));
 }
 
-/** A name that Pair hands out must not inherit anyone's claims. */
+export function participantNamed(state: State, name: string | undefined): Participant | undefined {
+  return state.participants.find((each) => each.name === name);
+}
+
+/** The caller's name, and those under which its session has acted. */
+export function namesOfSession(state: State, caller: Caller): Set<string> {
+  const others = caller.session ? participantsOfSession(state, caller.session) : [];
+  const name = nameOf(state, caller);
+  return new Set([...(name === undefined ? [] : [name]), ...others.map((each) => each.name)]);
+}
+
+/** A name that Pair hands out must not inherit anyone's claims or work. */
 function isInUse(state: State, name: string): boolean {
   return (
     state.claims.some(({ agent }) => agent === name) ||
-    state.participants.some((each) => each.name === name && isPresent(each, state.now))
+    state.participants.some(
+      (each) => each.name === name && (each.keepsName || isPresent(each, state.now)),
+    )
   );
 }
 
 function belongsToOtherSession(state: State, name: string, evidence: SessionEvidence): boolean {
-  const holder = state.participants.find((each) => each.name === name);
+  const holder = participantNamed(state, name);
   if (!holder?.session || !isPresent(holder, state.now)) return false;
   if (participantsOfSession(state, evidence).includes(holder)) return false;
   // A shell and a bare connection with one name may well be one agent. Nothing says otherwise.
   return Boolean(holder.session.isBareConnection) === Boolean(evidence.isBareConnection);
 }
+
+/** A name as someone typed it, in the letter case of the participant that it means. */
+export function knownName(state: State, typed: string): string {
+  const bare = typed.replace(/^@(?=.)/, '');
+  const names = [
+    PERSON,
+    ...state.participants.map(({ name }) => name),
+    ...state.claims.map(({ agent }) => agent),
+  ];
+  if (names.includes(bare)) return bare;
+  return names.find((name) => name.toLowerCase() === bare.toLowerCase()) ?? bare;
+}
+
+export const PRESENCE_LEASE_MS = 10 * 60_000;

@@ -1,8 +1,8 @@
-import { newInbox } from '../board/inbox';
+import { newInbox } from '../delivery/inbox';
 import { PairError } from '../errors';
 import { renewalInterval } from '../state/config';
 import type { Draft } from '../state/state';
-import { nameOf, participantsOfSession } from './identify';
+import { nameOf, participantNamed, participantsOfSession } from './identify';
 import type { Caller, Participant } from './participant';
 import { withEvidence } from './session';
 
@@ -23,6 +23,7 @@ export function join(draft: Draft, caller: Caller): Participant {
     participant.gone = undefined;
     // A resumed session keeps its ids, but its processes are new.
     participant.session &&= { ...participant.session, process: undefined, lifelines: [] };
+    participant.lastSeen = draft.now;
   }
   attachSession(draft, participant, caller);
   renew(draft, participant);
@@ -30,7 +31,7 @@ export function join(draft: Draft, caller: Caller): Participant {
 }
 
 function recordFor(draft: Draft, caller: Caller, name: string): Participant {
-  const namesake = draft.participants.find((each) => each.name === name);
+  const namesake = participantNamed(draft, name);
   const isReturning =
     !caller.session ||
     caller.name !== undefined ||
@@ -60,6 +61,8 @@ function attachSession(draft: Draft, participant: Participant, caller: Caller): 
   if (connection && !caller.session.isBareConnection) return;
   participant.session = withEvidence(undefined, caller.session);
   participant.chosen = caller.name;
+  participant.lastHook = undefined;
+  participant.activity = undefined;
 }
 
 /** Skips what was renewed a moment ago, so that a burst of calls rewrites no file. */

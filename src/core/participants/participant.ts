@@ -36,6 +36,45 @@ export interface Session {
   isBareConnection?: boolean;
 }
 
+export interface Turn {
+  start: number;
+  /** Absent while it runs, and after an interrupt, which fires no hook. */
+  end?: number;
+}
+
+/** A tool call that may write, between its two hooks. */
+export interface CallInFlight {
+  id: string;
+  started: number;
+  /** The repo paths that it is known to change. */
+  paths: string[];
+  /** A digest of the content that it is expected to leave, by path. */
+  expected?: Record<string, string>;
+  /** It may change any file. */
+  isUnknown?: boolean;
+}
+
+/** What a participant's hooks have shown of it. */
+export interface Activity {
+  /** The start of its latest prompt. */
+  prompt?: string;
+  /** The recent ones, oldest first. */
+  turns: Turn[];
+  calls: CallInFlight[];
+  /** Until when something that it started may still write in the background. */
+  backgroundUntil?: number;
+  /** The roots of other checkouts in which it has worked. */
+  elsewhere?: string[];
+  canBeWoken?: boolean;
+}
+
+/** Something that one process does for a participant, void when that process dies. */
+export interface Lease {
+  ticket: string;
+  process: ProcessRef;
+  until: number;
+}
+
 export interface Participant {
   name: string;
   /** The name that the caller asked for. Absent when Pair chose. */
@@ -49,4 +88,25 @@ export interface Participant {
   gone?: number;
   /** The board cursor up to which it has been given its messages. */
   inbox: string;
+  activity?: Activity;
+  /** Its lines or its task still bear its name, so no newcomer may be given that. */
+  keepsName?: boolean;
+  /** Its next messages are being handed over. */
+  loan?: Lease;
+  /** It is blocked in `wait`. */
+  waiting?: Lease;
+  /** A process will wake it when a message comes. */
+  waker?: Lease;
+  /** The memory entries that it has been told of. */
+  advised?: string[];
+}
+
+/** The person of this checkout, or of another one: `human@someone`. */
+export function isAnyPerson(name: string): boolean {
+  return name === PERSON || name.startsWith(`${PERSON}@`);
+}
+
+/** The person in whose checkout the participant works. */
+export function personBeside(name: string): string {
+  return name.includes('@') ? PERSON + name.slice(name.indexOf('@')) : PERSON;
 }

@@ -1,7 +1,8 @@
 import { indexClaims } from '../claims/claim';
 import type { State } from '../state/state';
-import { isPresent, PRESENCE_LEASE_MS } from './identify';
+import { participantNamed } from './identify';
 import { PERSON } from './participant';
+import { isPresent, type Presence, presenceOf } from './presence';
 
 export interface ClaimView {
   agent: string;
@@ -15,7 +16,13 @@ export interface ClaimView {
 export interface ParticipantView {
   name: string;
   host?: string;
-  presence: 'working' | 'idle' | 'gone';
+  presence: Presence;
+  /** Whether one of its hooks has fired. */
+  isGuarded: boolean;
+  /** The start of its latest prompt. */
+  prompt?: string;
+  /** Its host's process, where that serves this session alone. */
+  pid?: number;
   lastSeen: number;
   /** The paths that it is queueing for. */
   waitingFor: string[];
@@ -65,18 +72,16 @@ function byName(a: string, b: string): number {
   return a < b ? -1 : 1;
 }
 
-/** A holder that uses `pair` 0.1 has no record, so its claims speak for it. */
-function viewOf(state: State, name: string): ParticipantView {
-  const record = state.participants.find((each) => each.name === name);
-  const renewals = state.claims.filter(({ agent }) => agent === name).map((each) => each.renewed);
-  const lastSeen = Math.max(record?.lastSeen ?? 0, ...renewals);
-  const isWorking = state.now - lastSeen < PRESENCE_LEASE_MS;
-  const livePresence = isWorking ? 'working' : 'idle';
+/** Also for a name that has no record, such as a holder that uses `pair` 0.1. */
+export function viewOf(state: State, name: string): ParticipantView {
+  const record = participantNamed(state, name);
   return {
     name,
     host: record?.session?.host,
-    presence: record?.gone !== undefined && record.gone >= lastSeen ? 'gone' : livePresence,
-    lastSeen,
+    ...presenceOf(state, name),
+    isGuarded: record?.lastHook !== undefined,
+    prompt: record?.activity?.prompt,
+    pid: record?.session?.process?.pid,
     waitingFor: state.queue.filter(({ agent }) => agent === name).flatMap(({ paths }) => paths),
   };
 }

@@ -1,11 +1,13 @@
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { isObject, isString } from '../json';
+import { isObject, isString, isStringList } from '../json';
 import type { Repo } from '../repo/find';
 import { CONFIG_FILE, PAIR_FOLDER, pairFileReader } from '../store/folder';
-import { HOUR, SECOND } from '../text/format';
+import { HOUR, MINUTE, SECOND } from '../text/format';
 
 export interface Config {
   claimTtlMs: number;
+  /** How long an open task may go without a sign of life before it shows as quiet. */
+  quietAfterMs: number;
   /** Patterns of files that have no line owners. */
   generated: string[];
   /** A folder of the repo for memory entries. Empty keeps them private, in the git folder. */
@@ -26,9 +28,10 @@ const milliseconds = (fallback: number): Setting<number> => ({
 
 const SETTINGS: { [Key in keyof Config]: Setting<Config[Key]> } = {
   claimTtlMs: milliseconds(2 * HOUR),
+  quietAfterMs: milliseconds(30 * MINUTE),
   generated: {
     fallback: [],
-    accepts: (value) => Array.isArray(value) && value.every(isString),
+    accepts: isStringList,
     expected: 'a list of patterns',
   },
   memoryFolder: { fallback: '', accepts: isString, expected: 'a folder name' },

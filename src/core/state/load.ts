@@ -2,13 +2,14 @@ import { parseClaims, serializeClaims } from '../claims/file';
 import { parseQueue, QUEUE_FILE, serializeQueue } from '../claims/queue';
 import { rebuildClaims } from '../claims/rebuild';
 import { PARTICIPANTS_FILE, parseParticipants, serializeParticipants } from '../participants/file';
+import { parseWindows, serializeWindows, WINDOWS_FILE } from '../participants/windows-file';
 import type { Repo } from '../repo/find';
 import { CLAIMS_FILE, CONFIG_FILE, pairFileReader } from '../store/folder';
 import { parseConfig } from './config';
 import type { State } from './state';
 
 /** The files that a state is read from. */
-export const STATE_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE];
+export const STATE_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE, WINDOWS_FILE];
 
 export interface Loaded {
   state: State;
@@ -38,8 +39,11 @@ export function loadState(repo: Repo, now: number): Loaded {
   const { config, problem } = parseConfig(texts.get(CONFIG_FILE));
   const participants = parseList(PARTICIPANTS_FILE, parseParticipants);
   const queue = parseList(QUEUE_FILE, parseQueue);
+  const windows = parseList(WINDOWS_FILE, parseWindows);
+  let publishedTouches: State['publishedTouches'] = [];
   const claims = parseList(CLAIMS_FILE, (text) => {
     const parsed = parseClaims(repo, text);
+    publishedTouches = parsed.touches;
     if (!parsed.isDamaged) return parsed.claims;
     damaged.push(CLAIMS_FILE);
     const lastSeen = new Map(participants.map(({ name, lastSeen }) => [name, lastSeen]));
@@ -47,18 +51,31 @@ export function loadState(repo: Repo, now: number): Loaded {
     return rebuilt.filter(({ renewed }) => now - renewed < config.claimTtlMs);
   });
 
-  const state = { repo, now, config, configProblem: problem, claims, participants, queue };
+  const state = {
+    repo,
+    now,
+    config,
+    configProblem: problem,
+    claims,
+    participants,
+    queue,
+    windows,
+    publishedTouches,
+  };
   return { state, texts, damaged };
 }
 
 /** The files whose text would differ from what was loaded. Claims come first: they matter most. */
 export function changedFiles({ texts }: Loaded, state: State): Map<string, string> {
   const files = new Map([
-    [CLAIMS_FILE, serializeClaims(state.claims)],
+    [CLAIMS_FILE, serializeClaims(state.claims, state.publishedTouches)],
     [PARTICIPANTS_FILE, serializeParticipants(state.participants)],
   ]);
   if (state.queue.length > 0 || texts.has(QUEUE_FILE)) {
     files.set(QUEUE_FILE, serializeQueue(state.queue));
+  }
+  if (state.windows.length > 0 || texts.has(WINDOWS_FILE)) {
+    files.set(WINDOWS_FILE, serializeWindows(state.windows));
   }
   return new Map([...files].filter(([name, text]) => text !== texts.get(name)));
 }

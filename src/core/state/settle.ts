@@ -16,6 +16,7 @@ export function settle(draft: Draft, isDead: (process: ProcessRef) => boolean): 
     const hasDied = (session.process && isDead(session.process)) || session.lifelines.some(isDead);
     if (hasDied) endSession(draft, participant);
   }
+  draft.windows = draft.windows.filter(({ process }) => !isDead(process));
   expireClaims(draft);
   forgetLongAbsent(draft);
   draft.queue = draft.queue.filter(({ process, until }) => until > draft.now && !isDead(process));
@@ -25,6 +26,9 @@ export function settle(draft: Draft, isDead: (process: ProcessRef) => boolean): 
 /** Claims end with a session that Pair named. Those under a chosen name outlive it. */
 export function endSession(draft: Draft, participant: Participant): void {
   participant.gone = draft.now;
+  participant.activity &&= { prompt: participant.activity.prompt, turns: [], calls: [] };
+  participant.advised = undefined;
+  draft.publishedTouches = draft.publishedTouches.filter(({ agent }) => agent !== participant.name);
   if (participant.chosen === undefined) {
     releasePaths(draft, participant.name, [''], { reason: 'gone' });
   }
@@ -57,7 +61,8 @@ function expireClaims(draft: Draft): void {
 function forgetLongAbsent(draft: Draft): void {
   const holders = new Set(draft.claims.map(({ agent }) => agent));
   const absent = draft.participants
-    .filter(({ name, session, gone }) => !holders.has(name) && (!session?.process || gone))
+    .filter(({ name, keepsName }) => !holders.has(name) && !keepsName)
+    .filter(({ session, gone }) => !session?.process || gone !== undefined)
     .sort((a, b) => b.lastSeen - a.lastSeen);
   const forgotten = new Set(
     absent.filter(

@@ -1,7 +1,9 @@
 import type { BoardEvent, EventDraft } from '../board/event';
 import type { Claim } from '../claims/claim';
 import type { Waiter } from '../claims/queue';
+import type { JsonObject } from '../json';
 import type { Participant } from '../participants/participant';
+import type { EditorWindow } from '../participants/windows-file';
 import type { Repo } from '../repo/find';
 import type { Config } from './config';
 
@@ -15,6 +17,10 @@ export interface State {
   claims: Claim[];
   participants: Participant[];
   queue: Waiter[];
+  /** The open editor windows. */
+  windows: EditorWindow[];
+  /** Entries of claims.json that only make `pair` 0.1 back off. No ruling reads them. */
+  publishedTouches: JsonObject[];
 }
 
 /** A state that is being changed. Its changes and its events are stored together. */

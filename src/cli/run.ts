@@ -1,0 +1,40 @@
+import { chosenName, shellCaller } from '../hosts/caller';
+import { patienceMs } from '../hosts/patience';
+import { createContext, locate } from '../operations/context';
+import type { Operation } from '../operations/operation';
+import { afterReplyQueue, messagesForReply } from '../operations/reply';
+import type { Common } from './arguments';
+import { isInteractive, isTerminal, print, printJson, printLine, STDERR, STDOUT } from './terminal';
+
+export async function runOperation(
+  operation: Operation,
+  input: Record<string, unknown>,
+  { repo, agent, json }: Common,
+): Promise<void> {
+  const { env } = process;
+  const location = locate(process.cwd(), repo, env);
+  const caller = await shellCaller(chosenName(agent, env), env, isInteractive);
+  const afterReply = afterReplyQueue();
+  const context = createContext(location, caller, {
+    surface: 'cli',
+    warn: (message) => void printLine(STDERR, message),
+    commonFlags: [
+      ...(agent === undefined ? [] : ['--agent', agent]),
+      ...(repo === undefined ? [] : ['--repo', location.cwd]),
+    ],
+    patienceMs: patienceMs(caller, 'cli'),
+    afterReply: afterReply.add,
+  });
+
+  const result = await operation.run(input, context);
+  process.exitCode = operation.exitCode?.(result) ?? 0;
+  // Output that a program reads carries no messages. They stay unread.
+  if (json) await printJson(result);
+  else if (operation.raw && !(await isTerminal(STDOUT))) await print(STDOUT, operation.raw(result));
+  else {
+    const text = operation.render(result, context);
+    const messages = await messagesForReply(context, operation.shows?.(result));
+    await printLine(STDOUT, messages === undefined ? text : `${text}\n\n${messages}`);
+  }
+  await afterReply.run();
+}

@@ -1,0 +1,64 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { PairError } from '../errors';
+import { LIMITS } from '../limits';
+import type { Repo } from '../repo/find';
+import { readAttachmentFile, sha256, writeAttachmentFile } from '../store/attachments';
+import { clip } from '../text/format';
+import { word } from '../text/safe';
+import { type Attachment, attachmentPath } from './event';
+
+const PREVIEW_LENGTH = 200;
+const PREVIEW_LINES = 4;
+
+export interface FileToAttach {
+  name: string;
+  bytes: Buffer;
+}
+
+export function readFileToAttach(path: string): FileToAttach {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) throw new PairError('not-found', `${word(path)} is not a file.`);
+  checkSize(path, stats.size);
+  return { name: basename(path), bytes: readFileSync(path) };
+}
+
+export async function attach(
+  repo: Repo,
+  { name, bytes }: FileToAttach,
+  { withPreview }: { withPreview: boolean },
+): Promise<Attachment> {
+  checkSize(name, bytes.length);
+  const attachment: Attachment = {
+    name: name.replace(/[^\w.-]+/g, '_').slice(-80) || 'file',
+    sha256: sha256(bytes),
+    bytes: bytes.length,
+    preview: withPreview ? previewOf(bytes) : undefined,
+  };
+  await writeAttachmentFile(repo, attachmentPath(attachment), bytes);
+  return attachment;
+}
+
+/** The content, after checking it against its checksum. */
+export function readAttachment(repo: Repo, attachment: Attachment): Buffer {
+  const path = attachmentPath(attachment);
+  const bytes = readAttachmentFile(repo, path);
+  if (!bytes) throw new PairError('not-found', `${path} was deleted, or has not arrived.`);
+  if (sha256(bytes) === attachment.sha256) return bytes;
+  throw new PairError('storage', `${path} was changed after it was attached.`);
+}
+
+function checkSize(name: string, size: number): void {
+  if (size <= LIMITS.attachmentBytes) return;
+  throw new PairError(
+    'limit',
+    `${word(name)} is over the limit of ${LIMITS.attachmentBytes} bytes.`,
+  );
+}
+
+function previewOf(bytes: Buffer): string | undefined {
+  const start = bytes.subarray(0, 4 * PREVIEW_LENGTH + 4);
+  if (start.includes(0)) return undefined;
+  const lines = new TextDecoder().decode(start).split(/\r?\n/, PREVIEW_LINES);
+  return clip(lines.join('\n').trimEnd(), PREVIEW_LENGTH);
+}

@@ -1,0 +1,42 @@
+import { type BoardEvent, isMessage } from '../board/event';
+import { readBoard } from '../board/reader';
+import { decisionEvent } from '../decisions/decision';
+import { type Folds, readFolds } from '../folds/read';
+import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import type { Draft } from '../state/state';
+import { MINUTE } from '../text/format';
+
+const LOOP_MESSAGES = 60;
+const LOOP_WINDOW_MS = 10 * MINUTE;
+/** Automatic events lie between the messages. Past this many events, it is work and no loop. */
+const MOST_EVENTS_READ = 600;
+
+export function isWakingPaused(folds: Folds): boolean {
+  return folds.decisions.some(({ type }) => type === 'loop');
+}
+
+/** Call after an agent has posted a message. Raises a decision when agents only talk to each other. */
+export function checkForLoop(draft: Draft): void {
+  if (!isLooping(draft) || isWakingPaused(readFolds(draft.repo))) return;
+  const text = `Agents have sent ${LOOP_MESSAGES} messages in ${LOOP_WINDOW_MS / MINUTE} minutes without you. Idle agents are not woken until you answer.`;
+  draft.post(decisionEvent({ type: 'loop', agent: PAIR_ITSELF, text }));
+}
+
+function isLooping({ repo, now }: Draft): boolean {
+  return readBoard(repo, (board) => {
+    // The message that is being posted is not on the board yet.
+    let messages = 1;
+    let read = 0;
+    for (const { event } of board.backwards()) {
+      const isOver = event.agent === PERSON || now - Date.parse(event.ts) > LOOP_WINDOW_MS;
+      if (isOver || ++read > MOST_EVENTS_READ) return false;
+      if (event.data?.decision === 'loop') return false;
+      if (isTalk(event) && ++messages === LOOP_MESSAGES) return true;
+    }
+    return false;
+  });
+}
+
+function isTalk(event: BoardEvent): boolean {
+  return isMessage(event) || event.kind === 'review';
+}

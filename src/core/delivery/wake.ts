@@ -1,0 +1,66 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { readFolds } from '../folds/read';
+import { PARTICIPANTS_FILE } from '../participants/file';
+import { participantNamed } from '../participants/identify';
+import { join } from '../participants/join';
+import type { Caller, Participant } from '../participants/participant';
+import { newLease, presenceOf } from '../participants/presence';
+import type { Scope } from '../scope';
+import { readState, updateState } from '../state/update';
+import { BOARD_FILE } from '../store/folder';
+import { MINUTE } from '../text/format';
+import { waitFor } from '../wait';
+import { isWorthWaking, readInbox } from './inbox';
+import { isWakingPaused } from './loop';
+
+/** All that a wake says. A host may show it as the user's own prompt, so it holds nobody's words. */
+export const WAKE_TEXT =
+  'Pair: a message for you has arrived. If it is not shown here, read it with pair_wait.';
+
+/** Messages that come this close together make one wake. */
+const GATHER_MS = 150;
+
+/**
+ * Resolves to true when the idle caller should be woken, and to false when this wait is over for
+ * any other reason: a newer one took its place, the session ended, or the time ran out. It takes
+ * no message: the turn that it starts does.
+ */
+export async function waitToWake(
+  scope: Scope,
+  caller: Caller,
+  timeoutMs: number,
+): Promise<boolean> {
+  const lease = newLease(scope.now() + timeoutMs);
+  const name = await updateState(scope, (draft) => {
+    const participant = join(draft, caller);
+    participant.waker = lease;
+    return participant.name;
+  });
+
+  const check = (): boolean | undefined => {
+    const state = readState(scope);
+    const participant = participantNamed(state, name);
+    if (participant?.waker?.ticket !== lease.ticket || participant.gone !== undefined) return false;
+    const isDue =
+      presenceOf(state, name).presence === 'idle' &&
+      hasReasonToWake(scope, participant) &&
+      !isWakingPaused(readFolds(scope.repo));
+    return isDue || undefined;
+  };
+  // An interrupted turn turns idle with no file changing, which the retry notices.
+  const options = { files: [BOARD_FILE, PARTICIPANTS_FILE], timeoutMs, retryMs: MINUTE };
+  const shouldWake = await waitFor(scope, options, async () => {
+    if (check() === undefined) return undefined;
+    await sleep(GATHER_MS);
+    return check();
+  });
+  return shouldWake ?? false;
+}
+
+function hasReasonToWake(scope: Scope, participant: Participant): boolean {
+  for (let inbox = readInbox(scope.repo, participant); ; ) {
+    if (inbox.messages.some((event) => isWorthWaking(participant.name, event))) return true;
+    if (!inbox.more) return false;
+    inbox = readInbox(scope.repo, participant, inbox.cursor);
+  }
+}

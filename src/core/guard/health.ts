@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { toPairError } from '../errors';
+import { isObject, isString } from '../json';
+import { type Repo, repoAround } from '../repo/find';
+import type { Scope } from '../scope';
+import { readState } from '../state/update';
+import { readJsonCache, writeJsonCache } from '../store/cache';
+import { createPairFolder, PAIR_FOLDER } from '../store/folder';
+import { userDataFolder } from '../store/user-data';
+import { clip, DAY } from '../text/format';
+import { pausedUntil } from './overrule';
+
+export const FAULTS_FILE = 'faults.json';
+const MOST_FAULTS = 20;
+const FAULT_LIFETIME_MS = DAY;
+
+/** A call that went through unguarded, because Pair failed. */
+export interface Fault {
+  at: number;
+  root: string;
+  host: string;
+  message: string;
+}
+
+export interface GuardHealth {
+  /** When a hook last fired, by host. */
+  lastHooks: Record<string, number>;
+  /** Those of the last day, oldest first. */
+  faults: Fault[];
+  pausedUntil?: number;
+}
+
+/** Never throws: the agent's call must go on. */
+export function recordFault(cwd: string, host: string, error: unknown): void {
+  let repo: Repo | undefined;
+  let folder = userDataFolder();
+  try {
+    repo = repoAround(cwd);
+    if (repo) folder = createPairFolder(repo);
+  } catch {
+    // `.pair/` may be the very thing that fails, which leaves the user's data folder.
+  }
+  const message = clip(toPairError(error).message, 500);
+  const fault: Fault = { at: Date.now(), root: repo?.root ?? cwd, host, message };
+  const save = (place: string) => {
+    const faults = [...readFaults(place), fault].slice(-MOST_FAULTS);
+    writeJsonCache(join(place, FAULTS_FILE), { faults });
+    return readFaults(place).some(({ at }) => at === fault.at);
+  };
+  if (!save(folder) && existsSync(userDataFolder())) save(userDataFolder());
+}
+
+export function recentFaults(scope: Scope): Fault[] {
+  const { root } = scope.repo;
+  return [join(root, PAIR_FOLDER), userDataFolder()]
+    .flatMap(readFaults)
+    .filter((fault) => fault.root === root && scope.now() - fault.at < FAULT_LIFETIME_MS)
+    .sort((a, b) => a.at - b.at);
+}
+
+export function readGuardHealth(scope: Scope): GuardHealth {
+  const lastHooks: Record<string, number> = {};
+  for (const { session, lastHook } of readState(scope).participants) {
+    if (!session || lastHook === undefined) continue;
+    lastHooks[session.host] = Math.max(lastHook, lastHooks[session.host] ?? 0);
+  }
+  return { lastHooks, faults: recentFaults(scope), pausedUntil: pausedUntil(scope) };
+}
+
+function readFaults(folder: string): Fault[] {
+  const faults = readJsonCache(join(folder, FAULTS_FILE))?.faults;
+  const isFault = (value: unknown): value is Fault =>
+    isObject(value) && typeof value.at === 'number' && [value.host, value.message].every(isString);
+  return Array.isArray(faults) ? faults.filter(isFault) : [];
+}

@@ -1,0 +1,60 @@
+import { PairError } from '../errors';
+import { type Caller, PERSON } from '../participants/participant';
+import type { Scope } from '../scope';
+import { updateState } from '../state/update';
+import { readConsent, updateConsent } from '../store/consent';
+import { duration, MINUTE } from '../text/format';
+
+/** How long a refused call can be passed, and how long a pass then waits for it. */
+export const PASS_LIFETIME_MS = 30 * MINUTE;
+
+export function requirePerson(caller: Caller, act: string): void {
+  if (caller.isPerson) return;
+  throw new PairError(
+    'refused',
+    `Only the person can ${act}, in the editor or at a terminal outside any agent.`,
+  );
+}
+
+/** Until when refusals are paused. Undefined when they are not. */
+export function pausedUntil(scope: Scope): number | undefined {
+  const until = readConsent(scope.repo).pausedUntil ?? 0;
+  return until > scope.now() ? until : undefined;
+}
+
+/** Zero ends a pause. Recording goes on throughout. */
+export async function pauseRefusals(
+  scope: Scope,
+  caller: Caller,
+  milliseconds: number,
+): Promise<void> {
+  requirePerson(caller, 'pause the guard');
+  await updateConsent(scope.repo, (consent) => {
+    consent.pausedUntil = milliseconds > 0 ? scope.now() + milliseconds : undefined;
+  });
+  const text =
+    milliseconds > 0 ? `paused refusals for ${duration(milliseconds)}` : 'resumed refusals';
+  await updateState(scope, (draft) => draft.post({ agent: PERSON, kind: 'pause', text }));
+}
+
+/** `call` is the very text that the person was shown, so nothing else can ride on the answer. */
+export function grantPass(scope: Scope, agent: string, call: string): Promise<void> {
+  return updateConsent(scope.repo, (consent) => {
+    const unexpired = consent.passes?.filter(({ until }) => until > scope.now()) ?? [];
+    consent.passes = [...unexpired, { agent, call, until: scope.now() + PASS_LIFETIME_MS }];
+  });
+}
+
+/** Uses up the pass for this call, if there is one. */
+export async function takePass(scope: Scope, agent: string, call: string): Promise<boolean> {
+  const indexIn = ({ passes = [] }: ReturnType<typeof readConsent>) =>
+    passes.findIndex(
+      (pass) => pass.agent === agent && pass.call === call && pass.until > scope.now(),
+    );
+  if (indexIn(readConsent(scope.repo)) < 0) return false;
+  return updateConsent(scope.repo, (consent) => {
+    const index = indexIn(consent);
+    if (index >= 0) consent.passes?.splice(index, 1);
+    return index >= 0;
+  });
+}

@@ -1,0 +1,27 @@
+import { ownProcess } from '../processes';
+import type { Scope } from '../scope';
+import type { State } from '../state/state';
+import { updateState } from '../state/update';
+import { SECOND } from '../text/format';
+
+/** A window renews the hold on its unsaved buffers well within this time. */
+export const UNSAVED_LEASE_MS = 30 * SECOND;
+
+/** Says that this process shows the checkout in window `id`, with these unsaved buffers. */
+export function reportWindow(scope: Scope, id: string, unsaved: string[]): Promise<void> {
+  return updateState(scope, (draft) => {
+    const unsavedUntil = unsaved.length > 0 ? draft.now + UNSAVED_LEASE_MS : 0;
+    const others = draft.windows.filter((each) => each.id !== id);
+    draft.windows = [...others, { id, process: ownProcess(), unsaved, unsavedUntil }];
+  });
+}
+
+export function closeWindow(scope: Scope, id: string): Promise<void> {
+  return updateState(scope, (draft) => {
+    draft.windows = draft.windows.filter((each) => each.id !== id);
+  });
+}
+
+export function unsavedPaths(state: State): string[] {
+  return state.windows.flatMap((each) => (each.unsavedUntil > state.now ? each.unsaved : []));
+}

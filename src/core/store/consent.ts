@@ -1,0 +1,39 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { isObject, parseObject } from '../json';
+import type { Repo } from '../repo/find';
+import { readText } from './files';
+import { transact } from './transaction';
+import { userDataFolder } from './user-data';
+
+const CONSENT_FILE = 'consent.json';
+
+/** What the person has granted in one checkout. It is kept where no agent's sandbox can write. */
+export interface Consent {
+  pausedUntil?: number;
+  /** Calls that may go through once. */
+  passes?: { agent: string; call: string; until: number }[];
+}
+
+function readAll(): Record<string, unknown> {
+  return parseObject(readText(join(userDataFolder(), CONSENT_FILE)) ?? '') ?? {};
+}
+
+export function readConsent(repo: Repo): Consent {
+  const consent = readAll()[repo.root];
+  return isObject(consent) ? consent : {};
+}
+
+/** Lets `change` edit this checkout's consent in place, under a lock. */
+export function updateConsent<Result>(
+  repo: Repo,
+  change: (consent: Consent) => Result,
+): Promise<Result> {
+  mkdirSync(userDataFolder(), { recursive: true, mode: 0o700 });
+  return transact(join(userDataFolder(), 'consent.lock'), (transaction) => {
+    const consent = readConsent(repo);
+    const result = change(consent);
+    transaction.write(CONSENT_FILE, JSON.stringify({ ...readAll(), [repo.root]: consent }));
+    return result;
+  });
+}
