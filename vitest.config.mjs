@@ -11,9 +11,23 @@ const project = (name, options) => ({
   test: { name, include: [`test/${name}/**/*.test.ts`], ...patience, ...options },
 });
 
+/** One worker runs all of its files, so that they share one browser and one editor. */
+const browserProject = (name, groupOrder) =>
+  project(name, {
+    include: [`test/browser/${name}/**/*.test.ts`],
+    isolate: false,
+    maxWorkers: 1,
+    sequence: { groupOrder },
+  });
+
 export default defineConfig({
   test: {
     maxWorkers: 3,
-    projects: [project('unit', { isolate: false }), project('integration', { isolate: false })],
+    projects: [
+      project('unit', { isolate: false }),
+      project('integration', { isolate: false }),
+      browserProject('dashboard', 1),
+      browserProject('workbench', 2),
+    ],
   },
 });

@@ -3,6 +3,7 @@ import type { BoardEvent } from '../core/board/event';
 import { readPage } from '../core/board/page';
 import { PERSON } from '../core/participants/participant';
 import { coalesced } from '../live/coalesced';
+import { wantsThePerson } from '../webview/attention';
 import type { Pair } from './pair';
 import type { Repository } from './repository';
 import { inert, shownName } from './text';
@@ -44,10 +45,11 @@ export function messageToasts(pair: Pair): void {
   );
 }
 
-function wantsToast({ agent, kind, to = PERSON }: BoardEvent): boolean {
-  if (agent === PERSON || (kind !== 'blocker' && kind !== 'question')) return false;
+function wantsToast(event: BoardEvent): boolean {
+  const asIfToThePerson = { ...event, to: PERSON };
+  if (!wantsThePerson(asIfToThePerson)) return false;
   const setting = workspace.getConfiguration('pair.notifications').get('messages');
-  return setting === 'all' || (setting !== 'off' && (kind === 'blocker' || to === PERSON));
+  return setting === 'all' || (setting !== 'off' && wantsThePerson(event));
 }
 
 async function toast(repository: Repository, events: BoardEvent[]): Promise<void> {

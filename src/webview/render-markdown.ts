@@ -80,10 +80,13 @@ function markPaths(tokens: Token[]): void {
 
 function retarget(link: Token): void {
   const href = String(link.attrGet('href'));
-  const place = WEB_LINK.test(href) ? undefined : linkedPath(href);
-  if (place) link.tag = 'button';
-  // The title shows where it really leads, whatever its words say.
-  link.attrs = place
-    ? pathAttributes(place)
-    : Object.entries({ href, title: href, target: '_blank', rel: 'noreferrer' });
+  if (WEB_LINK.test(href)) {
+    // The title shows where it really leads, whatever its words say.
+    link.attrs = Object.entries({ href, title: href, target: '_blank', rel: 'noreferrer' });
+    return;
+  }
+  // A link with no address is never validated.
+  const place = linkedPath(href);
+  link.tag = place ? 'button' : 'span';
+  link.attrs = place ? pathAttributes(place) : null;
 }

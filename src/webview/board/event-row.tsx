@@ -2,6 +2,7 @@ import { type BoardEvent, isMessage, type MessageKind } from '../../core/board/e
 import { isString } from '../../core/json';
 import { clip } from '../../core/text/format';
 import { oneLine } from '../../core/text/safe';
+import { wantsThePerson } from '../attention';
 import { t } from '../l10n';
 import { Age } from '../parts/age';
 import { Icon, IconButton } from '../parts/icon';
@@ -35,7 +36,11 @@ function Message({ event, answered, onReply }: EventProps) {
   const { agent, kind, to, replyTo, refs } = event;
   const icon = KIND_ICONS.get(kind);
   return (
-    <article class="message" data-kind={kind} tabIndex={-1}>
+    <article
+      class={wantsThePerson(event) ? 'message urgent' : 'message'}
+      data-kind={kind}
+      tabIndex={-1}
+    >
       <Avatar name={agent} />
       <header>
         <Name name={agent} />
@@ -81,7 +86,12 @@ function Happening({ event }: { event: BoardEvent }) {
       <p>
         <Name name={event.agent} /> {verb ?? oneLine(clip(event.text, 1000))}{' '}
         <PathList paths={event.refs} />
-        {verb && note && ` · ${oneLine(clip(note, 500))}`}
+        {verb && note && (
+          <>
+            {' '}
+            <q>{oneLine(clip(note, 500))}</q>
+          </>
+        )}
       </p>
       <Age of={event.ts} />
     </article>

@@ -1,0 +1,96 @@
+// Retakes media/screenshots/ from the demo in a real editor, and draws media/icon.png.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { launchChromium } from '../test/support/chromium.mjs';
+import { startDashboardAsPerson } from '../test/support/dashboard.mjs';
+import { startWorkbench } from '../test/support/workbench.mjs';
+import { connectAgents, playDemo } from './demo/agents.mjs';
+import { createDemoRepo } from './demo/repo.mjs';
+
+const THEMES = {
+  light: ['Light Modern', '.monaco-workbench.vs'],
+  'high-contrast': ['Default High Contrast', '.monaco-workbench.hc-black'],
+};
+/** Time for syntax colours, fonts and fading scroll bars. */
+const SETTLE_MS = 1500;
+
+async function shoot(page, name, clip) {
+  await page.mouse.move(0, 0);
+  await sleep(SETTLE_MS);
+  await page.screenshot({ path: `media/screenshots/${name}.png`, clip });
+}
+
+async function drawIcon(browser) {
+  const page = await browser.newPage({ viewport: { width: 256, height: 256 } });
+  await page.setContent(`<body style="margin: 0">${readFileSync('media/icon.svg', 'utf8')}`);
+  await page.screenshot({ path: 'media/icon.png', omitBackground: true });
+}
+
+async function shootDashboard(browser, demo) {
+  const dashboard = await startDashboardAsPerson(demo);
+  try {
+    const page = await browser.newPage({ viewport: { width: 1200, height: 680 } });
+    await page.goto(dashboard.url);
+    await shoot(page, 'dashboard');
+  } finally {
+    dashboard.stop();
+  }
+}
+
+async function shootEditor(demo) {
+  const { window, folder, stop } = await startWorkbench(demo, {
+    viewport: { width: 1200, height: 800 },
+    settings: { 'workbench.colorTheme': 'Dark Modern', 'editor.lightbulb.enabled': 'off' },
+  });
+  const { page } = window;
+  try {
+    await window.expand('test');
+    await window.expand('src');
+    await window.openFile('cart.js');
+    await page.keyboard.type(' ');
+    await window.toasts.waitFor();
+    await shoot(page, 'explorer');
+
+    await window.tidy();
+    await window.showSidebar();
+    const sidebar = await page.locator('.part.sidebar').boundingBox();
+    await window.treeRows.filter({ hasText: 'cart.js' }).hover();
+    await window.treeRows.filter({ hasText: 'cart.js' }).getByLabel('Show Diff').click();
+    await dragSidebarEdge(page, 420);
+    await shoot(page, 'editor');
+
+    await dragSidebarEdge(page, sidebar.x + sidebar.width);
+    const settingsPath = join(folder, 'data/User/settings.json');
+    const settings = JSON.parse(readFileSync(settingsPath, 'utf8'));
+    for (const [name, [theme, selector]] of Object.entries(THEMES)) {
+      writeFileSync(settingsPath, JSON.stringify({ ...settings, 'workbench.colorTheme': theme }));
+      await page.locator(selector).waitFor();
+      await shoot(page, `sidebar-${name}`, { ...sidebar, x: 0, width: sidebar.x + sidebar.width });
+    }
+  } finally {
+    await stop();
+  }
+}
+
+async function dragSidebarEdge(page, toX) {
+  const { x, width } = await page.locator('.part.sidebar').boundingBox();
+  await page.mouse.move(x + width, 100);
+  await page.mouse.down();
+  await page.mouse.move(toX, 100, { steps: 4 });
+  await page.mouse.up();
+}
+
+const demo = createDemoRepo();
+const browser = await launchChromium();
+const agents = await connectAgents(demo);
+try {
+  await drawIcon(browser);
+  await playDemo(demo, agents, 0);
+  await shootDashboard(browser, demo);
+  await shootEditor(demo);
+} finally {
+  await agents.connection.close();
+  await browser.close();
+  demo.remove();
+}

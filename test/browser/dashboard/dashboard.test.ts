@@ -1,0 +1,108 @@
+import { rmSync } from 'node:fs';
+import { expect, onTestFinished } from 'vitest';
+import { startDashboard, startDashboardAsPerson } from '../../support/dashboard.mjs';
+import { scratchRepo } from '../../support/fixtures';
+import { test } from './fixture';
+
+const panel = (page, name) => page.getByRole('region', { name });
+const lastEvent = (repo) => repo.json(['board', '--limit', '1']).events[0];
+
+test('claims, the working tree and commits are pushed live', async ({ page }) => {
+  const repo = scratchRepo(null);
+  const { url, child } = await startDashboard(repo);
+  await page.goto(url);
+  await page.getByText('No commits yet.').waitFor();
+  await page.getByText('Read-only').waitFor();
+  expect(await page.getByLabel('Message').count()).toBe(0);
+
+  repo.json(['claim', 'new', '--agent', 'claude', '--note', 'the parser']);
+  await panel(page, 'Participants').getByText('the parser').waitFor();
+  repo.write({ 'new/deep/a.ts': 'first line\n' });
+  const tree = panel(page, 'Working tree');
+  await tree.getByTitle('Claimed by claude').waitFor();
+  await tree.getByRole('button', { name: 'new/deep/a.ts' }).click();
+  await page.locator('.added', { hasText: '+first line' }).waitFor();
+  await page.keyboard.press('Escape');
+
+  repo.commit({}, 'Add the <b>parser</b>');
+  await panel(page, 'Commits').getByText('Add the <b>parser</b>').waitFor();
+  await tree.getByText('No uncommitted changes.').waitFor();
+  child.kill();
+  await page.getByText('Disconnected').waitFor();
+});
+
+test('the board pages back, filters all of its history and survives being replaced', async ({
+  page,
+}) => {
+  const repo = scratchRepo();
+  const line = (index) =>
+    JSON.stringify({ ts: new Date().toISOString(), agent: 'old', text: `n${index}.` });
+  repo.write({
+    '.pair/board.jsonl': Array.from({ length: 120 }, (_, index) => `${line(index)}\n`).join(''),
+  });
+  await page.goto((await startDashboard(repo)).url);
+  const texts = () => page.locator('.markdown').allInnerTexts();
+  const range = (from, to) => Array.from({ length: to - from }, (_, index) => `n${from + index}.`);
+
+  await expect.poll(texts).toEqual(range(70, 120));
+  await page.getByText('Show earlier events').click();
+  await expect.poll(texts).toEqual(range(20, 120));
+  repo.json(['say', 'n120.', '--agent', 'claude']);
+  await expect.poll(texts).toEqual(range(20, 121));
+  await page.getByRole('button', { name: 'Latest' }).click();
+
+  await page.getByLabel('Filter the board').fill('n3.');
+  await expect.poll(texts).toEqual(['n3.']);
+  await page.getByLabel('Filter the board').fill('');
+  await expect.poll(texts).toEqual(range(71, 121));
+  rmSync(repo.path('.pair'), { recursive: true });
+  repo.json(['say', 'afresh', '--agent', 'claude']);
+  await expect.poll(texts).toEqual(['afresh']);
+});
+
+test('a reply is written by keyboard, and a refused message is kept', async ({ page }) => {
+  const repo = scratchRepo();
+  const { id } = repo.json([
+    'say',
+    '<i>Which</i> ![port](https://example.invalid/a.png)?',
+    '--agent',
+    'claude',
+  ]);
+  await page.goto((await startDashboard(repo, ['--port', '0', '--agent', 'codex'])).url);
+  await page.getByText('<i>Which</i>').waitFor();
+
+  await page.getByLabel('Filter the board').focus();
+  for (const key of ['Tab', 'ArrowUp', 'Tab', 'Enter']) await page.keyboard.press(key);
+  const input = page.getByPlaceholder('Message claude');
+  await input.fill('x'.repeat(20_000));
+  await input.press('Enter');
+  await page.getByRole('alert').getByText('the limit is').waitFor();
+  expect(await input.inputValue()).toHaveLength(20_000);
+
+  await input.fill('One');
+  await input.press('Shift+Enter');
+  await input.pressSequentially('Two');
+  await page.getByLabel('Kind').selectOption('done');
+  await input.press('Enter');
+  await expect
+    .poll(() => lastEvent(repo))
+    .toMatchObject({ agent: 'codex', kind: 'done', to: 'claude', replyTo: id, text: 'One\nTwo' });
+  await expect.poll(() => page.getByLabel('Message').inputValue()).toBe('');
+});
+
+// The terminal comes from util-linux's `script`.
+test.runIf(process.platform === 'linux')(
+  'started by the person, it can force a release',
+  async ({ page }) => {
+    const repo = scratchRepo();
+    repo.json(['claim', 'src', '--agent', 'claude']);
+    const dashboard = await startDashboardAsPerson(repo);
+    onTestFinished(dashboard.stop);
+    await page.goto(dashboard.url);
+    page.on('dialog', (dialog) => dialog.accept());
+    await page.getByLabel('Force release src').click();
+    await expect
+      .poll(() => lastEvent(repo))
+      .toMatchObject({ agent: 'human', data: { reason: 'forced' } });
+  },
+);

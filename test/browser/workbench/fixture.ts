@@ -1,0 +1,43 @@
+import { rmSync } from 'node:fs';
+import { test as base, expect } from 'vitest';
+import { Scratch } from '../../support/scratch.mjs';
+import { startWorkbench } from '../../support/workbench.mjs';
+
+const FILES = {
+  'a.txt': 'one\ntwo\nthree\n',
+  'b.txt': 'b\n',
+  'lib/c.txt': 'c\n',
+  'closed/deep/d.txt': 'd\n',
+};
+
+/** All files share one editor. Each test gets `repo` and `editor` back as they were at the start. */
+export const test = base.extend({
+  shared: [
+    // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from the pattern
+    async ({}, use) => {
+      const repo = new Scratch(FILES);
+      const workbench = await startWorkbench(repo);
+      await use({ repo, workbench });
+      await workbench.stop();
+      repo.remove();
+    },
+    { scope: 'worker' },
+  ],
+  repo: ({ shared }, use) => use(shared.repo),
+  editor: async ({ shared: { repo, workbench }, task }, use) => {
+    const { window } = workbench;
+    await use(window);
+    if (task.result?.state === 'fail') {
+      await window.page.screenshot({ path: `.cache/failed/${task.name.replace(/\W+/g, '-')}.png` });
+      await window.page.keyboard.press('Escape');
+    }
+    await window.tidy();
+    rmSync(repo.path('.pair'), { recursive: true, force: true, maxRetries: 5 });
+    repo.git('reset', '-q', '--hard');
+    repo.git('clean', '-qffd');
+    await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
+  },
+});
+
+export const badgeOf = (editor, name) =>
+  expect.poll(async () => (await editor.decoration(name)).badge);
