@@ -1,5 +1,5 @@
 import { type Action, isResolved, type Step } from './reading';
-import { absolute, countOf, fork, noFindings, type Outcome, type Shell } from './shell';
+import { absolute, countOf, fork, type Outcome, type Shell } from './shell';
 
 /** How a program starts another, or a script. */
 export interface Runner {
@@ -50,7 +50,10 @@ function pathsOf(action: Action): string[] {
 
 /** Whether `run` would write nothing. Nothing that it finds is noted. */
 export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
-  const trial = fork(shell, { findings: noFindings() });
+  const { unknowns, steps, pairCalls } = shell.findings;
+  shell.budget.spend(countOf(shell.findings) / 100);
+  const findings = { unknowns: [...unknowns], steps: [...steps], pairCalls: [...pairCalls] };
+  const trial = fork(shell, { findings: { ...findings, runsInBackground: false } });
   run(trial);
-  return countOf(trial.findings) === 0;
+  return countOf(trial.findings) === countOf(shell.findings);
 }

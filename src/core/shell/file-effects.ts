@@ -1,4 +1,4 @@
-import { basename, join } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { isInternal, realPath } from '../repo/paths';
 import { userDataFolder } from '../store/user-data';
 import { bytesOf, entriesOf, statsOf } from './disk';
@@ -18,6 +18,7 @@ import {
   type GitStep,
   isResolved,
   type Reading,
+  sourcesOf,
   type TransferStep,
 } from './reading';
 import { Budget } from './shell';
@@ -30,12 +31,15 @@ type Kind = 'file' | 'folder' | 'none';
 interface Planned {
   kind: Kind;
   content?: Buffer;
+  /** The files of which it is a changed copy. */
+  madeFrom?: string[];
   effect?: Effect;
 }
 
 /** Follows the file commands of one shell command, each on what those before it have left. */
 export class FileEffects {
   private readonly planned = new Map<string, Planned>();
+  private readonly copiedFolders: string[] = [];
   private readonly budget = new Budget();
   private readonly impact: Impact;
   private readonly reading: Reading;
@@ -54,7 +58,7 @@ export class FileEffects {
     this.mayBeSkipped = step.mayBeSkipped;
     switch (step.kind) {
       case 'write':
-        this.write(realPath(step.path), () => this.bytes(step.content), step.isAppend);
+        this.redirect(realPath(step.path), step.content, step.isAppend);
         break;
       case 'edit':
         this.edit(step.replacesLink ? locationOf(step.path) : realPath(step.path));
@@ -79,6 +83,7 @@ export class FileEffects {
   /** Undefined when they cannot be known. */
   bytes(content: Content): Buffer | undefined {
     if (typeof content === 'string') return isResolved(content) ? Buffer.from(content) : undefined;
+    if (!('file' in content)) return undefined;
     if (content.file === '/dev/null') return Buffer.alloc(0);
     return isResolved(content.file) ? this.bytesAt(realPath(content.file)) : undefined;
   }
@@ -104,11 +109,27 @@ export class FileEffects {
     else if (planned.kind !== 'none') this.planned.set(location, { kind: planned.kind });
   }
 
-  private write(location: string, bytes: () => Buffer | undefined, isAppend = false): void {
+  private redirect(location: string, content: Content, isAppend = false): void {
+    const sources = sourcesOf(content)
+      .filter(isResolved)
+      .map((path) => resolve(path));
+    const before = isAppend ? (this.planned.get(location)?.madeFrom ?? []) : [];
+    // The shell empties the file before the command reads it.
+    const isSelf =
+      typeof content === 'object' &&
+      'file' in content &&
+      sources.some((path) => realPath(path) === location);
+    this.write(location, isSelf && !isAppend ? Buffer.alloc(0) : this.bytes(content), isAppend);
+    this.budget.spend(before.length / 10);
+    const planned = this.planned.get(location);
+    if (planned) planned.madeFrom = [...before, ...sources];
+  }
+
+  private write(location: string, bytes: Buffer | undefined, isAppend = false): void {
     const kind = this.kindAt(location);
     if (kind === 'folder') return;
     const earlier = this.planned.get(location)?.effect;
-    let content = bytes();
+    let content = bytes;
     if (isAppend && kind === 'file') {
       const start = content && this.bytesAt(location);
       content = content && start && Buffer.concat([start, content]);
@@ -131,7 +152,7 @@ export class FileEffects {
   }
 
   private touch(location: string): void {
-    if (this.kindAt(location) === 'none') this.write(location, () => Buffer.alloc(0));
+    if (this.kindAt(location) === 'none') this.write(location, Buffer.alloc(0));
   }
 
   private makeFolder(location: string): void {
@@ -180,7 +201,9 @@ export class FileEffects {
     this.budget.spend(1);
     const to = step.replacesLink ? locationOf(typedTarget) : realPath(typedTarget);
     const kind = step.kind === 'link' ? 'file' : this.kindAt(from);
-    const mayExist = kind !== 'none' || this.impact.unknowns.length > 0 || !isResolved(from);
+    const isUnseen =
+      !isResolved(from) || this.copiedFolders.some((folder) => isWithin(from, folder));
+    const mayExist = kind !== 'none' || isUnseen || this.impact.unknowns.length > 0;
     if (!mayExist || from === to) return;
     if (kind === 'folder') {
       this.transferFolder(step, from, to);
@@ -188,8 +211,16 @@ export class FileEffects {
     }
     const existing = this.kindAt(to);
     if (existing === 'folder' || (existing === 'file' && step.keepsExisting)) return;
-    this.write(to, () => (step.kind === 'link' ? undefined : this.bytes({ file: from })));
+    const content = step.kind === 'link' ? undefined : this.bytes({ file: from });
+    if (!content && existing === 'file' && this.isMadeFrom(from, to)) this.edit(to);
+    else this.write(to, content);
     if (step.kind === 'move' && kind === 'file') this.move(from, to, false);
+  }
+
+  /** `jq … a > tmp && mv tmp a` is an edit in place by other means. */
+  private isMadeFrom(copy: string, original: string): boolean {
+    const sources = this.planned.get(copy)?.madeFrom ?? [];
+    return sources.some((path) => statsOf(path) && realPath(path) === original);
   }
 
   private transferFolder(step: TransferStep, from: string, to: string): void {
@@ -199,8 +230,11 @@ export class FileEffects {
     if (existing === 'none' || (isMove && entriesOf(to).length === 0)) {
       this.report(to, true, { action: 'overwrite' });
       this.plan(to, { kind: 'folder' });
+      this.copiedFolders.push(to);
       if (isMove) this.move(from, to, true);
     } else if (!isMove) {
+      // What the command itself has put into the folder is not on disk to be listed.
+      if (this.planned.has(from)) this.impact.unknowns.push(this.program);
       const names = new Set(entriesOf(from).map((entry) => entry.name));
       for (const name of names) this.transferOne(step, join(from, name), join(to, name));
       for (const { name } of step.deletesExtras ? entriesOf(to) : []) {

@@ -3,6 +3,8 @@ import { isResolved, UNRESOLVED } from './reading';
 import { absolute, type Shell } from './shell';
 import { hasWildcard, unescapeWildcards, wildcard } from './wildcard';
 
+const MAKERS = /^(write|touch|copy|move)$/;
+
 /** The paths that match, as bash gives them by default: with no match, the pattern itself. */
 export function expandGlob(shell: Shell, pattern: string): string[] {
   if (!isResolved(absolute(shell.cwd, pattern))) return [UNRESOLVED];
@@ -15,7 +17,11 @@ export function expandGlob(shell: Shell, pattern: string): string[] {
     );
   }
   const found = paths.filter((path) => statsOf(absolute(shell.cwd, path)));
-  return found.length > 0 ? found.sort() : [unescapeWildcards(pattern)];
+  if (found.length > 0) return found.sort();
+  // An earlier step may make what the pattern is meant to match.
+  const mayMatchLater =
+    /\*/.test(pattern) && shell.findings.steps.some(({ kind }) => MAKERS.test(kind));
+  return [mayMatchLater ? UNRESOLVED : unescapeWildcards(pattern)];
 }
 
 function namesIn(shell: Shell, folder: string, pattern: string): string[] {

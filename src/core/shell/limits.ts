@@ -11,6 +11,8 @@ export const SHELL_LIMITS = {
   /** Words that one pair of braces may give. */
   braceWords: 4096,
   patternLength: 1024,
+  /** Of a script for sed or perl. */
+  scriptLength: 8192,
   /** A larger file's new content is not worked out. */
   contentBytes: 8 * MB,
   /** Entries looked at for checkouts inside a folder that is deleted or moved. */

@@ -5,8 +5,13 @@ export function isResolved(text: string): boolean {
   return !text.includes(UNRESOLVED);
 }
 
-/** Text, or whatever a file holds when the step runs. */
-export type Content = string | { file: string };
+/** Text, whatever a file holds when the step runs, or what a filter makes of some files. */
+export type Content = string | { file: string } | { madeFrom: string[] };
+
+export function sourcesOf(content: Content): string[] {
+  if (typeof content === 'string') return [];
+  return 'file' in content ? [content.file] : content.madeFrom;
+}
 
 export interface TransferStep {
   kind: 'copy' | 'move' | 'link';

@@ -15,7 +15,7 @@ import { noteUnknown, onlyReads, type Runner } from './call';
 import { SHELL_LIMITS } from './limits';
 import { isPlainReader } from './programs/readers';
 import { programNamed, runProgram } from './programs/table';
-import { isResolved, UNRESOLVED } from './reading';
+import { isResolved, sourcesOf, UNRESOLVED } from './reading';
 import { withRedirects } from './redirects';
 import {
   countOf,
@@ -74,12 +74,18 @@ function runStatements(shell: Shell, statements: readonly Statement[]): Outcome 
 
 function inSequence(shell: Shell, outcomes: Outcome[]): Outcome {
   if (outcomes.length === 1) return outcomes[0] ?? {};
+  const succeeds = outcomes.at(-1)?.succeeds;
+  const madeFrom = outcomes.flatMap(({ output }) =>
+    typeof output === 'object' ? sourcesOf(output) : [],
+  );
+  shell.budget.spend(madeFrom.length / 10);
+  if (madeFrom.length > 0) return { output: { madeFrom }, succeeds };
   const output = () => {
     const texts = outcomes.map((outcome) => textOf(outcome.output));
     for (const text of texts) shell.budget.spend(0, text.length);
     return texts.join('');
   };
-  return { output, succeeds: outcomes.at(-1)?.succeeds };
+  return { output, succeeds };
 }
 
 function runInBackground(shell: Shell, node: Node): Outcome {
@@ -150,22 +156,18 @@ function runChain(shell: Shell, { commands, operators }: AndOr): Outcome {
   for (const [index, command] of commands.entries()) {
     const isFallback = operators[index - 1] === '||';
     if (shell.hasExited || succeeds === isFallback) continue;
-    if (succeeds === undefined && (isFallback || endsShell(command))) {
+    if (succeeds === undefined && isFallback) {
       perhaps(shell, (branch) => run(branch, command));
       outcomes.push({});
       continue;
     }
     const outcome = run(shell, command);
     outcomes.push(outcome);
-    if (succeeds !== undefined) succeeds = outcome.succeeds;
-    // The exit may not be reached, so whatever comes after the chain still counts.
-    else shell.hasExited = false;
+    // An exit in there may not be reached, so whatever comes after the chain still counts.
+    if (succeeds === undefined) shell.hasExited = false;
+    if (succeeds !== undefined || outcome.succeeds === false) succeeds = outcome.succeeds;
   }
   return { ...inSequence(shell, outcomes), succeeds };
-}
-
-function endsShell(node: Node): boolean {
-  return node.type === 'Command' && node.name?.value === 'exit';
 }
 
 function runPipeline(shell: Shell, { commands, prefixes }: Pipeline): Outcome {
@@ -231,14 +233,12 @@ function runCommand(shell: Shell, command: Command): Outcome {
 
   const argv = expander.fields(command.name);
   const body = shell.functions.get(argv[0] ?? '');
-  if (!body && argv.length === 1 && isPlainReader(programNamed(argv[0] ?? ''))) {
-    // Its arguments cannot matter, so no glob among them is expanded.
-    for (const node of [...assignments, ...command.args]) expander.skim(node);
-    return {};
-  }
-  const args = command.args.flatMap((arg) =>
-    arg.type === 'Word' ? expander.fields(arg) : [`${arg.name}=${assignedValue(shell, arg)}`],
-  );
+  // What a reader's globs match cannot matter, so no folder is listed for them.
+  const isReader = !body && isPlainReader(programNamed(argv[0] ?? ''));
+  const args = command.args.flatMap((arg) => {
+    if (arg.type === 'Assignment') return `${arg.name}=${assignedValue(shell, arg)}`;
+    return isReader ? expander.text(arg) : expander.fields(arg);
+  });
 
   const outer = assignments.map(({ name }) => [name, shell.variables.get(name)] as const);
   for (const assignment of assignments) assign(shell, assignment);

@@ -37,6 +37,8 @@ export class CheckoutState {
   hasNewRefs = false;
   /** An earlier step moved HEAD, so the status no longer tells the branch or the commit. */
   hasMoved = false;
+  /** The branch that an earlier step switched to. */
+  switchedTo?: string;
   /** What each `git stash` of this command has set aside. */
   readonly stashes: FileState[][] = [];
   private readonly readStatus: () => Promise<GitStatus>;

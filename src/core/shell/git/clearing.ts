@@ -17,7 +17,7 @@ export async function clean(git: GitCommand): Promise<void> {
   const args = readClean(git.args);
   if (args.has('dry-run') || args.strangers.some(isResolved)) return;
   if (!args.has('force', 'interactive') && (await requiresForce(git))) return;
-  const pathspec = git.pathspec(args.operands.length > 0 ? args.operands : ['.']);
+  const pathspec = git.localPathspec(args.operands);
   if (!pathspec) return;
 
   const options = [
@@ -32,7 +32,14 @@ export async function clean(git: GitCommand): Promise<void> {
   const typed = args.operands.filter(isResolved).map((operand) => literally + operand);
   const names = await previewClean(git.repo, git.step.folder, options, typed);
   const files = git.state.isLoaded && !args.has('X') ? await git.files() : [];
-  reportCleaned(git, names, files, pathspec);
+  // Only a second --force lets git delete the repositories inside a folder.
+  const takesRepos = args.values('force').length > 1;
+  const folders = takesRepos ? names.filter((name) => name.endsWith('/')) : [];
+  for (const name of folders) {
+    git.followFile({ kind: 'remove', path: git.pathOf(name), isRecursive: true });
+  }
+  const others = names.filter((name) => !takesRepos || !name.endsWith('/'));
+  reportCleaned(git, others, files, pathspec);
 }
 
 /** The dry run saw the index as it is now, and `files` tell how earlier steps will leave it. */

@@ -10,7 +10,7 @@ import type { Change, HeadChange, Impact, ImpactSources } from '../effects';
 import type { FileAction, FileEffects } from '../file-effects';
 import type { Arguments } from '../options';
 import { isStatePath } from '../places';
-import { type GitStep, isResolved, type Reading, type Step } from '../reading';
+import { type GitStep, isResolved, type Reading, type Step, UNRESOLVED } from '../reading';
 import { absolute } from '../shell';
 import { type CheckoutState, type FileState, isTracked, type Snapshot } from './checkout-state';
 import { liesIn, type Pathspec, readPathspec } from './pathspec';
@@ -50,6 +50,11 @@ export class GitCommand {
   /** The files that differ somewhere. Git leaves the inside of a submodule alone. */
   async files(): Promise<FileState[]> {
     return (await this.snapshot()).files.filter((file) => !file.isSubmodule);
+  }
+
+  /** Undefined when HEAD is detached. */
+  async branch(): Promise<string | undefined> {
+    return this.state.switchedTo ?? (await this.snapshot()).branch;
   }
 
   async setting(key: string): Promise<string | undefined> {
@@ -92,6 +97,13 @@ export class GitCommand {
     return readPathspec(this.repo, this.prefix, known, this.step.hasLiteralPathspecs);
   }
 
+  /** As `git rm` and `git clean` read it: exclusions alone apply to git's folder. */
+  localPathspec(typed: string[], args?: Arguments): Pathspec | undefined {
+    const pathspec = this.pathspec(typed, args);
+    if (!pathspec?.includesAll) return pathspec;
+    return { ...pathspec, matches: (path) => liesIn(path, this.prefix) && pathspec.matches(path) };
+  }
+
   /** Git gives up on the whole command when a path names nothing that it knows. */
   async knowsAll(pathspec: Pathspec, isKnown: (file: FileState) => boolean = isTracked) {
     const { files } = await this.snapshot();
@@ -124,6 +136,7 @@ export class GitCommand {
     const { repo, step, state } = this;
     const named = to !== undefined && isResolved(to) ? to : undefined;
     this.around.impact.headChanges.push({ repo, kind, to: named, program: step.program });
+    if (kind === 'switch' || kind === 'new-branch') state.switchedTo = named ?? UNRESOLVED;
     if (kind === 'new-branch') state.hasNewRefs = true;
     else state.hasMoved = true;
   }

@@ -23,9 +23,11 @@ type Relation = 'contained' | 'ahead' | 'diverged' | 'unknown';
 /** How a revision stands to HEAD. Undefined when git would not know it. */
 async function relationOf(git: GitCommand, revision: string): Promise<Relation | undefined> {
   const [id, { head }] = await Promise.all([git.resolve(revision), git.snapshot()]);
-  if (git.mayAppear(revision)) return 'unknown';
-  if (id === undefined) return undefined;
+  if (git.state.hasMoved) return 'unknown';
+  if (id === undefined) return git.mayAppear(revision) ? 'unknown' : undefined;
   const base = head === undefined || id === head ? head : await mergeBase(git.repo, head, id);
+  // A fetch adds commits to the revision, which then still holds HEAD if it did before.
+  if (git.state.hasNewRefs) return base === head ? 'ahead' : 'unknown';
   if (base === id) return 'contained';
   return base === head ? 'ahead' : 'diverged';
 }
@@ -113,10 +115,10 @@ export async function rebase(git: GitCommand): Promise<void> {
   const args = readRebase(git.args);
   if (await resumes(git, args, ['rebase-merge', 'rebase-apply'])) return;
   const [onto = '@{upstream}', other] = args.operands;
-  const [relation, isStashing, { branch }] = await Promise.all([
+  const [relation, isStashing, branch] = await Promise.all([
     args.has('root') ? 'diverged' : relationOf(git, onto),
     stashes(git, args, 'rebase.autostash'),
-    git.snapshot(),
+    git.branch(),
   ]);
   if (!relation) return;
   if (isStashing) await autostash(git);

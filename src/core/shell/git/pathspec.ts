@@ -14,6 +14,8 @@ interface Pattern {
 
 export interface Pathspec {
   isEmpty: boolean;
+  /** It only excludes, and so starts from the whole tree. */
+  includesAll: boolean;
   literals: string[];
   matches(path: string): boolean;
 }
@@ -34,11 +36,10 @@ export function readPathspec(
   const excluding = patterns.filter((pattern) => pattern.isExcluding);
   const including = patterns.filter((pattern) => !pattern.isExcluding);
   const isIncluded = (path: string) =>
-    including.length > 0
-      ? including.some((pattern) => pattern.matches(path))
-      : excluding.length === 0 || liesIn(path, prefix);
+    including.length === 0 || including.some((pattern) => pattern.matches(path));
   return {
     isEmpty: patterns.length === 0,
+    includesAll: including.length === 0,
     literals: including.flatMap((pattern) => pattern.literal ?? []),
     matches: (path) => isIncluded(path) && !excluding.some((pattern) => pattern.matches(path)),
   };

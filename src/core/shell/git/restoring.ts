@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { statsOf } from '../disk';
 import { type Arguments, optionReader } from '../options';
+import { isResolved } from '../reading';
 import { type FileState, isStaged, isTracked } from './checkout-state';
 import type { GitCommand } from './command';
 import type { Pathspec } from './pathspec';
@@ -131,6 +132,7 @@ export async function isRevision(git: GitCommand, word: string, dashesAt?: numbe
 /** Whether the revision names another commit than HEAD, or may do so by the time the step runs. */
 export async function isElsewhere(git: GitCommand, revision: string): Promise<boolean> {
   if (revision === 'HEAD' || revision === '@') return false;
+  if (isResolved(revision) && revision === (await git.branch())) return false;
   if (git.mayAppear(revision)) return true;
   const [id, { head }] = await Promise.all([git.resolve(revision), git.snapshot()]);
   return id !== head;

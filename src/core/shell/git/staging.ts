@@ -89,7 +89,7 @@ const readRm = optionReader(`f|force n|dry-run r cached ignore-unmatch sparse q|
 
 export async function rm(git: GitCommand): Promise<void> {
   const args = readRm(git.args);
-  const pathspec = args.has('dry-run') ? undefined : git.pathspec(args.operands, args);
+  const pathspec = args.has('dry-run') ? undefined : git.localPathspec(args.operands, args);
   if (!pathspec || pathspec.isEmpty) return;
   const isFolder = (path: string) => statsOf(join(git.repo.root, path))?.isDirectory();
   if (!args.has('r') && pathspec.literals.some(isFolder)) return;

@@ -54,9 +54,9 @@ function isOnRemote(git: GitCommand, name: string): Promise<boolean> | false {
 
 async function switchTo(git: GitCommand, args: Arguments, start = 'HEAD'): Promise<void> {
   const created = args.value('create') ?? args.value('force-create') ?? args.value('orphan');
-  const [id, { branch }, isTaken] = await Promise.all([
+  const [id, branch, isTaken] = await Promise.all([
     git.resolve(start),
-    git.snapshot(),
+    git.branch(),
     args.has('create') && git.resolve(`refs/heads/${created}`),
     git.noteHooks('post-checkout'),
   ]);
@@ -65,7 +65,7 @@ async function switchTo(git: GitCommand, args: Arguments, start = 'HEAD'): Promi
   if (args.has('recurse-submodules')) git.noteUnknown();
   if (!(await carryChanges(git, args, id))) return;
 
-  const isSameBranch = !git.state.hasMoved && (created ?? start) === branch;
+  const isSameBranch = isResolved(start) && (created ?? start) === branch;
   if (args.has('orphan')) git.moveHead('switch', created);
   else if (created === undefined) {
     if (args.has('detach') || !(isSameBranch || start === 'HEAD')) git.moveHead('switch', start);
@@ -87,8 +87,10 @@ async function carryChanges(git: GitCommand, args: Arguments, id?: string): Prom
     for (const file of inTheWay) git.report(file.path, { action: 'set-aside' });
     return true;
   }
+  // What was compared is out of date once an earlier step has moved a ref.
+  if (git.state.hasMoved || git.state.hasNewRefs) return true;
   // Git lets a switch pass where the staged content happens to be the target's.
-  return git.mayAppear('HEAD') || inTheWay.every((file) => file.index === file.worktree);
+  return inTheWay.every((file) => file.index === file.worktree);
 }
 
 const readBisect = optionReader('no-checkout term-old= term-new= term-good= term-bad=');
@@ -111,7 +113,7 @@ export async function branch(git: GitCommand): Promise<void> {
   const args = readBranch(git.args);
   const [name, newName] = args.operands;
   if (!args.has('move', 'M') || name === undefined) return;
-  if (newName === undefined || name === (await git.snapshot()).branch) {
+  if (newName === undefined || name === (await git.branch())) {
     git.moveHead('new-branch', newName ?? name);
   }
 }
@@ -121,7 +123,7 @@ const readRefUpdate = optionReader('m= d|delete stdin');
 export async function updateRef(git: GitCommand): Promise<void> {
   const [ref, value] = readRefUpdate(git.args).operands;
   if (ref !== undefined && value !== undefined) {
-    const { branch } = await git.snapshot();
+    const branch = await git.branch();
     const isSymbolic = git.step.subcommand === 'symbolic-ref';
     const isCurrent = ref === 'HEAD' || ref === `refs/heads/${branch}`;
     const moves = isSymbolic ? value !== `refs/heads/${branch}` : await isElsewhere(git, value);

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Call, noteUnknown, type Program, pathOf } from '../call';
 import { leadsToFolder } from '../disk';
 import { isResolved, UNRESOLVED } from '../reading';
-import { type Outcome, perhaps, type Shell } from '../shell';
+import { countOf, type Outcome, perhaps, type Shell } from '../shell';
 
 function operandsOf({ args }: Call): string[] {
   return args.filter((arg) => !/^-./.test(arg));
@@ -71,12 +72,26 @@ function trap({ args: [script = '-'], shell, runner }: Call): void {
   if (!script.startsWith('-')) perhaps(shell, (branch) => runner.runText(branch, script));
 }
 
+/** Knows the answer to `[ -f file ]` and its like, as long as nothing has been written. */
+function test(call: Call): Outcome {
+  const args = call.program === '[' ? call.args.slice(0, -1) : call.args;
+  const isNegated = args[0] === '!';
+  const [operator = '', typed = '', ...others] = args.slice(isNegated ? 1 : 0);
+  const path = pathOf(call, typed);
+  const isKnown = /^-[efd]$/.test(operator) && others.length === 0 && isResolved(path);
+  if (!isKnown || countOf(call.shell.findings) > 0) return { output: '' };
+  const isRightKind = operator === '-e' || leadsToFolder(path) === (operator === '-d');
+  return { output: '', succeeds: (existsSync(path) && isRightKind) !== isNegated };
+}
+
 export const BUILTINS: Record<string, Program> = {
   cd,
   pushd,
   popd,
   set,
   trap,
+  test,
+  '[': test,
   export: declare,
   declare,
   typeset: declare,

@@ -1,6 +1,7 @@
 import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../call';
+import { SHELL_LIMITS } from '../limits';
 import { optionReader } from '../options';
-import { isResolved } from '../reading';
+import { isResolved, UNRESOLVED } from '../reading';
 
 // Programs that run a script of their own language, and can edit files in place.
 
@@ -23,7 +24,9 @@ function sed(call: Call): void {
   const files = [...args.operands];
   const scripts = args.has('expression', 'file') ? args.values('expression') : files.splice(0, 1);
   const mayWrite = (script: string) =>
-    script.startsWith('\0') || SED_WRITES.test(script.replace(SED_SLASHED, '/'));
+    script.startsWith(UNRESOLVED) ||
+    script.length > SHELL_LIMITS.scriptLength ||
+    SED_WRITES.test(script.replace(SED_SLASHED, '/'));
   if (args.has('file') || scripts.some(mayWrite)) noteUnknown(call);
   const suffix = args.value('in-place');
   if (suffix !== undefined) editInPlace(call, files, suffix, !args.has('follow-symlinks'));
@@ -35,7 +38,9 @@ function perl(call: Call): void {
   const args = readPerl(call.args);
   const suffix = args.value('i');
   const isSubstitution = (script: string) =>
-    /^\s*(s|tr|y)\W/.test(script) && !/\W[a-z]{0,8}e[a-z]{0,8}\s*(;|$)|;\s*\S|[`\0]/.test(script);
+    script.length <= SHELL_LIMITS.scriptLength &&
+    /^\s*(s|tr|y)\W/.test(script) &&
+    !/\W[a-z]{0,8}e[a-z]{0,8}\s*(;|$)|;\s*\S|[`\0]/.test(script);
   if (!args.has('E') || !args.values('E').every(isSubstitution)) noteUnknown(call);
   if (suffix !== undefined)
     editInPlace(call, args.operands.slice(args.has('E') ? 0 : 1), suffix, true);

@@ -69,11 +69,21 @@ export function git(call: Call): Outcome {
   return {};
 }
 
+const GH_READS = /^(api|search|status|auth status|\w+ (view|list|diff|status|checks))( |$)/;
+
+/** GitHub's client runs git too, and `gh pr checkout` switches the branch. */
+export function gh(call: Call): void {
+  const words = call.args.join(' ');
+  if (!GH_READS.test(words)) noteUnknown(call);
+  if (/^(pr checkout|co) /.test(words)) git({ ...call, args: ['switch', UNRESOLVED] });
+}
+
 function readOnly(call: Call): Outcome {
   const { program, args, shell } = call;
   for (const [index, arg] of args.entries()) {
     const output = arg === '--output' ? args[index + 1] : /^--output=(.*)/s.exec(arg)?.[1];
     if (output) noteStep(call, { kind: 'write', path: pathOf(call, output), content: UNRESOLVED });
+    if (program === 'git config' && /^(-f|--file)/.test(arg)) noteUnknown(call);
     if (program === 'git grep' && /^(-O|--open)/.test(arg)) noteUnknown(call);
   }
   if (args.join(' ') !== '--show-toplevel' || !isResolved(shell.cwd)) return {};

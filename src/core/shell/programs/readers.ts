@@ -4,7 +4,7 @@ import { UNRESOLVED } from '../reading';
 
 /** No argument makes these write a file. A host hook of its own follows for `apply_patch`. */
 const PLAIN_READERS = new Set(
-  `[ test ls dir stat du df wc head tail tac nl od hexdump strings cut tr paste join comm column
+  `ls dir stat du df wc head tail tac nl od hexdump strings cut tr paste join comm column
   fold fmt rev expand unexpand grep egrep fgrep zgrep zcat cmp diff diff3 jq more realpath readlink
   md5 md5sum sha1sum sha256sum sha512sum shasum cksum which whereis type hash whoami id groups
   uname arch hostname nproc uptime free ps pgrep lsof date cal sleep seq expr bc yes printenv locale

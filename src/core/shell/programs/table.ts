@@ -1,10 +1,11 @@
-import { noteUnknown, type Program, type Runner } from '../call';
+import { type Call, noteUnknown, type Program, pathOf, type Runner } from '../call';
+import { sourcesOf } from '../reading';
 import type { Outcome, Shell } from '../shell';
 import { BUILTINS } from './builtins';
 import { EDITORS } from './editors';
 import { FILE_PROGRAMS } from './files';
 import { find } from './find';
-import { git } from './git';
+import { gh, git } from './git';
 import { PAIR_PROGRAMS } from './pair';
 import { PRINTERS } from './printers';
 import { CAREFUL_READERS, isPlainReader } from './readers';
@@ -21,9 +22,13 @@ const PROGRAMS = new Map<string, Program>(
     ...PAIR_PROGRAMS,
     find,
     git,
+    gh,
   }),
 );
 
+/** Their output is a changed copy of their input. */
+const FILTERS =
+  /^(g?sed|[gm]?awk|perl|[jy]q|[ef]?grep|head|tail|cat|sort|uniq|cut|tr|expand|iconv)$/;
 const SYSTEM_FOLDER = /^(\/usr(\/local)?|\/opt\/homebrew)?\/s?bin\//;
 const PAIR_BY_PATH = /[\\/]pair(\.(c?js|cmd|exe))?$/;
 
@@ -38,8 +43,16 @@ export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcom
   const [typed, ...args] = argv;
   if (typed === undefined) return { output: '' };
   const program = programNamed(typed);
-  if (isPlainReader(program)) return {};
   const isQuestion = args.length === 1 && /^--(version|help)$/.test(args[0] ?? '');
   if (isQuestion && !program.includes('/')) return {};
-  return (PROGRAMS.get(program) ?? noteUnknown)({ program, args, shell, runner }) ?? {};
+  const call = { program, args, shell, runner };
+  const outcome = isPlainReader(program) ? {} : (PROGRAMS.get(program) ?? noteUnknown)(call);
+  return outcome?.output === undefined && FILTERS.test(program) ? filtered(call) : (outcome ?? {});
+}
+
+function filtered(call: Call): Outcome {
+  const { input } = call.shell;
+  const piped = typeof input === 'function' ? [] : sourcesOf(input);
+  call.shell.budget.spend(piped.length / 10);
+  return { output: { madeFrom: [...piped, ...call.args.map((arg) => pathOf(call, arg))] } };
 }

@@ -1,4 +1,4 @@
-import { type Call, noteStep, noteUnknown, onlyReads, type Program, pathOf } from '../call';
+import { type Call, noteStep, onlyReads, type Program, pathOf } from '../call';
 import { optionReader } from '../options';
 import { isResolved, UNRESOLVED } from '../reading';
 import { countOf, fork, type Outcome, textOf } from '../shell';
@@ -51,8 +51,9 @@ function shellProgram(call: Call): Outcome {
   const [first, , ...parameters] = args.operands;
   const isFromInput = first === undefined || first === '-' || args.has('s');
   if (!args.has('c') && !isFromInput) {
-    noteUnknown({ ...call, program: first });
-    return {};
+    // By its path, a script is unknown unless it is Pair's launcher.
+    const script = first.includes('/') ? first : `./${first}`;
+    return call.runner.run(fork(call.shell), [script, ...args.operands.slice(1)]);
   }
   const script = args.has('c') ? (first ?? '') : textOf(call.shell.input);
   const shell = fork(call.shell, { functions: new Map(), folderStack: [] });

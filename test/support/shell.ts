@@ -1,0 +1,20 @@
+import { readGitStatus } from '../../src/core/git/status';
+import { impactOf } from '../../src/core/shell/impact';
+import { readCommand } from '../../src/core/shell/read';
+
+const readStatus = (repo) => readGitStatus(repo, { untracked: 'all' });
+
+/** The impact of a command that starts at the root of a scratch repository. */
+export function foresee(scratch, command, statusOf = readStatus) {
+  return impactOf(readCommand(command, { cwd: scratch.root, home: scratch.home }), { statusOf });
+}
+
+/** The commands of a table, one to a line. `⏎` stands for a line break inside one. */
+export function commands(table: TemplateStringsArray) {
+  return table.raw[0]
+    .split('\n')
+    .map((line) =>
+      line.trim().replaceAll('⏎', '\n').replaceAll('\\`', '`').replaceAll('\\${', '${'),
+    )
+    .filter(Boolean);
+}
