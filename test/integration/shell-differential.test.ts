@@ -198,6 +198,7 @@ describe.skipIf(process.platform === 'win32')('git commands', () => {
     git nuke
     git --git-dir=.git --work-tree=. checkout -- .
     git checkout src
+    git diff --name-only -z | xargs -0 git checkout
     git checkout HEAD src
     git checkout adds -- src/new.js src/clean.js
     git checkout -- src/a.js src/new.js
@@ -303,6 +304,7 @@ describe.skipIf(process.platform === 'win32')('git commands', () => {
     git rm -q src/clean.js && git commit -m x
     git stash -q && git stash pop && git commit -am x
     git save x
+    git ls-files -m -z | xargs -0 git add && git commit -m x
   `)('%s', async (command) => {
     const { effects } = await foresee(scratch, command, async () => status);
     const { printed } = runOnCopy(

@@ -1,7 +1,9 @@
 import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { looksLikeRepoPath } from '../../src/core/repo/paths';
 import { userDataFolder } from '../../src/core/store/user-data';
 import { scratchRepo } from '../support/fixtures';
 import { foresee } from '../support/shell';
@@ -50,6 +52,7 @@ test("honest work has no effect on a peer's files", async () => {
   await expectAll(scratch, {
     'git add src/b.js && git commit -m x': ['stage src/b.js', 'commit src/b.js', 'commit'],
     'git commit -m x src/b.js && git checkout main': ['commit src/b.js', 'commit'],
+    'git add . && git reset src/a.js src/new.js': ['stage src/b.js'],
     'git restore src/b.js': ['discard src/b.js'],
     'git commit --amend -m x': ['amend'],
     'git clean -n; git fetch; git push': [],
@@ -213,3 +216,20 @@ test.skipIf(process.platform === 'win32')(
     await expectAll(scratch, { 'echo > loop; rm c.js': ['discard c.js', 'unknown >'] });
   },
 );
+
+test('any git command line gives effects on repo paths, and changes nothing', async () => {
+  const scratch = sharedCheckout();
+  const before = scratch.git('status', '--porcelain', '--ignored', '--branch');
+  const subcommands = `add commit rm mv reset restore checkout switch clean stash merge pull rebase
+    apply bisect branch worktree submodule read-tree checkout-index update-ref`;
+  const words = `-f -fdx -a -b -e -p -u -- - --hard --abort --no-dry-run --source --output=x . .. src
+    src/a.js :/ :!x ':(attr:a)' '*' '' $x HEAD HEAD~ main a:b remove foreach start push`;
+  const oneOf = (text) => fc.constantFrom(...text.split(/\s+/));
+  const lines = fc.tuple(oneOf(subcommands), fc.array(oneOf(words), { maxLength: 4 }));
+  const property = fc.asyncProperty(lines, async ([subcommand, args]) => {
+    const { effects } = await foresee(scratch, `git ${subcommand} ${args.join(' ')}`);
+    expect(effects.filter(({ path }) => path !== '' && !looksLikeRepoPath(path))).toEqual([]);
+  });
+  await fc.assert(property, { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 150) });
+  expect(scratch.git('status', '--porcelain', '--ignored', '--branch')).toBe(before);
+});

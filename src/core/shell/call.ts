@@ -1,3 +1,4 @@
+import { LIMITS } from '../limits';
 import { type Action, isResolved, type Step } from './reading';
 import { absolute, countOf, fork, type Outcome, type Shell } from './shell';
 
@@ -34,7 +35,8 @@ export function noteUnknown({ program, shell }: Origin): void {
 export function noteStep(origin: Origin, action: Action): void {
   const { program, shell } = origin;
   if ('path' in action && DEVICE.test(action.path)) return;
-  if (!pathsOf(action).every(isResolved)) {
+  const isUsable = (path: string) => path.length <= LIMITS.pathLength && isResolved(path);
+  if (!pathsOf(action).every(isUsable)) {
     noteUnknown(origin);
     return;
   }

@@ -1,4 +1,3 @@
-import { PairError } from '../errors';
 import type { Impact, ImpactSources } from './effects';
 import { FileEffects } from './file-effects';
 import type { GitEffects } from './git/follow';
@@ -38,6 +37,7 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
 }
 
 function isExpected(error: unknown): boolean {
-  const isSystemError = error instanceof Error && 'code' in error;
-  return isSystemError || error instanceof PairError || error instanceof OverLimit;
+  // Both the system's errors and Pair's own have a code.
+  const hasCode = error instanceof Error && 'code' in error;
+  return hasCode || error instanceof RangeError || error instanceof OverLimit;
 }

@@ -15,6 +15,7 @@ export const SHELL_LIMITS = {
   scriptLength: 8192,
   /** A larger file's new content is not worked out. */
   contentBytes: 8 * MB,
+  allContentBytes: 64 * MB,
   /** Entries looked at for checkouts inside a folder that is deleted or moved. */
   checkoutSearch: 256,
   /** Git commands, aliases included, that are followed in one command. */

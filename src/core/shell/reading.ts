@@ -1,6 +1,9 @@
 /** Stands for text that only running the command would tell. No real argument holds a NUL. */
 export const UNRESOLVED = '\0';
 
+/** What `git diff --name-only` prints. It is unresolved to all but git, whose status tells it. */
+export const UNSTAGED_FILES = `${UNRESOLVED}unstaged`;
+
 export function isResolved(text: string): boolean {
   return !text.includes(UNRESOLVED);
 }

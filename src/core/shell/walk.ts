@@ -34,15 +34,29 @@ import { Expander } from './words';
 type Node = PipelineNode | AndOr | CompoundList;
 
 const runner: Runner = {
-  run: (shell, argv) => nested(shell, () => runProgram(shell, argv, runner)),
+  run(shell, argv) {
+    for (const arg of argv) shell.budget.spend(0, 1 + arg.length);
+    return nested(shell, () => runProgram(shell, argv, runner));
+  },
   runText,
 };
 
 export function runText(shell: Shell, text: string): Outcome {
-  shell.budget.spend(1, text.length);
+  // The parser goes over the rest of the text again for each expansion that is left open.
+  shell.budget.spend(1, text.length * (1 + 3 * deepestExpansion(text)));
   // An unresolved piece could be any shell text, but the commands around it still count.
   if (!isResolved(text)) noteUnknown({ program: 'a script built at run time', shell });
   return runScript(shell, parse(text));
+}
+
+function deepestExpansion(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (const [mark] of text.matchAll(/[$<>][({[]|[)}\]]/g)) {
+    depth = mark.length > 1 ? depth + 1 : Math.max(0, depth - 1);
+    deepest = Math.max(deepest, depth);
+  }
+  return deepest;
 }
 
 function runScript(shell: Shell, script: ParsedScript): Outcome {

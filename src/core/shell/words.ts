@@ -57,8 +57,15 @@ export class Expander {
 
   /** Reads the commands substituted anywhere in a node whose own value does not matter. */
   skim(node: SyntaxNode): void {
+    if (/^(Command|ArithmeticCommand)Expansion$|^ProcessSubstitution$/.test(node.type))
+      this.payForParsing(node);
     if (node.type === 'Script') this.substitute(this.shell, node);
     else forEachChild(node, (child) => this.skim(child));
+  }
+
+  /** A substitution is parsed when it is reached, so nested text is gone over once for each level. */
+  private payForParsing({ pos, end }: SyntaxNode): void {
+    this.shell.budget.spend((end - pos) / 20);
   }
 
   private expandBraces(parts: readonly WordPart[], at: number, depth: number): string[] {
@@ -67,6 +74,7 @@ export class Expander {
     const alternatives = alternativesOf(texts[at] ?? '');
     if (!alternatives) return [UNRESOLVED];
     return alternatives.flatMap((alternative) => {
+      this.shell.budget.spend(5);
       const command = parse(`: ${texts.with(at, alternative).join('')}`).commands[0]?.command;
       if (command?.type !== 'Command') return [UNRESOLVED];
       return command.args.flatMap((arg) =>
@@ -125,6 +133,7 @@ export class Expander {
       case 'ParameterExpansion':
         return this.parameter(part);
       case 'CommandExpansion':
+        this.payForParsing(part);
         if (!part.script) throw new OverLimit();
         return withoutLastNewlines(textOf(this.substitute(this.shell, part.script)));
       default:
@@ -153,6 +162,7 @@ export class Expander {
         const [pattern = ''] = operand.parts
           ? this.patterns(operand, operand.parts)
           : [operand.text];
+        this.shell.budget.spend(0, (value.length ** 2 * pattern.length) / 4);
         return trimmed(value, operator, pattern);
       }
     }

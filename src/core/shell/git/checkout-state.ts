@@ -42,6 +42,7 @@ export class CheckoutState {
   /** What each `git stash` of this command has set aside. */
   readonly stashes: FileState[][] = [];
   private readonly readStatus: () => Promise<GitStatus>;
+  private unstagedAtStart = new Set<string>();
   private loadedSnapshot?: Promise<Snapshot>;
   private loadedSettings?: Promise<Map<string, string>>;
 
@@ -55,11 +56,17 @@ export class CheckoutState {
   }
 
   snapshot(): Promise<Snapshot> {
-    this.loadedSnapshot ??= this.readStatus().then(({ changes, ...rest }) => ({
-      ...rest,
-      files: statesOf(changes),
-    }));
+    this.loadedSnapshot ??= this.readStatus().then(({ changes, ...rest }) => {
+      const files = statesOf(changes);
+      this.unstagedAtStart = new Set(files.filter(isUnstaged).map((file) => file.path));
+      return { ...rest, files };
+    });
     return this.loadedSnapshot;
+  }
+
+  /** Before the command. It answers once the snapshot is loaded. */
+  wasUnstaged(path: string): boolean {
+    return this.unstagedAtStart.has(path);
   }
 
   settings(): Promise<Map<string, string>> {

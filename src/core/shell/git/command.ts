@@ -10,9 +10,22 @@ import type { Change, HeadChange, Impact, ImpactSources } from '../effects';
 import type { FileAction, FileEffects } from '../file-effects';
 import type { Arguments } from '../options';
 import { isStatePath } from '../places';
-import { type GitStep, isResolved, type Reading, type Step, UNRESOLVED } from '../reading';
+import {
+  type GitStep,
+  isResolved,
+  type Reading,
+  type Step,
+  UNRESOLVED,
+  UNSTAGED_FILES,
+} from '../reading';
 import { absolute } from '../shell';
-import { type CheckoutState, type FileState, isTracked, type Snapshot } from './checkout-state';
+import {
+  type CheckoutState,
+  type FileState,
+  isTracked,
+  type Snapshot,
+  type Version,
+} from './checkout-state';
 import { liesIn, type Pathspec, readPathspec } from './pathspec';
 
 export interface Surroundings extends ImpactSources {
@@ -90,6 +103,10 @@ export class GitCommand {
 
   /** Undefined when nothing can be said of it: git rejects it, or it is noted as unknown. */
   pathspec(typed: string[], args?: Arguments): Pathspec | undefined {
+    if (typed.length === 1 && typed[0] === UNSTAGED_FILES) {
+      const matches = (path: string) => liesIn(path, this.prefix) && this.state.wasUnstaged(path);
+      return { isEmpty: false, includesAll: false, literals: [], matches };
+    }
     const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
     if (isUnknown) this.noteUnknown();
     const known = typed.filter(isResolved);
@@ -130,6 +147,15 @@ export class GitCommand {
   /** Makes later steps see the change, unless this step may be skipped. */
   update(file: FileState, changes: Partial<FileState>): void {
     if (!this.step.mayBeSkipped) Object.assign(file, changes);
+  }
+
+  /** Sets the index's version. What an earlier step staged in its place no longer counts. */
+  unstage(file: FileState, index: Version): void {
+    this.update(file, { index, isIntended: false, isConflicted: false });
+    if (!file.isAdded || this.step.mayBeSkipped) return;
+    const { effects } = this.around.impact;
+    const at = effects.findLastIndex(({ repo, path }) => path === file.path && repo === this.repo);
+    if (effects[at]?.action === 'stage') effects.splice(at, 1);
   }
 
   moveHead(kind: HeadChange['kind'], to?: string): void {

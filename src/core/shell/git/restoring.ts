@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { statsOf } from '../disk';
 import { type Arguments, optionReader } from '../options';
-import { isResolved } from '../reading';
+import { isResolved, UNSTAGED_FILES } from '../reading';
 import { type FileState, isStaged, isTracked } from './checkout-state';
 import type { GitCommand } from './command';
 import type { Pathspec } from './pathspec';
@@ -60,7 +60,7 @@ function restoreFile(git: GitCommand, file: FileState, target: Differences, how:
     if (file.worktree !== version || losesStaged) git.report(file.path, { action: 'discard' });
     git.update(file, { worktree: version });
   }
-  if (how.toIndex) git.update(file, { index: version, isIntended: false, isConflicted: false });
+  if (how.toIndex) git.unstage(file, version);
 }
 
 const readRestore = optionReader(`s|source= S|staged W|worktree p|patch q|quiet m|merge conflict=
@@ -116,7 +116,7 @@ async function resetTo(git: GitCommand, args: Arguments, revision: string): Prom
 async function unstage(git: GitCommand, matches: (path: string) => boolean): Promise<void> {
   for (const file of await git.files()) {
     if (!matches(file.path)) continue;
-    git.update(file, { index: file.head, isIntended: false, isConflicted: false });
+    git.unstage(file, file.head);
   }
 }
 
@@ -124,7 +124,7 @@ async function unstage(git: GitCommand, matches: (path: string) => boolean): Pro
 export async function isRevision(git: GitCommand, word: string, dashesAt?: number) {
   if (dashesAt !== undefined) return dashesAt > 0;
   if (word === 'HEAD') return true;
-  if (/^(\.|:[/!^(])|[*?[]/.test(word)) return false;
+  if (word === UNSTAGED_FILES || /^(\.|:[/!^(])|[*?[]/.test(word)) return false;
   if (await git.resolve(word, 'tree')) return true;
   return git.mayAppear(word) && !statsOf(join(git.step.folder, word));
 }

@@ -2,7 +2,7 @@ import { basename, dirname, resolve } from 'node:path';
 import { repoAround } from '../../repo/find';
 import { type Call, noteStep, noteUnknown, pathOf } from '../call';
 import { optionReader } from '../options';
-import { isResolved, UNRESOLVED } from '../reading';
+import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../reading';
 import { absolute, contentOf, type Outcome } from '../shell';
 
 /** These change neither files, the index nor a branch. */
@@ -25,6 +25,8 @@ const LISTINGS = new Map([
   ['tag', /^(-l|--list|-n|--sort|--contains|--points-at|$)/],
   ['branch', /^(-[avrl]+( |$)|--(list|all|remotes|show-current|(no-)?(merged|contains))|$)/],
 ]);
+
+const LISTS_UNSTAGED = /^git (diff --name-only|ls-files (-m|--modified))( -z)?$/;
 
 const readGlobals = optionReader(
   `C= c= git-dir= work-tree= namespace= config-env= literal-pathspecs noglob-pathspecs
@@ -86,6 +88,7 @@ function readOnly(call: Call): Outcome {
     if (program === 'git config' && /^(-f|--file)/.test(arg)) noteUnknown(call);
     if (program === 'git grep' && /^(-O|--open)/.test(arg)) noteUnknown(call);
   }
+  if (LISTS_UNSTAGED.test(`${program} ${args.join(' ')}`)) return { output: UNSTAGED_FILES };
   if (args.join(' ') !== '--show-toplevel' || !isResolved(shell.cwd)) return {};
   return { output: () => `${repoAround(resolve(shell.cwd))?.root ?? UNRESOLVED}\n` };
 }

@@ -1,6 +1,6 @@
 import { type Call, noteStep, onlyReads, type Program, pathOf } from '../call';
 import { optionReader } from '../options';
-import { isResolved, UNRESOLVED } from '../reading';
+import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../reading';
 import { countOf, fork, type Outcome, textOf } from '../shell';
 
 const LEADING = { stopsAtOperand: true };
@@ -81,7 +81,9 @@ function xargs({ args, shell, runner }: Call): void {
   const text = options.has('arg-file', 'delimiter') ? UNRESOLVED : textOf(shell.input);
   const isPlain = isResolved(text) && !/["'\\]/.test(text);
   const separator = mark || options.has('null') ? '\n' : /\s+/;
-  const items = isPlain ? text.split(separator).filter(Boolean) : [UNRESOLVED];
+  const items = isPlain
+    ? text.split(separator).filter(Boolean)
+    : [text === UNSTAGED_FILES ? text : UNRESOLVED];
   const size = mark ? 1 : Math.max(1, Number(options.value('max-args')) || items.length);
   for (let start = 0; start < items.length; start += size) {
     runner.run(fork(shell, { input: '' }), commandFor(items.slice(start, start + size)));
