@@ -84,6 +84,16 @@ test('a step that may be skipped hides nothing from those after it', async () =>
   });
 });
 
+test('a refusal by git is not counted on when another step may lift it', async () => {
+  const scratch = sharedCheckout();
+  await expectAll(scratch, {
+    'git rebase --root': [],
+    'pair commit -m x && git rebase --root': ['rebase', 'unknown git rebase'],
+    'git restore src/a.js src/new.js': [],
+    'pair commit -m x && git restore src/a.js src/new.js': ['discard src/a.js'],
+  });
+});
+
 test('the status is read once, and only for git', async () => {
   const scratch = sharedCheckout();
   let calls = 0;

@@ -22,6 +22,7 @@ import { absolute } from '../shell';
 import {
   type CheckoutState,
   type FileState,
+  isChanged,
   isTracked,
   type Snapshot,
   type Version,
@@ -121,16 +122,28 @@ export class GitCommand {
     return { ...pathspec, matches: (path) => liesIn(path, this.prefix) && pathspec.matches(path) };
   }
 
+  /** Whether only git changes anything in this command, so that a refusal by git can be counted on. */
+  get isForeseen(): boolean {
+    const { impact, reading } = this.around;
+    const others = impact.unknowns.length + reading.pairCalls.length;
+    return others === 0 && reading.steps.every((step) => step.kind === 'git');
+  }
+
+  /** Whether git would refuse to rebase because of uncommitted changes. */
+  async isTooDirtyToRebase(): Promise<boolean> {
+    return this.isForeseen && (await this.files()).some(isChanged);
+  }
+
   /** Git gives up on the whole command when a path names nothing that it knows. */
   async knowsAll(pathspec: Pathspec, isKnown: (file: FileState) => boolean = isTracked) {
     const { files } = await this.snapshot();
-    const { effects, unknowns } = this.around.impact;
-    const mayBeNew = unknowns.length > 0 || effects.some(({ action }) => action === 'overwrite');
+    if (!this.isForeseen || this.state.hasMoved || this.around.impact.effects.length > 0)
+      return true;
     return pathspec.literals.every((path) => {
       const inside = files.filter((file) => liesIn(file.path, path));
       if (inside.some(isKnown)) return true;
       if (inside.some((file) => file.path === path)) return false;
-      return mayBeNew || statsOf(join(this.repo.root, path)) !== undefined;
+      return statsOf(join(this.repo.root, path)) !== undefined;
     });
   }
 

@@ -1,7 +1,7 @@
 import { mergeBase, previewPatch } from '../../git/previews';
 import { type Arguments, optionReader } from '../options';
 import { isResolved } from '../reading';
-import { isChanged, isStaged } from './checkout-state';
+import { isStaged } from './checkout-state';
 import type { GitCommand } from './command';
 import { autostash, dropStaged, forceTo, inTheWayOf, NO_DIFFERENCES } from './rewrite';
 import { commitFiles } from './staging';
@@ -98,7 +98,7 @@ export async function pull(git: GitCommand): Promise<void> {
   const stashKey = `${isRebase ? 'rebase' : 'merge'}.autostash`;
 
   if (await stashes(git, args, hasOwnSetting ? 'pull.autostash' : stashKey)) await autostash(git);
-  else if (isRebase && (await git.files()).some(isChanged)) return;
+  else if (isRebase && (await git.isTooDirtyToRebase())) return;
 
   const source = args.operands.join('/');
   const isFromUpstream = args.operands.length < 2 || source === upstream?.name;
@@ -122,7 +122,7 @@ export async function rebase(git: GitCommand): Promise<void> {
   ]);
   if (!relation) return;
   if (isStashing) await autostash(git);
-  else if ((await git.files()).some(isChanged)) return;
+  else if (await git.isTooDirtyToRebase()) return;
 
   const isPlain =
     !args.has('onto', 'interactive', 'exec', 'force-rebase', 'no-ff', 'autosquash') &&

@@ -25,7 +25,7 @@ interface Restoring {
 }
 
 /** Undefined when git would not know the tree. One that cannot be known yet is taken for HEAD. */
-export async function differencesOf(git: GitCommand, tree: string) {
+async function differencesOf(git: GitCommand, tree: string) {
   const id = await git.resolve(tree, 'tree');
   if (id !== undefined) return git.differencesTo(id);
   if (tree === 'HEAD') return NO_DIFFERENCES;

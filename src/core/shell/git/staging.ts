@@ -104,7 +104,12 @@ export async function rm(git: GitCommand): Promise<void> {
   const wouldLoseWork = (file: FileState) =>
     args.has('cached') ? isStaged(file) && isUnstaged(file) : isStaged(file) || isUnstaged(file);
   const isGuarded = (file: FileState) => file.worktree !== 'none' && !file.isConflicted;
-  if (!args.has('force') && changed.some((file) => isGuarded(file) && wouldLoseWork(file))) return;
+  if (
+    !args.has('force') &&
+    git.isForeseen &&
+    changed.some((file) => isGuarded(file) && wouldLoseWork(file))
+  )
+    return;
 
   snapshot.files = [...snapshot.files, ...clean];
   for (const file of [...changed, ...clean]) {

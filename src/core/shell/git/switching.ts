@@ -87,8 +87,8 @@ async function carryChanges(git: GitCommand, args: Arguments, id?: string): Prom
     for (const file of inTheWay) git.report(file.path, { action: 'set-aside' });
     return true;
   }
-  // What was compared is out of date once an earlier step has moved a ref.
-  if (git.state.hasMoved || git.state.hasNewRefs) return true;
+  // What was compared is out of date once another step has changed a file or a ref.
+  if (!git.isForeseen || git.state.hasMoved || git.state.hasNewRefs) return true;
   // Git lets a switch pass where the staged content happens to be the target's.
   return inTheWay.every((file) => file.index === file.worktree);
 }
