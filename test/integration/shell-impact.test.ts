@@ -189,6 +189,15 @@ describe('other checkouts', () => {
     });
   });
 
+  test('are named when something unknown runs in them', async () => {
+    const scratch = sharedCheckout();
+    scratch.git('worktree', 'add', '-q', '../other');
+    for (const command of ['rm c.js; cd ../other/src && make', 'git -C ../other stash pop']) {
+      const { unknownIn } = await foresee(scratch, command);
+      expect(unknownIn).toMatchObject([{ root: join(scratch.base, 'other') }]);
+    }
+  });
+
   test('a submodule keeps its work unless git is forced into it', async () => {
     const scratch = scratchRepo({ 'c.js': 'c\n' });
     scratch.git('clone', '-q', '.', '../library');

@@ -1,5 +1,5 @@
 import { LIMITS } from '../limits';
-import { type Action, isResolved, type Step } from './reading';
+import { type Action, isResolved, placeOf, type Step } from './reading';
 import { absolute, countOf, fork, type Outcome, type Shell } from './shell';
 
 /** How a program starts another, or a script. */
@@ -29,14 +29,15 @@ export function pathOf({ shell }: Origin, typed: string): string {
 
 export function noteUnknown({ program, shell }: Origin): void {
   shell.findings.unknowns.push(isResolved(program) ? program : 'a program named at run time');
+  if (isResolved(shell.cwd)) shell.findings.unknownFolders.push(shell.cwd);
 }
 
 /** Notes the step, or an unknown effect when a path of it is unresolved. */
 export function noteStep(origin: Origin, action: Action): void {
   const { program, shell } = origin;
   if ('path' in action && DEVICE.test(action.path)) return;
-  const isUsable = (path: string) => path.length <= LIMITS.pathLength && isResolved(path);
-  if (!pathsOf(action).every(isUsable)) {
+  const place = placeOf(action);
+  if (place.length > LIMITS.pathLength || !isResolved(place)) {
     noteUnknown(origin);
     return;
   }
@@ -45,17 +46,14 @@ export function noteStep(origin: Origin, action: Action): void {
   shell.findings.steps.push(step);
 }
 
-function pathsOf(action: Action): string[] {
-  if ('path' in action) return [action.path];
-  return action.kind === 'git' ? [action.folder] : [action.target];
-}
-
 /** Whether `run` would write nothing. Nothing that it finds is noted. */
 export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
   const { unknowns, steps, pairCalls } = shell.findings;
   shell.budget.spend(countOf(shell.findings) / 100);
   const findings = { unknowns: [...unknowns], steps: [...steps], pairCalls: [...pairCalls] };
-  const trial = fork(shell, { findings: { ...findings, runsInBackground: false } });
+  const trial = fork(shell, {
+    findings: { ...findings, unknownFolders: [], runsInBackground: false },
+  });
   run(trial);
   return countOf(trial.findings) === countOf(shell.findings);
 }

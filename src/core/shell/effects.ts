@@ -49,6 +49,8 @@ export interface Impact {
   stateChanges: StateChange[];
   /** The reading's unknowns, and those found since, such as a git hook that would run. */
   unknowns: string[];
+  /** The repositories in which the unknown parts run. Their paths may still lead elsewhere. */
+  unknownIn?: Repo[];
 }
 
 export interface ImpactSources {

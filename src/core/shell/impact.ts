@@ -1,7 +1,9 @@
+import { resolve } from 'node:path';
+import { type Repo, repoAround } from '../repo/find';
 import type { Impact, ImpactSources } from './effects';
 import { FileEffects } from './file-effects';
 import type { GitEffects } from './git/follow';
-import type { Reading, Step } from './reading';
+import { placeOf, type Reading, type Step } from './reading';
 import { OverLimit } from './shell';
 
 /** Works out what the steps would do to each file. It changes nothing. */
@@ -13,10 +15,12 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
     unknowns: [...reading.unknowns],
   };
   const files = new FileEffects(impact, reading);
+  const unknownFolders = new Set(reading.unknownFolders);
   let git: GitEffects | undefined;
 
   async function follow(steps: Step[]): Promise<void> {
     for (const step of steps) {
+      const unknownsBefore = impact.unknowns.length;
       try {
         if (step.kind !== 'git') files.follow(step);
         else {
@@ -29,11 +33,18 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
         if (!isExpected(error)) throw error;
         impact.unknowns.push(step.program);
       }
+      if (impact.unknowns.length > unknownsBefore) unknownFolders.add(placeOf(step));
     }
   }
 
   await follow(reading.steps);
-  return { ...impact, unknowns: [...new Set(impact.unknowns)] };
+  const unknowns = [...new Set(impact.unknowns)];
+  return { ...impact, unknowns, unknownIn: reposAround(unknownFolders) };
+}
+
+function reposAround(paths: Set<string>): Repo[] {
+  const repos = [...paths].flatMap((path) => repoAround(resolve(path)) ?? []);
+  return [...new Map(repos.map((repo) => [repo.root, repo])).values()];
 }
 
 function isExpected(error: unknown): boolean {

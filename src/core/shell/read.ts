@@ -25,7 +25,9 @@ export function readCommand(command: string, { cwd, home }: Place): Reading {
     // A RangeError is the stack or a string running out. The steps found so far still hold.
     if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;
     findings.unknowns.push('a command too large to read');
+    findings.unknownFolders.push(cwd);
   }
   const unknowns = [...new Set(findings.unknowns)];
-  return { ...findings, unknowns, cwd, home, isReadOnly: countOf(findings) === 0 };
+  const unknownFolders = [...new Set(findings.unknownFolders)];
+  return { ...findings, unknowns, unknownFolders, cwd, home, isReadOnly: countOf(findings) === 0 };
 }

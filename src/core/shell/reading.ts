@@ -51,6 +51,12 @@ export type Action =
   | TransferStep
   | GitStep;
 
+/** The path at which it acts. */
+export function placeOf(action: Action): string {
+  if ('path' in action) return action.path;
+  return action.kind === 'git' ? action.folder : action.target;
+}
+
 export type Step = Action & {
   /** The program, as a message would name it: `rm`, `git reset`. */
   program: string;
@@ -77,6 +83,8 @@ export interface Reading extends Place {
   isReadOnly: boolean;
   /** Names the parts whose effect cannot be foreseen. `Impact.unknowns` completes the list. */
   unknowns: string[];
+  /** The folders in which those parts run, where they are resolved. */
+  unknownFolders: string[];
   /** Something that may write goes on after the command has returned. */
   runsInBackground: boolean;
   pairCalls: PairCall[];

@@ -1,7 +1,7 @@
 import { isAbsolute, sep } from 'node:path';
 import type { CommandNode, CompoundList } from 'unbash';
 import { SHELL_LIMITS } from './limits';
-import { type Content, isResolved, type Reading, UNRESOLVED } from './reading';
+import { type Content, isResolved, type Place, type Reading, UNRESOLVED } from './reading';
 
 /** A function's text is worked out only if a later command needs it. */
 export type Stream = Content | (() => string);
@@ -13,10 +13,10 @@ export interface Outcome {
   succeeds?: boolean;
 }
 
-export type Findings = Pick<Reading, 'unknowns' | 'runsInBackground' | 'pairCalls' | 'steps'>;
+export type Findings = Omit<Reading, keyof Place | 'isReadOnly'>;
 
 export function noFindings(): Findings {
-  return { unknowns: [], runsInBackground: false, pairCalls: [], steps: [] };
+  return { unknowns: [], unknownFolders: [], runsInBackground: false, pairCalls: [], steps: [] };
 }
 
 export function countOf({ unknowns, pairCalls, steps }: Findings): number {

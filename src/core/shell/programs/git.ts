@@ -38,11 +38,12 @@ export function git(call: Call): Outcome {
   const globals = readGlobals(call.args);
   const [subcommand = 'help', ...args] = globals.operands;
   const { variables, cwd, input } = call.shell;
-  const origin = { ...call, program: isResolved(subcommand) ? `git ${subcommand}` : 'git' };
   const start = globals.values('C').filter(Boolean).reduce(absolute, cwd);
+  const program = isResolved(subcommand) ? `git ${subcommand}` : 'git';
+  const origin = { ...call, program, shell: { ...call.shell, cwd: start } };
 
   if (READERS.has(subcommand) || LISTINGS.get(subcommand)?.test(args.join(' '))) {
-    return readOnly({ ...origin, args, shell: { ...call.shell, cwd: start } });
+    return readOnly({ ...origin, args });
   }
   if (args[0] === '-h' || args[0] === '--help') return {};
 
