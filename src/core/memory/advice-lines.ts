@@ -1,0 +1,37 @@
+import type { Repo } from '../repo/find';
+import { pathKey } from '../repo/overlap';
+import type { AdviceLine } from './advice';
+import { type Catalog, isLive } from './catalog';
+
+/** An entry also speaks for the paths of those that were merged into it. */
+export async function adviceLines(repo: Repo, catalog: Catalog): Promise<string[]> {
+  const lines: string[] = [];
+  for (const entry of catalog.entries.values()) {
+    if (entry.paths.length === 0) continue;
+    const speaker = catalog.successorOf(entry);
+    const { id, title, kind, author, root, name, row } = speaker;
+    if (!isLive(speaker) || (kind !== 'rule' && kind !== 'lesson')) continue;
+    const stamp = catalog.files[row]?.stamp ?? -1;
+    for (const path of entry.paths) {
+      const key = path === '.' ? '' : pathKey(repo, path);
+      const { folder = key, pattern } = key.includes('*') ? await compile(key) : {};
+      const file = `${catalog.roots.indexOf(root)}/${name}`;
+      const line: AdviceLine = { id, title, kind, author, file, stamp, pattern };
+      lines.push(`${folder}\t${JSON.stringify(line)}\n`);
+    }
+  }
+  return lines;
+}
+
+/** A pattern is filed under the folder that it starts with. As in .gitignore, `*.sql` is at any depth. */
+async function compile(glob: string): Promise<{ folder?: string; pattern?: string }> {
+  const { default: picomatch } = await import('picomatch');
+  const anchored = glob.includes('/') ? glob : `**/${glob}`;
+  // `app/[id]` and `app/(auth)` are ordinary names.
+  const literal = anchored.replace(/[()[\]]/g, '\\$&');
+  const folder = anchored.slice(
+    0,
+    Math.max(0, anchored.lastIndexOf('/', anchored.search(/[*?{]/))),
+  );
+  return { folder, pattern: picomatch.makeRe(literal, { dot: true }).source };
+}

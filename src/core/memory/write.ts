@@ -1,0 +1,145 @@
+import { PairError } from '../errors';
+import { randomId } from '../random';
+import type { Scope } from '../scope';
+import { refuseSecrets } from '../secrets/refuse';
+import { writeNote } from '../store/notes';
+import { quoted } from '../text/safe';
+import type { Entry } from './catalog';
+import { idFrom, tidyLine, versionOf } from './entry';
+import { changeNote, splitNote } from './front-matter';
+import { prepareHome, underLock } from './home';
+import type { Kind } from './kinds';
+import { MEMORY_LIMITS } from './limits';
+import { type Memory, openMemory } from './open';
+import { type EntryLabel, findEntry, labelOf, readEntryText } from './read';
+import { similarTo } from './search/similarity';
+
+const LIKELY_DUPLICATE = 0.5;
+const MOST_DUPLICATES = 3;
+/** In characters. At three bytes each, a name still fits every file system. */
+const SLUG_LENGTH = 48;
+
+export interface NewEntry {
+  title: string;
+  text: string;
+  kind: Kind;
+  paths: string[];
+  author?: string;
+}
+
+export interface Edit extends Partial<Omit<NewEntry, 'author'>> {
+  /** The version that the edit was made against. */
+  version?: string;
+  /** A paragraph to add at the end. */
+  append?: string;
+}
+
+export async function addEntry(
+  scope: Scope,
+  entry: NewEntry,
+): Promise<EntryLabel & { duplicates: EntryLabel[] }> {
+  const { text, kind, paths, author } = entry;
+  const title = checkedTitle(entry.title);
+  const created = new Date(scope.now()).toISOString();
+  const id = idFrom(`${created} ${randomId()} ${title}`);
+  const note = changeNote('', { id, title, kind, author, paths, created }, asBody(text));
+  checkSize(note);
+  await refuseSecrets([title, text, ...paths].join('\n'));
+
+  const { home } = await prepareHome(scope);
+  await writeNote(home, `${slugOf(title)}-${id}.md`, note);
+  const { catalog } = await openMemory(scope, { trustKnown: true });
+  const added = findEntry(catalog, id);
+  const duplicates = similarTo(catalog, added, LIKELY_DUPLICATE).slice(0, MOST_DUPLICATES);
+  return { ...labelOf(added), duplicates: duplicates.map((each) => labelOf(each.entry)) };
+}
+
+export async function editEntry(scope: Scope, name: string, edit: Edit): Promise<EntryLabel> {
+  const { version, title, text, append, kind, paths } = edit;
+  const given = Object.entries({
+    title: title === undefined ? title : checkedTitle(title),
+    kind,
+    paths,
+  });
+  const fields = Object.fromEntries(given.filter(([, value]) => value !== undefined));
+  if (Object.keys(fields).length === 0 && text === undefined && append === undefined) {
+    throw new PairError('usage', 'Give a title, text, kind or paths to change, or text to append.');
+  }
+  if (text !== undefined && version === undefined) {
+    throw new PairError(
+      'usage',
+      'To replace the text, give the version that you read. Get the entry to see it.',
+    );
+  }
+  await refuseSecrets([title, text, append, ...(paths ?? [])].join('\n'));
+
+  await prepareHome(scope);
+  const memory = await openMemory(scope);
+  const entry = findEntry(memory.catalog, name);
+  const isRenamed = fields.title !== undefined && fields.title !== entry.title;
+  await rewriteEntry(scope, memory, entry, version, (note) => {
+    const body = text === undefined ? splitNote(note).body : asBody(text);
+    const others = {
+      ...(paths && { path: undefined }),
+      // Links by the old title keep working.
+      ...(isRenamed && { aliases: [...new Set([...(entry.aliases ?? []), entry.title])] }),
+    };
+    return changeNote(
+      note,
+      { ...fields, ...others },
+      append === undefined ? body : asBody(`${body.trimEnd()}\n\n${append}`),
+    );
+  });
+  return labelOf(findEntry((await openMemory(scope)).catalog, entry.id));
+}
+
+/** Changes the file as it is now, if it is still at `version`. */
+export function rewriteEntry(
+  scope: Scope,
+  { folders }: Memory,
+  entry: Entry,
+  version: string | undefined,
+  change: (note: string) => string,
+): Promise<void> {
+  return underLock(scope, folders, async () => {
+    const note = readEntryText(entry);
+    const current = versionOf(note);
+    if (version !== undefined && version !== current) {
+      throw new PairError(
+        'refused',
+        `Nothing was changed: ${quoted(entry.title)} is at another version than the one you gave. Get ${entry.id} again, and redo your change on that.`,
+        { id: entry.id, version: current },
+      );
+    }
+    // Until now its id may have come from its file's name.
+    const changed = changeNote(change(note), { id: entry.id });
+    checkSize(changed);
+    await writeNote(entry.root, entry.name, changed);
+  });
+}
+
+function checkedTitle(typed: string): string {
+  const title = tidyLine(typed);
+  if (title === '') throw new PairError('usage', 'The title is empty.');
+  return title;
+}
+
+function checkSize(note: string): void {
+  if (Buffer.byteLength(note) <= MEMORY_LIMITS.entryBytes) return;
+  throw new PairError('limit', `An entry may have ${MEMORY_LIMITS.entryBytes} bytes. Split it.`);
+}
+
+function asBody(text: string): string {
+  if (text.includes('\0')) throw new PairError('usage', 'The text holds a NUL character.');
+  const trimmed = text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd();
+  return trimmed === '' ? '' : `\n${trimmed}\n`;
+}
+
+function slugOf(title: string): string {
+  // Beyond ASCII, only what a file system or a terminal could take amiss is left out.
+  const words = title
+    .toLowerCase()
+    .normalize()
+    .split(/[^a-z\d\u00c0-\u1fff\u3040-\ud7ff]+/);
+  return words.filter(Boolean).join('-').slice(0, SLUG_LENGTH).replace(/-$/, '') || 'entry';
+}
