@@ -45,9 +45,7 @@ test('what one agent adds at the CLI, another finds and edits over MCP in anothe
   expect(scratch.git('status', '--porcelain')).toBe('');
 
   const { tools } = await agent.client.listTools();
-  expect(JSON.stringify(tools.find(({ name }) => name === 'pair_memory')).length).toBeLessThan(
-    960,
-  );
+  expect(JSON.stringify(tools.find(({ name }) => name === 'pair_memory')).length).toBeLessThan(960);
 });
 
 test('of edits that race from one version one wins, and racing appends all land', async () => {

@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
+import { answerDecision } from '../../src/core/decisions/answer';
+import { readFolds } from '../../src/core/folds/read';
 import { adviceFor } from '../../src/core/memory/advice';
 import { getEntry } from '../../src/core/memory/read';
 import { applyProposals, proposeTidying } from '../../src/core/memory/tidy';
 import { editEntry } from '../../src/core/memory/write';
+import { THE_PERSON } from '../../src/core/participants/participant';
 import { memoryRepo } from '../support/memory';
 
 const TEXT =
@@ -47,4 +50,32 @@ test.each(['copy', 'kept'])('a merge is refused once the %s entry has changed', 
   await editEntry(memory.scope, memory[which].id, { append: 'New insight.' });
   await expect(applyProposals(memory.scope, proposals)).rejects.toThrow('has changed since');
   expect(await memory.titles('runner')).toHaveLength(2);
+});
+
+test('proposals are raised as decisions once, and a skipped one stays away', async () => {
+  const { scratch, scope, titles, kept } = await untidy();
+  const tidy = () => scratch.json(['memory', 'tidy']).proposals;
+  const open = () => readFolds(scope.repo).decisions;
+  tidy();
+  tidy();
+  const [merge, archive, ...others] = open();
+  expect(others).toEqual([]);
+
+  await answerDecision(scope, THE_PERSON, merge.id, { choice: 'apply' });
+  await answerDecision(scope, THE_PERSON, archive.id, { choice: 'skip' });
+  expect((await titles('runner untitled')).sort()).toEqual([kept.title, 'Untitled']);
+  expect(tidy()).toEqual([]);
+  expect(open()).toEqual([]);
+});
+
+test('a decision that an edit has overtaken cannot be applied, and is withdrawn', async () => {
+  const { scratch, scope } = await untidy();
+  scratch.json(['memory', 'tidy']);
+  const [merge, archive] = readFolds(scope.repo).decisions;
+  await editEntry(scope, 'Untitled', { append: 'Now it says something.' });
+  await expect(answerDecision(scope, THE_PERSON, archive.id, { choice: 'apply' })).rejects.toThrow(
+    'has changed',
+  );
+  scratch.json(['memory', 'tidy']);
+  expect(readFolds(scope.repo).decisions).toEqual([merge]);
 });

@@ -65,6 +65,9 @@ function checkAnswer({ type, choices }: OpenDecision, { choice, text }: Answer):
 }
 
 async function carryOut(scope: Scope, decision: OpenDecision, choice?: string): Promise<void> {
+  if (decision.type === 'memory') {
+    return (await import('../memory/tidy-decisions')).answerProposal(scope, decision.about, choice);
+  }
   if (choice === 'allow')
     await grantPass(scope, decision.agent, asString(decision.about.call) ?? '');
 }

@@ -89,7 +89,7 @@ export function tidyLine(text: string): string {
 }
 
 function listOf(value: FieldValue = []): string[] {
-  const items = Array.isArray(value) ? value : value.split(/,(?![^{]*\})/);
+  const items = Array.isArray(value) ? value : value.split(/,(?![^{]{0,200}\})/);
   return items.map((item) => item.trim()).filter(Boolean);
 }
 

@@ -1,7 +1,7 @@
 // Front matter is handled key by key, so that one broken line spoils no other, and a change
 // leaves the keys, comments and spelling that people wrote as they are.
 
-const FENCED = /^\s*---[ \t]*\n((?:.*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
+const FENCED = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 const KEY = /^["']?([^\s:#"'-][^:"'\n]{0,80}?)["']?[ \t]*:/;
 /** Text that YAML reads as just that text. */
 const PLAIN = /^(?!(?:true|false|null)$)[\p{L}_][\p{L}\p{N}_ ./()+-]*(?<! )$/iu;
@@ -17,7 +17,7 @@ export interface Block {
 export function splitNote(text: string): { blocks: Block[]; body: string } {
   const [fenced = '', inside = ''] = FENCED.exec(text) ?? [];
   const blocks: Block[] = [];
-  for (const line of inside.match(/.*\n/g) ?? []) {
+  for (const line of inside.match(/[^\n]*\n/g) ?? []) {
     const key = KEY.exec(line)?.[1]?.toLowerCase();
     const last = blocks.at(-1);
     if (key === undefined && last) last.text += line;

@@ -3,7 +3,8 @@ import type { Scope } from '../scope';
 import { stampOf } from '../store/tree';
 import type { Entry } from './catalog';
 import { type MemoryFolders, memoryFolders } from './folders';
-import { compareWithDisk, type Memory } from './open';
+import { lastKnown, type Memory } from './open';
+import { countChanged, sightFiles } from './scan';
 import { statisticsOf } from './search/statistics';
 import { DIMENSIONS, Vectors } from './search/vectors';
 
@@ -35,8 +36,8 @@ export async function vectorsFor({ folders, catalog }: Memory): Promise<Vectors 
 /** Whether the next call would take long. The editor then runs `pair memory index` first. */
 export function needsIndexing(scope: Scope): boolean {
   const folders = memoryFolders(scope.repo);
-  const { catalog, sightings } = compareWithDisk(folders);
-  const changes = sightings.filter(({ isUnchanged }) => !isUnchanged).length;
+  const { catalog } = lastKnown(folders);
+  const changes = countChanged(sightFiles(folders.roots, catalog, false));
   if (changes > MOST_QUICK_READS) return true;
   const { live } = statisticsOf(catalog);
   if (live.length + changes < FEWEST_FOR_VECTORS) return false;

@@ -5,52 +5,63 @@ import { adviceKey, hasAdvice, writeAdvice } from './advice-file';
 import { adviceLines } from './advice-lines';
 import { Catalog } from './catalog';
 import { type MemoryFolders, memoryFolders } from './folders';
-import { isCurrent, type Sighting, sightFiles, updatedCatalog } from './scan';
+import { countChanged, isCurrent, sightFiles, updatedCatalog } from './scan';
 
 export interface Memory {
   folders: MemoryFolders;
   catalog: Catalog;
 }
 
+/** Reading a few more files costs the next call less than saving the catalog costs this one. */
+const MOST_UNSAVED = 8;
+
+interface Loaded {
+  catalog: Catalog;
+  /** Of the saved catalog that it started from. */
+  stamp: number;
+  /** How many files it has taken in since. */
+  unsaved: number;
+}
+
 /** A process that stays, such as the MCP server, loads a catalog again only if another saved it. */
-const loaded = new Map<string, { catalog: Catalog; stamp: number }>();
+const loaded = new Map<string, Loaded>();
 
 const catalogPath = (folders: MemoryFolders) => join(folders.cache, 'catalog');
 
-/** The entries as their files are now. `trustKnown` overlooks files that were edited in place. */
-export async function openMemory(scope: Scope, { trustKnown = false } = {}): Promise<Memory> {
+/** The entries as their files are now. A hurried call overlooks files that were edited in place. */
+export async function openMemory(scope: Scope, { isHurried = false } = {}): Promise<Memory> {
   const folders = memoryFolders(scope.repo);
   if (folders.problem) scope.warn(folders.problem);
   // Taken first, so that a file which arrives during the scan leaves the advice out of date.
   const key = adviceKey(folders);
-  let { catalog, sightings } = compareWithDisk(folders, trustKnown);
   if (key === undefined) return { folders, catalog: Catalog.empty() };
 
   const path = catalogPath(folders);
+  let { catalog, stamp, unsaved } = lastKnown(folders);
+  const sightings = sightFiles(folders.roots, catalog, isHurried);
   const hasChanged = !isCurrent(catalog, folders.roots, sightings);
-  if (hasChanged) catalog = await updatedCatalog(scope, catalog, folders.roots, sightings);
-  if (hasChanged || stampOf(path) === 0) {
-    await catalog.save(path);
-    loaded.set(path, { catalog, stamp: stampOf(path) });
+  if (hasChanged) {
+    catalog = await updatedCatalog(scope, catalog, folders.roots, sightings);
+    unsaved += countChanged(sightings) || 1;
   }
+  if (stamp === 0 || unsaved > (isHurried ? MOST_UNSAVED : 0)) {
+    await catalog.save(path);
+    [stamp, unsaved] = [stampOf(path), 0];
+  }
+  loaded.set(path, { catalog, stamp, unsaved });
   if (hasChanged || !hasAdvice(folders, key, scope.now())) {
     await writeAdvice(folders, key, scope.now(), await adviceLines(scope.repo, catalog));
   }
   return { folders, catalog };
 }
 
-/** The catalog as it was last saved, and how the files compare with it. */
-export function compareWithDisk(
-  folders: MemoryFolders,
-  trustKnown = false,
-): { catalog: Catalog; sightings: Sighting[] } {
+/** The latest catalog there is, which may be behind the files. */
+export function lastKnown(folders: MemoryFolders): Loaded {
   const path = catalogPath(folders);
   const stamp = stampOf(path);
   const known = loaded.get(path);
-  const catalog =
-    (known?.stamp === stamp ? known.catalog : Catalog.load(path)) ??
-    known?.catalog ??
-    Catalog.empty();
-  loaded.set(path, { catalog, stamp });
-  return { catalog, sightings: sightFiles(folders.roots, catalog, trustKnown) };
+  if (known?.stamp === stamp) return known;
+  const latest = { catalog: Catalog.load(path) ?? Catalog.empty(), stamp, unsaved: 0 };
+  loaded.set(path, latest);
+  return latest;
 }

@@ -38,11 +38,15 @@ export function sightFiles(roots: string[], old: Catalog, trustKnown: boolean): 
   return sightings;
 }
 
+export function countChanged(sightings: Sighting[]): number {
+  return sightings.filter(({ isUnchanged }) => !isUnchanged).length;
+}
+
 export function isCurrent(catalog: Catalog, roots: string[], sightings: Sighting[]): boolean {
   return (
     sightings.length === catalog.files.length &&
     roots.join('\0') === catalog.roots.join('\0') &&
-    sightings.every(({ isUnchanged }) => isUnchanged)
+    countChanged(sightings) === 0
   );
 }
 

@@ -48,7 +48,7 @@ export async function addEntry(
 
   const { home } = await prepareHome(scope);
   await writeNote(home, `${slugOf(title)}-${id}.md`, note);
-  const { catalog } = await openMemory(scope, { trustKnown: true });
+  const { catalog } = await openMemory(scope, { isHurried: true });
   const added = findEntry(catalog, id);
   const duplicates = similarTo(catalog, added, LIKELY_DUPLICATE).slice(0, MOST_DUPLICATES);
   return { ...labelOf(added), duplicates: duplicates.map((each) => labelOf(each.entry)) };

@@ -16,7 +16,7 @@ export function readNote(path: string, mostBytes: number): string {
   });
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-    if (!text.includes('\0')) return text.replace(/\r+\n|\r/g, '\n');
+    if (!text.includes('\0')) return text.replace(/\r{1,2}\n|\r/g, '\n');
   } catch {}
   throw new PairError('storage', 'not saved as UTF-8 text');
 }

@@ -5,7 +5,7 @@ import { countOf, rowOf, termOf } from './term-table';
 /** Entries are compared only when they share one of this many rarest terms. */
 const RARE_TERMS = 6;
 /** Bounds the comparisons for one term, so that finding all pairs takes linear time. */
-const MOST_NEIGHBOURS = 20;
+const MOST_NEIGHBOURS = 10;
 
 export interface Similar {
   entry: Entry;
@@ -47,24 +47,37 @@ function rareTermsOf(catalog: Catalog, { row }: Entry): number[] {
 
 /** Live entries that are at least so similar to this one, or have its title. Closest first. */
 export function similarTo(catalog: Catalog, entry: Entry, least: number): Similar[] {
-  const isRare = new Uint8Array(catalog.table.vocabulary.length);
-  for (const term of rareTermsOf(catalog, entry)) isRare[term] = 1;
+  const others = statisticsOf(catalog).live.filter((other) => other !== entry);
   const title = entry.title.toLowerCase();
-  const hasTitle = (other: Entry) => other.title.toLowerCase() === title;
+  const namesakes = others.filter((other) => other.title.toLowerCase() === title);
   const compare = comparer(catalog, entry);
-  return statisticsOf(catalog)
-    .live.filter((other) => other !== entry && (hasAny(catalog, other, isRare) || hasTitle(other)))
-    .map((other) => ({ entry: other, similarity: compare(other) }))
-    .filter((each) => each.similarity >= least || hasTitle(each.entry))
+  const candidates = new Set([
+    ...namesakes.slice(0, MOST_NEIGHBOURS),
+    ...closestByWords(catalog, entry, others),
+  ]);
+  return Array.from(candidates, (other) => ({ entry: other, similarity: compare(other) }))
+    .filter((each) => each.similarity >= least || namesakes.includes(each.entry))
     .sort((a, b) => b.similarity - a.similarity);
 }
 
-function hasAny({ table }: Catalog, { row }: Entry, isWanted: Uint8Array): boolean {
-  const { starts, cells } = table;
-  for (let at = starts[row] as number; at < (starts[row + 1] as number); at++) {
-    if (isWanted[termOf(cells[at] as number)] === 1) return true;
-  }
-  return false;
+/** Those with the largest share of their terms in common with the entry. */
+function closestByWords({ table }: Catalog, { row }: Entry, others: Entry[]): Entry[] {
+  const own = rowOf(table, row);
+  const isOwn = new Uint8Array(table.vocabulary.length);
+  for (const cell of own) isOwn[termOf(cell)] = 1;
+  const shares = Float32Array.from(others, (other) => {
+    const cells = rowOf(table, other.row);
+    return countMarked(cells, isOwn) / (cells.length + own.length) || 0;
+  });
+  const least = shares.toSorted().at(-MOST_NEIGHBOURS) ?? 0;
+  const above = others.filter((_, at) => (shares[at] as number) > least);
+  return [...above, ...others.filter((_, at) => shares[at] === least)].slice(0, MOST_NEIGHBOURS);
+}
+
+function countMarked(cells: Uint32Array, marks: Uint8Array): number {
+  let count = 0;
+  for (let at = 0; at < cells.length; at++) count += marks[termOf(cells[at] as number)] as number;
+  return count;
 }
 
 /** Goes through the entries in order, and pairs each with an earlier one that it repeats. */

@@ -63,14 +63,21 @@ export class Vocabulary {
 
 /** A table of new rows and of rows of `old`, given by their numbers. */
 export function tableOf(rows: (Uint32Array | number)[], old: TermTable): TermTable {
-  const parts = rows.map((row) => (typeof row === 'number' ? rowOf(old, row) : row));
+  const oldStart = (row: number) => old.starts[row] as number;
   const starts = new Uint32Array(rows.length + 1);
-  const cells = new Uint32Array(parts.reduce((sum, part) => sum + part.length, 0));
-  let end = 0;
-  parts.forEach((part, row) => {
-    cells.set(part, end);
-    end += part.length;
-    starts[row + 1] = end;
+  rows.forEach((row, at) => {
+    const length = typeof row === 'number' ? oldStart(row + 1) - oldStart(row) : row.length;
+    starts[at + 1] = (starts[at] as number) + length;
   });
+
+  const cells = new Uint32Array(starts[rows.length] as number);
+  for (let at = 0, run = 1; at < rows.length; at += run, run = 1) {
+    const row = rows[at] as Uint32Array | number;
+    // Old rows that stay neighbours are copied at once.
+    while (typeof row === 'number' && rows[at + run] === row + run) run++;
+    const part =
+      typeof row === 'number' ? old.cells.subarray(oldStart(row), oldStart(row + run)) : row;
+    cells.set(part, starts[at]);
+  }
   return { vocabulary: old.vocabulary, starts, cells };
 }
