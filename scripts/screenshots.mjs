@@ -1,6 +1,5 @@
 // Retakes media/screenshots/ from the demo in a real editor, and draws media/icon.png.
-import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { launchChromium } from '../test/support/chromium.mjs';
 import { startDashboardAsPerson } from '../test/support/dashboard.mjs';
@@ -10,7 +9,7 @@ import { createDemoRepo } from './demo/repo.mjs';
 
 const THEMES = {
   light: ['Light Modern', '.monaco-workbench.vs'],
-  'high-contrast': ['Default High Contrast', '.monaco-workbench.hc-black'],
+  'high-contrast': ['Dark High Contrast', '.monaco-workbench.hc-black'],
 };
 /** Time for syntax colours, fonts and fading scroll bars. */
 const SETTLE_MS = 1500;
@@ -39,7 +38,7 @@ async function shootDashboard(browser, demo) {
 }
 
 async function shootEditor(demo) {
-  const { window, folder, stop } = await startWorkbench(demo, {
+  const { window, stop } = await startWorkbench(demo, {
     viewport: { width: 1200, height: 800 },
     settings: { 'workbench.colorTheme': 'Dark Modern', 'editor.lightbulb.enabled': 'off' },
   });
@@ -61,10 +60,10 @@ async function shootEditor(demo) {
     await shoot(page, 'editor');
 
     await dragSidebarEdge(page, sidebar.x + sidebar.width);
-    const settingsPath = join(folder, 'data/User/settings.json');
-    const settings = JSON.parse(readFileSync(settingsPath, 'utf8'));
     for (const [name, [theme, selector]] of Object.entries(THEMES)) {
-      writeFileSync(settingsPath, JSON.stringify({ ...settings, 'workbench.colorTheme': theme }));
+      await window.run('Preferences: Color Theme');
+      await page.getByPlaceholder(/Color Theme/).fill(theme);
+      await window.pick(theme);
       await page.locator(selector).waitFor();
       await shoot(page, `sidebar-${name}`, { ...sidebar, x: 0, width: sidebar.x + sidebar.width });
     }

@@ -2,6 +2,7 @@ import { commands, l10n, window, workspace } from 'vscode';
 import type { BoardEvent } from '../core/board/event';
 import { readPage } from '../core/board/page';
 import { PERSON } from '../core/participants/participant';
+import { MINUTE } from '../core/text/format';
 import { coalesced } from '../live/coalesced';
 import { wantsThePerson } from '../webview/attention';
 import type { Pair } from './pair';
@@ -18,14 +19,14 @@ export function messageToasts(pair: Pair): void {
   const readers = new WeakMap<Repository, () => Promise<void>>();
 
   function follow(repository: Repository): void {
-    const opened = Date.now();
+    const oldest = Date.now() - MINUTE;
     let since = readPage(repository.context, { limit: 1 }).cursor;
     const readNew = async () => {
       const page = readPage(repository.context, {
         since,
         limit: MOST_AT_ONCE,
         // A board that was replaced is read from its start.
-        matches: (event) => Date.parse(event.ts) >= opened - BURST_MS && wantsToast(event),
+        matches: (event) => Date.parse(event.ts) >= oldest && wantsToast(event),
       });
       since = page.cursor;
       if (page.more) pair.inBackground(() => readers.get(repository)?.());

@@ -8,6 +8,7 @@ import {
   window,
   workspace,
 } from 'vscode';
+import { toPairError } from '../core/errors';
 import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
 import { realPath, relativeToRepo } from '../core/repo/paths';
 import { watchFiles } from '../core/store/watch';
@@ -90,15 +91,22 @@ export class Repositories {
 
   private locateFolder(folder: string): Located | undefined {
     if (this.folders.has(folder)) return this.folders.get(folder);
-    const real = realPath(folder);
-    const repo = repoAround(real);
-    const mayOpen = repo && (this.at(repo.root) || workspace.getWorkspaceFolder(Uri.file(folder)));
-    const located = mayOpen && {
-      repository: this.open(repo),
-      path: relativeToRepo(repo, real) ?? '',
-    };
+    let located: Located | undefined;
+    try {
+      located = this.findOnDisk(folder);
+    } catch (error) {
+      // One folder that cannot be read must not cost the others their badges.
+      this.log.warn(toPairError(error).message);
+    }
     this.folders.set(folder, located);
     return located;
+  }
+
+  private findOnDisk(folder: string): Located | undefined {
+    const real = realPath(folder);
+    const repo = repoAround(real);
+    const isOurs = repo && (this.at(repo.root) || workspace.getWorkspaceFolder(Uri.file(folder)));
+    return isOurs && { repository: this.open(repo), path: relativeToRepo(repo, real) ?? '' };
   }
 
   private async scan(): Promise<void> {

@@ -20,8 +20,7 @@ export function targetsOf(repositories: Repositories, args: unknown[]): Target[]
   const targets = new Map<Repository, Target>();
   for (const target of items.flatMap((item) => toTarget(repositories, item) ?? [])) {
     const earlier = targets.get(target.repository);
-    if (earlier) earlier.paths = [...(earlier.paths ?? []), ...(target.paths ?? [])];
-    else targets.set(target.repository, { ...target });
+    targets.set(target.repository, earlier ? merge(earlier, target) : target);
   }
   if (targets.size > 0) return [...targets.values()];
   if (repositories.current) return [{ repository: repositories.current }];
@@ -38,4 +37,9 @@ function toTarget(repositories: Repositories, item: unknown): Target | undefined
     'no-repo',
     l10n.t('{0} is not in a git repository of this workspace.', uri.fsPath),
   );
+}
+
+function merge(a: Target, b: Target): Target {
+  const paths = (a.paths ?? []).concat(b.paths ?? []);
+  return { repository: a.repository, paths, agent: a.agent === b.agent ? a.agent : undefined };
 }

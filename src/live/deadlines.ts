@@ -1,4 +1,4 @@
-import { PRESENCE_LEASE_MS } from '../core/participants/identify';
+import { presenceDeadlines } from '../core/participants/presence';
 import type { Roster } from '../core/participants/roster';
 import type { ProcessRef } from '../core/processes';
 import type { State } from '../core/state/state';
@@ -11,7 +11,7 @@ const LONGEST_WAIT_MS = MINUTE;
 export function nextDeadline(state: State, roster: Roster): number | undefined {
   const ahead = [
     ...roster.claims.map(({ expires }) => expires),
-    ...roster.participants.map(({ lastSeen }) => lastSeen + PRESENCE_LEASE_MS),
+    ...presenceDeadlines(state),
     ...state.queue.map(({ until }) => until),
   ].filter((time) => time > state.now);
   if (ahead.length === 0) return undefined;

@@ -8,7 +8,8 @@ import { describePaths, shownName } from '../text';
 export function sayCommand(pair: Pair): void {
   pair.repositoryCommand('pair.say', async ({ repository, paths = [], agent }) => {
     const to = agent === PERSON ? undefined : agent;
-    const refs = paths.slice(0, LIMITS.refsPerMessage);
+    // A participant's row stands for all of its claims, which the message is seldom about.
+    const refs = agent !== undefined && paths.length > 1 ? [] : paths;
     const title = to ? l10n.t('Say to {0}', shownName(to)) : l10n.t('Say to Everyone');
     const text = await window.showInputBox({
       title,

@@ -9,6 +9,7 @@ import { Icon, IconButton } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
 import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
+import { Attachments } from './attachments';
 import { KIND_ICONS, kindLabel } from './kinds';
 
 interface EventProps {
@@ -67,6 +68,7 @@ function Message({ event, answered, onReply }: EventProps) {
         </div>
       )}
       <Markdown text={event.text} />
+      <Attachments of={event} />
       {refs.length > 0 && (
         <div class="refs">
           <Icon name="file" /> <PathList paths={refs} />
@@ -76,23 +78,21 @@ function Message({ event, answered, onReply }: EventProps) {
   );
 }
 
-/** What Pair recorded by itself, such as a claim. */
+/** What Pair recorded by itself, such as a claim. A kind that is not known here shows its text. */
 function Happening({ event }: { event: BoardEvent }) {
-  const verb = event.refs.length > 0 ? verbOf(event) : undefined;
-  const note = event.kind === 'claim' ? noteOf(event) : undefined;
+  const { agent, kind, text, refs } = event;
+  const verb = refs.length > 0 ? verbOf(event) : undefined;
+  const note = verb && kind === 'claim' ? noteOf(event) : undefined;
+  const paths = verb ? refs : refs.filter((path) => !text.includes(path));
   return (
     <article class="happening" tabIndex={-1}>
-      <Icon name={KIND_ICONS.get(event.kind) ?? 'circle-small-filled'} />
-      <p>
-        <Name name={event.agent} /> {verb ?? oneLine(clip(event.text, 1000))}{' '}
-        <PathList paths={event.refs} />
-        {verb && note && (
-          <>
-            {' '}
-            <q>{oneLine(clip(note, 500))}</q>
-          </>
-        )}
-      </p>
+      <Icon name={KIND_ICONS.get(kind) ?? 'circle-small-filled'} />
+      <div>
+        <Name name={agent} /> {verb ?? <span class="label">{oneLine(clip(kind, 20))}</span>}{' '}
+        {!verb && <Markdown text={text} />} <PathList paths={paths} />{' '}
+        {note && <q>{oneLine(clip(note, 500))}</q>}
+        <Attachments of={event} />
+      </div>
       <Age of={event.ts} />
     </article>
   );

@@ -20,4 +20,13 @@ export const KIND_ICONS = new Map([
   ['claim', 'lock'],
   ['release', 'unlock'],
   ['repair', 'tools'],
+  ['task', 'checklist'],
+  ['review', 'eye'],
+  ['decision', 'bell'],
+  ['answer', 'check'],
+  ['refusal', 'shield'],
+  ['loss', 'warning'],
+  ['commit', 'git-commit'],
+  ['pause', 'debug-pause'],
+  ['notice', 'info'],
 ]);

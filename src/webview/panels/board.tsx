@@ -49,7 +49,7 @@ export function BoardPanel() {
         ref={list}
         onScroll={({ currentTarget }) => setAtEnd(currentTarget.scrollTop > -FOLLOW_PIXELS)}
       >
-        {events?.length === 0 && (
+        {events?.length === 0 && !loadEarlier && (
           <Empty icon={filter ? 'search' : 'comment-discussion'}>
             {filter ? t('Nothing matches.') : t('Messages and claims appear here as they happen.')}
           </Empty>

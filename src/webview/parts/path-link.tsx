@@ -9,7 +9,7 @@ export function PathLink({ path }: { path: string }) {
   const shown = oneLine(path);
   return (
     <button type="button" class="link path clipped" title={shown} onClick={() => open(path)}>
-      {shown}
+      <bdi dir="ltr">{shown}</bdi>
     </button>
   );
 }
