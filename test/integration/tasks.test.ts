@@ -87,7 +87,7 @@ test('nobody reviews their own work, and a navigator claims nothing', () => {
   expect(ask('plan')).toContain('Silence is no approval');
   expect(dev('review', 'answer', 'agree')).toContain('their own work');
   expect(nav('review', 'answer', 'object')).toContain('at least one issue');
-  expect(nav('claim', 'src')).toContain('you are the navigator');
+  expect(nav('claim', 'src')).toContain('You are the navigator');
 });
 
 test('a third objection stops the exchange until the person decides', async () => {

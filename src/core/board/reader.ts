@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { quickHash } from '../hash';
 import type { Repo } from '../repo/find';
 import { BOARD_FILE, pairFolder } from '../store/folder';
 import { type LogLine, type LogReader, readLog } from '../store/log';
@@ -105,12 +106,10 @@ export class BoardReader {
   /** A hash of the first line: it needs no stored state, and changes when the board is replaced. */
   private currentGeneration(): string {
     if (this.generation === undefined) {
-      let hash = 0x811c9dc5;
-      for (const byte of this.log.read(0, GENERATION_BYTES)) {
-        if (byte === 0x0a) break;
-        hash = Math.imul(hash ^ byte, 0x01000193);
-      }
-      this.generation = (hash >>> 0).toString(36);
+      const start = this.log.read(0, GENERATION_BYTES);
+      this.generation = quickHash(
+        start.includes('\n') ? start.subarray(0, start.indexOf('\n')) : start,
+      );
     }
     return this.generation;
   }

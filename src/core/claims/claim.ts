@@ -27,6 +27,8 @@ export interface Conflict {
   holder: string;
   note: string;
   since: number;
+  /** What is in the way is a working agent's uncommitted lines, and no claim. */
+  isTouch?: boolean;
 }
 
 export function indexClaims(rule: CaseRule, claims: readonly Claim[]): PathIndex<HeldPath> {

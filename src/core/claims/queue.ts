@@ -1,8 +1,7 @@
 import { isObject, isString, parseObject } from '../json';
 import { isProcessRef, type ProcessRef } from '../processes';
-import type { CaseRule } from '../repo/overlap';
 import { looksLikeRepoPath } from '../repo/paths';
-import { type Claim, findConflicts, indexClaims } from './claim';
+import type { Conflict } from './claim';
 
 export const QUEUE_FILE = 'queue.json';
 
@@ -42,17 +41,15 @@ function isWaiter(value: unknown): value is Waiter {
  * Only earlier waiters count, so that exactly one member of a circle gives up: the last to come.
  */
 export function findDeadlock(
-  rule: CaseRule,
-  claims: readonly Claim[],
   queue: readonly Waiter[],
   waiter: Waiter,
+  obstaclesOf: (waiter: Waiter) => Conflict[],
 ): string[] | undefined {
-  const held = indexClaims(rule, claims);
   const earlier = queue.slice(0, queue.indexOf(waiter));
   const visited = new Set<string>();
 
   const follow = (from: Waiter, trail: string[]): string[] | undefined => {
-    for (const { holder } of findConflicts(held, from.agent, from.paths)) {
+    for (const { holder } of obstaclesOf(from)) {
       if (holder === waiter.agent) return [...trail, holder];
       if (visited.has(holder)) continue;
       visited.add(holder);

@@ -10,7 +10,7 @@ export function describeConflict(conflict: Conflict, now: number): string {
   const what = heldPath === path ? 'it' : word(clip(heldPath, 200));
   const reason = note === '' ? '' : `: ${quoted(clip(note, 200))}`;
   const age = duration(now - since);
-  return `${word(clip(path, 200))}: ${word(clip(holder, 60))} claimed ${what} ${age} ago${reason}`;
+  return `${word(clip(path, 200))}: ${word(clip(holder, 60))} ${conflict.isTouch ? 'is working, and wrote' : 'claimed'} ${what} ${age} ago${reason}`;
 }
 
 /** `headline`, then who holds what, then what to do next. */

@@ -11,7 +11,8 @@ import { CLAIMS_FILE } from '../store/folder';
 import { refuseNavigator } from '../tasks/navigator';
 import { SECOND } from '../text/format';
 import { grant } from './changes';
-import { type Conflict, findConflicts, indexClaims, pathsHeldBy } from './claim';
+import { type Conflict, pathsHeldBy } from './claim';
+import { obstaclesTo } from './obstacles';
 import { findDeadlock, QUEUE_FILE, type Waiter } from './queue';
 
 export interface ClaimRequest {
@@ -44,7 +45,7 @@ function claimant(draft: Draft, caller: Caller): string {
 }
 
 function tryToGrant(draft: Draft, agent: string, paths: string[], note: string): ClaimOutcome {
-  const conflicts = findConflicts(indexClaims(draft.repo, draft.claims), agent, paths);
+  const conflicts = obstaclesTo(draft, agent, paths);
   if (conflicts.length > 0) return { status: 'refused', agent, conflicts };
   grant(draft, agent, paths, note);
   return { status: 'granted', agent, held: pathsHeldBy(draft.claims, agent) };
@@ -83,7 +84,9 @@ async function waitForClaim(
       until,
     });
     hasQueued = true;
-    const circle = findDeadlock(draft.repo, draft.claims, draft.queue, waiter);
+    const circle = findDeadlock(draft.queue, waiter, (each) =>
+      obstaclesTo(draft, each.agent, each.paths),
+    );
     if (!circle) return outcome;
     leave(draft);
     return { ...outcome, status: 'deadlock', circle };

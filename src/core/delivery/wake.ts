@@ -5,6 +5,7 @@ import { participantNamed } from '../participants/identify';
 import { join } from '../participants/join';
 import type { Caller, Participant } from '../participants/participant';
 import { newLease, presenceOf } from '../participants/presence';
+import type { Repo } from '../repo/find';
 import type { Scope } from '../scope';
 import { readState, updateState } from '../state/update';
 import { BOARD_FILE } from '../store/folder';
@@ -41,11 +42,8 @@ export async function waitToWake(
     const state = readState(scope);
     const participant = participantNamed(state, name);
     if (participant?.waker?.ticket !== lease.ticket || participant.gone !== undefined) return false;
-    const isDue =
-      presenceOf(state, name).presence === 'idle' &&
-      hasReasonToWake(scope, participant) &&
-      !isWakingPaused(readFolds(scope.repo));
-    return isDue || undefined;
+    const isIdle = presenceOf(state, name).presence === 'idle';
+    return (isIdle && isWakeDue(scope.repo, participant)) || undefined;
   };
   // An interrupted turn turns idle with no file changing, which the retry notices.
   const options = { files: [BOARD_FILE, PARTICIPANTS_FILE], timeoutMs, retryMs: MINUTE };
@@ -57,10 +55,14 @@ export async function waitToWake(
   return shouldWake ?? false;
 }
 
-function hasReasonToWake(scope: Scope, participant: Participant): boolean {
-  for (let inbox = readInbox(scope.repo, participant); ; ) {
+export function isWakeDue(repo: Repo, participant: Participant): boolean {
+  return hasReasonToWake(repo, participant) && !isWakingPaused(readFolds(repo));
+}
+
+function hasReasonToWake(repo: Repo, participant: Participant): boolean {
+  for (let inbox = readInbox(repo, participant); ; ) {
     if (inbox.messages.some((event) => isWorthWaking(participant.name, event))) return true;
     if (!inbox.more) return false;
-    inbox = readInbox(scope.repo, participant, inbox.cursor);
+    inbox = readInbox(repo, participant, inbox.cursor);
   }
 }

@@ -40,6 +40,14 @@ export function namesOfSession(state: State, caller: Caller): Set<string> {
   return new Set([...(name === undefined ? [] : [name]), ...others.map((each) => each.name)]);
 }
 
+/** The name, and the others under which its session acts. */
+export function namesInSessionOf(state: State, name: string): Set<string> {
+  const session = participantNamed(state, name)?.session;
+  const evidence = session && { ...session, id: session.ids.at(-1) };
+  const others = evidence ? participantsOfSession(state, evidence) : [];
+  return new Set([name, ...others.map((each) => each.name)]);
+}
+
 /** A name that Pair hands out must not inherit anyone's claims or work. */
 function isInUse(state: State, name: string): boolean {
   return (

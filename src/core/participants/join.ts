@@ -66,7 +66,7 @@ function attachSession(draft: Draft, participant: Participant, caller: Caller): 
 }
 
 /** Skips what was renewed a moment ago, so that a burst of calls rewrites no file. */
-function renew(draft: Draft, participant: Participant): void {
+export function renew(draft: Draft, participant: Participant): void {
   const isDue = (time: number) => Math.abs(draft.now - time) >= renewalInterval(draft.config);
   if (isDue(participant.lastSeen)) participant.lastSeen = draft.now;
   for (const claim of draft.claims) {

@@ -52,6 +52,11 @@ export interface CallInFlight {
   expected?: Record<string, string>;
   /** It may change any file. */
   isUnknown?: boolean;
+  isGit?: boolean;
+  /** What it takes from the working tree goes into a stash. */
+  setsAside?: boolean;
+  /** The branch that it creates at HEAD and switches to. */
+  newBranch?: string;
 }
 
 /** What a participant's hooks have shown of it. */
@@ -63,6 +68,8 @@ export interface Activity {
   calls: CallInFlight[];
   /** Until when something that it started may still write in the background. */
   backgroundUntil?: number;
+  /** Some of that was detached by the shell, so the host cannot tell when it ends. */
+  hasDetached?: boolean;
   /** The roots of other checkouts in which it has worked. */
   elsewhere?: string[];
   canBeWoken?: boolean;

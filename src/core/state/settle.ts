@@ -1,5 +1,5 @@
 import { announceRelease, grant, releasePaths } from '../claims/changes';
-import { findConflicts, indexClaims } from '../claims/claim';
+import { obstaclesTo } from '../claims/obstacles';
 import type { Participant } from '../participants/participant';
 import type { ProcessRef } from '../processes';
 import { DAY } from '../text/format';
@@ -37,8 +37,7 @@ export function endSession(draft: Draft, participant: Participant): void {
 /** Grants, in order of arrival, each waiting claim whose paths are all free. */
 export function serveQueue(draft: Draft): void {
   for (const waiter of draft.queue) {
-    const held = indexClaims(draft.repo, draft.claims);
-    if (findConflicts(held, waiter.agent, waiter.paths).length > 0) continue;
+    if (obstaclesTo(draft, waiter.agent, waiter.paths).length > 0) continue;
     grant(draft, waiter.agent, waiter.paths, waiter.note);
     draft.queue = draft.queue.filter((each) => each !== waiter);
   }

@@ -1,4 +1,4 @@
-import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import type { Repo } from '../repo/find';
@@ -19,6 +19,10 @@ export function pairFolder(repo: Repo): string {
     throw new PairError('storage', `Cannot use ${folder}: it is a link or a file, not a folder.`);
   }
   return folder;
+}
+
+export function hasPairFolder(repo: Repo): boolean {
+  return existsSync(join(repo.root, PAIR_FOLDER));
 }
 
 /** Makes `.pair/`, hidden from git by its own ignore file. */

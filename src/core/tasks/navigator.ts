@@ -18,7 +18,7 @@ export function navigatedTask(state: State, caller: Caller): TaskSummary | undef
 
 export function navigatorReason({ id, driver }: TaskSummary): string {
   const other = driver === undefined ? 'its driver' : word(driver);
-  return `you are the navigator of task ${id}, so only ${other} changes files while it is open`;
+  return `You are the navigator of task ${id}, so only ${other} changes files while it is open`;
 }
 
 export function refuseNavigator(state: State, caller: Caller): void {
@@ -26,6 +26,6 @@ export function refuseNavigator(state: State, caller: Caller): void {
   if (!task) return;
   throw new PairError(
     'refused',
-    `Refused: ${navigatorReason(task)}. Put what you want changed in your review, or swap roles with pair task swap.`,
+    `${navigatorReason(task)}. Put what you want changed in your review, or swap roles with pair task swap.`,
   );
 }

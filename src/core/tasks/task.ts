@@ -78,3 +78,12 @@ export function taskNavigatedBy<Summary extends TaskSummary>(
     (task) => task.navigator !== undefined && names.has(task.navigator) && isOpen(task),
   );
 }
+
+/** Who navigates the open tasks that one of these names drives. */
+export function navigatorsOf(
+  tasks: readonly TaskSummary[],
+  drivers: ReadonlySet<string>,
+): Set<string> {
+  const driven = tasks.filter((task) => isOpen(task) && drivers.has(task.driver ?? ''));
+  return new Set(driven.flatMap(({ navigator }) => navigator ?? []));
+}

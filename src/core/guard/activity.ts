@@ -1,0 +1,63 @@
+import { nameOf, participantNamed, participantsOfSession } from '../participants/identify';
+import { join, renew } from '../participants/join';
+import type { Activity, Participant } from '../participants/participant';
+import { callsInFlight, endOf } from '../participants/presence';
+import { sharesId } from '../participants/session';
+import { TOUCH_LIFETIME_MS } from '../participants/touches';
+import { renewalInterval } from '../state/config';
+import type { Draft, State } from '../state/state';
+import type { HostEvent } from './events';
+
+const MOST_TURNS = 50;
+
+export type Guarded = Participant & { activity: Activity };
+
+/** Records that a hook has fired, for every name under which its session acts. */
+export function noteHook(draft: Draft, event: HostEvent): Guarded {
+  const earlier = participantNamed(draft, nameOf(draft, event.caller));
+  if (earlier) closeLapsedTurn(earlier, draft.now);
+
+  const participant = join(draft, event.caller);
+  const { session } = event.caller;
+  for (const alias of session ? participantsOfSession(draft, session) : []) renew(draft, alias);
+  participant.lastHook = participant.lastSeen;
+  participant.activity ??= { turns: [], calls: [] };
+  participant.activity.calls = callsInFlight(participant, draft.now);
+  participant.activity.canBeWoken = event.canBeWoken ?? participant.activity.canBeWoken;
+  return participant as Guarded;
+}
+
+/** The caller's record, if it is so fresh that this hook has nothing to add to it. */
+export function upToDateRecord(state: State, { caller }: HostEvent): Guarded | undefined {
+  const participant = participantNamed(state, nameOf(state, caller));
+  if (!participant?.activity || participant.gone !== undefined) return undefined;
+  const isKnownId = !caller.session?.id || sharesId(participant.session, caller.session);
+  const isFresh = Math.abs(state.now - participant.lastSeen) < renewalInterval(state.config);
+  return isKnownId && isFresh ? (participant as Guarded) : undefined;
+}
+
+export function isInTurn({ activity }: Guarded): boolean {
+  const turn = activity.turns.at(-1);
+  return turn !== undefined && turn.end === undefined;
+}
+
+export function startTurn(participant: Guarded, now: number): void {
+  if (isInTurn(participant)) return;
+  const turns = participant.activity.turns.filter(({ end = now }) => now - end < TOUCH_LIFETIME_MS);
+  // Merging the two oldest makes a touch last a little longer, and never less long.
+  const [oldest, second] = turns;
+  if (turns.length >= MOST_TURNS && oldest && second)
+    turns.splice(0, 2, { ...second, start: oldest.start });
+  participant.activity.turns = [...turns, { start: now }];
+}
+
+export function endTurn({ activity }: Guarded, now: number): void {
+  const turn = activity.turns.at(-1);
+  if (turn) turn.end ??= now;
+}
+
+/** An interrupted turn must get its end before a new sign of life would revive it. */
+function closeLapsedTurn(participant: Participant, now: number): void {
+  const turn = participant.activity?.turns.at(-1);
+  if (turn) turn.end = endOf(participant, turn, now);
+}

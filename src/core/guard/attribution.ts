@@ -1,0 +1,106 @@
+import { indexClaims } from '../claims/claim';
+import { quickHash } from '../hash';
+import type { Attribute } from '../journal/entry';
+import type { Attribution } from '../journal/slot';
+import { namesInSessionOf, participantNamed } from '../participants/identify';
+import type { CallInFlight } from '../participants/participant';
+import { callsInFlight } from '../participants/presence';
+import { coveredBy } from '../repo/overlap';
+import type { Scope } from '../scope';
+import type { State } from '../state/state';
+import { readState } from '../state/update';
+import { MINUTE } from '../text/format';
+
+/** An older call may have been denied or interrupted. Only its own second hook shows that it ran. */
+const BELIEVED_RUNNING_MS = 2 * MINUTE;
+
+export interface Viewpoint {
+  /** The call whose second hook is recording. */
+  finishing?: { agent: string; id: string; hasFailed?: boolean };
+  /** The agent whose first hook is recording. What is found then is never its work. */
+  starting?: string;
+}
+
+interface Suspect {
+  agent: string;
+  call: CallInFlight;
+  isFinishing: boolean;
+  targets(path: string): boolean;
+}
+
+/**
+ * Each call records before it starts and after it ends, so a change that is found now was made
+ * while just the calls now in flight ran. It has an author only if all that could have made it are
+ * one agent's.
+ */
+export function attributeToCalls(scope: Scope, viewpoint: Viewpoint = {}): Attribute {
+  let attribute: Attribute | undefined;
+  return (path, bytes) => {
+    attribute ??= attributionIn(readState(scope), viewpoint);
+    return attribute(path, bytes);
+  };
+}
+
+export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
+  const suspects = suspectsIn(state, viewpoint);
+  if (suspects.length === 0) return () => undefined;
+  const held = indexClaims(state.repo, state.claims);
+  const inBackground = state.participants
+    .filter(({ activity }) => (activity?.backgroundUntil ?? 0) > state.now)
+    .map(({ name }) => name);
+
+  const conclude = (
+    candidates: Suspect[],
+    isObserved: boolean,
+    others: string[] = [],
+  ): Attribution | undefined => {
+    const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
+    const isBelieved = ({ call, isFinishing }: Suspect) =>
+      isFinishing || state.now - call.started < BELIEVED_RUNNING_MS;
+    if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
+    // What git brings back may be others' lines, which regain their authors only if inferred.
+    const isGit = candidates.some(({ call }) => call.isGit);
+    return { author, evidence: isObserved && !isGit ? 'observed' : 'inferred' };
+  };
+
+  return (path, bytes) => {
+    const aiming = suspects.filter(({ targets }) => targets(path));
+    const expected = ({ call }: Suspect) =>
+      call.expected && Object.hasOwn(call.expected, path) ? call.expected[path] : undefined;
+    const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
+    const exact = aiming.find((suspect) => expected(suspect) === hash);
+    if (exact) return { author: exact.agent, evidence: 'observed' };
+
+    const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
+    const plausible = aiming.filter(
+      (suspect) => expected(suspect) === undefined || hasRun(suspect),
+    );
+    const notStarting = (found: Attribution | undefined) =>
+      found?.author === viewpoint.starting ? undefined : found;
+    if (plausible.length > 0) return notStarting(conclude(plausible, !plausible.some(expected)));
+
+    const unknown = suspects.filter(({ call }) => call.isUnknown);
+    const found = notStarting(conclude(unknown, false, inBackground));
+    const holders = held.covering(path).map(({ claim }) => claim.agent);
+    return found && !holders.some((holder) => worksUnseen(state, holder, found.author))
+      ? found
+      : undefined;
+  };
+}
+
+function suspectsIn(state: State, { finishing }: Viewpoint): Suspect[] {
+  return state.participants.flatMap((participant) =>
+    callsInFlight(participant, state.now).map((call) => ({
+      agent: participant.name,
+      call,
+      isFinishing: participant.name === finishing?.agent && call.id === finishing.id,
+      targets: coveredBy(state.repo, call.paths),
+    })),
+  );
+}
+
+/** A holder without hooks may be editing its claim at any moment, and is the likelier author. */
+function worksUnseen(state: State, holder: string, suspect: string): boolean {
+  const isGuarded = participantNamed(state, holder)?.lastHook !== undefined;
+  return !isGuarded && !namesInSessionOf(state, suspect).has(holder);
+}

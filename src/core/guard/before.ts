@@ -1,0 +1,201 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { waitForCommit } from '../journal/committing';
+import type { Journal } from '../journal/journal';
+import { namesOfSession, participantNamed } from '../participants/identify';
+import type { CallInFlight } from '../participants/participant';
+import { coveredBy } from '../repo/overlap';
+import type { Scope } from '../scope';
+import type { State } from '../state/state';
+import { updateState } from '../state/update';
+import { navigatedTask, navigatorReason } from '../tasks/navigator';
+import { MINUTE, SECOND } from '../text/format';
+import { noteHook, startTurn } from './activity';
+import { attributeToCalls } from './attribution';
+import { scopeFor } from './checkouts';
+import type { GuardAnswer, HostEvent } from './events';
+import { Holds } from './holds';
+import { judge } from './judge';
+import { keepWorking } from './lifecycle';
+import {
+  type CheckoutPlan,
+  describeCall,
+  flightOf,
+  movesEveryone,
+  type Plan,
+  pathsOf,
+  planCall,
+} from './plan';
+import { recordAndTell } from './record';
+import type { Objection } from './wording';
+
+type BeforeEvent = HostEvent & { type: 'before-tool' };
+
+/** An edit takes milliseconds. One that is older is waiting at a permission prompt. */
+const SAME_FILE_WAIT_MS = 1.5 * SECOND;
+const SAME_FILE_POLL_MS = 10;
+const COMMIT_WAIT_MS = 5 * SECOND;
+const BACKGROUND_MS = 30 * MINUTE;
+const ONLY_FOR_THE_PERSON = ['decide', 'pause'];
+const MOST_ELSEWHERE = 20;
+
+interface Entered {
+  scope: Scope;
+  plan: CheckoutPlan;
+  state: State;
+  agent: string;
+}
+
+export async function beforeTool(event: BeforeEvent): Promise<GuardAnswer> {
+  for (;;) {
+    const plan = await planCall(event.call, event.cwd);
+    if (!plan) return keepWorking(event);
+    if (plan.pairCommands.some((command) => ONLY_FOR_THE_PERSON.includes(command))) {
+      const reason =
+        'Pair refused this call. Only the person can run pair decide and pair pause. Tell them what you need.';
+      return { ruling: { verdict: 'refuse', reason } };
+    }
+    const entered = await enterCheckouts(event, plan);
+    if (entered) return decide(event, plan, entered);
+    // A peer is writing the same file. What this call would do depends on the result.
+    await sleep(SAME_FILE_POLL_MS);
+  }
+}
+
+/** Shows the call to the peers before anything is read, so that two cannot pass on one file at once. */
+async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[] | undefined> {
+  const roots = plan.checkouts.map(({ repo }) => repo.root);
+  const entered: Entered[] = [];
+  for (const checkout of plan.checkouts) {
+    const scope = scopeFor(checkout.repo);
+    await waitForCommit(scope, COMMIT_WAIT_MS);
+    const entry = await updateState(scope, (draft) => {
+      const participant = noteHook(draft, event);
+      const { name, activity } = participant;
+      startTurn(participant, draft.now);
+      const others = roots.filter((root) => root !== draft.repo.root);
+      if (others.length > 0)
+        activity.elsewhere = [...new Set([...(activity.elsewhere ?? []), ...others])].slice(
+          -MOST_ELSEWHERE,
+        );
+
+      // It counts as unknown only once the tree is recorded, or it would be blamed for the past.
+      const call = { ...flightOf(event.callId, draft.now, checkout), isUnknown: undefined };
+      if (mustWait(draft, name, call)) return undefined;
+      activity.calls = [...activity.calls.filter(({ id }) => id !== call.id), call];
+      return { scope, plan: checkout, state: draft, agent: name };
+    });
+    if (!entry) {
+      await withdraw(event, entered);
+      return undefined;
+    }
+    entered.push(entry);
+  }
+  return entered;
+}
+
+function mustWait(state: State, agent: string, call: CallInFlight): boolean {
+  const isOurs = coveredBy(state.repo, call.paths);
+  const overlaps = ({ paths }: CallInFlight) =>
+    paths.some(isOurs) || call.paths.some(coveredBy(state.repo, paths));
+  return state.participants
+    .filter(({ name }) => name !== agent)
+    .flatMap(({ activity }) => activity?.calls ?? [])
+    .some((other) => Math.abs(state.now - other.started) < SAME_FILE_WAIT_MS && overlaps(other));
+}
+
+async function decide(event: BeforeEvent, plan: Plan, entered: Entered[]): Promise<GuardAnswer> {
+  let ruling: GuardAnswer['ruling'];
+  for (const checkout of entered) {
+    const objection = await objectionIn(event, plan, checkout);
+    if (!objection) continue;
+    const { scope, agent } = checkout;
+    const description = describeCall(event.call, event.cwd, scope.repo);
+    ruling =
+      (await (await import('./refuse')).ruleOn(scope, event, { agent, description }, objection)) ??
+      ruling;
+    if (ruling?.verdict !== 'refuse') continue;
+    await withdraw(event, entered);
+    return { ruling };
+  }
+  for (const checkout of entered) await launch(event, plan, checkout);
+  return { ruling };
+}
+
+async function objectionIn(
+  event: BeforeEvent,
+  whole: Plan,
+  entered: Entered,
+): Promise<Objection | undefined> {
+  const { scope, plan, state, agent } = entered;
+  const words = async () => {
+    const wording = await import('./wording');
+    return { ...wording, suggest: wording.suggester(event.pairCommand) };
+  };
+  const [stateChange] = whole.stateChanges;
+  if (stateChange) {
+    const { stateObjection, suggest } = await words();
+    return stateObjection(stateChange, suggest);
+  }
+
+  const isWholeTree = flightOf(event.callId, 0, plan).isUnknown;
+  if (!isWholeTree && plan.effects.length === 0) return undefined;
+  const attribute = attributeToCalls(scope, { starting: agent });
+  const { journal } = await recordAndTell(scope, {
+    paths: isWholeTree ? undefined : pathsOf(plan),
+    attribute,
+  });
+
+  const task = changesWorkingTree(plan, journal) ? navigatedTask(state, event.caller) : undefined;
+  if (task) {
+    const advice = `Put what you want changed in your review, or exchange roles: ${(await words()).suggest('task', 'swap', '--text', '<hand-off note>')}`;
+    return {
+      verdict: 'refuse',
+      reasons: [`${navigatorReason(task)}.`],
+      advice: [advice],
+      paths: [],
+    };
+  }
+  const findings = await judge(
+    plan,
+    journal,
+    new Holds(state, namesOfSession(state, event.caller)),
+    agent,
+  );
+  if (findings.length === 0) return undefined;
+  const { objectionFrom, suggest } = await words();
+  return objectionFrom(findings, state, suggest);
+}
+
+function changesWorkingTree({ effects, headChanges }: CheckoutPlan, journal: Journal): boolean {
+  return (
+    headChanges.some(movesEveryone) ||
+    effects.some(({ path }) => !journal.entry(path)?.basis.isIgnored)
+  );
+}
+
+async function launch(
+  event: BeforeEvent,
+  whole: Plan,
+  { scope, plan, agent }: Entered,
+): Promise<void> {
+  if (!flightOf(event.callId, 0, plan).isUnknown) return;
+  await updateState(scope, (draft) => {
+    const activity = participantNamed(draft, agent)?.activity;
+    const call = activity?.calls.find(({ id }) => id === event.callId);
+    if (call) call.isUnknown = true;
+    if (!activity || !whole.runsInBackground) return;
+    const isDetached = event.call.type === 'shell' && !event.call.isBackground;
+    const hadDetached = activity.hasDetached && (activity.backgroundUntil ?? 0) > draft.now;
+    activity.hasDetached = isDetached || hadDetached;
+    activity.backgroundUntil = draft.now + BACKGROUND_MS;
+  });
+}
+
+async function withdraw(event: BeforeEvent, entered: Entered[]): Promise<void> {
+  for (const { scope, agent } of entered) {
+    await updateState(scope, (draft) => {
+      const activity = participantNamed(draft, agent)?.activity;
+      if (activity) activity.calls = activity.calls.filter(({ id }) => id !== event.callId);
+    });
+  }
+}

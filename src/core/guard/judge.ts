@@ -1,0 +1,182 @@
+import type { Claim } from '../claims/claim';
+import type { FileSummary } from '../journal/entry';
+import type { Journal } from '../journal/journal';
+import type { Share } from '../journal/sheet';
+import { coveredBy } from '../repo/overlap';
+import type { Effect } from '../shell/effects';
+import type { Holds } from './holds';
+import { type CheckoutPlan, movesEveryone } from './plan';
+import { type Act, type Hold, type Verdict, verdictFor } from './table';
+
+/** One way in which a call would harm someone's work. */
+export interface Finding {
+  verdict: Exclude<Verdict, 'allow'>;
+  hold: Hold;
+  act: Act;
+  /** Absent when the author is unknown. */
+  holder?: string;
+  path: string;
+  program: string;
+  claim?: Claim;
+  /** It is HEAD that would change under them. */
+  isHeadChange?: boolean;
+}
+
+type Candidate = Omit<Finding, 'verdict'> & { verdict: Verdict };
+
+/** The lines of one file that an effect would take, commit or set aside. */
+interface Stake {
+  file: FileSummary;
+  shares: Share[];
+}
+
+/** Applies the guard's table. The plan's paths must have been recorded just before. */
+export async function judge(
+  plan: CheckoutPlan,
+  journal: Journal,
+  holds: Holds,
+  caller: string,
+): Promise<Finding[]> {
+  const inIndex = await stagedShares(plan, journal, holds);
+  const sharesIn = (effect: Effect, file: FileSummary) =>
+    effect.action === 'commit' && effect.version === 'index'
+      ? (inIndex.get(file.path) ?? [])
+      : sharesAtStake(effect, file, journal, holds, caller);
+
+  const candidates: Candidate[][] = [];
+  for (const effect of plan.effects) {
+    const stakes: Stake[] = [];
+    for (const file of filesOf(effect, journal))
+      stakes.push({ file, shares: await sharesIn(effect, file) });
+    candidates.push(againstEffect(effect, stakes, holds));
+  }
+  for (const change of plan.headChanges.filter(movesEveryone)) {
+    candidates.push(againstEveryone(change.program, journal, holds));
+  }
+  return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');
+}
+
+function againstEffect(effect: Effect, stakes: Stake[], holds: Holds): Candidate[] {
+  const act = actOf(effect);
+  // An agent may commit its own lines in a file that someone has claimed since.
+  const isOwnCommit =
+    act === 'commit' &&
+    stakes.every(({ shares }) => shares.every(({ author }) => holds.isOwn(author)));
+  const candidates = [
+    ...(isOwnCommit ? [] : againstPath(effect, holds)),
+    ...stakes.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
+  ];
+  // Staging does no harm until the commit, which asks then.
+  return candidates.filter(({ verdict }) => effect.action !== 'stage' || verdict === 'refuse');
+}
+
+function actOf(effect: Effect): Act {
+  switch (effect.action) {
+    case 'edit':
+    case 'set-aside':
+      return effect.action;
+    case 'stage':
+    case 'commit':
+      return 'commit';
+    case 'move':
+      return effect.to?.repo.root === effect.repo.root ? 'set-aside' : 'discard';
+    default:
+      return 'discard';
+  }
+}
+
+function filesOf({ path, isFolder }: Effect, journal: Journal): FileSummary[] {
+  const isInside = coveredBy(journal.repo, [path]);
+  const files = isFolder
+    ? journal.summaries().filter((file) => isInside(file.path))
+    : [journal.summary(path)];
+  return files.filter((file): file is FileSummary => file !== undefined && !file.isGenerated);
+}
+
+/** Where the new content is known, only the lines that it lacks are at stake. */
+async function sharesAtStake(
+  effect: Effect,
+  file: FileSummary,
+  journal: Journal,
+  holds: Holds,
+  caller: string,
+): Promise<Share[]> {
+  if (effect.action !== 'edit' && effect.action !== 'overwrite') return file.shares;
+  if (!effect.content || file.isOverLimit) return effect.action === 'edit' ? [] : file.shares;
+  if (file.shares.every(({ author }) => holds.isOwn(author))) return [];
+  const { whoseLinesWouldGo } = await import('../journal/foresee');
+  const losers = whoseLinesWouldGo(journal, file.path, effect.content, caller).map(
+    ({ author }) => author,
+  );
+  return file.shares.filter(({ author }) => losers.includes(author));
+}
+
+async function stagedShares(
+  plan: CheckoutPlan,
+  journal: Journal,
+  holds: Holds,
+): Promise<Map<string, Share[]>> {
+  const files = plan.effects
+    .filter((effect) => effect.action === 'commit' && effect.version === 'index')
+    .flatMap((effect) => filesOf(effect, journal));
+  const shared = files.filter(({ shares }) => shares.some(({ author }) => !holds.isOwn(author)));
+  if (shared.length === 0) return new Map();
+  const { whoseLinesAreIn } = await import('../journal/staged');
+  return whoseLinesAreIn(
+    journal,
+    shared.map(({ path }) => path),
+    'index',
+  );
+}
+
+function againstLines(
+  program: string,
+  act: Act,
+  file: FileSummary,
+  shares: Share[],
+  holds: Holds,
+): Candidate[] {
+  return shares
+    .filter(({ author }) => !holds.isOwn(author))
+    .map(({ author, time }) => {
+      const hold = holds.onLines(author, time, act);
+      // A file of unknown origin is as likely the caller's own download as anyone's work.
+      const isRecorded = !file.isOverLimit || author === undefined;
+      return {
+        verdict: verdictFor(hold, act, isRecorded),
+        hold,
+        act,
+        holder: author,
+        path: file.path,
+        program,
+      };
+    });
+}
+
+function againstPath(effect: Effect, holds: Holds): Candidate[] {
+  const act = actOf(effect);
+  const paths =
+    effect.action === 'move' && effect.to?.repo.root === effect.repo.root
+      ? [effect.path, effect.to.path]
+      : [effect.path];
+  return paths.flatMap((path) =>
+    holds.onPath(path).map((held) => ({
+      ...held,
+      verdict: verdictFor(held.hold, act),
+      act,
+      path: held.path.length > path.length ? held.path : path,
+      program: effect.program,
+    })),
+  );
+}
+
+function againstEveryone(program: string, journal: Journal, holds: Holds): Candidate[] {
+  const act = 'set-aside';
+  const files = journal.summaries().filter(({ isGenerated }) => !isGenerated);
+  return [
+    ...files.flatMap((file) => againstLines(program, act, file, file.shares, holds)),
+    ...holds.all.map(
+      (held): Candidate => ({ ...held, verdict: verdictFor(held.hold, act), act, program }),
+    ),
+  ].map((each) => ({ ...each, isHeadChange: true }));
+}

@@ -1,0 +1,120 @@
+import { isWakeDue, WAKE_TEXT } from '../delivery/wake';
+import { readFolds } from '../folds/read';
+import { readJournal } from '../journal/journal';
+import { participantsOfSession } from '../participants/identify';
+import { publishTouches } from '../participants/touches';
+import { repoAround } from '../repo/find';
+import type { Scope } from '../scope';
+import { findSecret } from '../secrets/refuse';
+import { endSession } from '../state/settle';
+import type { Draft, State } from '../state/state';
+import { readState, updateState } from '../state/update';
+import { hasPairFolder } from '../store/folder';
+import { isOpen } from '../tasks/task';
+import { clip } from '../text/format';
+import { endTurn, type Guarded, isInTurn, noteHook, startTurn, upToDateRecord } from './activity';
+import { checkoutsOfSession, scopeFor } from './checkouts';
+import type { GuardAnswer, HostEvent } from './events';
+import { inform } from './inform';
+
+const PROMPT_LENGTH = 80;
+
+/** Applies a hook to the session's record in each of its checkouts. */
+async function inEachCheckout(
+  event: HostEvent,
+  change: (participant: Guarded, draft: Draft) => void,
+) {
+  const places: { scope: Scope; state: State; name: string }[] = [];
+  for (const scope of checkoutsOfSession(event)) {
+    const place = await updateState(scope, (draft) => {
+      if (event.type === 'session-start') freeUnusedNames(draft);
+      const participant = noteHook(draft, event);
+      change(participant, draft);
+      return { scope, state: draft, name: participant.name };
+    });
+    places.push(place);
+  }
+  return places;
+}
+
+export async function startSession(event: HostEvent): Promise<GuardAnswer> {
+  await inEachCheckout(event, () => {});
+  return {};
+}
+
+export async function startPrompt(event: HostEvent & { type: 'prompt' }): Promise<GuardAnswer> {
+  const prompt = await summaryOf(event.prompt);
+  const places = await inEachCheckout(event, (participant, draft) => {
+    // An interrupted turn, and any call in it, ends with the next prompt.
+    endTurn(participant, draft.now);
+    startTurn(participant, draft.now);
+    if (!participant.activity.backgroundUntil) participant.activity.calls = [];
+    participant.activity.prompt = prompt ?? participant.activity.prompt;
+  });
+  return inform(event, places);
+}
+
+/** Undefined for a wake or another prompt that a program wrote. Peers can read it, so no secret. */
+async function summaryOf(prompt: string): Promise<string | undefined> {
+  const start = prompt
+    .slice(0, 20 * PROMPT_LENGTH)
+    .replace(/\s+/g, ' ')
+    .trim();
+  if (start === '' || start.includes(WAKE_TEXT) || /^<[\w-]+>/.test(start)) return undefined;
+  return (await findSecret(start)) === undefined ? clip(start, PROMPT_LENGTH) : '(holds a secret)';
+}
+
+/** A message that would wake the agent at once keeps its turn going instead. */
+export async function finishTurn(event: HostEvent & { type: 'turn-end' }): Promise<GuardAnswer> {
+  const { hasBackgroundWork } = event;
+  const due: string[] = [];
+  const places = await inEachCheckout(event, (participant, draft) => {
+    const { activity } = participant;
+    if (!hasBackgroundWork) activity.calls = [];
+    if (hasBackgroundWork === false && !activity.hasDetached) activity.backgroundUntil = undefined;
+    if (event.canInform && isWakeDue(draft.repo, participant)) due.push(draft.repo.root);
+    if (due.length === 0) endTurn(participant, draft.now);
+    publishTouches(draft, readJournal(draft.repo).summaries());
+  });
+  return inform(
+    event,
+    places.filter(({ scope }) => due.includes(scope.repo.root)),
+  );
+}
+
+export async function finishSession(event: HostEvent): Promise<GuardAnswer> {
+  const { session } = event.caller;
+  for (const scope of checkoutsOfSession(event).filter(({ repo }) => hasPairFolder(repo))) {
+    await updateState(scope, (draft) => {
+      for (const participant of session ? participantsOfSession(draft, session) : []) {
+        if (participant.gone === undefined) endSession(draft, participant);
+      }
+    });
+  }
+  return {};
+}
+
+/** For a call that only reads. Mostly it need write nothing. */
+export async function keepWorking(event: HostEvent): Promise<GuardAnswer> {
+  const repo = repoAround(event.cwd);
+  if (!repo) return {};
+  const scope = scopeFor(repo);
+  const known = upToDateRecord(readState(scope), event);
+  if (known && isInTurn(known)) return {};
+  await updateState(scope, (draft) => startTurn(noteHook(draft, event), draft.now));
+  return {};
+}
+
+/** Lets a newcomer be `claude` again once the last one's lines are committed and its tasks closed. */
+function freeUnusedNames(draft: Draft): void {
+  const kept = draft.participants.filter(({ keepsName }) => keepsName);
+  if (kept.length === 0) return;
+  const authors = readJournal(draft.repo)
+    .summaries()
+    .flatMap(({ shares }) => shares.map(({ author }) => author));
+  const roles = readFolds(draft.repo)
+    .tasks.filter(isOpen)
+    .flatMap(({ driver, navigator }) => [driver, navigator]);
+  const inUse = new Set([...authors, ...roles]);
+  for (const participant of kept) participant.keepsName = inUse.has(participant.name) || undefined;
+}

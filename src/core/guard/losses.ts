@@ -1,0 +1,97 @@
+import type { Change } from '../journal/entry';
+import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import { presenceOf } from '../participants/presence';
+import type { Draft } from '../state/state';
+import { count, someOf } from '../text/format';
+import { word } from '../text/safe';
+
+const MOST_PATHS = 1000;
+
+/** What one writer took from one author, over any number of files. */
+export interface Taking {
+  /** Either is absent when unknown. */
+  writer?: string;
+  author?: string;
+  paths: string[];
+  lines: number;
+  isDiscarded: boolean;
+}
+
+export interface Circumstances {
+  /** The writer aimed at those very lines, and the guard allowed it. */
+  isDeliberate?: boolean;
+  /** The lines went into a stash. */
+  isSetAside?: boolean;
+}
+
+export function takingsIn(changes: readonly Change[]): Taking[] {
+  const takings = new Map<string, Taking>();
+  for (const { path, author: writer, losses } of changes) {
+    for (const { author, lines, kind } of losses) {
+      const key = JSON.stringify([writer, author]);
+      const taking = takings.get(key) ?? {
+        writer,
+        author,
+        paths: [],
+        lines: 0,
+        isDiscarded: false,
+      };
+      taking.paths.push(path);
+      taking.lines += lines;
+      taking.isDiscarded ||= kind === 'discarded';
+      takings.set(key, taking);
+    }
+  }
+  return [...takings.values()];
+}
+
+/**
+ * Tells an agent that is still here what it lost, and the person whatever was not plainly meant.
+ * Returns the takings from such agents, of which the writer should hear too.
+ */
+export function announceLosses(
+  draft: Draft,
+  changes: readonly Change[],
+  { isDeliberate, isSetAside }: Circumstances = {},
+): Taking[] {
+  const fromPeers: Taking[] = [];
+  for (const taking of takingsIn(changes)) {
+    const { writer, author, paths, lines, isDiscarded } = taking;
+    const isPeer =
+      author !== undefined && author !== PERSON && presenceOf(draft, author).presence !== 'gone';
+    // With both sides unknown, this is most likely someone editing their own work.
+    const isRoutine =
+      (writer === undefined || writer === PERSON) && (author === undefined || author === PERSON);
+    const isMeant = isSetAside || writer === PERSON || (isDeliberate ?? (!isPeer && !isDiscarded));
+    const forPerson = !isRoutine && !isMeant;
+    if (!isPeer && !forPerson) continue;
+
+    const data = { loss: { writer, author, lines, forPerson } };
+    const text = describeTaking(taking, isSetAside);
+    const refs = paths.slice(0, MOST_PATHS);
+    draft.post({
+      agent: PAIR_ITSELF,
+      kind: 'loss',
+      text,
+      refs,
+      to: isPeer ? author : PERSON,
+      data,
+    });
+    if (isPeer && !isMeant) fromPeers.push(taking);
+  }
+  return fromPeers;
+}
+
+export function describeTaking(
+  { writer, author, paths, lines }: Taking,
+  isSetAside = false,
+): string {
+  const named = (name: string | undefined, unknown: string) =>
+    name === PERSON ? 'the person' : name === undefined ? unknown : word(name);
+  const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
+  const what = `${work} of ${named(author, 'an unknown author')} in ${someOf(paths)}`;
+  const who = named(writer, 'A program that Pair cannot identify');
+  return isSetAside
+    ? `${who} stashed ${what}.`
+    : `${who} overwrote ${what}. pair restore <path> brings the work back.`;
+}

@@ -1,0 +1,139 @@
+import { homedir } from 'node:os';
+import { relative } from 'node:path';
+import { quickHash } from '../hash';
+import type { CallInFlight } from '../participants/participant';
+import { type Repo, repoAround } from '../repo/find';
+import type { Effect, HeadChange, Impact, StateChange } from '../shell/effects';
+import type { Reading } from '../shell/reading';
+import { hasPairFolder } from '../store/folder';
+import type { ToolCall } from './events';
+
+const DESCRIPTION_LENGTH = 2000;
+/** A call with more targets is treated as one that may change anything. */
+const MOST_PATHS = 200;
+
+/** What a call would do in one checkout. */
+export interface CheckoutPlan {
+  repo: Repo;
+  effects: Effect[];
+  headChanges: HeadChange[];
+  /** Some part of it may change any file. */
+  isUnknown: boolean;
+}
+
+export interface Plan {
+  /** The session's own, and the others that it touches in which Pair is in use. */
+  checkouts: CheckoutPlan[];
+  stateChanges: StateChange[];
+  /** The subcommands of Pair that it runs. */
+  pairCommands: string[];
+  runsInBackground: boolean;
+}
+
+/** Undefined for a call that only reads. */
+export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
+  if (call.type === 'edit') {
+    const impact = (await import('./edit-impact')).impactOfEdits(call.edits);
+    return toPlan(impact, cwd, { pairCalls: [], runsInBackground: false });
+  }
+  if (call.isPowerShell) {
+    const impact = { effects: [], headChanges: [], stateChanges: [], unknowns: ['PowerShell'] };
+    return toPlan(impact, cwd, { pairCalls: [], runsInBackground: call.isBackground ?? false });
+  }
+
+  const reading = (await import('../shell/read')).readCommand(call.command, {
+    cwd,
+    home: homedir(),
+  });
+  if (reading.isReadOnly) return undefined;
+  const statusOf = async (repo: Repo) =>
+    (await import('../git/status')).readGitStatus(repo, { untracked: 'all' });
+  const impact = await (await import('../shell/impact')).impactOf(reading, { statusOf });
+  const runsInBackground = reading.runsInBackground || (call.isBackground ?? false);
+  return toPlan(impact, cwd, { ...reading, runsInBackground });
+}
+
+function toPlan(
+  impact: Impact,
+  cwd: string,
+  { pairCalls, runsInBackground }: Pick<Reading, 'pairCalls' | 'runsInBackground'>,
+): Plan {
+  const home = repoAround(cwd);
+  const unknownIn =
+    impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
+  const touched = [...impact.effects, ...impact.headChanges].map(({ repo }) => repo);
+  const repos = new Map(
+    [...(home ? [home] : []), ...touched, ...unknownIn].map((repo) => [repo.root, repo]),
+  );
+
+  const checkouts = [...repos.values()]
+    .filter((repo) => repo.root === home?.root || hasPairFolder(repo))
+    .map((repo) => {
+      const isHere = (each: { repo: Repo }) => each.repo.root === repo.root;
+      return {
+        repo,
+        effects: impact.effects.filter(isHere),
+        headChanges: impact.headChanges.filter(isHere),
+        isUnknown: unknownIn.some(({ root }) => root === repo.root),
+      };
+    });
+  const pairCommands = pairCalls.flatMap(({ command }) => command ?? []);
+  return { checkouts, stateChanges: impact.stateChanges, pairCommands, runsInBackground };
+}
+
+export function movesEveryone({ kind }: HeadChange): boolean {
+  return kind === 'switch' || kind === 'rebase' || kind === 'reset';
+}
+
+/** Every path that the plan names, with the targets of its moves. */
+export function pathsOf({ repo, effects }: CheckoutPlan): string[] {
+  const targets = effects.flatMap((effect) =>
+    effect.action === 'move' && effect.to?.repo.root === repo.root ? [effect.to.path] : [],
+  );
+  return [...new Set([...effects.map(({ path }) => path), ...targets])];
+}
+
+/** What must be remembered of a call until its second hook. */
+export function flightOf(id: string, started: number, plan: CheckoutPlan): CallInFlight {
+  const { effects, headChanges } = plan;
+  const writes = effects.filter(({ action }) => action !== 'stage' && action !== 'commit');
+  const paths = pathsOf({ ...plan, effects: writes });
+  const expected: Record<string, string> = {};
+  for (const effect of paths.length > MOST_PATHS ? [] : writes) {
+    if ('content' in effect && effect.content) expected[effect.path] = quickHash(effect.content);
+    else delete expected[effect.path];
+  }
+  return {
+    id,
+    started,
+    paths: paths.length > MOST_PATHS ? [] : paths,
+    expected,
+    isUnknown:
+      plan.isUnknown || paths.length > MOST_PATHS || headChanges.some(movesEveryone) || undefined,
+    isGit:
+      [...writes, ...headChanges].some(({ program }) => program.startsWith('git')) || undefined,
+    setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
+    newBranch: headChanges.find(({ kind }) => kind === 'new-branch')?.to,
+  };
+}
+
+/** The call as the person is shown it. A pass holds for exactly this text. */
+export function describeCall(call: ToolCall, cwd: string, repo: Repo): string {
+  const shown = (path: string) => relative(repo.root, path) || '.';
+  const folder = shown(cwd) === '.' ? '' : `(in ${shown(cwd)}) `;
+  const text =
+    call.type === 'shell'
+      ? folder + call.command
+      : call.edits.map(({ kind, path }) => `${EDIT_VERBS[kind]} ${shown(path)}`).join('\n');
+  if (text.length <= DESCRIPTION_LENGTH) return text;
+  const rest = `${text.length - DESCRIPTION_LENGTH} more characters, ${quickHash(Buffer.from(text))}`;
+  return `${text.slice(0, DESCRIPTION_LENGTH)}… (${rest})`;
+}
+
+const EDIT_VERBS = {
+  write: 'overwrite',
+  replace: 'edit',
+  patch: 'edit',
+  opaque: 'edit',
+  delete: 'delete',
+};

@@ -1,0 +1,31 @@
+import type { Attribute, Change } from '../journal/entry';
+import { type Recording, recordChanges } from '../journal/record';
+import { publishTouches } from '../participants/touches';
+import type { Scope } from '../scope';
+import { updateState } from '../state/update';
+import { announceLosses } from './losses';
+
+/**
+ * Records what has changed outside any hook's own call, and tells those who lost work by it. A
+ * loss by a call in flight is left to that call's second hook, which knows the circumstances.
+ */
+export async function recordAndTell(
+  scope: Scope,
+  options: { paths?: readonly string[]; attribute?: Attribute } = {},
+): Promise<Recording> {
+  const recording = await recordChanges(scope, options);
+  const { changes, hasHeadMoved, journal } = recording;
+  if (!hasHeadMoved && !changes.some(({ losses }) => losses.length > 0)) return recording;
+
+  await updateState(scope, (draft) => {
+    const busy = draft.participants
+      .filter(({ activity }) => activity?.calls.length)
+      .map(({ name }) => name);
+    announceLosses(
+      draft,
+      changes.filter(({ author }: Change) => !busy.includes(author ?? '')),
+    );
+    publishTouches(draft, journal.summaries());
+  });
+  return recording;
+}

@@ -1,0 +1,54 @@
+import { decisionEvent } from '../decisions/decision';
+import { openDecisions } from '../decisions/open';
+import { readFolds } from '../folds/read';
+import { quickHash } from '../hash';
+import type { Scope } from '../scope';
+import { findSecret } from '../secrets/refuse';
+import { updateState } from '../state/update';
+import type { GuardAnswer, HostEvent } from './events';
+import { pausedUntil, takePass } from './overrule';
+import { type Objection, suggester } from './wording';
+
+/**
+ * Turns an objection into the guard's ruling. Undefined when the person has overruled it, by a
+ * pause or by a pass for this call.
+ */
+export async function ruleOn(
+  scope: Scope,
+  event: HostEvent,
+  { agent, description }: { agent: string; description: string },
+  { verdict, reasons, advice, paths }: Objection,
+): Promise<GuardAnswer['ruling']> {
+  const call = await withoutSecret(description);
+  if (pausedUntil(scope) !== undefined || (await takePass(scope, agent, call))) return undefined;
+  if (verdict === 'ask' && event.canAsk) return { verdict, reason: `Pair: ${reasons.join(' ')}` };
+
+  const type = verdict === 'ask' ? 'ask' : 'refusal';
+  const id = await updateState(scope, (draft) => {
+    const repeated = openDecisions(readFolds(draft.repo), draft.now).find(
+      (each) => each.type === type && each.agent === agent && each.about.call === call,
+    );
+    const text = reasons.join(' ');
+    return (
+      repeated?.id ??
+      draft.post(decisionEvent({ type, agent, text, refs: paths, about: { call } })).id
+    );
+  });
+  const allow = suggester(event.pairCommand)('decide', id, 'allow');
+  const overrule =
+    verdict === 'ask'
+      ? `The person has been asked, and can allow it once in the editor or with: ${allow}`
+      : `Do not work around this. Only the person can allow it, in the editor or with: ${allow}`;
+  return {
+    verdict: 'refuse',
+    reason: ['Pair refused this call.', ...reasons, ...advice, overrule].join('\n'),
+  };
+}
+
+/** The call goes on the board, which every agent reads. */
+async function withoutSecret(call: string): Promise<string> {
+  const kind = await findSecret(call);
+  return kind === undefined
+    ? call
+    : `(a command that holds ${kind}, ${quickHash(Buffer.from(call))})`;
+}
