@@ -8,6 +8,9 @@ import { Script } from 'node:vm';
 /** A hash of the bundles, set by the build. V8 itself checks only the length of the source. */
 declare const BUILD_ID: string;
 
+// The editor's launchers set it to run us. It would break an Electron app that we start.
+delete process.env.ELECTRON_RUN_AS_NODE;
+
 const args = process.argv.slice(2);
 const command = args.find(
   (arg, index) => /^[a-z]+$/.test(arg) && !/^--(repo|agent)$/.test(args[index - 1] ?? ''),

@@ -15,6 +15,9 @@ const PAGE_BYTES: Record<Context['surface'], number> = {
   cli: 32 * 1024 * 1024,
 };
 
+/** A search must not hold up the extension host. The page asks again from where this stopped. */
+const UI_SCAN_BYTES = 512 * 1024;
+
 export const board = defineOperation({
   summary: 'Read the board: the newest events, or those since a cursor.',
   input: z.strictObject({
@@ -42,7 +45,8 @@ export const board = defineOperation({
     const matches = (event: BoardEvent) =>
       !(only_other && event.agent === caller) && hasAllWords(event, words);
     const maxBytes = PAGE_BYTES[context.surface];
-    return readPage(context, { limit, since, before, matches, maxBytes });
+    const maxScanBytes = context.surface === 'ui' ? UI_SCAN_BYTES : undefined;
+    return readPage(context, { limit, since, before, matches, maxBytes, maxScanBytes });
   },
 
   shows: ({ events }) => events.filter(({ data }) => !data?.told).map(({ id }) => id),

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import { MEMORY_OPERATIONS } from './memory/table';
 import type { Operation } from './operation';
+import { SYNC_OPERATIONS } from './sync/table';
 import { TASK_OPERATIONS } from './tasks/table';
 import { WORK_OPERATIONS } from './work/table';
 
@@ -20,6 +21,7 @@ export const OPERATIONS = {
   ...WORK_OPERATIONS,
   ...TASK_OPERATIONS,
   ...MEMORY_OPERATIONS,
+  ...SYNC_OPERATIONS,
   decide: async () => (await import('./decide')).decide,
   pause: async () => (await import('./pause')).pause,
   init: async () => (await import('./init')).init,
@@ -49,6 +51,7 @@ export const FAMILIES: Record<string, string> = {
   task: 'Work with a driver and perhaps a navigator, who reviews it.',
   review: "Ask for a peer's review or opinion, or give your verdict.",
   memory: 'Search, read and record lessons, rules and reasons that outlive a session.',
+  sync: "Exchange messages, tasks and claims with teammates' checkouts, through a git remote.",
 };
 
 /** The family's actions, by their second word. */

@@ -15,6 +15,8 @@ export interface PageQuery {
   matches?: (event: BoardEvent) => boolean;
   /** Stop before the stored size of the page passes this. One event always fits. */
   maxBytes?: number;
+  /** Stop, perhaps with an empty page, after looking through this much of the board. */
+  maxScanBytes?: number;
 }
 
 export interface BoardPage {
@@ -44,24 +46,22 @@ function pageBack(board: BoardReader, query: PageQuery): BoardPage {
   if (end === undefined) {
     throw new PairError('not-found', 'The before cursor does not belong to this board.');
   }
-  const { entries, hasMore } = take(board.backwards(end), query);
-  const oldest = entries.at(-1);
+  const { entries, next } = take(board.backwards(end), query);
   return {
     events: entries.map(({ event }) => event).reverse(),
     cursor: board.cursorAt(end),
     more: end < board.end,
-    earlier: hasMore && oldest ? board.cursorAt(oldest.start) : undefined,
+    earlier: next && board.cursorAt(next.end),
   };
 }
 
 function pageOn(board: BoardReader, query: PageQuery, since: string): BoardPage {
   const start = isCursor(since) ? board.offsetOf(since) : firstAtOrAfter(board, parseTime(since));
-  const { entries, hasMore } = take(board.forwards(start ?? 0), query);
-  const newest = entries.at(-1);
+  const { entries, next } = take(board.forwards(start ?? 0), query);
   return {
     events: entries.map(({ event }) => event),
-    cursor: board.cursorAt(hasMore && newest ? newest.end : board.end),
-    more: hasMore,
+    cursor: board.cursorAt(next?.start ?? board.end),
+    more: next !== undefined,
     restarted: start === undefined || undefined,
   };
 }
@@ -82,15 +82,20 @@ function parseTime(text: string): number {
   );
 }
 
-function take(source: Iterable<Entry>, query: PageQuery): { entries: Entry[]; hasMore: boolean } {
+/** `next` is the first event that is left for another page. */
+function take(source: Iterable<Entry>, query: PageQuery): { entries: Entry[]; next?: Entry } {
+  const { limit, matches, maxBytes = Infinity, maxScanBytes = Infinity } = query;
   const entries: Entry[] = [];
   let bytes = 0;
+  let scanned = 0;
   for (const entry of source) {
-    if (query.matches && !query.matches(entry.event)) continue;
+    if (scanned > maxScanBytes) return { entries, next: entry };
+    scanned += entry.end - entry.start;
+    if (matches && !matches(entry.event)) continue;
     bytes += entry.end - entry.start;
-    const isTooBig = entries.length > 0 && bytes > (query.maxBytes ?? Number.POSITIVE_INFINITY);
-    if (entries.length === query.limit || isTooBig) return { entries, hasMore: true };
+    const isTooBig = entries.length > 0 && bytes > maxBytes;
+    if (entries.length === limit || isTooBig) return { entries, next: entry };
     entries.push(entry);
   }
-  return { entries, hasMore: false };
+  return { entries };
 }
