@@ -132,9 +132,9 @@ async function speed(scratch, { notes, queries }) {
   });
   const before = () =>
     rmSync(scratch.path('.git/pair/memory-cache'), { recursive: true, force: true });
-  const slow = await timeInTurns(
+  const medians = await timeInTurns(
     { index: { before, run: () => pair('index') }, tidy: () => pair('tidy') },
-    { rounds: 1, warmUp: 0 },
+    { rounds: 3, warmUp: 0 },
   );
 
   const agent = await connectMcp(scratch, { agent: 'bench' });
@@ -154,8 +154,8 @@ async function speed(scratch, { notes, queries }) {
       { mcpAdd: (round) => mustCall(agent, { action: 'add', ...note(round) }) },
       { cliAdd: (round) => pair('add', note(round).title, `--text=${note(round).text}`) },
     ];
-    for (const tasks of groups) Object.assign(slow, await timeInTurns(tasks, { rounds: 21 }));
-    return slow;
+    for (const tasks of groups) Object.assign(medians, await timeInTurns(tasks, { rounds: 21 }));
+    return medians;
   } finally {
     await agent.close();
     bare.remove();

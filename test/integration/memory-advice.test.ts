@@ -46,6 +46,11 @@ test('advice follows new entries, edits by hand and a damaged cache', async () =
   expect(await titlesFor(scope, 'c.ts')).toEqual(['Hand', 'Everywhere']);
 
   const cache = scratch.path(CACHE, 'advice');
-  writeFileSync(cache, readFileSync(cache).subarray(0, -20));
-  expect(await titlesFor(scope, 'c.ts')).toEqual(['Hand', 'Everywhere']);
+  for (const damage of [
+    (bytes) => bytes.subarray(0, -20),
+    (bytes) => bytes.fill(0, bytes.indexOf(10) + 1),
+  ]) {
+    writeFileSync(cache, damage(readFileSync(cache)));
+    expect(await titlesFor(scope, 'c.ts')).toEqual(['Hand', 'Everywhere']);
+  }
 });

@@ -145,16 +145,23 @@ test('changing memoryFolder moves private entries and loses none', async () => {
   expect(await titles('fruit')).toContain('Entry 0');
 });
 
-test.each(['../outside', 'link', '.git/hooks', '.PAIR/x', '.claude/commands', '.'])(
-  'memoryFolder %s is ignored',
-  async (memoryFolder) => {
-    const { scratch, scope, add } = memoryRepo();
-    symlinkSync(scratch.home, scratch.path('link'));
-    scratch.write({ '.pair/config.json': JSON.stringify({ memoryFolder }) });
-    expect((await add('Kept')).file).toContain(scratch.path(PRIVATE));
-    expect(scope.warnings[0]).toContain('memoryFolder is ignored');
-  },
-);
+test.each([
+  '../outside',
+  'link',
+  '.git/hooks',
+  '.PAIR/x',
+  '.claude/commands',
+  'file',
+  'file/below',
+  '.',
+])('memoryFolder %s is ignored', async (memoryFolder) => {
+  const { scratch, scope, add } = memoryRepo();
+  symlinkSync(scratch.home, scratch.path('link'));
+  scratch.write({ file: '' });
+  scratch.write({ '.pair/config.json': JSON.stringify({ memoryFolder }) });
+  expect((await add('Kept')).file).toContain(scratch.path(PRIVATE));
+  expect(scope.warnings[0]).toContain('memoryFolder is ignored');
+});
 
 test('reading an empty memory creates nothing', async () => {
   const { scratch, titles } = memoryRepo();

@@ -13,7 +13,7 @@ const VAULT = {
   'vault/Broken.md': '---\ntitle: Fix: the build\naliases: [one, two\n\tkind: x\n---\nBody.',
   'vault/Unclosed.md': '---\ntitle: Never closed\nwalrus',
   'vault/Ruled.md': '---\nJust prose\n---\nMore.',
-  'vault/笔记.md': '# 会议记录\n内容',
+  'vault/笔记.md': '# [会议记录](https://example.org) <img src="a.png"> ![b](b.png)\n内容',
   'vault/work/Plan.md': 'Intro.\n\n## Next steps\nShip. ^step',
   'vault/work/Index.md': '[[Plan]]',
   'vault/home/Plan.md': 'Garden.',
@@ -36,7 +36,7 @@ test('imports a vault as people keep it, and says what it skipped', async () => 
   const { scratch, scope, titles } = vaultRepo(VAULT);
   symlinkSync(scratch.home, scratch.path('vault/link'));
   expect(scratch.pair(['memory', 'import', 'vault']).stdout.trim().split('\n').sort()).toEqual([
-    'Imported 10 new notes: 0 updated, 0 unchanged, 5 skipped.',
+    'Imported: 10 added, 0 updated, 0 unchanged, 5 skipped.',
     'Skipped, a link or a special file: link',
     'Skipped, hidden: .obsidian',
     'Skipped, not Markdown: a.png',

@@ -37,7 +37,8 @@ export function writeAdvice(
 /** The lines, unless they are out of date or damaged. */
 export function readAdvice(folders: MemoryFolders, key: string, now: number): Buffer | undefined {
   const bytes = readCache(advicePath(folders));
-  if (!bytes) return undefined;
+  // A crash can leave a file of the right length that holds zeros.
+  if (!bytes || bytes.includes(0)) return undefined;
   const start = bytes.indexOf('\n') + 1;
   const header = parseObject(bytes.toString('utf8', 0, start));
   if (header?.key !== key || header.bytes !== bytes.length - start) return undefined;

@@ -2,6 +2,7 @@ import type { Repo } from '../repo/find';
 import { pathKey } from '../repo/overlap';
 import type { AdviceLine } from './advice';
 import { type Catalog, isLive } from './catalog';
+import { MEMORY_LIMITS } from './limits';
 
 /** An entry also speaks for the paths of those that were merged into it. */
 export async function adviceLines(repo: Repo, catalog: Catalog): Promise<string[]> {
@@ -14,13 +15,18 @@ export async function adviceLines(repo: Repo, catalog: Catalog): Promise<string[
     const stamp = catalog.files[row]?.stamp ?? -1;
     for (const path of entry.paths) {
       const key = path === '.' ? '' : pathKey(repo, path);
-      const { folder = key, pattern } = key.includes('*') ? await compile(key) : {};
+      const { folder = key, pattern } = isPattern(key) ? await compile(key) : {};
       const file = `${catalog.roots.indexOf(root)}/${name}`;
       const line: AdviceLine = { id, title, kind, author, file, stamp, pattern };
       lines.push(`${folder}\t${JSON.stringify(line)}\n`);
     }
   }
   return lines;
+}
+
+function isPattern(path: string): boolean {
+  const wildcards = path.match(/\*+/g)?.length ?? 0;
+  return wildcards > 0 && wildcards <= MEMORY_LIMITS.wildcardsPerPattern;
 }
 
 /** A pattern is filed under the folder that it starts with. As in .gitignore, `*.sql` is at any depth. */

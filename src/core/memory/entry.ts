@@ -11,7 +11,7 @@ import { linkTargets } from './link-syntax';
 export const ARCHIVED = 'archive';
 
 const ID = /^[0-9a-f]{10}$/;
-const HEADING = /^\s*# +(.+)/;
+const HEADING = /^\s*# +(.{1,2000})/;
 const READ_KEYS = /^(id|title|kind|author|paths?|alias(es)?|superseded_by)$/;
 const UNSEARCHED_KEYS = /^(created|updated|modified|date|imported|original_id|cssclass(es)?)$/;
 
@@ -62,13 +62,14 @@ export async function parseEntry(name: string, text: string): Promise<ParsedEntr
   const { blocks, body } = splitNote(text);
   const fields = new Map<string, FieldValue>();
   const properties: string[] = [];
-  for (const block of blocks) {
-    if (READ_KEYS.test(block.key)) fields.set(block.key, await fieldOf(block));
-    else if (!UNSEARCHED_KEYS.test(block.key)) properties.push(rawValueOf(block));
+  for (const { key, text: lines } of blocks) {
+    const block = { key, text: lines.slice(0, MEMORY_LIMITS.fieldLength) };
+    if (READ_KEYS.test(key) && !fields.has(key)) fields.set(key, await fieldOf(block));
+    else if (!UNSEARCHED_KEYS.test(key)) properties.push(rawValueOf(block));
   }
   const one = (key: string) => tidyLine([fields.get(key) ?? []].flat().join(', ')) || undefined;
   const id = one('id') ?? '';
-  const title = one('title') ?? (tidyLine(HEADING.exec(body)?.[1] ?? '') || baseName(name));
+  const title = one('title') ?? (headingOf(body) || baseName(name));
   const summary: Summary = {
     id: ID.test(id) ? id : idFrom(name),
     version: versionOf(text),
@@ -86,6 +87,16 @@ export async function parseEntry(name: string, text: string): Promise<ParsedEntr
 
 export function tidyLine(text: string): string {
   return clip(text.replace(/\s+/g, ' ').trim(), MEMORY_LIMITS.titleLength);
+}
+
+/** The heading that opens the text, without its badges and the addresses of its links. */
+function headingOf(body: string): string {
+  const heading = HEADING.exec(body)?.[1] ?? '';
+  const withoutImages = heading.replace(
+    /!\[[^\]]*\]\([^)]*\)|<\/?(a|img|br|p|div|span)\b[^>]*>/g,
+    '',
+  );
+  return tidyLine(withoutImages.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1'));
 }
 
 function listOf(value: FieldValue = []): string[] {

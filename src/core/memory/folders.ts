@@ -5,7 +5,7 @@ import type { Repo } from '../repo/find';
 import { isInternal, toRepoPath } from '../repo/paths';
 import { readConfig } from '../state/config';
 import { readText } from '../store/files';
-import { stampOf } from '../store/tree';
+import { isFolder, stampOf } from '../store/tree';
 import { clip } from '../text/format';
 import { word } from '../text/safe';
 
@@ -67,10 +67,13 @@ function readUsedFolders(repo: Repo, file: string): string[] {
 function checkFolder(repo: Repo, typed: string): { path?: string; problem?: string } {
   try {
     const path = toRepoPath(repo, repo.root, typed);
-    const isUsable = path !== '' && !isInternal(path) && !HOST_FOLDER.test(path);
-    if (isUsable && !/[\r\n]/.test(path)) return { path };
     const shown = word(clip(typed, 200));
-    return { problem: `${shown} is the repository's root, or belongs to git, Pair or a host.` };
+    if (path === '' || isInternal(path) || HOST_FOLDER.test(path)) {
+      return { problem: `${shown} is the repository's root, or belongs to git, Pair or a host.` };
+    }
+    const absolute = join(repo.root, path);
+    const isUsable = !/[\r\n]/.test(path) && (stampOf(absolute) === 0 || isFolder(absolute));
+    return isUsable ? { path } : { problem: `${shown} cannot be a folder.` };
   } catch (error) {
     return { problem: toPairError(error).message };
   }

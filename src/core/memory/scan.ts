@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { toPairError } from '../errors';
 import type { Scope } from '../scope';
 import { readNote } from '../store/notes';
@@ -96,7 +97,7 @@ async function readFile(
   // The name that a person gave a file is one more title. The one that Pair gave only repeats it.
   const fileTitle = name.includes(summary.id) ? [] : [baseName(name)];
   const titles = [summary.title, ...fileTitle, ...(summary.aliases ?? [])];
-  const rest = [body, properties, ...summary.paths];
+  const rest = [body, properties, posix.dirname(name), ...summary.paths];
   return {
     file: { ...file, summary },
     row: old.vocabulary.rowFor(titles.join('\n'), rest.join('\n')),

@@ -1,4 +1,4 @@
-import { constants, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { constants, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { realPath } from '../repo/paths';
@@ -19,10 +19,6 @@ export function readNote(path: string, mostBytes: number): string {
     if (!text.includes('\0')) return text.replace(/\r{1,2}\n|\r/g, '\n');
   } catch {}
   throw new PairError('storage', 'not saved as UTF-8 text');
-}
-
-export function isFolder(path: string): boolean {
-  return existsSync(path) && statSync(path).isDirectory();
 }
 
 export function noteExists(path: string): boolean {

@@ -49,6 +49,10 @@ function reasonToSkip(item: Dirent): string | undefined {
 
 const IF_PRESENT = { throwIfNoEntry: false };
 
+export function isFolder(path: string): boolean {
+  return lstatSync(path, IF_PRESENT)?.isDirectory() ?? false;
+}
+
 /** A number that changes whenever the file does. 0 when there is no such file. */
 export function stampOf(path: string): number {
   const stats = lstatSync(path, IF_PRESENT);

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { ImportReport } from '../../core/memory/import';
 import { resolveFolder } from '../../core/repo/find';
-import { count, SECOND, someOf } from '../../core/text/format';
+import { SECOND, someOf } from '../../core/text/format';
 import { oneLine } from '../../core/text/safe';
 import { type Context, defineOperation } from '../operation';
 
@@ -21,7 +21,7 @@ export const importNotes = defineOperation({
   },
 
   render({ added, updated, unchanged, skipped }) {
-    const summary = `Imported ${count(added, 'new note')}: ${updated} updated, ${unchanged} unchanged, ${skipped.length} skipped.`;
+    const summary = `Imported: ${added} added, ${updated} updated, ${unchanged} unchanged, ${skipped.length} skipped.`;
     return [summary, ...skippedLines(skipped)].join('\n');
   },
 });

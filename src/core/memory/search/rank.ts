@@ -10,7 +10,7 @@ const B = 0.75;
 /** An entry with no word of the query is a hit only if its vector is this close. */
 const LEAST_SIMILARITY = 0.4;
 /** For a title that has every word of the query and no other. A longer title gets its share. */
-const TITLE_BONUS = 0.5;
+const TITLE_BONUS = 1;
 
 export interface Ranked {
   entry: Entry;
