@@ -42,7 +42,7 @@ export interface ParsedEntry {
   properties: string;
 }
 
-export function hashOf(text: string, length: number): string {
+function hashOf(text: string, length: number): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 

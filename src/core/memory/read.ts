@@ -47,7 +47,7 @@ export function labelOf(entry: Entry): EntryLabel {
   return { id, version, title, kind, author, paths, file: fileOf(entry), supersededBy };
 }
 
-export const referenceTo = ({ id, title }: Reference): Reference => ({ id, title });
+const referenceTo = ({ id, title }: Reference): Reference => ({ id, title });
 
 export function readEntryText(entry: Entry): string {
   return readNote(fileOf(entry), MEMORY_LIMITS.entryBytes);
