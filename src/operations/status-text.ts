@@ -1,6 +1,8 @@
 import type { BoardEvent } from '../core/board/event';
 import { eventHeader } from '../core/board/render';
 import type { FileChange, GitStatus } from '../core/git/status';
+import type { AuthorTotals } from '../core/journal/by-author';
+import { PERSON } from '../core/participants/participant';
 import type { ParticipantView, Roster } from '../core/participants/roster';
 import { clipBytes, fitLines } from '../core/text/fit';
 import { count, duration, someOf } from '../core/text/format';
@@ -12,30 +14,37 @@ export interface Status extends GitStatus, Roster {
   you?: string;
   messages: BoardEvent[];
   problems: string[];
+  authors: AuthorTotals[];
+  /** The paths in which work was overwritten lately. */
+  lost: string[];
   openTasks: number;
   openDecisions: number;
   /** Until when the guard refuses nothing. */
   pausedUntil?: number;
 }
 
-// In bytes. Together they keep the reply under 1,200 for two participants, and always under 4,000.
+// In bytes. Together they keep the reply under 1,200 for two participants at ordinary work, and always under 4,000.
 const BUDGET = {
-  header: 130,
-  participant: 220,
-  allParticipants: 2500,
-  changes: 240,
-  messages: 330,
+  header: 110,
+  pending: 240,
+  participant: 200,
+  allParticipants: 2000,
+  author: 36,
+  allAuthors: 400,
+  changes: 200,
+  messages: 300,
   problems: 500,
 };
 const MESSAGE_PREVIEW_BYTES = 70;
 const NOTE_PREVIEW_BYTES = 60;
+const PROMPT_PREVIEW_BYTES = 40;
 
 export function renderStatus(status: Status, now: number): string {
   return [
     clipBytes(header(status), BUDGET.header),
     ...pendingLines(status, now),
     ...participantLines(status, now),
-    ...changeLines(status.changes),
+    ...changeLines(status),
     ...messageLines(status.messages, now),
     ...fitLines(
       status.problems,
@@ -60,13 +69,17 @@ function header({ branch, head, upstream, you }: Status): string {
   return `${you === undefined ? '' : `You are ${word(you)}. `}${[place, ...facts].join(', ')}.`;
 }
 
-function pendingLines({ openTasks, openDecisions, pausedUntil }: Status, now: number): string[] {
+function pendingLines(
+  { openTasks, openDecisions, pausedUntil, lost }: Status,
+  now: number,
+): string[] {
   const facts = [
+    lost.length > 0 && `Lost work in ${someOf(lost, 2)} (pair restore).`,
     openTasks > 0 && `${count(openTasks, 'open task')} (pair task list).`,
     openDecisions > 0 && `${count(openDecisions, 'decision')} for the person (pair decide).`,
     pausedUntil && `Refusals are paused for ${duration(pausedUntil - now)}.`,
   ].filter(Boolean);
-  return facts.length > 0 ? [facts.join(' ')] : [];
+  return facts.length > 0 ? [clipBytes(facts.join(' '), BUDGET.pending)] : [];
 }
 
 function participantLines(status: Status, now: number): string[] {
@@ -86,9 +99,15 @@ function participantLines(status: Status, now: number): string[] {
 }
 
 function participantLine(participant: ParticipantView, status: Status, now: number): string {
-  const { name, presence, lastSeen, waitingFor } = participant;
+  const { name, presence, lastSeen, waitingFor, isGuarded, prompt } = participant;
   const state = presence === 'working' ? presence : `${presence} ${duration(now - lastSeen)}`;
-  const who = `  ${word(clipBytes(name, 60))} (${state})`;
+  const isUnguarded = !isGuarded && name !== PERSON && !name.includes('@');
+  const facts = [
+    state,
+    isUnguarded && 'unguarded',
+    prompt && quoted(clipBytes(prompt, PROMPT_PREVIEW_BYTES)),
+  ];
+  const who = `  ${word(clipBytes(name, 60))} (${facts.filter(Boolean).join(', ')})`;
   const claims = status.claims.filter(({ agent }) => agent === name);
   const paths = claims.flatMap((claim) => claim.paths);
   const note = claims.findLast((claim) => claim.note !== '')?.note;
@@ -106,13 +125,17 @@ function participantLine(participant: ParticipantView, status: Status, now: numb
   return clipBytes(withAtMost(most), BUDGET.participant - 1);
 }
 
-function changeLines(changes: FileChange[]): string[] {
+function changeLines({ changes, authors }: Status): string[] {
   if (changes.length === 0) return ['The working tree is clean.'];
+  const shares = authors.map(
+    ({ author, files, added, removed }) =>
+      `${author === undefined ? 'unknown' : word(author)} ${count(files, 'file')} +${added} -${removed}`,
+  );
+  const hasAuthor = authors.some(({ author }) => author !== undefined);
+  const title = count(changes.length, 'change') + (hasAuthor ? ` (${shares.join('; ')})` : '');
+  const room = Math.min(BUDGET.author * (authors.length + 1), BUDGET.allAuthors);
   const toLine = ({ code, path }: FileChange) => `  ${code.replaceAll('.', ' ')} ${word(path)}`;
-  return [
-    `${count(changes.length, 'change')}:`,
-    ...fitLines(changes, BUDGET.changes, toLine, rest),
-  ];
+  return [`${clipBytes(title, room)}:`, ...fitLines(changes, BUDGET.changes, toLine, rest)];
 }
 
 function messageLines(messages: BoardEvent[], now: number): string[] {

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { recentMessages } from '../core/board/recent';
+import { readRecent } from '../core/board/recent';
 import { openDecisions } from '../core/decisions/open';
 import { readFolds } from '../core/folds/read';
 import { readGitStatus } from '../core/git/status';
@@ -17,7 +17,7 @@ const RECENT_MESSAGES = 3;
 const PREVIEW_LENGTH = 200;
 
 export const status = defineOperation({
-  summary: 'Show who holds what, the changed files and the latest messages.',
+  summary: 'Show who holds what, who changed what, and the latest messages.',
   input: z.strictObject({}),
   help: {},
   effect: 'read',
@@ -27,11 +27,16 @@ export const status = defineOperation({
   async run(_input, context): Promise<Status> {
     const untracked = context.surface === 'ui' ? 'all' : 'normal';
     // Git starts first, and works while Pair's own files are read.
-    const [git, pair] = await Promise.all([
+    const [git, { state, ...pair }] = await Promise.all([
       readGitStatus(context.repo, { untracked, signal: context.signal }),
       readPairStatus(context),
     ]);
-    return { root: context.repo.root, ...git, ...pair };
+    const mayHaveAuthors =
+      git.changes.length > 0 && state.participants.length + state.claims.length > 0;
+    const authors = mayHaveAuthors
+      ? await (await import('./status-authors')).authorsOfChanges(context, state, git.changes)
+      : [];
+    return { root: context.repo.root, ...git, authors, ...pair };
   },
 
   render: (result, context) => renderStatus(result, context.now()),
@@ -40,15 +45,16 @@ export const status = defineOperation({
 async function readPairStatus(context: Context) {
   const state = await observeState(context, context.caller);
   const folds = readFolds(context.repo);
+  const { messages, lost } = readRecent(context.repo, RECENT_MESSAGES, state.now);
   return {
+    state,
+    you: nameOf(state, context.caller),
+    ...rosterOf(state),
+    messages: messages.map((message) => ({ ...message, text: clip(message.text, PREVIEW_LENGTH) })),
+    lost,
     openTasks: folds.tasks.filter(isOpen).length,
     openDecisions: openDecisions(folds, state.now).filter(({ needsYou }) => needsYou).length,
     pausedUntil: pausedUntil(context),
-    you: nameOf(state, context.caller),
-    ...rosterOf(state),
-    messages: recentMessages(context.repo, RECENT_MESSAGES).map((message) => {
-      return { ...message, text: clip(message.text, PREVIEW_LENGTH) };
-    }),
     problems: findProblems(state),
   };
 }

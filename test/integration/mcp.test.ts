@@ -39,7 +39,7 @@ test('an MCP agent and a shell agent work on the same files', async () => {
 
   expect(scratch.pair(['wait', '--agent', 'shell']).stdout).toContain('| Now');
   expect(scratch.pair(['claim', 'src/a.ts', '--agent', 'shell']).status).toBe(0);
-  expect((await agent.call('status')).text).toContain('shell (working) holds src/a.ts');
+  expect((await agent.call('status')).text).toContain('shell (working, unguarded) holds src/a.ts');
   expect((await agent.call('board', { only_other: true })).text).not.toContain('| Now');
   expect(await agent.call('wait', { timeout: 0 })).toEqual({
     text: 'No message yet.',

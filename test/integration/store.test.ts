@@ -177,7 +177,9 @@ describe('a disk that takes no writes', () => {
     const output = onOwnDisk(`cat /dev/zero > .pair/filler 2>/dev/null
       pair claim README.md --agent b
       rm .pair/filler; pair claim README.md --agent c; pair status`);
-    expect(output).toMatch(/the disk is full\.\nClaimed README.md as c.*a \(working\) holds src/s);
+    expect(output).toMatch(
+      /the disk is full\.\nClaimed README.md as c.*a \(working, unguarded\) holds src/s,
+    );
   });
 
   test.runIf(canMount)('a read-only one is named, and can still be read', () => {

@@ -1,19 +1,43 @@
+import { isObject } from '../json';
 import type { Repo } from '../repo/find';
+import { HOUR } from '../text/format';
 import { type BoardEvent, isMessage } from './event';
 import { readBoard } from './reader';
 
 /** A long run of automatic events must not make the search for messages long too. */
 const MOST_EVENTS_READ = 50;
 
-/** The last few messages, oldest first. */
-export function recentMessages(repo: Repo, count: number): BoardEvent[] {
-  return readBoard(repo, (board) => {
-    const messages: BoardEvent[] = [];
-    let read = 0;
-    for (const { event } of board.backwards()) {
-      if (isMessage(event)) messages.unshift(event);
-      if (messages.length === count || ++read === MOST_EVENTS_READ) break;
+export interface Recent {
+  /** The last few, oldest first. */
+  messages: BoardEvent[];
+  /** The paths in which work was overwritten within the hour, and not restored since. */
+  lost: string[];
+}
+
+export function readRecent(repo: Repo, count: number, now: number): Recent {
+  const events = latestEvents(repo);
+  const lost = new Set<string>();
+  for (const event of events) {
+    const isNews = isLossForPerson(event) && now - Date.parse(event.ts) < HOUR;
+    for (const path of event.refs) {
+      if (isNews) lost.add(path);
+      if (event.kind === 'restore') lost.delete(path);
     }
-    return messages;
+  }
+  return { messages: events.filter(isMessage).slice(-count), lost: [...lost] };
+}
+
+function latestEvents(repo: Repo): BoardEvent[] {
+  return readBoard(repo, (board) => {
+    const events: BoardEvent[] = [];
+    for (const { event } of board.backwards()) {
+      if (events.unshift(event) === MOST_EVENTS_READ) break;
+    }
+    return events;
   });
+}
+
+/** A loss that nobody plainly meant. */
+export function isLossForPerson({ kind, data }: BoardEvent): boolean {
+  return kind === 'loss' && isObject(data?.loss) && data.loss.forPerson === true;
 }

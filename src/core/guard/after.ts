@@ -1,3 +1,4 @@
+import { adviseOnce } from '../delivery/advice';
 import { whoIsCommitting } from '../journal/committing';
 import type { Change } from '../journal/entry';
 import { type Recording, recordChanges } from '../journal/record';
@@ -44,12 +45,8 @@ async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: 
   });
   const changes = await withThoseRecordedMeanwhile(recording, agent, call);
   const written = changes.filter(({ author }) => author === agent).map(({ path }) => path);
-  const advice =
-    event.canInform && written.length > 0
-      ? await (await import('./advice')).findAdvice(scope, written)
-      : undefined;
 
-  return updateState(scope, (draft) => {
+  const { state, notices } = await updateState(scope, (draft) => {
     const participant = noteHook(draft, event);
     participant.activity.calls = participant.activity.calls.filter(({ id }) => id !== call.id);
     const isRepeat =
@@ -69,8 +66,12 @@ async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: 
     const notices = taken.map(
       (taking) => `Pair: while your call ran, ${describeTaking(taking)} They have been told.`,
     );
-    return { state: draft, notices: [...notices, ...(advice?.(participant) ?? [])] };
+    return { state: draft, notices };
   });
+
+  const canAdvise = event.canInform && written.length > 0;
+  const advice = canAdvise ? await adviseOnce(scope, state, agent, written) : undefined;
+  return { state, notices: advice ? [...notices, advice] : notices };
 }
 
 /** Another process may have recorded this call's work before its hook did. */

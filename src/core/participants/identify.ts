@@ -77,5 +77,3 @@ export function knownName(state: State, typed: string): string {
   if (names.includes(bare)) return bare;
   return names.find((name) => name.toLowerCase() === bare.toLowerCase()) ?? bare;
 }
-
-export const PRESENCE_LEASE_MS = 10 * 60_000;
