@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { Pipes, Terminal } from './consoles.mjs';
+import { DRIVERS } from './drivers.mjs';
+import { ScriptedModel } from './model.mjs';
+import { programOf } from './provision.mjs';
+import { PATIENCE_MS, until } from './waiting.mjs';
+
+/**
+ * A real host whose model is the test. Between two calls the agent is in the middle of its turn.
+ * Each tool call resolves to all that the model was told in return.
+ */
+export class Agent {
+  #driver;
+  #model;
+  #request;
+
+  constructor(stage, host) {
+    this.stage = stage;
+    this.host = host;
+    this.#driver = DRIVERS[host];
+    this.#model = new ScriptedModel(this.#driver.protocol, this.#driver.shellTool);
+  }
+
+  async start({ prompt = 'Do the work.', cwd = '.', env, resume, isInteractive } = {}) {
+    await this.#model.listen();
+    const { url } = this.#model;
+    const args = this.#driver.args({ url, prompt, resume, isInteractive });
+    this.console = new (isInteractive ? Terminal : Pipes)([programOf(this.host), ...args], {
+      cwd: this.stage.path(cwd),
+      env: { ...this.stage.env, ...this.#driver.env(url, this.stage), ...env },
+    });
+    if (isInteractive) await this.console.sees(this.#driver.readyMark);
+    if (isInteractive || this.#driver.promptLine) return this.prompt(prompt);
+    this.console.endInput();
+    return this.listen();
+  }
+
+  /** The names of the tools that the model is offered. */
+  get tools() {
+    return this.#request.tools;
+  }
+
+  /** Starts another turn. Without a terminal, only Claude Code has one. */
+  async prompt(text) {
+    await this.type(text);
+    return this.listen();
+  }
+
+  type(text) {
+    return this.console.enter(this.#isInteractive ? text : this.#driver.promptLine(text));
+  }
+
+  /** A slash command that needs no model, such as /clear. */
+  slash(command) {
+    return this.#untilTurnEnds(() => this.type(command));
+  }
+
+  read(path) {
+    return this.call(this.#driver.read(this.stage.path(path)));
+  }
+
+  async edit(path, before, after) {
+    await this.#readFirst(path);
+    return this.call(this.#driver.edit(this.stage.path(path), before, after));
+  }
+
+  async write(path, content) {
+    await this.#readFirst(path);
+    return this.call(this.#driver.write(this.stage.path(path), content));
+  }
+
+  shell(command) {
+    return this.call(this.#driver.shell(command));
+  }
+
+  /** Calls the MCP tool `pair_<name>`. */
+  mcp(name, input = {}) {
+    return this.call(this.#driver.mcp(name, input));
+  }
+
+  call(step) {
+    this.#request.reply(step);
+    return this.listen();
+  }
+
+  /** Waits for the host's next request to the model. */
+  async listen() {
+    let watch;
+    const failure = new Promise((_, reject) => {
+      const deadline = Date.now() + PATIENCE_MS;
+      watch = setInterval(() => {
+        if (!this.console.hasEnded() && Date.now() < deadline) return;
+        reject(new Error(`${this.host} asked the model nothing:\n${this.console.screen()}`));
+      }, 250);
+    });
+    try {
+      this.#request = await Promise.race([this.#model.nextRequest(), failure]);
+      return this.#request.news;
+    } finally {
+      clearInterval(watch);
+    }
+  }
+
+  /** Ends the turn. A host that takes no further prompt then quits. */
+  endTurn() {
+    return this.#untilTurnEnds(() => {
+      this.#request.reply({ text: 'Done.' });
+      this.#request = undefined;
+    });
+  }
+
+  async quit() {
+    if (this.#request) await this.endTurn();
+    if (this.#isInteractive) await this.type('/exit');
+    else this.console.endInput();
+    await this.#until(this.console.hasEnded, 'did not quit');
+  }
+
+  async kill() {
+    this.console?.kill();
+    this.#model.close();
+    if (this.console) await this.#until(this.console.hasEnded, 'did not die');
+  }
+
+  get #isInteractive() {
+    return this.console instanceof Terminal;
+  }
+
+  async #readFirst(path) {
+    if (this.#driver.mustReadFirst && existsSync(this.stage.path(path))) await this.read(path);
+  }
+
+  async #untilTurnEnds(act) {
+    const mark = this.#isInteractive ? 'Done.' : this.#driver.turnEndMark;
+    const count = () => (mark ? this.console.screen().split(mark).length : 0);
+    const before = count();
+    await act();
+    await this.#until(() => count() > before || this.console.hasEnded(), 'did not end its turn');
+  }
+
+  #until(check, complaint) {
+    return until(check, () => `${this.host} ${complaint}:\n${this.console.screen()}`);
+  }
+}

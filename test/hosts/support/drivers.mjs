@@ -1,0 +1,148 @@
+// How each host is started against a scripted model, and what its tools are called.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { anthropic, google, responses } from './protocols.mjs';
+
+const KEY = 'made-up-key-for-a-scripted-model';
+
+function writeHomeFile(scratch, path, content) {
+  mkdirSync(dirname(join(scratch.home, path)), { recursive: true });
+  const text = typeof content === 'string' ? content : JSON.stringify(content);
+  writeFileSync(join(scratch.home, path), text);
+}
+
+const claude = {
+  protocol: anthropic,
+  shellTool: 'Bash',
+  mustReadFirst: true,
+  prepare(scratch) {
+    writeHomeFile(scratch, '.claude.json', {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: [KEY.slice(-20)] },
+      projects: { [scratch.root]: { hasTrustDialogAccepted: true } },
+    });
+  },
+  env: (url, scratch) => ({
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: KEY,
+    CLAUDE_CODE_TMPDIR: scratch.env.TMPDIR,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_AUTOUPDATER: '1',
+    DISABLE_TELEMETRY: '1',
+  }),
+  // Prompts come as a stream, so that a headless session lives on between its turns.
+  args: ({ resume, isInteractive }) => [
+    ...['--permission-mode', 'acceptEdits', '--allowedTools', 'Bash'],
+    ...(resume ? ['--continue'] : []),
+    ...(isInteractive
+      ? []
+      : ['-p', '--verbose', '--input-format', 'stream-json', '--output-format', 'stream-json']),
+  ],
+  promptLine: (content) => JSON.stringify({ type: 'user', message: { role: 'user', content } }),
+  turnEndMark: '"type":"result"',
+  readyMark: 'accept edits on',
+  read: (file_path) => ({ tool: 'Read', input: { file_path } }),
+  edit: (file_path, old_string, new_string) => ({
+    tool: 'Edit',
+    input: { file_path, old_string, new_string },
+  }),
+  write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
+  shell: (command) => ({ tool: 'Bash', input: { command } }),
+  mcp: (name, input) => ({ tool: `mcp__plugin_pair_pair__pair_${name}`, input }),
+};
+
+/** Codex's default model has one tool, which runs a script that calls the others. */
+const codexCall = (name, input) => ({
+  tool: 'exec',
+  input: `text(JSON.stringify(await tools.${name}(${JSON.stringify(input)})));`,
+});
+const codexPatch = (...lines) =>
+  codexCall('apply_patch', ['*** Begin Patch', ...lines, '*** End Patch', ''].join('\n'));
+const marked = (mark, text) => text.replace(/\n$/, '').replace(/^/gm, mark);
+
+const codex = {
+  protocol: responses,
+  shellTool: 'exec',
+  prepare(scratch) {
+    const settings = [
+      'model_provider = "mock"',
+      'check_for_update_on_startup = false',
+      '[model_providers.mock]',
+      'name = "mock"',
+      'env_key = "MOCK_KEY"',
+      'wire_api = "responses"',
+      '[analytics]',
+      'enabled = false',
+      '[features]',
+      'daemon_updates = false',
+      '[sandbox_workspace_write]',
+      'exclude_slash_tmp = true',
+      `[projects.${JSON.stringify(scratch.root)}]`,
+      'trust_level = "trusted"',
+    ];
+    writeHomeFile(scratch, '.codex/config.toml', `${settings.join('\n')}\n`);
+  },
+  env: () => ({ MOCK_KEY: KEY }),
+  args: ({ url, prompt, resume }) => [
+    ...['exec', '--dangerously-bypass-hook-trust'],
+    ...['-c', `model_providers.mock.base_url="${url}/v1"`],
+    ...(resume ? ['resume', '--last'] : []),
+    prompt,
+  ],
+  edit: (path, before, after) =>
+    codexPatch(`*** Update File: ${path}`, '@@', marked('-', before), marked('+', after)),
+  write: (path, content) => codexPatch(`*** Add File: ${path}`, marked('+', content)),
+  shell: (cmd) => codexCall('exec_command', { cmd, login: false }),
+  mcp: (name, input) => codexCall(`mcp__pair__pair_${name}`, input),
+};
+
+const gemini = {
+  protocol: google,
+  shellTool: 'run_shell_command',
+  prepare(scratch) {
+    writeHomeFile(scratch, '.gemini/settings.json', {
+      security: { auth: { selectedType: 'gemini-api-key' } },
+      privacy: { usageStatisticsEnabled: false },
+      telemetry: { enabled: false },
+      general: { enableAutoUpdate: false },
+    });
+  },
+  env: (url) => ({
+    GOOGLE_GEMINI_BASE_URL: url,
+    GEMINI_API_KEY: KEY,
+    GEMINI_CLI_TRUST_WORKSPACE: 'true',
+  }),
+  args: ({ prompt, resume }) => [
+    ...['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', prompt],
+    ...(resume ? ['--resume', 'latest'] : []),
+  ],
+  edit: (file_path, old_string, new_string) => ({
+    tool: 'replace',
+    input: { file_path, old_string, new_string, instruction: 'Change it.' },
+  }),
+  write: (file_path, content) => ({ tool: 'write_file', input: { file_path, content } }),
+  shell: (command) => ({ tool: 'run_shell_command', input: { command } }),
+  mcp: (name, input) => ({ tool: `mcp_pair_pair_${name}`, input }),
+};
+
+const copilot = {
+  protocol: anthropic,
+  shellTool: 'bash',
+  prepare() {},
+  env: (url) => ({
+    COPILOT_PROVIDER_TYPE: 'anthropic',
+    COPILOT_PROVIDER_BASE_URL: url,
+    COPILOT_PROVIDER_API_KEY: KEY,
+    COPILOT_MODEL: 'claude-sonnet-4.5',
+    COPILOT_ALLOW_ALL: 'true',
+    COPILOT_OFFLINE: 'true',
+    COPILOT_AUTO_UPDATE: 'false',
+  }),
+  args: ({ prompt, resume }) => ['-p', prompt, ...(resume ? ['--continue'] : [])],
+  edit: (path, old_str, new_str) => ({ tool: 'edit', input: { path, old_str, new_str } }),
+  write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
+  shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it.' } }),
+  mcp: (name, input) => ({ tool: `pair-pair_${name}`, input }),
+};
+
+export const DRIVERS = { claude, codex, gemini, copilot };

@@ -1,0 +1,58 @@
+import { execFileSync, spawnSync } from 'node:child_process';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { cleanEnvironment } from '../../support/scratch.mjs';
+
+/** The makers' own packages, at the versions that docs/hosts.md describes. */
+const PACKAGES = {
+  // Its install script only puts the platform's binary in place.
+  claude: { name: '@anthropic-ai/claude-code', version: '2.1.358', script: 'install.cjs' },
+  codex: { name: '@openai/codex', version: '0.177.4' },
+  gemini: { name: '@google/gemini-cli', version: '0.72.0' },
+  copilot: { name: '@github/copilot', version: '1.0.102' },
+};
+
+export const HOST_NAMES = Object.keys(PACKAGES);
+
+const CACHE = process.env.PAIR_HOSTS_CACHE ?? join(homedir(), '.cache', 'pair-hosts');
+
+const folderOf = (host) => join(CACHE, `${host}-${PACKAGES[host].version}`);
+const readyMark = (host) => join(folderOf(host), 'ready');
+
+export const binFolderOf = (host) => join(folderOf(host), 'node_modules', '.bin');
+export const programOf = (host) => join(binFolderOf(host), host);
+export const isProvisioned = (host) => existsSync(readyMark(host));
+
+/** Installs the host unless the cache has it. Returns why it cannot run, if it cannot. */
+export function provision(host) {
+  if (isProvisioned(host)) return undefined;
+  try {
+    install(host);
+    writeFileSync(readyMark(host), '');
+    return undefined;
+  } catch (error) {
+    return String(error.stderr || error.message).trim();
+  }
+}
+
+function install(host) {
+  const { name, version, script } = PACKAGES[host];
+  const folder = folderOf(host);
+  const home = join(folder, 'home');
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(home, { recursive: true });
+
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--prefix', folder];
+  execFileSync('npm', ['install', ...flags, `${name}@${version}`], { stdio: 'pipe' });
+  const options = { cwd: home, env: cleanEnvironment(home), stdio: 'pipe' };
+  if (script) execFileSync(process.execPath, [join(folder, 'node_modules', name, script)], options);
+  const [command, ...args] = [...offlinePrefix(), programOf(host), '--version'];
+  execFileSync(command, args, options);
+}
+
+/** The words that run a command with no network but loopback. None where the system forbids it. */
+export function offlinePrefix() {
+  const prefix = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
+  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
+}
