@@ -12,6 +12,7 @@ const PROGRAMS = {
   mcp: 'src/mcp/server.ts',
   dashboard: 'src/dashboard/server.ts',
   extension: 'src/editor/extension.ts',
+  setup: 'src/hosts/setup/setup.ts',
 };
 
 /** Large and seldom needed, so they are read from disk only when they are. */

@@ -3,24 +3,22 @@ import { readProcStat } from '../core/processes';
 
 const MOST_ANCESTORS = 32;
 
-export interface Ancestor {
+interface Ancestor {
   pid: number;
   /** The program, or the script where the program is only its interpreter. */
   program: string;
 }
 
-/** The processes above this one, nearest first. Windows shows only the parent, without its name. */
-export async function readAncestors(): Promise<Ancestor[]> {
-  if (process.platform === 'win32') return [{ pid: process.ppid, program: '' }];
+/** The processes above this one, nearest first, each looked up only when it is reached. */
+export async function* ancestors(): AsyncGenerator<Ancestor> {
+  if (process.platform === 'win32') return;
   const lookUp = process.platform === 'linux' ? lookUpInProc : await lookUpWithPs();
-  const ancestors: Ancestor[] = [];
-  for (let pid = process.ppid; pid > 0 && ancestors.length < MOST_ANCESTORS; ) {
+  for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
     const found = lookUp(pid);
-    if (!found) break;
-    ancestors.push({ pid, program: programOf(found.args) });
+    if (!found) return;
+    yield { pid, program: programOf(found.args) };
     pid = found.parent;
   }
-  return ancestors;
 }
 
 type LookUp = (pid: number) => { parent: number; args: string[] } | undefined;

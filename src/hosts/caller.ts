@@ -6,11 +6,18 @@ import {
   type SessionEvidence,
   THE_PERSON,
 } from '../core/participants/participant';
-import { ownProcess, processRef } from '../core/processes';
-import { type Ancestor, readAncestors } from './ancestors';
+import { ownProcess, type ProcessRef, processRef } from '../core/processes';
+import { ancestors } from './ancestors';
 import { HOSTS, type HostSigns } from './signs';
 
 type Environment = NodeJS.ProcessEnv;
+type Meta = JsonObject | undefined;
+
+/** Tells who makes each call on one MCP connection. */
+export interface Connection {
+  toolCaller(meta: Meta): Promise<Caller>;
+  hookCaller(host: HostSigns, sessionId: string, meta: Meta): Caller;
+}
 
 export function chosenName(flag: string | undefined, env: Environment): string | undefined {
   return flag ?? (env.PAIR_AGENT || env.PAIR_ROLE || undefined);
@@ -24,70 +31,99 @@ export async function shellCaller(
 ): Promise<Caller> {
   const marked = HOSTS.filter((host) => host.shellMarkers.some((variable) => env[variable]));
   const mayBePerson = marked.length === 0 && (name ?? PERSON) === PERSON && (await isInteractive());
-  const ancestors = marked.length > 0 || mayBePerson ? await readAncestors() : [];
+  // The person's terminal may well lie inside an editor that also hosts agents.
+  const suspects = mayBePerson ? HOSTS.filter(({ program }) => program) : marked;
   // A host started from another's shell inherits its variables, so the nearest process decides.
-  const nearest = nearestHost(mayBePerson ? HOSTS : marked, ancestors, env);
+  const nearest = suspects.length > 0 ? await nearestHost(suspects, env) : undefined;
   if (mayBePerson && !nearest) return THE_PERSON;
 
   if (name !== undefined) checkChosenName(name);
   const host = nearest?.host ?? marked[0];
-  return { name, session: host && sessionOf(host, idIn(host, env), nearest?.pid) };
+  return { name, session: host && sessionOf(host, await idIn(host, env), nearest?.process) };
 }
 
-/** Tells who makes each call on one MCP connection, from the call's `_meta`. */
-export async function connectionCaller(
+/** Whose hook this process is. */
+export async function hookCaller(
+  host: HostSigns,
+  sessionId: string,
+  name: string | undefined,
+  env: Environment,
+): Promise<Caller> {
+  const nearest = await nearestHost([host], env);
+  return { name: usableName(name), session: sessionOf(host, sessionId, nearest?.process) };
+}
+
+export async function openConnection(
   clientName: string,
   name: string | undefined,
   env: Environment,
-): Promise<(meta: JsonObject | undefined) => Caller> {
-  if (name !== undefined) checkChosenName(name);
-  const host = HOSTS.find(({ client }) => client.test(clientName));
-  const bare: SessionEvidence = {
-    host: host?.name ?? nameFromClient(clientName),
-    process: ownProcess(),
-    isBareConnection: true,
-  };
-  if (!host?.program) return () => ({ name, session: bare });
+): Promise<Connection> {
+  const client = HOSTS.find((host) => host.client.test(clientName));
+  const hostProcess = client && (await nearestHost([client], env))?.process;
+  let hookedId: string | undefined;
 
-  if (!host.hasProcessPerSession) {
-    return (meta) => {
-      if (!isString(meta?.sessionId)) return { name, session: bare };
-      // A subagent has a server of its own, which ends before the session does.
-      const lifeline = meta.threadId === meta.sessionId ? ownProcess() : undefined;
-      return { name, session: { host: host.name, id: meta.sessionId, lifeline } };
-    };
+  function evidenceOf(host: HostSigns, id: string | undefined, meta: Meta) {
+    const session = sessionOf(host, id, hostProcess);
+    // A subagent of Codex has a server of its own, which ends before the session does.
+    const isSubagent = meta?.threadId !== undefined && meta.threadId !== id;
+    if (!session || session.process || isSubagent) return session;
+    return { ...session, lifeline: ownProcess() };
   }
-  const nearest = nearestHost([host], await readAncestors(), env);
-  const session = sessionOf(host, idIn(host, env), nearest?.pid) ?? bare;
-  const lifeline = session.process ? undefined : ownProcess();
-  return () => ({ name, session: { ...session, lifeline } });
+
+  return {
+    async toolCaller(meta) {
+      if (name !== undefined) checkChosenName(name);
+      const sentId = isString(meta?.sessionId) ? meta.sessionId : undefined;
+      // The id in the server's own environment is stale after /clear, and wrong after --continue.
+      const id = sentId ?? hookedId ?? (client && (await idIn(client, env)));
+      const host = client?.name ?? nameFromClient(clientName);
+      const bare = { host, process: ownProcess(), isBareConnection: true };
+      return { name, session: (client && evidenceOf(client, id, meta)) ?? bare };
+    },
+    hookCaller(host, sessionId, meta) {
+      hookedId = sessionId;
+      return { name: usableName(name), session: evidenceOf(host, sessionId, meta) };
+    },
+  };
 }
 
-export function nearestHost(
+async function nearestHost(
   hosts: readonly HostSigns[],
-  ancestors: readonly Ancestor[],
   env: Environment,
-): { host: HostSigns; pid: number } | undefined {
-  for (const { pid, program } of ancestors) {
-    const host = hosts.find(
-      (each) =>
-        each.program?.test(program) || (each.pidVariable && env[each.pidVariable] === String(pid)),
-    );
-    if (host) return { host, pid };
+): Promise<{ host: HostSigns; process: ProcessRef } | undefined> {
+  const pidOf = ({ pidVariable }: HostSigns) => Number(pidVariable && env[pidVariable]);
+  for await (const { pid, program } of ancestors()) {
+    const host = hosts.find((each) => pidOf(each) === pid || each.program?.test(program));
+    if (host) return { host, process: processRef(pid) };
   }
-  return undefined;
+  // Windows shows no ancestors, and has no pid namespace in which the variable could mislead.
+  const host = hosts.find((each) => each.hasProcessPerSession && pidOf(each) > 0);
+  return host && process.platform === 'win32'
+    ? { host, process: processRef(pidOf(host)) }
+    : undefined;
 }
 
 /** Undefined when nothing tells this session from another of the same host. */
-export function sessionOf(
+function sessionOf(
   host: HostSigns,
   id: string | undefined,
-  pid: number | undefined,
+  process: ProcessRef | undefined,
 ): SessionEvidence | undefined {
-  const process = host.hasProcessPerSession && pid !== undefined ? processRef(pid) : undefined;
-  return id === undefined && !process ? undefined : { host: host.name, id, process };
+  if (host.hasProcessPerSession && process) return { host: host.name, id, process };
+  return id === undefined ? undefined : { host: host.name, id, lifeline: process };
 }
 
-function idIn(host: HostSigns, env: Environment): string | undefined {
+async function idIn(host: HostSigns, env: Environment): Promise<string | undefined> {
+  if (host.needsSessionIdLeft) return (await import('./session-id')).leftSessionId(host.name);
   return (host.idVariable && env[host.idVariable]) || undefined;
+}
+
+/** A bad name is refused where someone can read the error. It must not switch off the guard. */
+function usableName(name: string | undefined): string | undefined {
+  try {
+    if (name !== undefined) checkChosenName(name);
+    return name;
+  } catch {
+    return undefined;
+  }
 }

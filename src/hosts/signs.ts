@@ -1,7 +1,11 @@
+export const HOST_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'vscode', 'cursor'] as const;
+
+export type HostName = (typeof HOST_NAMES)[number];
+
 /** How the sessions of one host are recognised. */
 export interface HostSigns {
   /** The short name, after which its participants are named. */
-  name: string;
+  name: HostName;
   /** `clientInfo.name` of its MCP client. */
   client: RegExp;
   /** The path of its program or script. */
@@ -10,10 +14,14 @@ export interface HostSigns {
   shellMarkers: string[];
   /** The variable that holds the session id in its shell, and perhaps in its MCP servers. */
   idVariable?: string;
-  /** The variable that holds the pid of the session's process. */
+  /** The variable that holds the pid of its process. */
   pidVariable?: string;
   /** Whether one process serves one session. Codex runs all of them under one daemon. */
   hasProcessPerSession: boolean;
+  /** Its shell and MCP calls show neither an id nor a process: see session-id.ts. */
+  needsSessionIdLeft?: boolean;
+  /** Its commands run in a login shell or a terminal, whose PATH a hook cannot know. */
+  hasOwnShellPath?: boolean;
 }
 
 export const HOSTS: HostSigns[] = [
@@ -24,6 +32,7 @@ export const HOSTS: HostSigns[] = [
     shellMarkers: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'],
     idVariable: 'CODEX_SESSION_ID',
     hasProcessPerSession: false,
+    hasOwnShellPath: true,
   },
   {
     name: 'claude',
@@ -40,6 +49,7 @@ export const HOSTS: HostSigns[] = [
     program: /(^|\/)gemini(\.js)?$|\/gemini-cli\/dist\/index\.js$/,
     shellMarkers: ['GEMINI_CLI'],
     hasProcessPerSession: true,
+    needsSessionIdLeft: process.platform === 'win32',
   },
   {
     name: 'copilot',
@@ -53,12 +63,26 @@ export const HOSTS: HostSigns[] = [
     name: 'cursor',
     client: /^cursor/i,
     shellMarkers: ['CURSOR_AGENT'],
-    hasProcessPerSession: true,
+    pidVariable: 'VSCODE_PID',
+    hasProcessPerSession: false,
+    needsSessionIdLeft: true,
+    hasOwnShellPath: true,
   },
   {
     name: 'vscode',
     client: /^(Visual Studio Code|Code - OSS|code-server|VSCodium)/,
     shellMarkers: ['COPILOT_AGENT'],
-    hasProcessPerSession: true,
+    pidVariable: 'VSCODE_PID',
+    hasProcessPerSession: false,
+    needsSessionIdLeft: true,
+    hasOwnShellPath: true,
   },
 ];
+
+export function isHostName(name: unknown): name is HostName {
+  return HOST_NAMES.some((each) => each === name);
+}
+
+export function signsOf(name: HostName): HostSigns {
+  return HOSTS.find((host) => host.name === name) as HostSigns;
+}

@@ -9,8 +9,10 @@ import {
 import { version } from '../../package.json';
 import { protocolText } from '../core/rules/protocol';
 import { someOf } from '../core/text/format';
-import { chosenName, connectionCaller } from '../hosts/caller';
-import { callTool } from './call';
+import { type Connection, chosenName, openConnection } from '../hosts/caller';
+import { inProcessHooks } from '../hosts/hook/in-process';
+import { HOOK_TOOL } from '../hosts/hook/tool';
+import { callTool, textReply } from './call';
 import { loadTools } from './tools';
 
 interface ServeOptions {
@@ -27,20 +29,23 @@ export async function serve(options: ServeOptions): Promise<void> {
     { name: 'pair', version },
     { capabilities: { tools: {} }, instructions: protocolText('tools') },
   );
-  let callerOf: ReturnType<typeof connectionCaller> | undefined;
+  let connection: Promise<Connection> | undefined;
+  const connect = () => {
+    const client = server.getClientVersion()?.name ?? '';
+    connection ??= openConnection(client, chosenName(options.agent, env), env);
+    return connection;
+  };
+  const answerHook = inProcessHooks(connect);
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: [...tools.values()].map(({ listing }) => listing),
   }));
-  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
+  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
+    const args = params.arguments ?? {};
+    if (params.name === HOOK_TOOL) return textReply(await answerHook(args, params._meta));
     const tool = tools.get(params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `No tool ${someOf([params.name])}.`);
-    const identify = async () => {
-      const client = server.getClientVersion()?.name ?? '';
-      callerOf ??= connectionCaller(client, chosenName(options.agent, env), env);
-      return (await callerOf)(params._meta);
-    };
-    const args = params.arguments ?? {};
+    const identify = async () => (await connect()).toolCaller(params._meta);
     return callTool(tool, { args, identify, defaultRepo: options.repo, signal });
   });
 

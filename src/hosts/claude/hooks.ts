@@ -1,0 +1,48 @@
+import type { JsonObject } from '../../core/json';
+import type { HookAdapter } from '../hook/adapter';
+import {
+  editCall,
+  objectsIn,
+  pathIn,
+  replaceCall,
+  replacement,
+  shellCall,
+  textIn,
+  writeCall,
+} from '../hook/fields';
+import { commonReply } from '../hook/reply';
+
+/** In these modes the person has said that they will not be there to answer. */
+const UNATTENDED_MODES = ['dontAsk', 'bypassPermissions'];
+
+const replacementIn = (edit: JsonObject) =>
+  replacement(edit, 'old_string', 'new_string', edit.replace_all);
+
+export const claudeHooks: HookAdapter = {
+  events: {
+    SessionStart: { type: 'session-start', canInform: true },
+    UserPromptSubmit: { type: 'prompt', canInform: true },
+    PreToolUse: { type: 'before-tool', canInform: true },
+    PostToolUse: { type: 'after-tool', canInform: true },
+    PostToolUseFailure: { type: 'after-tool', canInform: true, hasFailed: true },
+    Stop: { type: 'turn-end', canInform: true },
+    StopFailure: { type: 'turn-end' },
+    SessionEnd: { type: 'session-end' },
+  },
+  tools: {
+    Edit: (input, cwd) => replaceCall(pathIn(input, 'file_path', cwd), replacementIn(input)),
+    MultiEdit: (input, cwd) =>
+      replaceCall(pathIn(input, 'file_path', cwd), ...objectsIn(input, 'edits').map(replacementIn)),
+    Write: (input, cwd) => writeCall(pathIn(input, 'file_path', cwd), textIn(input, 'content')),
+    NotebookEdit: (input, cwd) =>
+      editCall({ kind: 'opaque', path: pathIn(input, 'notebook_path', cwd) }),
+    Bash: (input) => shellCall(input, input.run_in_background, false),
+    PowerShell: (input) => shellCall(input, input.run_in_background, true),
+    Monitor: (input) => ('command' in input ? shellCall(input, true, false) : undefined),
+  },
+  canAsk: (payload, env) =>
+    env.CLAUDE_CODE_ENTRYPOINT === 'cli' &&
+    env.CLAUDE_CODE_SESSION_ATTENDED !== '0' &&
+    !UNATTENDED_MODES.includes(String(payload.permission_mode)),
+  reply: commonReply,
+};

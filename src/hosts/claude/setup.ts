@@ -1,0 +1,97 @@
+import { join } from 'node:path';
+import { loadAllOperations } from '../../operations/table';
+import {
+  HOOK_SECONDS,
+  type HookSlot,
+  hookCommands,
+  hookEntries,
+  inHome,
+  inProcessHook,
+  serverEntry,
+} from '../setup/entries';
+import type { Entry, HostSetup, Part } from '../setup/wiring';
+import { claudeHooks } from './hooks';
+
+const SERVER = 'plugin:pair:pair';
+const TOOL_PREFIX = 'mcp__plugin_pair_pair__pair_';
+const LOCAL_SETTINGS = '.claude/settings.local.json';
+const SHARED_SETTINGS = '.claude/settings.json';
+const ENABLED: Entry = { at: ['enabledPlugins', 'pair@skills-dir'], value: true };
+
+const TOOL_FIELDS = ['tool_name', 'tool_input', 'tool_use_id', 'permission_mode'];
+/** The server is not up at the start of a session, nor at its end, so those take a process. */
+const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
+  prompt: ['prompt'],
+  'before-tool': TOOL_FIELDS,
+  'after-tool': TOOL_FIELDS,
+  'turn-end': ['stop_hook_active', 'background_tasks'],
+};
+
+const configFolder = () => process.env.CLAUDE_CONFIG_DIR || inHome('.claude');
+
+function hookFor({ type, matcher }: HookSlot) {
+  const fields = IN_PROCESS_FIELDS[type];
+  const command = hookCommands('claude', { isInHome: false }).here;
+  const hook = fields
+    ? inProcessHook(SERVER, fields, { host: 'claude' })
+    : { type: 'command', command, timeout: HOOK_SECONDS };
+  return { matcher, hooks: [hook] };
+}
+
+/** A plugin in the skills folder loads with no marketplace, and so with no `claude` on the PATH. */
+function pluginPart(id: string, file: string, entries: Entry[]): Part {
+  return { id, inHome: join(configFolder(), 'skills', 'pair-guard', file), entries: () => entries };
+}
+
+/** The tools that change nothing but Pair's own state. */
+async function harmlessTools(): Promise<string[]> {
+  const isHarmless = new Map<string, boolean>();
+  for (const [name, { tool, effect }] of await loadAllOperations()) {
+    const key = TOOL_PREFIX + name.split(' ')[0];
+    if (tool) isHarmless.set(key, effect !== 'destructive' && isHarmless.get(key) !== false);
+  }
+  return [...isHarmless.keys()].filter((key) => isHarmless.get(key));
+}
+
+export const claudeSetup: HostSetup = {
+  title: 'Claude Code',
+  programs: ['claude'],
+  traces: () => [configFolder()],
+
+  async parts() {
+    const items = await harmlessTools();
+    const allowed: Entry = {
+      at: ['permissions', 'allow'],
+      items,
+      isOurs: (rule) => items.some((item) => item === rule),
+    };
+    return [
+      pluginPart('claude plugin', '.claude-plugin/plugin.json', [
+        { at: ['name'], value: 'pair' },
+        { at: ['description'], value: 'Guards a checkout that agents share. See pair setup.' },
+        { at: ['defaultEnabled'], value: false },
+      ]),
+      pluginPart('claude tools', '.mcp.json', [serverEntry('mcpServers', { alwaysLoad: true })]),
+      pluginPart('claude hooks', 'hooks/hooks.json', hookEntries(claudeHooks, hookFor)),
+      // Only the local file is read by a session that starts in a subfolder.
+      {
+        id: 'claude settings',
+        inRepo: LOCAL_SETTINGS,
+        sharing: 'never',
+        intolerances: ['comments'],
+        entries: () => [ENABLED, allowed],
+      },
+      { id: 'claude shared', inRepo: SHARED_SETTINGS, sharing: 'only', entries: () => [ENABLED] },
+    ];
+  },
+
+  steps: ['Trust this folder if Claude Code asks.'],
+
+  obstacles(repo, read) {
+    const inRepo = [LOCAL_SETTINGS, SHARED_SETTINGS].map((path) => join(repo.root, path));
+    const files = [...inRepo, join(configFolder(), 'settings.json')];
+    const deciding = files.find((path) => read(path).disableAllHooks !== undefined);
+    if (deciding === undefined || read(deciding).disableAllHooks !== true) return [];
+    return [{ message: 'All hooks are off.', fix: `Remove disableAllHooks from ${deciding}.` }];
+  },
+};

@@ -1,0 +1,46 @@
+import { readPatch } from '../codex/patch';
+import type { HookAdapter, ToolReader } from '../hook/adapter';
+import {
+  editCall,
+  optionalTextIn,
+  pathIn,
+  replaceCall,
+  replacement,
+  shellCall,
+  textIn,
+  writeCall,
+} from '../hook/fields';
+import { permissionFields } from '../hook/reply';
+
+/** Several tools arrive as `Edit`, and only their input tells them apart. */
+const readEdit: ToolReader = (input, cwd) => {
+  const patch = optionalTextIn(input, 'input') ?? optionalTextIn(input, 'patch');
+  if (patch !== undefined) return { type: 'edit', edits: readPatch(patch, cwd) };
+  if (input.command === 'view') return undefined;
+
+  const path = pathIn(input, 'path', cwd);
+  if ('file_text' in input) return writeCall(path, textIn(input, 'file_text'));
+  if ('old_str' in input) return replaceCall(path, replacement(input, 'old_str', 'new_str'));
+  return editCall({ kind: 'opaque', path });
+};
+
+export const copilotHooks: HookAdapter = {
+  // SessionEnd is left out: on /clear it looks the same as on quitting, which the process shows.
+  events: {
+    SessionStart: { type: 'session-start', canInform: true },
+    UserPromptSubmit: { type: 'prompt' },
+    PreToolUse: { type: 'before-tool' },
+    PostToolUse: { type: 'after-tool', canInform: true },
+    PostToolUseFailure: { type: 'after-tool', hasFailed: true },
+    Stop: { type: 'turn-end', canInform: true },
+  },
+  tools: {
+    Edit: readEdit,
+    Write: readEdit,
+    Bash: (input) => shellCall(input, input.mode === 'async' || input.detach),
+  },
+  reply(answer, event) {
+    if (event.type === 'turn-end') return { decision: 'block', reason: answer.context };
+    return { ...permissionFields(answer, event), additionalContext: answer.context };
+  },
+};

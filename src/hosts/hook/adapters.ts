@@ -1,0 +1,29 @@
+import type { JsonObject } from '../../core/json';
+import type { HostName } from '../signs';
+import type { HookAdapter } from './adapter';
+
+export const ADAPTERS: Record<HostName, () => Promise<HookAdapter>> = {
+  claude: async () => (await import('../claude/hooks')).claudeHooks,
+  codex: async () => (await import('../codex/hooks')).codexHooks,
+  gemini: async () => (await import('../gemini/hooks')).geminiHooks,
+  copilot: async () => (await import('../copilot/hooks')).copilotHooks,
+  vscode: async () => (await import('../vscode/hooks')).vscodeHooks,
+  cursor: async () => (await import('../cursor/hooks')).cursorHooks,
+};
+
+/**
+ * The host that really sent a payload. Cursor, Copilot and VS Code also load Claude Code's
+ * settings, and the last two share one hooks folder.
+ */
+export function senderOf(wired: HostName, payload: JsonObject, env: NodeJS.ProcessEnv): HostName {
+  if ('cursor_version' in payload) return 'cursor';
+  const mayBeEither = ['claude', 'copilot', 'vscode'].includes(wired) && 'timestamp' in payload;
+  if (!mayBeEither) return wired;
+  if (env.COPILOT_HOOK_DIR || env.COPILOT_PROJECT_DIR) return 'copilot';
+  const isVsCode =
+    wired === 'vscode' ||
+    'hookEventName' in payload ||
+    /copilot-chat/i.test(String(payload.transcript_path)) ||
+    env.VSCODE_ESM_ENTRYPOINT !== undefined;
+  return isVsCode ? 'vscode' : 'copilot';
+}

@@ -1,0 +1,93 @@
+import { isAbsolute } from 'node:path';
+import type { HostEvent, ToolCall } from '../../core/guard/events';
+import { isObject, isString, type JsonObject, parseObject } from '../../core/json';
+import type { EventMeaning, HookAdapter } from './adapter';
+import { optionalTextIn, textIn, unreadable } from './fields';
+
+type Without<Event, Key extends string> = Event extends unknown ? Omit<Event, Key> : never;
+
+/** What a payload says by itself, before the caller is known. */
+export interface HookReading {
+  eventName: string;
+  sessionId: string;
+  event: Without<HostEvent, 'caller' | 'pairCommand'>;
+}
+
+/** A session that ends for one of these reasons goes on in the same process, under another id. */
+const GOES_ON = ['clear', 'resume'];
+
+/** Undefined for an event that does not concern the guard. The payload is normalized. */
+export function readHook(
+  adapter: HookAdapter,
+  payload: JsonObject,
+  env: NodeJS.ProcessEnv,
+): HookReading | undefined {
+  const eventName = textIn(payload, 'hook_event_name');
+  const meaning = entryOf(adapter.events, eventName);
+  if (!meaning) return undefined;
+
+  const sessionId = optionalTextIn(payload, 'session_id');
+  const cwd = textIn(payload, 'cwd');
+  if (sessionId === undefined) throw unreadable('it names no session');
+  if (!isAbsolute(cwd)) throw unreadable('cwd is not an absolute path');
+
+  const details = readDetails(adapter, meaning, payload, cwd);
+  if (!details) return undefined;
+  // Codex sets no limit on how often a hook can make a turn go on.
+  const wasContinued = String(payload.stop_hook_active) === 'true';
+  const canInform = meaning.canInform === true && !wasContinued;
+  const canAsk = adapter.canAsk?.(payload, env) ?? false;
+  return { eventName, sessionId, event: { cwd, canAsk, canInform, ...details } };
+}
+
+function readDetails(
+  adapter: HookAdapter,
+  { type, hasFailed }: EventMeaning,
+  payload: JsonObject,
+  cwd: string,
+) {
+  switch (type) {
+    case 'session-start':
+      return { type };
+    case 'prompt':
+      return { type, prompt: optionalTextIn(payload, 'prompt') ?? '' };
+    case 'turn-end':
+      return { type, hasBackgroundWork: hasItems(payload.background_tasks) };
+    case 'session-end':
+      return GOES_ON.includes(String(payload.reason)) ? undefined : { type };
+    default: {
+      const read = entryOf(adapter.tools, textIn(payload, 'tool_name'));
+      const call = read?.(toolInput(payload), cwd);
+      if (!call) return undefined;
+      const callId = optionalTextIn(payload, 'tool_use_id') ?? digest(payload.session_id, call);
+      return type === 'before-tool' ? { type, call, callId } : { type, call, callId, hasFailed };
+    }
+  }
+}
+
+function entryOf<Entry>(table: Record<string, Entry>, name: string): Entry | undefined {
+  return Object.hasOwn(table, name) ? table[name] : undefined;
+}
+
+/** Claude Code's in-process hooks send lists and objects as JSON text. */
+function hasItems(list: unknown): boolean {
+  return isString(list) ? /^\[\s*[^\s\]]/.test(list) : Array.isArray(list) && list.length > 0;
+}
+
+/** Text that is no JSON object is the whole input of a free-form tool, such as a patch. */
+function toolInput({ tool_input: input }: JsonObject): JsonObject {
+  if (isString(input)) return parseObject(input) ?? { input };
+  if (isObject(input)) return input;
+  throw unreadable('tool_input is not an object');
+}
+
+/** An id for a host that gives none. It is FNV-1a, since loading node:crypto would slow each hook. */
+function digest(sessionId: unknown, call: ToolCall): string {
+  const subject = call.type === 'shell' ? call.command : call.edits.map(({ path }) => path);
+  const text = `${sessionId} ${subject}`;
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  }
+  return `${call.type}-${(hash >>> 0).toString(36)}`;
+}

@@ -1,0 +1,7 @@
+const MB = 1024 * 1024;
+
+export const HOST_LIMITS = {
+  /** What a host sends to one hook. Past it, the call goes through and a fault is recorded. */
+  hookPayloadBytes: 64 * MB,
+  settingsFileBytes: 4 * MB,
+} as const;

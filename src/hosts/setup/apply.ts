@@ -1,0 +1,149 @@
+import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname } from 'node:path';
+import { toPairError } from '../../core/errors';
+import { isPresent } from '../../core/participants/presence';
+import type { Repo } from '../../core/repo/find';
+import { relativeToRepo } from '../../core/repo/paths';
+import { writeUserFile } from '../../core/repo/write';
+import { readState } from '../../core/state/update';
+import { readText, removeFile } from '../../core/store/files';
+import { launcherPath } from '../launcher';
+import { isInstalled, SETUPS } from './hosts';
+import { launcherText, writeLauncher } from './launcher-file';
+import { SETUP_NAMES, type SetupName } from './names';
+import { type Mode, type Outcome, Planner, type Write } from './planner';
+
+export interface SetupOptions extends Mode {
+  /** By default those that are installed, and for a removal all. */
+  hosts?: SetupName[];
+}
+
+export interface Change {
+  /** A repo path, or an absolute one outside the repository. */
+  file: string;
+  action: 'create' | 'update' | 'delete';
+}
+
+export interface HostReport {
+  name: SetupName;
+  title: string;
+  isFromDocs: boolean;
+  changes: Change[];
+  /** What only the user can do. */
+  steps: string[];
+  /** The participants whose sessions began before they could load the hooks. */
+  toRestart: string[];
+  notes: string[];
+  problems: string[];
+}
+
+/** It holds no file's content, since settings often hold keys. */
+export interface SetupReport {
+  isDryRun: boolean;
+  isRemoval: boolean;
+  launcher: string;
+  /** Every change: the hosts' own, and those to the launcher and Pair's lists. */
+  changes: Change[];
+  hosts: HostReport[];
+}
+
+/** What `applySetup` would do. */
+export async function planSetup(repo: Repo, options: SetupOptions = {}): Promise<SetupReport> {
+  return (await plan(repo, options)).report;
+}
+
+export async function applySetup(repo: Repo, options: SetupOptions = {}): Promise<SetupReport> {
+  const { report, outcomes, listWrites } = await plan(repo, options);
+  // The launcher comes before what calls it, and a file is hidden from git before it exists.
+  if (!options.isRemoval) await writeLauncher();
+  for (const write of listWrites) await perform(write, repo);
+  for (const { writes, problems } of outcomes.values()) {
+    try {
+      for (const write of writes) await perform(write, repo);
+    } catch (error) {
+      problems.push(toPairError(error).message);
+    }
+  }
+  return { ...report, isDryRun: false };
+}
+
+export async function planHosts(repo: Repo, names: readonly SetupName[], mode: Mode) {
+  const parts = await Promise.all(names.map((name) => SETUPS[name].parts(repo)));
+  const planner = await Planner.open(repo, mode, parts.flat());
+  const outcomes = new Map(names.map((name, at) => [name, planner.planHost(parts[at] ?? [])]));
+  return { outcomes, listWrites: planner.listWrites() };
+}
+
+async function plan(repo: Repo, { hosts = [], ...mode }: SetupOptions) {
+  const isRemoval = mode.isRemoval === true;
+  const isChosen = (name: SetupName) =>
+    hosts.length > 0 ? hosts.includes(name) : isRemoval || isInstalled(name);
+  const { outcomes, listWrites } = await planHosts(repo, SETUP_NAMES.filter(isChosen), mode);
+
+  const reports = [...outcomes]
+    .map(([name, outcome]) => reportOf(repo, name, outcome, isRemoval))
+    .filter((each, index, all) => !isRemoval || hasNews(each, all.slice(0, index)));
+  const launcher = launcherPath();
+  const isStale = !isRemoval && readText(launcher) !== launcherText();
+  const ownWrites = [...(isStale ? [{ path: launcher, content: '' }] : []), ...listWrites];
+  const changes = [
+    ...ownWrites.map((write) => changeOf(repo, write)),
+    ...reports.flatMap((each) => each.changes),
+  ];
+  // Copilot CLI and VS Code share a file.
+  const distinct = [...new Map(changes.map((change) => [change.file, change])).values()];
+  const report = { isDryRun: true, isRemoval, launcher, changes: distinct, hosts: reports };
+  return { report, outcomes, listWrites };
+}
+
+/** A removal looks at every host, but speaks only of those that it concerns. */
+function hasNews({ changes, notes, problems }: HostReport, earlier: HostReport[]): boolean {
+  const told = earlier.flatMap((each) => each.changes.map(({ file }) => file));
+  return notes.length + problems.length > 0 || changes.some(({ file }) => !told.includes(file));
+}
+
+function reportOf(repo: Repo, name: SetupName, outcome: Outcome, isRemoval: boolean): HostReport {
+  const { title, isFromDocs = false, steps } = SETUPS[name];
+  const { writes, notes, problems } = outcome;
+  return {
+    name,
+    title,
+    isFromDocs,
+    changes: writes.map((write) => changeOf(repo, write)),
+    steps: isRemoval ? [] : steps,
+    toRestart: isRemoval ? [] : unguardedOf(repo, name),
+    notes,
+    problems,
+  };
+}
+
+/** The host's present participants whose hooks have never fired. */
+export function unguardedOf(repo: Repo, host: string): string[] {
+  const state = readState({ repo, now: Date.now, warn() {} });
+  return state.participants
+    .filter((each) => each.session?.host === host && each.lastHook === undefined)
+    .filter((each) => isPresent(each, state.now))
+    .map(({ name }) => name);
+}
+
+function changeOf(repo: Repo, { path, content }: Write): Change {
+  const file = relativeToRepo(repo, path) ?? path;
+  if (content === undefined) return { file, action: 'delete' };
+  return { file, action: existsSync(path) ? 'update' : 'create' };
+}
+
+async function perform({ path, content }: Write, repo: Repo): Promise<void> {
+  if (content !== undefined) {
+    mkdirSync(dirname(path), { recursive: true });
+    return writeUserFile(path, content);
+  }
+  removeFile(path);
+  // The host's own folder in the home stays, since it may be what shows that it is installed.
+  const isSpent = (folder: string) =>
+    folder !== repo.root &&
+    dirname(folder) !== homedir() &&
+    existsSync(folder) &&
+    readdirSync(folder).length === 0;
+  for (let folder = dirname(path); isSpent(folder); folder = dirname(folder)) rmdirSync(folder);
+}

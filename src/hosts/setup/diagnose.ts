@@ -1,0 +1,189 @@
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+import { toPairError } from '../../core/errors';
+import { gitText } from '../../core/git/run';
+import { type GuardHealth, readGuardHealth, recentFaults } from '../../core/guard/health';
+import type { Scope } from '../../core/scope';
+import { findProblems } from '../../core/state/problems';
+import { readState } from '../../core/state/update';
+import { count, duration, someOf } from '../../core/text/format';
+import { quoted, shellWord, word } from '../../core/text/safe';
+import { findOnPath, isOurProgram, launcherPath, pairCommand } from '../launcher';
+import { isHostName } from '../signs';
+import { planHosts, unguardedOf } from './apply';
+import { isInstalled, SETUPS } from './hosts';
+import { isRunnable, readLauncherTarget } from './launcher-file';
+import { SETUP_NAMES, type SetupName } from './names';
+import type { Outcome } from './planner';
+import { readSettings } from './settings-file';
+import type { Finding, SettingsReader } from './wiring';
+
+const OLDEST_GIT = '2.36';
+const FAULTS_SHOWN = 3;
+
+export interface HostHealth {
+  name: SetupName;
+  title: string;
+  isWired: boolean;
+  /** When one of its hooks last fired in this repository. */
+  lastHook?: number;
+}
+
+export interface Diagnosis {
+  /** The hosts that are installed or wired. */
+  hosts: HostHealth[];
+  findings: Finding[];
+}
+
+type Remark = Omit<Finding, 'subject'>;
+
+const about = (subject: string, remarks: Remark[]): Finding[] =>
+  remarks.map((remark) => ({ subject, ...remark }));
+
+/** Looks, and changes nothing. */
+export async function diagnose(scope: Scope): Promise<Diagnosis> {
+  const findings = about('git', [await checkGit(scope)]);
+  const hosts: HostHealth[] = [];
+  try {
+    findings.push(...about('Pair', [checkLauncher(), checkPath()]));
+    const health = readGuardHealth(scope);
+    for (const [name, outcome] of (await planHosts(scope.repo, SETUP_NAMES, {})).outcomes) {
+      const lastHook = health.lastHooks[name];
+      const isWired = outcome.wasWired || outcome.writes.length + outcome.problems.length === 0;
+      if (!isInstalled(name) && !outcome.wasWired && lastHook === undefined) continue;
+      const host = { name, title: SETUPS[name].title, isWired, lastHook };
+      hosts.push(host);
+      findings.push(...about(host.title, checkHost(scope, host, outcome)));
+    }
+    if (!hosts.some(({ isWired }) => isWired)) findings.push(nothingWired());
+    findings.push(...about('Guard', checkPause(scope, health)));
+    const problems = findProblems(readState(scope));
+    findings.push(
+      ...about(
+        '.pair',
+        problems.map((message) => ({ level: 'problem', message })),
+      ),
+    );
+  } catch (error) {
+    findings.push({ level: 'problem', subject: 'Pair', message: toPairError(error).message });
+  }
+  return { hosts, findings: [...findings, ...about('Guard', checkFaults(scope))] };
+}
+
+function runSetup(...hosts: string[]): string {
+  return `Run ${[...pairCommand(process.env.PATH), 'setup', ...hosts].map(shellWord).join(' ')}`;
+}
+
+function nothingWired(): Finding {
+  const message = 'No host is wired here, so nothing is guarded.';
+  return { level: 'problem', subject: 'Guard', message, fix: runSetup() };
+}
+
+async function checkGit({ repo }: Scope): Promise<Remark> {
+  const fix = `Install git ${OLDEST_GIT} or later.`;
+  try {
+    const version = /\d+(\.\d+)+/.exec(await gitText(repo, ['version']))?.[0] ?? '';
+    const isTooOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
+    if (isTooOld) return { level: 'problem', message: `Version ${version} is too old.`, fix };
+    return { level: 'ok', message: `Version ${version}.` };
+  } catch (error) {
+    return { level: 'problem', message: toPairError(error).message, fix };
+  }
+}
+
+function checkLauncher(): Remark {
+  const launcher = `The launcher ${word(launcherPath())}`;
+  const problem = (cause: string): Remark => {
+    return {
+      level: 'problem',
+      message: `${launcher} ${cause}, so hooks do nothing.`,
+      fix: runSetup(),
+    };
+  };
+  const target = readLauncherTarget();
+  if (!target) return problem('is missing or damaged');
+  if (!isRunnable(target)) return problem('starts a Pair or a Node.js that is gone');
+  try {
+    accessSync(launcherPath(), constants.X_OK);
+  } catch {
+    return problem('is not executable');
+  }
+  return { level: 'ok', message: `${launcher} starts ${word(target.script)} (${target.version}).` };
+}
+
+function checkPath(): Remark {
+  const found = findOnPath('pair', process.env.PATH);
+  if (found && isOurProgram(found)) {
+    return { level: 'ok', message: `pair on the PATH is this one: ${word(found)}.` };
+  }
+  const situation = found
+    ? `pair on the PATH is another program or copy: ${word(found)}.`
+    : 'There is no pair on the PATH.';
+  return {
+    level: 'note',
+    message: `${situation} Agents are given the launcher's full path.`,
+    fix: `Put ${word(dirname(launcherPath()))} first on the PATH.`,
+  };
+}
+
+function checkHost(scope: Scope, host: HostHealth, outcome: Outcome): Remark[] {
+  const { name, isWired } = host;
+  const remarks = outcome.problems.map((message): Remark => ({ level: 'problem', message }));
+  if (!isWired) {
+    const message = 'It is installed but not wired here, so its agents are unguarded.';
+    return [...remarks, { level: 'note', message, fix: runSetup(name) }];
+  }
+  if (outcome.writes.length > 0) {
+    const files = someOf(outcome.writes.map(({ path }) => path));
+    const message = `The wiring is incomplete or out of date in ${files}.`;
+    remarks.push({ level: 'problem', message, fix: runSetup(name) });
+  }
+  for (const obstacle of SETUPS[name].obstacles?.(scope.repo, readOrEmpty) ?? []) {
+    // A flag can stand in for a setting, and hooks that have fired show that one did.
+    remarks.push({ level: host.lastHook === undefined ? 'problem' : 'note', ...obstacle });
+  }
+  return [checkFiring(scope, host), ...remarks, ...checkSessions(scope, name)];
+}
+
+function checkFiring(scope: Scope, { name, lastHook }: HostHealth): Remark {
+  if (!isHostName(name)) return { level: 'note', message: 'It has the tools, and no hooks.' };
+  if (lastHook !== undefined) {
+    return { level: 'ok', message: `A hook last fired ${duration(scope.now() - lastHook)} ago.` };
+  }
+  const fix = [...SETUPS[name].steps, 'Then start a new session and give it a prompt.'].join(' ');
+  return { level: 'note', message: 'It is wired, but no hook has fired yet.', fix };
+}
+
+function checkSessions({ repo }: Scope, name: SetupName): Remark[] {
+  const unguarded = isHostName(name) ? unguardedOf(repo, name) : [];
+  if (unguarded.length === 0) return [];
+  const message = `Unguarded, since no hook of theirs has fired: ${someOf(unguarded)}.`;
+  return [{ level: 'problem', message, fix: 'Restart those sessions.' }];
+}
+
+function checkPause(scope: Scope, { pausedUntil }: GuardHealth): Remark[] {
+  if (pausedUntil === undefined) return [];
+  const left = duration(pausedUntil - scope.now());
+  return [{ level: 'note', message: `Refusals are paused for ${left} more. Recording goes on.` }];
+}
+
+function checkFaults(scope: Scope): Remark[] {
+  const faults = recentFaults(scope);
+  if (faults.length === 0) return [];
+  const latest = [...new Map(faults.map((fault) => [fault.message, fault])).values()];
+  const summary = `${count(faults.length, 'call')} went through unguarded in the last day.`;
+  return [
+    summary,
+    ...latest.slice(-FAULTS_SHOWN).map(({ at, host, message }) => {
+      return `${duration(scope.now() - at)} ago, on ${word(host)}: ${quoted(message)}`;
+    }),
+  ].map((message) => ({ level: 'problem', message }));
+}
+
+const readOrEmpty: SettingsReader = (path) => {
+  try {
+    return readSettings(path).settings;
+  } catch {
+    return {};
+  }
+};

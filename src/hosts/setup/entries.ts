@@ -1,0 +1,75 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { HostEvent } from '../../core/guard/events';
+import type { JsonObject } from '../../core/json';
+import type { HookAdapter } from '../hook/adapter';
+import { HOOK_TOOL } from '../hook/tool';
+import type { HostName } from '../signs';
+import type { Entry, Placement } from './wiring';
+
+// The pieces that hosts' wiring is made of. They name the launcher by way of the home folder, so
+// that no file holds a path of this machine, and any of them can be committed.
+
+export const HOOK_SECONDS = 30;
+
+const POSIX_LAUNCHER = '~/.local/share/pair/bin/pair';
+const WINDOWS_LAUNCHER = String.raw`%USERPROFILE%\AppData\Local\pair\bin\pair.cmd`;
+const NAMES_LAUNCHER = /pair[\\/]+bin[\\/]+pair\b/;
+
+export function inHome(...parts: string[]): string {
+  return join(homedir(), ...parts);
+}
+
+function hookWords(host: HostName, { isInHome }: Pick<Placement, 'isInHome'>): string {
+  return isInHome ? `hook ${host} --if-listed` : `hook ${host}`;
+}
+
+/** It always succeeds: Gemini CLI and Copilot deny a call whose hook is missing or crashes. */
+export function hookCommands(host: HostName, placement: Pick<Placement, 'isInHome'>) {
+  const words = hookWords(host, placement);
+  const posix = `${POSIX_LAUNCHER} ${words} 2>/dev/null || true`;
+  const windows = `cmd /d /c call "${WINDOWS_LAUNCHER}" ${words}`;
+  return {
+    posix,
+    powershell: `${windows}; exit 0`,
+    here: process.platform === 'win32' ? windows : posix,
+  };
+}
+
+/** A hook that the running MCP server answers. The host fills in the named fields of the event. */
+export function inProcessHook(server: string, fields: string[], constants: JsonObject) {
+  const filled = ['hook_event_name', 'session_id', 'cwd', ...fields].map((field) => [
+    field,
+    `\${${field}}`,
+  ]);
+  const input = { ...constants, ...Object.fromEntries(filled) };
+  return { type: 'mcp_tool', server, tool: HOOK_TOOL, input, timeout: HOOK_SECONDS };
+}
+
+export function serverEntry(table: string, extra: JsonObject = {}): Entry {
+  const start =
+    process.platform === 'win32'
+      ? { command: 'cmd', args: ['/d', '/c', 'call', WINDOWS_LAUNCHER, 'mcp'] }
+      : { command: 'sh', args: ['-c', `exec ${POSIX_LAUNCHER} mcp`] };
+  return { at: [table, 'pair'], value: { ...start, ...extra }, isOurs: callsPair };
+}
+
+export interface HookSlot {
+  name: string;
+  type: HostEvent['type'];
+  /** The tools that can change a file. Reads then start no hook. */
+  matcher?: string;
+}
+
+/** One item for each event that the adapter understands. */
+export function hookEntries(adapter: HookAdapter, itemFor: (slot: HookSlot) => unknown): Entry[] {
+  return Object.entries(adapter.events).map(([name, { type }]) => {
+    const matcher = type.endsWith('-tool') ? Object.keys(adapter.tools).join('|') : undefined;
+    return { at: ['hooks', name], items: [itemFor({ name, type, matcher })], isOurs: callsPair };
+  });
+}
+
+export function callsPair(value: unknown): boolean {
+  const text = JSON.stringify(value);
+  return NAMES_LAUNCHER.test(text) || text.includes(`"${HOOK_TOOL}"`);
+}

@@ -1,0 +1,101 @@
+import { chmodSync, existsSync, mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { version } from '../../../package.json';
+import { isString, parseObject } from '../../core/json';
+import { writeUserFile } from '../../core/repo/write';
+import { readText } from '../../core/store/files';
+import { shellWord } from '../../core/text/safe';
+import { type Installation, launcherPath, ownInstallation } from '../launcher';
+
+interface Target extends Installation {
+  version: string;
+}
+
+/** Keeps a host's in-process hooks and its list of servers free of errors. */
+const EMPTY_SERVER = String.raw`while IFS= read -r line; do
+    id=$(printf '%s\n' "$line" | sed -nE 's/.*[{,]"id": ?("[^"]*"|[0-9]+).*/\1/p')
+    case $line in
+    *'"method":"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"pair","version":"0"}}' ;;
+    *'"method":"tools/list"'*) reply='"result":{"tools":[]}' ;;
+    *'"method":"tools/call"'*) reply='"result":{"content":[{"type":"text","text":"{}"}]}' ;;
+    *) reply='"error":{"code":-32601,"message":"Pair is not installed."}' ;;
+    esac
+    [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,%s}\n' "$id" "$reply"
+  done`;
+
+/** It `exec`s, so that the host stays the parent of its MCP server. */
+function posixScript(target: Target): string {
+  const asNode = process.versions.electron ? 'ELECTRON_RUN_AS_NODE=1 ' : '';
+  return `#!/bin/sh
+# Written by pair setup for ${JSON.stringify(target)}
+runtime=${shellWord(target.runtime)}
+script=${shellWord(target.script)}
+if [ -f "$script" ]; then
+  [ -x "$runtime" ] && ${asNode}exec "$runtime" "$script" "$@"
+  command -v node >/dev/null && exec node "$script" "$@"
+fi
+
+# Pair has been uninstalled, which must not disturb an agent.
+case $1 in
+hook) cat >/dev/null ;;
+mcp)
+  ${EMPTY_SERVER} ;;
+*) echo "Pair is not installed any more: $script cannot be run." >&2; exit 1 ;;
+esac
+`;
+}
+
+function windowsScript(target: Target): string {
+  const [runtime, script] = [target.runtime, target.script].map((path) =>
+    path.replaceAll('%', '%%'),
+  );
+  return [
+    '@echo off',
+    'chcp 65001 >nul',
+    `rem Written by pair setup for ${JSON.stringify(target)}`,
+    'setlocal',
+    'set ELECTRON_RUN_AS_NODE=1',
+    `if not exist "${script}" exit /b 0`,
+    `if not exist "${runtime}" exit /b 0`,
+    `"${runtime}" "${script}" %*`,
+    '',
+  ].join('\r\n');
+}
+
+/** What the launcher starts. Undefined when there is no launcher, or it is damaged. */
+export function readLauncherTarget(): Target | undefined {
+  const noted = /Written by pair setup for (.*)/.exec(readText(launcherPath()) ?? '')?.[1];
+  const { runtime, script, version } = parseObject(noted ?? '') ?? {};
+  const isWhole = isString(runtime) && isString(script) && isString(version);
+  return isWhole ? { runtime, script, version } : undefined;
+}
+
+export function isRunnable({ runtime, script }: Installation): boolean {
+  return existsSync(runtime) && existsSync(script);
+}
+
+/** The launcher that starts this copy of Pair. */
+export function launcherText(): string {
+  const target = { ...ownInstallation(), version };
+  return process.platform === 'win32' ? windowsScript(target) : posixScript(target);
+}
+
+export async function writeLauncher(): Promise<void> {
+  const path = launcherPath();
+  mkdirSync(dirname(path), { recursive: true });
+  if (readText(path) !== launcherText()) await writeUserFile(path, launcherText());
+  chmodSync(path, 0o755);
+}
+
+/**
+ * Points an existing launcher at this copy, unless it starts one that works and is no older.
+ * The extension calls this when it starts, since each upgrade moves it. Says whether it did.
+ */
+export async function repointLauncher(): Promise<boolean> {
+  if (!existsSync(launcherPath())) return false;
+  const target = readLauncherTarget();
+  const isNoOlder = target && target.version.localeCompare(version, 'en', { numeric: true }) >= 0;
+  if (isNoOlder && isRunnable(target)) return false;
+  await writeLauncher();
+  return true;
+}

@@ -1,0 +1,24 @@
+import { join } from 'node:path';
+import { isString, parseObject } from '../core/json';
+import { repoAround } from '../core/repo/find';
+import { readText } from '../core/store/files';
+import { userDataFolder } from '../core/store/user-data';
+
+/** For each piece of wiring that lies in the user's home, the repositories that rely on it. */
+export type WiredRepos = Record<string, string[]>;
+
+export function wiredReposFile(): string {
+  return join(userDataFolder(), 'repos.json');
+}
+
+export function readWiredRepos(): WiredRepos {
+  const lists = Object.entries(parseObject(readText(wiredReposFile()) ?? '') ?? {});
+  return Object.fromEntries(
+    lists.map(([part, roots]) => [part, Array.isArray(roots) ? roots.filter(isString) : []]),
+  );
+}
+
+export function isListedAround(folder: string, part: string): boolean {
+  const root = repoAround(folder)?.root;
+  return root !== undefined && (readWiredRepos()[part] ?? []).includes(root);
+}

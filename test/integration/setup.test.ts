@@ -1,0 +1,278 @@
+import { spawnSync } from 'node:child_process';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { dirname, join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { mcpAgent, SOME_FILES, scratchRepo } from '../support/fixtures';
+import { PAIR_BIN } from '../support/scratch.mjs';
+
+const ALL = ['claude', 'codex', 'gemini', 'copilot', 'vscode', 'cursor', 'antigravity'];
+const LAUNCHER = '.local/share/pair/bin/pair';
+
+/** With only git and a shell on the PATH, so that the developer's own hosts are not found. */
+function bareMachine(files = SOME_FILES) {
+  const scratch = scratchRepo(files);
+  const bin = join(scratch.base, 'bin');
+  mkdirSync(bin);
+  for (const program of ['git', 'sh', 'sed', 'cat']) {
+    const found = spawnSync('sh', ['-c', `command -v ${program}`], { encoding: 'utf8' });
+    symlinkSync(found.stdout.trim(), join(bin, program));
+  }
+  scratch.env.PATH = bin;
+  return scratch;
+}
+
+/** Every file of the repository and the home, but for git's store and the launcher, which stays. */
+function snapshot(scratch) {
+  const isRelevant = (name) => !/\.git\/(?!info)/.test(name) && !name.endsWith(LAUNCHER);
+  const files = readdirSync(scratch.base, { recursive: true })
+    .filter((name) => /^(repo|home)/.test(name) && isRelevant(name))
+    .filter((name) => statSync(join(scratch.base, name)).isFile());
+  return Object.fromEntries(
+    files.map((name) => [name, readFileSync(join(scratch.base, name), 'latin1')]),
+  );
+}
+
+const status = (scratch) => scratch.git('status', '--porcelain', '-uall');
+const inHome = (scratch, path) => readFileSync(join(scratch.home, path), 'utf8');
+const findings = (scratch) => JSON.parse(scratch.pair(['doctor', '--json']).stdout).findings;
+const problems = (scratch) => findings(scratch).filter(({ level }) => level === 'problem');
+
+/** Runs a wired command as a host would, with the start of a session as its input. */
+function fire(scratch, command, cwd = scratch.root) {
+  const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'one', cwd });
+  return spawnSync('sh', ['-c', command], { cwd, env: scratch.env, input, encoding: 'utf8' });
+}
+const startCommand = (text) => JSON.parse(text).hooks.SessionStart.at(-1).hooks[0].command;
+
+describe.skipIf(process.platform === 'win32')('pair setup', () => {
+  test('from a subfolder, wires every host with git status clean, and removes it all again', () => {
+    const scratch = bareMachine();
+    const before = snapshot(scratch);
+    const cwd = scratch.path('src');
+
+    const planned = scratch.json(['setup', ...ALL, '--dry-run'], { cwd });
+    expect(snapshot(scratch)).toEqual(before);
+    expect(existsSync(join(scratch.home, LAUNCHER))).toBe(false);
+
+    expect(scratch.json(['setup', ...ALL], { cwd }).changes).toEqual(planned.changes);
+    expect(status(scratch)).toBe('');
+    const inRepo = Object.entries(snapshot(scratch)).filter(([name]) => name.startsWith('repo'));
+    expect(JSON.stringify(inRepo)).not.toContain(scratch.base);
+    expect(scratch.json(['setup', ...ALL]).changes).toEqual([]);
+
+    scratch.json(['setup', '--remove'], { cwd });
+    expect(snapshot(scratch)).toEqual(before);
+    expect(readdirSync(scratch.root).toSorted()).toEqual(['.git', 'README.md', 'src']);
+  });
+
+  test('finds hosts by their programs and folders, and marks those known from documentation', () => {
+    const scratch = bareMachine();
+    expect(scratch.pair(['setup']).stdout).toContain('No host was found');
+    mkdirSync(join(scratch.home, '.cursor'));
+    writeFileSync(join(scratch.env.PATH, 'codex'), '', { mode: 0o755 });
+    expect(scratch.json(['setup']).hosts).toMatchObject([
+      { name: 'codex', isFromDocs: false },
+      { name: 'cursor', isFromDocs: true },
+    ]);
+  });
+
+  test('pre-approves only the tools that leave files alone, and hooks no read', () => {
+    const scratch = bareMachine();
+    scratch.json(['setup', ...ALL]);
+    const { allow } = JSON.parse(scratch.read('.claude/settings.local.json')).permissions;
+    expect(allow).toContain('mcp__plugin_pair_pair__pair_claim');
+    expect(allow.join()).not.toContain('commit');
+    const { hooks } = JSON.parse(inHome(scratch, '.claude/skills/pair-guard/hooks/hooks.json'));
+    expect(hooks.PreToolUse[0].matcher.split('|')).toContain('Edit');
+    expect(hooks.PreToolUse[0].matcher).not.toContain('Read');
+  });
+
+  test("keeps the user's settings, comments and line ends, and gives them back", () => {
+    const scratch = bareMachine();
+    scratch.write({
+      '.codex/config.toml': '\ufeff# mine\r\n[mcp_servers.other]\r\ncommand = "x"\r\n',
+      '.vscode/mcp.json': '{\n\t// mine\n\t"servers": {"other": {"command": "x"},},\n}',
+      '.claude/settings.local.json':
+        '\ufeff{\r\n  "permissions": {\r\n    "allow": ["Bash(ls)"]\r\n  }\r\n}',
+    });
+    const [before, statusBefore] = [snapshot(scratch), status(scratch)];
+    scratch.json(['setup', ...ALL]);
+    expect(scratch.read('.codex/config.toml')).toMatch(
+      /^\ufeff# mine\r\n.*\[mcp_servers\.pair\]\r\n/s,
+    );
+    expect(status(scratch)).toBe(statusBefore);
+    scratch.json(['setup', '--remove']);
+    expect(snapshot(scratch)).toEqual(before);
+  });
+
+  test('leaves a tracked file alone, and hooks from the home then act only here', () => {
+    const scratch = bareMachine({ '.codex/hooks.json': '{}\n', '.codex/config.toml': '' });
+    scratch.json(['setup', 'codex']);
+    expect(status(scratch)).toBe('');
+    const command = startCommand(inHome(scratch, '.codex/hooks.json'));
+
+    const other = join(scratch.base, 'other');
+    scratch.git('init', '-q', other);
+    fire(scratch, command, other);
+    expect(readdirSync(other)).toEqual(['.git']);
+    fire(scratch, command);
+    expect(findings(scratch)).toContainEqual(
+      expect.objectContaining({ subject: 'Codex', level: 'ok' }),
+    );
+  });
+
+  test('with --shared, writes files that can be committed, and removes them only with it', () => {
+    const scratch = bareMachine({ '.gemini/settings.json': '{\n  "theme": "dark"\n}\n' });
+    scratch.json(['setup', ...ALL]);
+    scratch.json(['setup', ...ALL, '--shared']);
+    expect(status(scratch)).toMatch(/ M .gemini\/settings.json/);
+    expect(status(scratch)).toContain('?? .codex/hooks.json');
+    expect(status(scratch)).not.toContain('settings.local.json');
+
+    scratch.commit({});
+    expect(scratch.json(['setup', ...ALL]).changes).toEqual([]);
+    expect(scratch.pair(['setup', '--remove']).stdout).toContain('add --shared');
+    expect(status(scratch)).toBe('');
+    scratch.json(['setup', '--remove', '--shared']);
+    expect(scratch.read('.gemini/settings.json')).toBe('{\n  "theme": "dark"\n}\n');
+  });
+
+  test('what two worktrees share stays until the last one is removed', () => {
+    const scratch = bareMachine();
+    const cwd = join(scratch.base, 'linked');
+    scratch.git('worktree', 'add', '-q', cwd);
+    const enablement = '.gemini/extensions/extension-enablement.json';
+    scratch.json(['setup', ...ALL]);
+    scratch.json(['setup', ...ALL], { cwd });
+    scratch.json(['setup', '--remove']);
+    expect(JSON.parse(inHome(scratch, enablement)).pair.overrides).toEqual(['!/*', `${cwd}/*`]);
+    expect(scratch.git('-C', cwd, 'status', '--porcelain')).toBe('');
+    scratch.json(['setup', '--remove'], { cwd });
+    expect(existsSync(join(scratch.home, enablement))).toBe(false);
+  });
+
+  test.each([
+    ['{\n"hooks": oops}', 'line 2 is not valid JSON'],
+    ['{"hooks": []}', 'hooks is not an object'],
+    [Buffer.from('\ufeff{}', 'utf16le'), 'not saved as UTF-8'],
+  ])(
+    'a file that cannot be used is named and kept, and other hosts are wired (%#)',
+    (content, cause) => {
+      const scratch = bareMachine();
+      scratch.write({ '.codex/hooks.json': content });
+      const { status: code, stdout } = scratch.pair(['setup', 'codex', 'copilot']);
+      expect(code).toBe(1);
+      expect(stdout).toMatch(new RegExp(`.codex/hooks.json was left alone: .*${cause}`));
+      expect(readFileSync(scratch.path('.codex/hooks.json'))).toEqual(Buffer.from(content));
+      expect(existsSync(scratch.path('.github/hooks/pair.json'))).toBe(true);
+    },
+  );
+
+  test('a file that the host itself would ignore is passed over, or else reported', () => {
+    const scratch = bareMachine();
+    scratch.write({
+      '.codex/hooks.json': '// mine\n{}',
+      '.claude/settings.local.json': '// mine\n{}',
+    });
+    const { stdout } = scratch.pair(['setup', 'claude', 'codex']);
+    expect(stdout).toContain('settings.local.json has comments, so the host ignores it');
+    expect(inHome(scratch, '.codex/hooks.json')).toContain('pair_hook');
+  });
+
+  test('writes through no link that leads out of the repository or to a tracked file', () => {
+    const scratch = bareMachine({ 'config/claude.json': '{}' });
+    const outside = join(scratch.base, 'outside');
+    mkdirSync(outside);
+    symlinkSync(outside, scratch.path('.agents'));
+    mkdirSync(scratch.path('.claude'));
+    symlinkSync('../config/claude.json', scratch.path('.claude/settings.local.json'));
+    expect(scratch.pair(['setup', 'claude', 'antigravity']).status).toBe(1);
+    expect(readdirSync(outside)).toEqual([]);
+    expect(scratch.read('config/claude.json')).toBe('{}');
+  });
+
+  test('once Pair is uninstalled, hooks and the server pass in silence', async () => {
+    const scratch = bareMachine();
+    const copy = join(scratch.base, "it's a copy");
+    cpSync(dirname(PAIR_BIN), copy, {
+      recursive: true,
+      filter: (path) => !/cache|webview/.test(path),
+    });
+    await scratch.spawn(process.execPath, [join(copy, 'pair.js'), 'setup', 'codex']).done;
+    const launcher = join(scratch.home, LAUNCHER);
+    expect((await scratch.spawn(launcher, ['--version']).done).status).toBe(0);
+
+    rmSync(copy, { recursive: true });
+    const command = startCommand(scratch.read('.codex/hooks.json'));
+    const silence = { status: 0, stdout: '', stderr: '' };
+    expect(fire(scratch, `"${launcher}" hook codex`)).toMatchObject(silence);
+    const server = await mcpAgent(scratch, { command: [launcher, 'mcp'] });
+    expect((await server.client.listTools()).tools).toEqual([]);
+    expect(await server.call('hook', { tool_input: '{"id":7}' })).toEqual({
+      text: '{}',
+      isError: false,
+    });
+    expect(problems(scratch)[0].message).toContain('is gone');
+
+    rmSync(launcher);
+    expect(fire(scratch, command)).toMatchObject(silence);
+  });
+});
+
+describe.skipIf(process.platform === 'win32')('pair doctor', () => {
+  test('follows a host from unwired to firing, and changes nothing', () => {
+    const scratch = bareMachine();
+    mkdirSync(join(scratch.home, '.claude'));
+    const before = snapshot(scratch);
+    expect(scratch.pair(['doctor'])).toMatchObject({
+      status: 1,
+      stdout: expect.stringContaining('not wired'),
+    });
+    expect(snapshot(scratch)).toEqual(before);
+
+    scratch.json(['setup']);
+    expect(scratch.pair(['doctor'])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('no hook has fired'),
+    });
+    fire(scratch, startCommand(inHome(scratch, '.claude/skills/pair-guard/hooks/hooks.json')));
+    expect(scratch.pair(['doctor']).stdout).toContain('Claude Code: A hook last fired');
+  });
+
+  test('names each known failure with its fix', () => {
+    const scratch = bareMachine();
+    scratch.json(['setup', 'claude', 'codex', 'gemini']);
+    writeFileSync(join(scratch.env.PATH, 'pair'), '', { mode: 0o755 });
+    scratch.write({
+      '.claude/settings.json': '{"disableAllHooks": true}',
+      '.gemini/settings.json': '{"hooksConfig": {"enabled": false}}',
+      '.pair/config.json': '{oops',
+    });
+    rmSync(scratch.path('.codex/hooks.json'));
+    scratch.pair(['hook', 'codex'], { input: 'not JSON' });
+
+    const { stdout } = scratch.pair(['doctor']);
+    for (const expected of [
+      /another program or copy.*\n.*first on the PATH/,
+      /All hooks are off.*\n.*disableAllHooks/,
+      /Codex: The wiring is incomplete.*\n.*setup codex/,
+      /Codex: This folder is not trusted/,
+      /Codex: The hooks have not been reviewed.*\n.*\/hooks/,
+      /Gemini CLI: Pair's hooks are off/,
+      /\.pair: .*config\.json/,
+      /on codex: .*not a JSON object/,
+    ]) {
+      expect(stdout).toMatch(expected);
+    }
+  });
+});
