@@ -21,10 +21,10 @@ export class Agent {
     this.#model = new ScriptedModel(this.#driver.protocol, this.#driver.shellTool);
   }
 
-  async start({ prompt = 'Do the work.', cwd = '.', env, resume, isInteractive } = {}) {
+  async start({ prompt = 'Do the work.', cwd = '.', env, flags = [], resume, isInteractive } = {}) {
     await this.#model.listen();
     const { url } = this.#model;
-    const args = this.#driver.args({ url, prompt, resume, isInteractive });
+    const args = [...this.#driver.args({ url, prompt, resume, isInteractive }), ...flags];
     this.console = new (isInteractive ? Terminal : Pipes)([programOf(this.host), ...args], {
       cwd: this.stage.path(cwd),
       env: { ...this.stage.env, ...this.#driver.env(url, this.stage), ...env },

@@ -64,6 +64,17 @@ export class Terminal {
     );
   }
 
+  /** A dialog ignores keys for its first moments. */
+  async pressUntilGone(key, text) {
+    await this.sees(text);
+    const isGone = () => {
+      if (!this.screen().includes(text)) return true;
+      this.press(key);
+      return false;
+    };
+    await until(isGone, () => `The terminal kept showing "${text}":\n${this.screen()}`);
+  }
+
   async enter(line) {
     this.#tmux('send-keys', '-l', line);
     await this.sees(line);

@@ -23,9 +23,9 @@ export class Stage extends Scratch {
   }
 
   /** Runs the real `pair setup` for the stage's hosts, and puts its launcher on the PATH. */
-  setUp(flags = [], { isOnPath = true } = {}) {
+  setUp(flags = []) {
     const { launcher } = this.json(['setup', ...this.hosts, ...flags]);
-    if (isOnPath) this.env.PATH = dirname(launcher) + delimiter + this.env.PATH;
+    this.env.PATH = dirname(launcher) + delimiter + this.env.PATH;
     return this;
   }
 
