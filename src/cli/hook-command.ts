@@ -24,13 +24,14 @@ export const hookCommand = defineService({
 
   async start({ host, if_listed }, { agent }) {
     const { env } = process;
-    const reply = await answerHook({
+    const { reply, confirm } = await answerHook({
       host,
       ifListed: if_listed,
       readPayload,
       identify: (signs, sessionId) => hookCaller(signs, sessionId, chosenName(agent, env), env),
     });
     if (reply) await printLine(STDOUT, JSON.stringify(reply));
+    await confirm?.();
   },
 });
 

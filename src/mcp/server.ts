@@ -12,7 +12,8 @@ import { someOf } from '../core/text/format';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
 import { inProcessHooks } from '../hosts/hook/in-process';
 import { HOOK_TOOL } from '../hosts/hook/tool';
-import { callTool, textReply } from './call';
+import { afterSending, callTool, textReply } from './call';
+import { servePrompts } from './prompts';
 import { loadTools } from './tools';
 
 interface ServeOptions {
@@ -42,12 +43,18 @@ export async function serve(options: ServeOptions): Promise<void> {
   }));
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const args = params.arguments ?? {};
-    if (params.name === HOOK_TOOL) return textReply(await answerHook(args, params._meta));
+    if (params.name === HOOK_TOOL) {
+      const { reply = {}, confirm } = await answerHook(args, params._meta);
+      if (confirm) afterSending(signal, confirm);
+      return textReply(JSON.stringify(reply));
+    }
     const tool = tools.get(params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `No tool ${someOf([params.name])}.`);
     const identify = async () => (await connect()).toolCaller(params._meta);
     return callTool(tool, { args, identify, defaultRepo: options.repo, signal });
   });
+
+  servePrompts(server);
 
   // Closing cancels the calls that still wait, and the process then ends by itself.
   process.stdin.on('end', () => void server.close());

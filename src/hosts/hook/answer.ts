@@ -19,8 +19,15 @@ export interface HookRequest {
   amend?(event: HookReading['event']): HookReading['event'];
 }
 
-/** What to send back to the host, if anything. Never throws: a fault must not stop an agent. */
-export async function answerHook(request: HookRequest): Promise<JsonObject | undefined> {
+export interface HookAnswer {
+  /** What to send back to the host, if anything. */
+  reply?: JsonObject;
+  /** To call once that is sent. It never throws. */
+  confirm?(): Promise<void>;
+}
+
+/** Never throws: a fault must not stop an agent. */
+export async function answerHook(request: HookRequest): Promise<HookAnswer> {
   const { env } = process;
   let { host } = request;
   let cwd: string | undefined;
@@ -30,12 +37,12 @@ export async function answerHook(request: HookRequest): Promise<JsonObject | und
     const adapter = await ADAPTERS[host]();
     const payload = adapter.normalize?.(sent) ?? sent;
     if (isString(payload.cwd)) cwd = payload.cwd;
-    if (request.ifListed && !isListedAround(cwd ?? '.', `${request.host} hooks`)) return undefined;
+    if (request.ifListed && !isListedAround(cwd ?? '.', `${request.host} hooks`)) return {};
 
     const signs = signsOf(host);
     if (signs.needsSessionIdLeft) await leaveSessionId(host, payload);
     const reading = readHook(adapter, payload, env);
-    if (!reading) return undefined;
+    if (!reading) return {};
 
     const event: HostEvent = {
       ...(request.amend?.(reading.event) ?? reading.event),
@@ -44,10 +51,13 @@ export async function answerHook(request: HookRequest): Promise<JsonObject | und
     };
     const answer = await (await import('../../core/guard/handle')).handleHostEvent(event);
     const hasNews = answer.ruling !== undefined || Boolean(answer.context);
-    return hasNews ? adapter.reply(answer, event, reading.eventName) : undefined;
+    return {
+      reply: hasNews ? adapter.reply(answer, event, reading.eventName) : undefined,
+      confirm: async () => answer.confirm?.().catch((error) => noteFault(cwd, host, error)),
+    };
   } catch (error) {
     await noteFault(cwd, host, error);
-    return undefined;
+    return {};
   }
 }
 

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../core/json';
 import type { Connection } from '../caller';
 import { isHostName } from '../signs';
-import { answerHook } from './answer';
+import { answerHook, type HookAnswer } from './answer';
 import type { HookReading } from './read';
 
 const MOST_CALLS_IN_FLIGHT = 100;
@@ -24,15 +24,14 @@ export function inProcessHooks(connect: () => Promise<Connection>) {
     return { ...event, cwd };
   }
 
-  return async (args: JsonObject, meta: JsonObject | undefined): Promise<string> => {
-    if (!isHostName(args.host)) return '{}';
-    const reply = await answerHook({
+  return async (args: JsonObject, meta: JsonObject | undefined): Promise<HookAnswer> => {
+    if (!isHostName(args.host)) return {};
+    return answerHook({
       host: args.host,
       ifListed: args.if_listed === true,
       readPayload: () => args,
       identify: async (host, sessionId) => (await connect()).hookCaller(host, sessionId, meta),
       amend,
     });
-    return JSON.stringify(reply ?? {});
   };
 }

@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { HostEvent, ToolCall } from '../../core/guard/events';
+import { quickHash } from '../../core/hash';
 import { isObject, isString, type JsonObject, parseObject } from '../../core/json';
 import type { EventMeaning, HookAdapter } from './adapter';
 import { optionalTextIn, textIn, unreadable } from './fields';
@@ -81,13 +82,8 @@ function toolInput({ tool_input: input }: JsonObject): JsonObject {
   throw unreadable('tool_input is not an object');
 }
 
-/** An id for a host that gives none. It is FNV-1a, since loading node:crypto would slow each hook. */
+/** An id for a host that gives none. */
 function digest(sessionId: unknown, call: ToolCall): string {
   const subject = call.type === 'shell' ? call.command : call.edits.map(({ path }) => path);
-  const text = `${sessionId} ${subject}`;
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  }
-  return `${call.type}-${(hash >>> 0).toString(36)}`;
+  return `${call.type}-${quickHash(Buffer.from(`${sessionId} ${subject}`))}`;
 }
