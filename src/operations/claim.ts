@@ -3,6 +3,7 @@ import { claimablePaths } from '../core/claims/claimable';
 import { conflictError } from '../core/claims/refusal';
 import { type ClaimOutcome, takeClaim } from '../core/claims/take';
 import type { PairError } from '../core/errors';
+import { snapshotClaimed } from '../core/journal/claim-snapshots';
 import { LIMITS } from '../core/limits';
 import { clip, SECOND, someOf } from '../core/text/format';
 import { pathList, seconds } from './fields';
@@ -32,6 +33,7 @@ export const claim = defineOperation({
     const request = { paths, note: input.note?.trim() ?? '', waitMs: (input.wait ?? 0) * SECOND };
     const outcome = await takeClaim(context, context.caller, request);
     if (outcome.status !== 'granted') throw refusal(outcome, paths, context);
+    await snapshotClaimed(context, paths, 'claim');
     return { agent: outcome.agent, claimed: paths, held: outcome.held };
   },
 

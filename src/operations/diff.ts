@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { PairError } from '../core/errors';
-import { readDiff } from '../core/git/diff';
+import { type Diff, readDiff } from '../core/git/diff';
 import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
 import { LIMITS } from '../core/limits';
@@ -22,6 +22,8 @@ export const diff = defineOperation({
     paths: z.optional(pathList()),
     rev: z.optional(z.string().check(z.maxLength(LIMITS.pathLength))),
     staged: z.optional(z.boolean()),
+    mine: z.optional(z.boolean()),
+    by: z.optional(z.string().check(z.minLength(1))),
     max_bytes: z.optional(countUpTo(LIMITS.diffBytes)),
   }),
   help: {
@@ -29,6 +31,8 @@ export const diff = defineOperation({
     paths: 'Only these files or folders',
     rev: 'A revision to compare with, or a range',
     staged: 'Only what is staged',
+    mine: 'Only your own lines',
+    by: "Only this author's lines",
     max_bytes: 'Cut the patch at this size',
   },
   effect: 'read',
@@ -36,17 +40,10 @@ export const diff = defineOperation({
   tool: { omit: ['targets'] },
 
   async run(input, context) {
-    const { targets = [], staged = false } = input;
-    const revision = input.rev || (await leadingRevision(targets, context));
-    const typed = input.rev || revision === undefined ? targets : targets.slice(1);
-    const paths = [...typed, ...(input.paths ?? [])].map(
-      (path) => toRepoPath(context.repo, context.cwd, path) || '.',
-    );
     const isTool = context.surface === 'tool';
     const maxBytes = input.max_bytes ?? (isTool ? TOOL_DEFAULT_BYTES : LIMITS.diffBytes);
-
-    const query = { revision, paths, staged, maxBytes, signal: context.signal };
-    const result = cutPatch(await readDiff(context.repo, query), maxBytes);
+    const read = input.mine || input.by !== undefined ? readAuthorsDiff : readEveryonesDiff;
+    const result = cutPatch(await read({ ...input, maxBytes }, context), maxBytes);
     if (result.isCut && context.surface === 'cli') context.warn(`Cut at ${maxBytes} bytes.`);
     return result;
   },
@@ -54,6 +51,36 @@ export const diff = defineOperation({
   render: (result, context) => renderPatch(result, context.surface),
   raw: ({ patch }) => patch.bytes,
 });
+
+interface Request {
+  targets?: string[];
+  paths?: string[];
+  rev?: string;
+  staged?: boolean;
+  mine?: boolean;
+  by?: string;
+  maxBytes: number;
+}
+
+async function readEveryonesDiff(request: Request, context: Context): Promise<Diff> {
+  const { targets = [], rev, staged = false, maxBytes } = request;
+  const revision = rev || (await leadingRevision(targets, context));
+  const typed = rev || revision === undefined ? targets : targets.slice(1);
+  const paths = [...typed, ...(request.paths ?? [])].map(
+    (path) => toRepoPath(context.repo, context.cwd, path) || '.',
+  );
+  return readDiff(context.repo, { revision, paths, staged, maxBytes, signal: context.signal });
+}
+
+async function readAuthorsDiff(request: Request, context: Context): Promise<Diff> {
+  const { targets = [], paths = [], rev, staged, mine, by } = request;
+  if (mine && by !== undefined) throw new PairError('usage', 'Choose one of mine and by.');
+  if (rev || staged || (await leadingRevision(targets, context))) {
+    const message = "An author's lines are always compared with HEAD. Give no revision or staged.";
+    throw new PairError('usage', message);
+  }
+  return (await import('./work/own-diff')).readOwnDiff(context, [...targets, ...paths], by);
+}
 
 /** As in git, the first argument is a revision unless it names a file. */
 async function leadingRevision([first]: string[], context: Context): Promise<string | undefined> {

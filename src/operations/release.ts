@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import * as claims from '../core/claims/release';
 import { PairError } from '../core/errors';
+import { snapshotClaimed } from '../core/journal/claim-snapshots';
 import { toRepoPath } from '../core/repo/paths';
 import { someOf } from '../core/text/format';
 import { pathList } from './fields';
@@ -22,9 +23,13 @@ export const release = defineOperation({
 
   async run({ paths: typed = [], force }, context) {
     const paths = typed.map((path) => toRepoPath(context.repo, context.cwd, path));
-    if (!force) return claims.release(context, context.caller, paths.length > 0 ? paths : ['']);
-    if (paths.length === 0) throw new PairError('usage', 'Name the paths to release by force.');
-    return claims.forceRelease(context, context.caller, paths);
+    if (force && paths.length === 0) {
+      throw new PairError('usage', 'Name the paths to release by force.');
+    }
+    const end = force ? claims.forceRelease : claims.release;
+    const result = await end(context, context.caller, paths.length > 0 ? paths : ['']);
+    await snapshotClaimed(context, result.released, 'release');
+    return result;
   },
 
   render({ released, held }) {

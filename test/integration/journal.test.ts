@@ -6,16 +6,9 @@ import { bytesWith, lineRunsOf, recentLosses } from '../../src/core/journal/quer
 import { recordChanges } from '../../src/core/journal/record';
 import { whoseLinesAreIn } from '../../src/core/journal/staged';
 import { bytesOf, versionsOf } from '../../src/core/journal/versions';
-import { journalRepo, lossesOf, TEN_LINES } from '../support/journal';
+import { journalRepo, lossesOf, sharedFile, TEN_LINES } from '../support/journal';
 
 const BOTH = { 'a.txt': 'ann +1 -1, bob +1 -1' };
-
-async function sharedFile(files) {
-  const repo = journalRepo(files);
-  await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
-  await repo.replace('bob', 'a.txt', 'line 3', 'bob 3');
-  return repo;
-}
 
 describe('recording', () => {
   test('knows the author of each line, and every version', async () => {

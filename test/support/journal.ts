@@ -46,3 +46,12 @@ export function journalRepo(files = { 'a.txt': TEN_LINES }) {
 export function lossesOf(changes) {
   return changes.flatMap(({ path, losses }) => losses.map((loss) => ({ path, ...loss })));
 }
+
+/** A repository in which ann has changed line 2 of a.txt, and bob line 3. */
+export async function sharedFile() {
+  const repo = journalRepo();
+  await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
+  await repo.replace('bob', 'a.txt', 'line 3', 'bob 3');
+  return repo;
+}
+

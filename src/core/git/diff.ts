@@ -126,7 +126,7 @@ async function withUntrackedInIndex<Result>(
   }
 }
 
-async function copyIndex(source: string, target: string): Promise<void> {
+export async function copyIndex(source: string, target: string): Promise<void> {
   try {
     const { atime, mtimeMs } = await stat(source);
     await copyFile(source, target);

@@ -1,37 +1,41 @@
+import { existsSync } from 'node:fs';
 import { devNull } from 'node:os';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { pathspecsFor } from './changed';
+import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
+import { emptyTree } from './revisions';
 import { gitText, runGit } from './run';
 
 /** Another's `git add` holds index.lock for a moment. */
 const LOCK_DELAYS = [10, 20, 50, 100, 200, 400, 800, 1600];
 
-/** What is staged for these files. A file with a conflict is left out. */
+/** What is staged for these files. A file with a conflict counts as not staged. */
 export async function readIndexEntries(
   repo: Repo,
   paths: readonly string[],
-): Promise<Map<string, TreeEntry>> {
+): Promise<Map<string, TreeEntry | undefined>> {
   const output = await gitText(repo, ['ls-files', '-z', '--stage', '--', ...pathspecsFor(paths)]);
-  const wanted = new Set(paths);
-  const entries = new Map<string, TreeEntry>();
+  const entries = new Map<string, TreeEntry | undefined>(paths.map((path) => [path, undefined]));
   for (const record of output.split('\0')) {
     const [, mode = '', oid = '', path = ''] = /^(\d+) (\w+) 0\t(.*)$/s.exec(record) ?? [];
-    if (wanted.has(path)) entries.set(path, { mode, oid });
+    if (entries.has(path)) entries.set(path, { mode, oid });
   }
   return entries;
 }
 
-/** Stages each entry, and removes each path that has none. `idLength` is that of an object id. */
+/** Stages each entry, and removes each path that has none. Waits while another git has the index. */
 export async function writeIndexEntries(
   repo: Repo,
   entries: Map<string, TreeEntry | undefined>,
-  { idLength, env }: { idLength: number; env?: Record<string, string> },
+  env?: Record<string, string>,
 ): Promise<void> {
   if (entries.size === 0) return;
-  const removal = { mode: '0', oid: '0'.repeat(idLength) };
+  const anyId = [...entries.values()].find(Boolean)?.oid ?? (await emptyTree(repo));
+  const removal = { mode: '0', oid: anyId };
   const input = [...entries]
     .map(([path, { mode, oid } = removal]) => `${mode} ${oid}\t${path}\0`)
     .join('');
@@ -45,4 +49,14 @@ export async function writeIndexEntries(
     }
   }
   await runGit(repo, args, { input, env });
+}
+
+/** Fails if the shared index stays locked, so that a change which must update it is not begun. */
+export async function waitForIndex(repo: Repo): Promise<void> {
+  const lock = join(gitFolder(repo), 'index.lock');
+  for (const delay of LOCK_DELAYS) {
+    if (!existsSync(lock)) return;
+    await sleep(delay);
+  }
+  throw new PairError('git', `Another git process holds ${lock}. If none runs, delete that file.`);
 }

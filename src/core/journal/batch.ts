@@ -55,18 +55,33 @@ export function recordBatch(
       journal.set(path, { ...latest, isRacy: file.isRacy }, journal.summary(path));
       continue;
     }
-    // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
-    const isNobodys = lookup?.isRebased && !latest?.sheet;
-    const isCallers = batch.attribute && survey.isNamed(path);
-    const by = isCallers ? batch.attribute?.(path, file.bytes) : byClaims(path, file.changed);
-    const time = isCallers ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
-    const mark: Mark = { ...(isNobodys && by?.evidence !== 'observed' ? {} : by), time };
+    const mark = markFor(scope, batch, { path, file, entry: latest }, byClaims);
     const isAsInHead = batch.asInHead.get(path) === file.stat;
-    steps.push({ path, basis, file, mark, isAsInHead, takesNothing: lookup?.isCommittedElsewhere });
+    const taken = lookup?.isCommittedElsewhere ? [] : undefined;
+    steps.push({ path, basis, file, mark, isAsInHead, taken });
   }
   followRenames(writer, steps);
   for (const step of steps) writer.record(step);
   return writer;
+}
+
+function markFor(
+  scope: Scope,
+  { attribute, survey, lookups }: Batch,
+  { path, file, entry }: { path: string; file: WorkingFile; entry?: Entry },
+  byClaims: ClaimEvidence,
+): Mark {
+  const isCallers = attribute && survey.isNamed(path);
+  const by = isCallers ? attribute(path, file.bytes) : defaultAttribution(path, file, byClaims);
+  const time = isCallers ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
+  // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
+  const isNobodys = lookups.files.get(path)?.isRebased && !entry?.sheet;
+  return isNobodys && by?.evidence !== 'observed' ? { time } : { ...by, time };
+}
+
+/** For a change that is found by someone other than the hook of the call that made it. */
+function defaultAttribution(path: string, file: WorkingFile, byClaims: ClaimEvidence) {
+  return byClaims(path, file.changed);
 }
 
 /** Records the states that the file had as claims on it began and ended. */
@@ -103,6 +118,6 @@ function followRenames({ journal }: JournalWriter, steps: Step[]): void {
     if (!source) continue;
     const carried = moved(sheetOf(journal, source.entry), step.mark);
     step.sign = (sheet) => (sheet.isWhole === carried.isWhole ? carried : sheet);
-    source.step.takesNothing = true;
+    source.step.taken = [];
   }
 }

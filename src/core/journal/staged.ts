@@ -1,13 +1,17 @@
 import { checkedOut } from '../git/attributes';
 import { type TreeEntry, withObjects } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
-import { sheetLike } from './adopt';
+import { adopt, sheetLike } from './adopt';
 import { sheetOf } from './content';
-import type { Basis } from './entry';
+import type { Basis, Entry } from './entry';
 import type { Journal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
 import { toLines } from './lines';
-import { baseOf, type Share, sharesOf } from './sheet';
+import { baseOf, type Content, type Share, type Sheet, sharesOf } from './sheet';
+import { type Mark, ownerOf } from './slot';
+import { versionsOf } from './versions';
+
+const VERSIONS_SEARCHED = 20;
 
 /** Whose uncommitted changes a commit of each file would take. Generated files have no owners. */
 export async function whoseLinesAreIn(
@@ -23,42 +27,55 @@ export async function whoseLinesAreIn(
   }
   const ownedPaths = owned.map(({ path }) => path);
   const staged = await readIndexEntries(journal.repo, ownedPaths);
-  return whoseLinesAreInBlobs(journal, new Map(ownedPaths.map((path) => [path, staged.get(path)])));
+  const sheets = await sheetsOfBlobs(journal, staged);
+  return new Map(sheets.map(({ path, sheet }) => [path, sharesOf(sheet)]));
 }
 
-/** The same for any versions of files in git. A change that the journal never saw has no author. */
-export async function whoseLinesAreInBlobs(
+/** A changed file as git holds it somewhere else than in HEAD. */
+export interface BlobSheet {
+  path: string;
+  entry: Entry;
+  sheet: Sheet;
+}
+
+/** The mark of a change in a blob that the journal never saw in the working tree. */
+export const UNSEEN: Mark = { time: 0 };
+
+/** Who owns what in these versions of changed files. Those that are as in HEAD are left out. */
+export async function sheetsOfBlobs(
   journal: Journal,
   blobs: Map<string, TreeEntry | undefined>,
-  { onlyRecorded = false } = {},
-): Promise<Map<string, Share[]>> {
-  const found = new Map<string, Share[]>();
+): Promise<BlobSheet[]> {
   const differing = [...blobs].flatMap(([path, blob]) => {
     const entry = journal.entry(path);
     const isBase = entry?.basis.oid === blob?.oid && entry?.basis.mode === blob?.mode;
     return entry?.sheet && !isBase ? [{ path, blob, entry }] : [];
   });
-  if (differing.length === 0) return found;
+  if (differing.length === 0) return [];
 
-  await withObjects(journal.repo, async (objects) => {
+  return withObjects(journal.repo, async (objects) => {
     const read = (path: string, oid: string, { form }: Basis) =>
       form === 'filtered'
         ? checkedOut(journal.repo, path, oid, JOURNAL_LIMITS.fileBytes)
         : objects.blob(oid, JOURNAL_LIMITS.fileBytes);
+    const sheets: BlobSheet[] = [];
     for (const { path, blob, entry } of differing) {
-      const sheet = sheetOf(journal, entry);
-      if (sheet.isWhole) {
-        found.set(path, sharesOf(sheet));
-        continue;
-      }
-      const lines = toLines(blob && (await read(path, blob.oid, entry.basis)));
-      const unseen = { author: onlyRecorded ? '' : undefined, time: 0 };
-      const shares = sharesOf(sheetLike(sheet, baseOf(sheet), { mode: blob?.mode, lines }, unseen));
-      found.set(
-        path,
-        shares.filter(({ author }) => author !== ''),
-      );
+      const current = sheetOf(journal, entry);
+      const bytes = blob && !current.isWhole ? await read(path, blob.oid, entry.basis) : undefined;
+      const content = { mode: blob?.mode, lines: toLines(bytes) };
+      const sheet = current.isWhole ? current : traced(journal, path, current, content);
+      sheets.push({ path, entry, sheet });
     }
+    return sheets;
   });
-  return found;
+}
+
+/** What is staged may be an earlier version, with lines that have changed again since. */
+function traced(journal: Journal, path: string, current: Sheet, content: Content): Sheet {
+  let sheet = sheetLike(current, baseOf(current), content, UNSEEN);
+  for (const version of versionsOf(journal, path, VERSIONS_SEARCHED)) {
+    if (!sheet.slots.some((slot) => ownerOf(slot) === UNSEEN)) break;
+    if (version.sheet) sheet = adopt(sheet, UNSEEN, sheetOf(journal, version));
+  }
+  return sheet;
 }

@@ -2,6 +2,7 @@ import { headStamp, isObjectId } from '../git/head';
 import type { Scope } from '../scope';
 import { transactJournal } from '../store/journal-files';
 import { removeSnapshot, type Snapshot } from '../store/snapshots';
+import { DAY } from '../text/format';
 import { type Batch, recordBatch } from './batch';
 import { type Change, shortHead } from './entry';
 import { type Journal, readJournal } from './journal';
@@ -37,7 +38,12 @@ export async function updateJournal(
       queued.add(path);
     }
   } while (queue.length > 0);
+  if (!dry && isPruningDue(journal, scope.now())) await (await import('./prune')).prune(scope);
   return journal;
+}
+
+function isPruningDue({ header: { pruned = 0, grown = 0 } }: Journal, now: number): boolean {
+  return Math.abs(now - pruned) > DAY || grown > JOURNAL_LIMITS.storeBytes / 8;
 }
 
 /** The look before an edit mostly finds the file as the last edit left it, and need store nothing. */

@@ -23,8 +23,8 @@ export interface Step {
   mark: Mark;
   /** Git finds the file unchanged. Needed only where the journal cannot compare it with HEAD. */
   isAsInHead?: boolean;
-  /** What the step takes is safe elsewhere: in a commit, or under a new name. */
-  takesNothing?: boolean;
+  /** What the step takes, where that is known better than a diff can tell. */
+  taken?: Taken[];
   cause?: Version['cause'];
   /** Has the last word on who owns what. */
   sign?(sheet: Sheet): Sheet;
@@ -78,12 +78,12 @@ export class JournalWriter {
       journal.unsaved.set(content, file.bytes);
     }
     const isRebase = entry?.sheet && !isRewritten && baseToken(entry.basis) !== baseToken(basis);
-    const isHarmless = step.takesNothing || isRebase || (isGenerated && sheetId);
+    const isHarmless = isRebase || (isGenerated && sheetId);
     this.addVersion(isRebase ? { ...step, mark: unknown, cause: 'head' } : step, {
       recorded: { basis, isWhole, content, sheet: sheetId, mode: target.content.mode, isOverLimit },
       added: shares.reduce((sum, share) => sum + share.added, 0),
       removed: shares.reduce((sum, share) => sum + share.removed, 0),
-      taken: isHarmless ? [] : revision.taken,
+      taken: isHarmless ? [] : (step.taken ?? revision.taken),
     });
   }
 

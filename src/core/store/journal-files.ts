@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { parseObject } from '../json';
@@ -42,7 +50,12 @@ export function readObject(folder: string, id: string): Buffer | undefined {
 /** An object appears whole or not at all, and never changes. */
 export function writeObject(folder: string, id: string, bytes: Buffer): void {
   const path = join(folder, OBJECTS_FOLDER, id);
-  if (existsSync(path)) return;
+  if (existsSync(path)) {
+    // Pruning spares what was used a moment ago, since its user may not have stored anything yet.
+    const now = new Date();
+    utimesSync(path, now, now);
+    return;
+  }
   const staged = `${path}.${randomId()}`;
   createFile(staged, bytes);
   renameSync(staged, path);
@@ -58,5 +71,13 @@ export function readRecords<Item>(path: string, most: number): Item[] {
       if (record && records.push(record as Item) >= most) break;
     }
     return records;
+  });
+}
+
+/** The files in one of the journal's folders. */
+export function listStored(folder: string): { name: string; size: number; time: number }[] {
+  return (unlessMissing(() => readdirSync(folder)) ?? []).flatMap((name) => {
+    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
+    return stats ? [{ name, size: stats.size, time: stats.mtimeMs }] : [];
   });
 }

@@ -1,0 +1,94 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { randomId } from '../random';
+import type { Repo } from '../repo/find';
+import { copyIndex } from './diff';
+import { gitFolder } from './folders';
+import { headAt, headStamp } from './head';
+import type { TreeEntry } from './objects';
+import { gitText, runGit } from './run';
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+export function operationInProgress(repo: Repo): string | undefined {
+  const folder = gitFolder(repo);
+  return Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file)))?.[1];
+}
+
+/**
+ * Lends `use` an index of its own that holds `head`, and a name for a message file. The index starts
+ * as a copy of the shared one, whose cached stats spare a hook from reading every file.
+ */
+export async function withOwnIndex<Result>(
+  repo: Repo,
+  head: string,
+  use: (env: Record<string, string>, messageFile: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = gitFolder(repo);
+  const index = join(folder, `pair-index-${randomId()}`);
+  const env = { GIT_INDEX_FILE: index };
+  try {
+    await copyIndex(join(folder, 'index'), index);
+    const source = head === '' ? ['--empty'] : ['--reset', '--no-recurse-submodules', head];
+    await runGit(repo, ['-c', `core.hooksPath=${devNull}`, 'read-tree', ...source], { env });
+    return await use(env, join(folder, 'COMMIT_EDITMSG'));
+  } finally {
+    await rm(index, { force: true });
+  }
+}
+
+export function writeTree(repo: Repo, env: Record<string, string>): Promise<string> {
+  return gitText(repo, ['write-tree'], { env });
+}
+
+/** What `after` has at each path where it differs from `before`. */
+export async function treeChanges(repo: Repo, before: string, after: string) {
+  const output = await gitText(repo, ['diff-tree', '-r', '-z', '--no-renames', before, after]);
+  const changes = new Map<string, TreeEntry | undefined>();
+  const records = output.split('\0').values();
+  for (const record of records) {
+    const [, mode = '', , oid = '', status] = record.split(' ');
+    if (status) changes.set(records.next().value ?? '', status === 'D' ? undefined : { mode, oid });
+  }
+  return changes;
+}
+
+/** `commit-tree` ignores commit.gpgSign, so it has to be told. */
+export async function signsCommits(repo: Repo): Promise<boolean> {
+  const args = ['config', '--type=bool', 'commit.gpgSign'];
+  return (await gitText(repo, args, { allowExit: [1] })) === 'true';
+}
+
+export function createCommit(
+  repo: Repo,
+  commit: { tree: string; parent: string; message: string; isSigned: boolean },
+): Promise<string> {
+  const { tree, parent, message, isSigned } = commit;
+  const flags = [...(parent === '' ? [] : ['-p', parent]), ...(isSigned ? ['-S'] : [])];
+  return gitText(repo, ['commit-tree', ...flags, tree], { input: message });
+}
+
+/** Moves HEAD from `parent` to `commit`. False when it is no longer at `parent`. */
+export async function advanceHead(repo: Repo, parent: string, commit: string, subject: string) {
+  const reason = `commit${parent === '' ? ' (initial)' : ''}: ${subject}`;
+  try {
+    await runGit(repo, ['update-ref', '-m', reason, 'HEAD', commit, parent]);
+    return true;
+  } catch (error) {
+    if ((await headAt(repo, headStamp(repo))) === parent) throw error;
+    return false;
+  }
+}
+
+/** Tidies white space as `git commit -m` does. */
+export async function cleanMessage(repo: Repo, message: string): Promise<string> {
+  return (await runGit(repo, ['stripspace'], { input: message })).stdout.toString();
+}

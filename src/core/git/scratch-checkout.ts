@@ -1,0 +1,60 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { isRepoRoot, type Repo } from '../repo/find';
+import { unlessMissing } from '../store/files';
+import { commonGitFolder } from './folders';
+import { emptyTree } from './revisions';
+import { gitText, runGit } from './run';
+
+/** What decides how files are checked out. Remotes and hooks stay behind. */
+const CHECKOUT_SETTINGS = '^(filter\\.|core\\.(autocrlf|eol|symlinks)$)';
+
+/**
+ * Makes `folder` a checkout of `head`, with its submodules, in a repository of its own that only
+ * borrows objects. Ignored files and the `kept` paths stay, so a second call writes little.
+ */
+export async function checkOutInto(repo: Repo, head: string, folder: string, kept: string[] = []) {
+  const scratch = { ...repo, root: folder };
+  const common = commonGitFolder(repo);
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(folder, '.git', 'HEAD'))) {
+    const format = await gitText(repo, ['rev-parse', '--show-object-format']);
+    await runGit(scratch, ['init', '-q', '--template=', `--object-format=${format}`]);
+  }
+  mkdirSync(join(folder, '.git', 'info'), { recursive: true });
+  writeFileSync(join(folder, '.git', 'objects', 'info', 'alternates'), join(common, 'objects'));
+  for (const name of ['shallow', 'info/attributes', 'info/exclude']) {
+    const content = unlessMissing(() => readFileSync(join(common, name)));
+    if (content) writeFileSync(join(folder, '.git', name), content);
+  }
+
+  const found = await gitText(repo, ['config', '-z', '--get-regexp', CHECKOUT_SETTINGS], {
+    allowExit: [1],
+  });
+  const settings = [
+    ...found.split('\0').flatMap((setting) => (setting ? setting.replace('\n', '=') : [])),
+    `lfs.storage=${join(common, 'lfs')}`,
+    `core.hooksPath=${devNull}`,
+  ].flatMap((setting) => ['-c', setting]);
+  const checkout =
+    head === ''
+      ? ['read-tree', '--reset', '-u', await emptyTree(repo)]
+      : ['checkout', '-q', '--force', '--detach', '--no-recurse-submodules', head];
+  await runGit(scratch, [...settings, ...checkout]);
+  await runGit(scratch, ['clean', '-ffdq', ...kept.flatMap((path) => ['-e', `/${path}`])]);
+
+  if (!existsSync(join(folder, '.gitmodules'))) return;
+  const listing = await gitText(scratch, ['ls-files', '-z', '--stage']);
+  for (const [, oid = '', path = ''] of listing.matchAll(/(?:^|\0)160000 (\w+) 0\t([^\0]+)/g)) {
+    const root = join(repo.root, path);
+    if (isRepoRoot(root)) await checkOutInto({ ...repo, root }, oid, join(folder, path));
+  }
+}
+
+/** The ignored files and folders, without what is inside those folders. */
+export async function listIgnored(repo: Repo): Promise<string[]> {
+  const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const output = await gitText(repo, ['ls-files', ...flags]);
+  return output.split('\0').flatMap((path) => path.replace(/\/$/, '') || []);
+}

@@ -1,0 +1,64 @@
+import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { PairError } from '../errors';
+import { randomId } from '../random';
+import { createFile, removeFile } from '../store/files';
+import { word } from '../text/safe';
+import { parentsOf } from './overlap';
+import { isInternal } from './paths';
+
+/** A file with git's mode. A link's bytes are its target. */
+export interface FileImage {
+  mode: string;
+  bytes: Buffer;
+}
+
+/** Refuses a path at which a file could not be put without touching something else. */
+function checkPuttable(root: string, path: string): void {
+  const refusal = (why: string) => new PairError('bad-path', `Cannot write ${word(path)}: ${why}.`);
+  if (isInternal(path)) throw refusal('it belongs to git or Pair');
+  for (const folder of parentsOf(path).reverse()) {
+    const stats = lstatSync(join(root, folder), { throwIfNoEntry: false });
+    if (stats && !stats.isDirectory()) throw refusal(`${word(folder)} is not a folder`);
+  }
+  if (lstatSync(join(root, path), { throwIfNoEntry: false })?.isDirectory()) {
+    throw refusal('a folder is in its place');
+  }
+}
+
+/** Replaces or deletes a file in one step, as a checkout would. It never writes through a link. */
+export function putFile(root: string, path: string, image: FileImage | undefined): void {
+  checkPuttable(root, path);
+  const target = join(root, path);
+  if (!image) {
+    removeFile(target);
+    removeEmptyParents(root, path);
+    return;
+  }
+  mkdirSync(dirname(target), { recursive: true });
+  const staged = join(dirname(target), `.pair-${randomId()}.tmp`);
+  try {
+    if (image.mode === '120000') symlinkSync(image.bytes, staged);
+    else stageFile(staged, target, image);
+    renameSync(staged, target);
+  } catch (error) {
+    removeFile(staged);
+    throw Object.assign(error as Error, { path: target });
+  }
+}
+
+function stageFile(staged: string, target: string, { mode, bytes }: FileImage): void {
+  createFile(staged, bytes);
+  const old = lstatSync(target, { throwIfNoEntry: false });
+  const plain = (old?.isFile() ? old : lstatSync(staged)).mode & 0o666;
+  // Whoever may read an executable file may run it.
+  chmodSync(staged, mode === '100755' ? plain | ((plain & 0o444) >> 2) : plain);
+}
+
+function removeEmptyParents(root: string, path: string): void {
+  try {
+    for (const folder of parentsOf(path)) rmdirSync(join(root, folder));
+  } catch {
+    // It holds something else.
+  }
+}

@@ -1,0 +1,39 @@
+import { PairError } from '../errors';
+import { nameOf, participantsOfSession } from '../participants/identify';
+import { unnamedError } from '../participants/join';
+import type { Caller } from '../participants/participant';
+import type { State } from '../state/state';
+import { someOf } from '../text/format';
+
+/** What people type, and are shown, for changes that have no known author. */
+export const UNKNOWN = 'unknown';
+
+/** Whose lines are meant. `undefined` stands for the unknown author. */
+export type Authors = readonly (string | undefined)[];
+
+export function showAuthor(author: string | undefined): string {
+  return author === undefined ? UNKNOWN : someOf([author]);
+}
+
+export function authorsNamed(name: string): Authors {
+  return name === UNKNOWN ? [undefined, name] : [name];
+}
+
+/** The caller's name first. Hooks record its edits under its session's name, so that counts too. */
+export function namesOfCaller(state: State, caller: Caller): string[] {
+  const name = nameOf(state, caller);
+  if (name === undefined) return [];
+  const ofSession = caller.session ? participantsOfSession(state, caller.session) : [];
+  const pairNamed = ofSession.filter(({ chosen }) => chosen === undefined);
+  return [...new Set([name, ...pairNamed.map((participant) => participant.name)])];
+}
+
+/** Who acts, and on whose lines. Only the person may act on someone else's. */
+export function actingOn(state: State, caller: Caller, by: string | undefined) {
+  const names = namesOfCaller(state, caller);
+  const [actor] = names;
+  if (actor === undefined) throw unnamedError();
+  if (by === undefined || names.includes(by)) return { actor, authors: names as Authors };
+  if (caller.isPerson) return { actor, authors: authorsNamed(by) };
+  throw new PairError('refused', "Only the person can commit or undo someone else's lines.");
+}

@@ -1,0 +1,103 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { PairError } from '../errors';
+import { type CommitHook, runHook } from '../git/commit-hooks';
+import { treeChanges, writeTree } from '../git/commit-tree';
+import type { Journal } from '../journal/journal';
+import { recordChanges } from '../journal/record';
+import { everythingIn } from '../journal/revise';
+import { sheetsOfBlobs, UNSEEN } from '../journal/staged';
+import { versionsOf } from '../journal/versions';
+import type { Scope } from '../scope';
+import { someOf } from '../text/format';
+import { framed } from '../text/safe';
+import { type Authors, showAuthor } from './authors';
+import { recoverLoss, tookWork } from './bring-back';
+import { recoverAll } from './restore';
+import type { Entries } from './shared-index';
+
+const OUTPUT_LENGTH = 4000;
+
+/** A commit that is being made. Hooks may change its tree, its entries and its message. */
+export interface Pending {
+  /** As it was before any hook ran. */
+  journal: Journal;
+  authors: Authors;
+  hooks: Set<CommitHook>;
+  env: Record<string, string>;
+  messageFile: string;
+  tree: string;
+  entries: Entries;
+  message: string;
+}
+
+/** Runs the hooks that come before a commit. Refuses if one fails or stages another's lines. */
+export async function runHooksBefore(scope: Scope, pending: Pending): Promise<void> {
+  const { hooks, env, messageFile } = pending;
+  const steps: [CommitHook, string[]][] = [
+    ['pre-commit', []],
+    ['prepare-commit-msg', [messageFile, 'message']],
+    ['commit-msg', [messageFile]],
+  ];
+  const due = steps.filter(([hook]) => hooks.has(hook));
+  if (due.length === 0) return;
+  try {
+    for (const [hook, args] of due) {
+      if (args.length > 0) writeFileSync(messageFile, pending.message);
+      const { hasPassed, output } = await runHook(scope.repo, hook, args, {
+        env,
+        signal: scope.signal,
+      });
+      if (!hasPassed) throw hookFailure(hook, output);
+      if (args.length > 0) pending.message = readFileSync(messageFile, 'utf8');
+      await acceptStaged(scope, pending, hook);
+    }
+  } finally {
+    await repairDamage({ ...scope, signal: undefined }, pending);
+  }
+}
+
+export async function runHookAfter(scope: Scope, pending: Pending): Promise<void> {
+  if (!pending.hooks.has('post-commit')) return;
+  await runHook(scope.repo, 'post-commit', [], {});
+  await repairDamage(scope, pending);
+}
+
+function hookFailure(hook: CommitHook, output: string): PairError {
+  const shown = output === '' ? '' : `\n${framed(output.slice(-OUTPUT_LENGTH))}`;
+  return new PairError('refused', `Nothing was committed: the ${hook} hook failed.${shown}`);
+}
+
+async function acceptStaged(scope: Scope, pending: Pending, hook: CommitHook): Promise<void> {
+  const tree = await writeTree(scope.repo, pending.env);
+  if (tree === pending.tree) return;
+  const changes = await treeChanges(scope.repo, pending.tree, tree);
+  for (const { path, entry, sheet } of await sheetsOfBlobs(pending.journal, changes)) {
+    const foreign = everythingIn(sheet).find(
+      ({ owner }) => owner !== UNSEEN && !pending.authors.includes(owner.author),
+    );
+    if (!foreign || entry.basis.isGenerated) continue;
+    throw new PairError(
+      'refused',
+      `Nothing was committed: the ${hook} hook staged changes by ${showAuthor(foreign.owner.author)} in ${someOf([path])}. Commit other paths, or wait until those changes are committed.`,
+    );
+  }
+  pending.tree = tree;
+  pending.entries = new Map([...pending.entries, ...changes]);
+}
+
+/** Hooks such as lint-staged set unstaged work aside, and do not always bring it back. */
+async function repairDamage(scope: Scope, { journal, authors, entries }: Pending): Promise<void> {
+  const [author] = authors;
+  const { changes: own } = await recordChanges(scope, {
+    paths: [...entries.keys()],
+    attribute: () => (author === undefined ? undefined : { author, evidence: 'inferred' }),
+  });
+  const { changes: others } = await recordChanges(scope, { paths: journal.changedPaths() });
+  const takers = [...own, ...others.filter((change) => change.author === undefined)]
+    .flatMap(({ path }) => versionsOf(journal, path, 1))
+    .filter(tookWork);
+  if (takers.length === 0) return;
+  await recoverAll(scope, takers, { time: scope.now() }, recoverLoss);
+  const paths = someOf(takers.map(({ path }) => path));
+  scope.warn(`A git hook discarded uncommitted work in ${paths}. Pair put it back.`);
+}

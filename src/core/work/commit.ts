@@ -1,0 +1,160 @@
+import { PairError } from '../errors';
+import { findCommitHooks } from '../git/commit-hooks';
+import {
+  advanceHead,
+  cleanMessage,
+  createCommit,
+  operationInProgress,
+  signsCommits,
+  withOwnIndex,
+  writeTree,
+} from '../git/commit-tree';
+import { waitForIndex, writeIndexEntries } from '../git/staging';
+import { whileCommitting } from '../journal/committing';
+import type { Journal } from '../journal/journal';
+import { madeBy } from '../journal/queries';
+import { recordChanges } from '../journal/record';
+import { baseOf } from '../journal/sheet';
+import { ownerOf } from '../journal/slot';
+import type { Caller } from '../participants/participant';
+import { coveredBy } from '../repo/overlap';
+import type { Scope } from '../scope';
+import { readState } from '../state/update';
+import { clip, someOf } from '../text/format';
+import { announce } from './announce';
+import { type Authors, actingOn, showAuthor } from './authors';
+import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
+import { checkHolds } from './holds';
+import { type Portion, type PortionSummary, portionsOf } from './portions';
+import { indexAfterCommit, storeContents } from './shared-index';
+
+const MOST_ATTEMPTS = 5;
+
+export interface CommitRequest {
+  message: string;
+  /** Repo paths to keep to. The root means all. */
+  paths: readonly string[];
+  by?: string;
+}
+
+export interface Committed {
+  commit: string;
+  subject: string;
+  files: PortionSummary[];
+  /** Files in which someone else has since replaced some of the author's lines. */
+  overwritten: string[];
+}
+
+/** Commits one author's lines on the current HEAD, and leaves all other work as it is. */
+export async function commitWork(
+  scope: Scope,
+  caller: Caller,
+  request: CommitRequest,
+): Promise<Committed> {
+  const { actor, authors } = actingOn(readState(scope), caller, request.by);
+  const done = await whileCommitting(scope, actor, async () => {
+    for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+      const result = await tryToCommit(scope, caller, authors, request);
+      if (result) return result;
+    }
+    throw new PairError('git', 'Nothing was committed: HEAD kept moving. Try again.');
+  });
+  const whose = authors[0] === actor ? '' : ` for ${showAuthor(authors[0])}`;
+  await announce(scope, caller, {
+    kind: 'commit',
+    text: `committed ${done.commit.slice(0, 7)}${whose}: ${clip(done.subject, 200)}`,
+    refs: done.files.map(({ path }) => path),
+    data: { commit: done.commit },
+  });
+  return done;
+}
+
+/** Undefined when another commit landed first. */
+async function tryToCommit(
+  scope: Scope,
+  caller: Caller,
+  authors: Authors,
+  { message, paths }: CommitRequest,
+): Promise<Committed | undefined> {
+  const { repo } = scope;
+  checkNoOperation(scope);
+  const [{ journal }, hooks, isSigned] = await Promise.all([
+    recordChanges(scope, { isThorough: true }),
+    findCommitHooks(repo),
+    signsCommits(repo),
+  ]);
+  const portions = portionsOf(journal, authors, paths);
+  if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
+  checkHolds(readState(scope), { caller, authors }, portions, 'Nothing was committed.');
+  const parent = journal.header.head ?? '';
+  const contents = portions.map(({ path, entry, after }) => {
+    return { path, entry, content: baseOf(after), isWhole: after.isWhole };
+  });
+
+  return withOwnIndex(repo, parent, async (env, messageFile) => {
+    const entries = await storeContents(journal, contents);
+    await writeIndexEntries(repo, entries, env);
+    const tree = await writeTree(repo, env);
+    const pending: Pending = { journal, authors, hooks, env, messageFile, tree, entries, message };
+    await runHooksBefore(scope, pending);
+
+    const [text, staged] = await Promise.all([
+      cleanMessage(repo, pending.message),
+      indexAfterCommit(journal, portions, pending.entries, madeBy(authors)),
+    ]);
+    if (text === '') throw new PairError('usage', 'Nothing was committed: the message is empty.');
+    const [subject = ''] = text.split('\n');
+    const commit = await createCommit(repo, {
+      tree: pending.tree,
+      parent,
+      message: text,
+      isSigned,
+    });
+    await waitForIndex(repo);
+    checkNoOperation(scope);
+    scope.signal?.throwIfAborted();
+    if (!(await advanceHead(repo, parent, commit, subject))) return undefined;
+
+    // From here on the commit stands, and the rest must be done whatever the caller wants.
+    const committed = { ...scope, signal: undefined };
+    await writeIndexEntries(repo, staged);
+    await recordChanges(committed, { paths: [...pending.entries.keys()] });
+    await runHookAfter(committed, pending);
+    const files = portions.map(({ summary }) => summary);
+    return { commit, subject, files, overwritten: overwrittenIn(portions, authors) };
+  });
+}
+
+/** A commit made then would record the other side as merged, without its files. */
+function checkNoOperation({ repo }: Scope): void {
+  const operation = operationInProgress(repo);
+  if (operation === undefined) return;
+  const message = `Nothing was committed: a ${operation} is in progress. Finish or abort it with git first.`;
+  throw new PairError('refused', message);
+}
+
+function overwrittenIn(portions: Portion[], authors: Authors): string[] {
+  const isTheirs = madeBy(authors);
+  const isOverwritten = ({ sheet }: Portion) =>
+    !sheet.isWhole &&
+    sheet.slots.some((slot) => {
+      const owner = ownerOf(slot);
+      return owner && !isTheirs(owner) && slot.layers.some(({ mark }) => isTheirs(mark));
+    });
+  return portions.filter(isOverwritten).map(({ path }) => path);
+}
+
+function nothingToCommit(journal: Journal, authors: Authors, paths: readonly string[]): PairError {
+  const isWanted = coveredBy(journal.repo, paths);
+  const unknown = journal
+    .summaries()
+    .filter(({ path, shares }) => isWanted(path) && shares.some(({ author }) => !author))
+    .map(({ path }) => path);
+  const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
+  const hint =
+    unknown.length > 0
+      ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, commit them with git.`
+      : '';
+  const message = `Nothing to commit: ${showAuthor(authors[0])} has no uncommitted lines${where}.${hint}`;
+  return new PairError('not-found', message);
+}

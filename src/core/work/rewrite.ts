@@ -1,0 +1,86 @@
+import { PairError } from '../errors';
+import { checkedOut } from '../git/attributes';
+import type { Entry, Version } from '../journal/entry';
+import { type Journal, readJournal } from '../journal/journal';
+import { isBinary, toBytes, withEndings } from '../journal/lines';
+import type { Content } from '../journal/sheet';
+import type { Mark } from '../journal/slot';
+import { bytesOf } from '../journal/versions';
+import { LINK_MODE, readWorkingFile } from '../journal/working-file';
+import { contentIdOf, JournalWriter, type Step } from '../journal/writer';
+import { type FileImage, putFile } from '../repo/put';
+import type { Scope } from '../scope';
+import { transactJournal } from '../store/journal-files';
+import { word } from '../text/safe';
+
+/** Keeps the time under the lock well below that after which others would break it. */
+const BATCH_FILES = 200;
+
+export interface Rewrite extends Pick<Step, 'sign' | 'taken' | 'isAsInHead'> {
+  path: string;
+  /** The recorded state that it was worked out from. */
+  entry: Entry;
+  /** Absent to delete the file. */
+  image?: FileImage;
+}
+
+/** Writes and records files under one lock, so that nobody finds them changed by an unknown hand. */
+export async function rewriteFiles(
+  scope: Scope,
+  rewrites: readonly Rewrite[],
+  mark: Mark,
+  cause: Version['cause'],
+): Promise<void> {
+  const { repo } = scope;
+  const { folder } = readJournal(repo);
+  // A file may have to make way for a folder of its name.
+  const ordered = rewrites.toSorted((a, b) => Number(Boolean(a.image)) - Number(Boolean(b.image)));
+  for (let at = 0; at < ordered.length; at += BATCH_FILES) {
+    const failure = await transactJournal(folder, (transaction) => {
+      const writer = new JournalWriter(readJournal(repo));
+      const batch = ordered.slice(at, at + BATCH_FILES);
+      for (const rewrite of batch) checkUnchanged(writer.journal, rewrite);
+      try {
+        for (const { path, entry, image, ...rest } of batch) {
+          if (cause !== 'assign') putFile(repo.root, path, image);
+          const file = readWorkingFile(repo, path);
+          writer.record({ ...rest, path, basis: entry.basis, file, mark, cause });
+        }
+        return undefined;
+      } catch (error) {
+        // The files that were written before the failure still have to be recorded.
+        return error;
+      } finally {
+        writer.save(transaction);
+      }
+    });
+    if (failure) throw failure;
+  }
+}
+
+function checkUnchanged(journal: Journal, { path, entry }: Rewrite): void {
+  const isSameSheet = journal.entry(path)?.sheet === entry.sheet;
+  if (isSameSheet && contentIdOf(readWorkingFile(journal.repo, path)) === entry.content) return;
+  throw new PairError('refused', `${word(path)} changed just now, and was left alone. Try again.`);
+}
+
+/** The working file for some content of a sheet. Undefined when the content is not kept. */
+export async function imageOf(
+  journal: Journal,
+  { path, entry }: { path: string; entry: Entry },
+  { mode, lines }: Content,
+  isWhole: boolean,
+): Promise<FileImage | undefined> {
+  if (mode === undefined) return undefined;
+  const { repo } = journal;
+  const { oid, form } = entry.basis;
+  const [token = ''] = lines;
+  const ofHead = () => (oid === undefined ? undefined : checkedOut(repo, path, oid));
+  const wholeBytes = () => (token === oid ? ofHead() : journal.object(token));
+  const bytes = isWhole ? await wholeBytes() : toBytes(lines);
+  if (!bytes || form !== 'crlf' || mode === LINK_MODE || isBinary(bytes)) {
+    return bytes && { mode, bytes };
+  }
+  const model = bytesOf(journal, entry) ?? (await ofHead());
+  return { mode, bytes: model?.includes('\r\n') ? withEndings(bytes, '\r\n') : bytes };
+}

@@ -1,0 +1,39 @@
+import * as z from 'zod/mini';
+import { PairError } from '../../core/errors';
+import { toRepoPath } from '../../core/repo/paths';
+import { count } from '../../core/text/format';
+import { showAuthor } from '../../core/work/authors';
+import { checkWork } from '../../core/work/check';
+import { pathList } from '../fields';
+import { defineOperation } from '../operation';
+import { authorName } from './fields';
+
+export const check = defineOperation({
+  summary: 'Run a command on HEAD plus only your own lines, in a copy outside the checkout.',
+  input: z.strictObject({
+    command: pathList().check(z.minLength(1)),
+    by: z.optional(authorName()),
+  }),
+  help: {
+    command: 'The command and its arguments, after --',
+    by: "Check this author's lines (the person only)",
+  },
+  effect: 'destructive',
+  cli: { positional: ['command'] },
+
+  run({ command, by }, context) {
+    // Anywhere else, the command would run outside the caller's sandbox and permission rules.
+    if (context.surface !== 'cli') throw new PairError('refused', 'Run pair check in a shell.');
+    const folder = toRepoPath(context.repo, context.cwd, '.');
+    return checkWork(context, context.caller, { command, folder, by });
+  },
+
+  render({ exitCode, author, files }) {
+    const outcome = exitCode === 0 ? 'Passed' : `Failed with exit code ${exitCode}`;
+    const whose = showAuthor(author);
+    return files.length === 0
+      ? `${outcome} on HEAD alone: ${whose} has no uncommitted lines.`
+      : `${outcome} on HEAD plus the lines of ${whose} in ${count(files.length, 'file')}.`;
+  },
+  exitCode: ({ exitCode }) => exitCode,
+});

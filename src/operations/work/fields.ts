@@ -1,0 +1,26 @@
+import { posix, resolve } from 'node:path';
+import * as z from 'zod/mini';
+import { statAt } from '../../core/journal/working-file';
+import { LIMITS } from '../../core/limits';
+import { realPath, relativeToRepo, toRepoPath } from '../../core/repo/paths';
+import type { Context } from '../operation';
+
+export function authorName() {
+  return z.string().check(z.minLength(1), z.maxLength(LIMITS.nameLength * 5));
+}
+
+/** The repo path of a typed one. To git a link is a file of its own, so the last is not followed. */
+export function workPath({ repo, cwd }: Context, typed: string): string {
+  const { dir, base } = posix.parse(typed.replaceAll('\\', '/'));
+  if (['', '.', '..'].includes(base) || typed.endsWith('/') || typed.includes('\0')) {
+    return toRepoPath(repo, cwd, typed);
+  }
+  const folder = relativeToRepo(repo, realPath(resolve(cwd, dir)));
+  const path = folder === undefined ? undefined : posix.join(folder, base);
+  return path && statAt(repo, path)?.isSymbolicLink() ? path : toRepoPath(repo, cwd, typed);
+}
+
+/** No path means the whole tree. */
+export function workPaths(context: Context, typed: readonly string[] = []): string[] {
+  return typed.length > 0 ? typed.map((path) => workPath(context, path)) : [''];
+}

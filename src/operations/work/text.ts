@@ -1,0 +1,32 @@
+import type { Loss } from '../../core/journal/entry';
+import { fitLines } from '../../core/text/fit';
+import { count, someOf } from '../../core/text/format';
+import { showAuthor } from '../../core/work/authors';
+import type { PortionSummary } from '../../core/work/portions';
+import type { Context } from '../operation';
+
+const LIST_BYTES = { tool: 1500, cli: 12_000, ui: 1500 };
+
+export function showCounts({ added, removed }: { added: number; removed: number }): string {
+  return added + removed === 0 ? 'whole file' : `+${added} -${removed}`;
+}
+
+export function showLoss({ author, lines, kind }: Loss): string {
+  return `${kind} ${lines === 0 ? 'a change' : count(lines, 'line')} by ${showAuthor(author)}`;
+}
+
+/** An indented list that stays short enough for whoever reads it. */
+export function listOf<Item>(
+  items: readonly Item[],
+  { surface }: Context,
+  toLine: (item: Item) => string,
+): string[] {
+  const restLine = (left: number) => `  and ${left} more`;
+  return fitLines(items, LIST_BYTES[surface], (item) => `  ${toLine(item)}`, restLine);
+}
+
+export function listPortions(files: readonly PortionSummary[], context: Context): string[] {
+  return listOf(files, context, (file) => {
+    return `${someOf([file.path])} ${showCounts(file)}${file.isInferred ? ' (inferred)' : ''}`;
+  });
+}

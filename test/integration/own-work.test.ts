@@ -1,0 +1,454 @@
+import { execFileSync } from 'node:child_process';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { whoIsCommitting } from '../../src/core/journal/committing';
+import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
+import { personContext } from '../../src/operations/context';
+import { perform } from '../../src/operations/perform';
+import { mcpAgent } from '../support/fixtures';
+import { journalRepo, sharedFile, TEN_LINES } from '../support/journal';
+
+const ANNS = TEN_LINES.replace('line 2', 'ann 2');
+const BOBS = TEN_LINES.replace('line 3', 'bob 3');
+const BOTH = ANNS.replace('line 3', 'bob 3');
+
+const as = (repo, agent, ...args) => repo.pair(['--agent', agent, ...args]);
+const asPerson = (repo, name, input) =>
+  perform(
+    name,
+    input,
+    personContext(repo.scope.repo, () => {}),
+  );
+const blob = (repo, name) =>
+  execFileSync('git', ['cat-file', 'blob', name], { cwd: repo.root, env: repo.env });
+
+function commitAs(repo, agent, ...paths) {
+  const result = as(repo, agent, 'commit', '-m', `by ${agent}`, ...paths);
+  expect(result).toMatchObject({ status: 0, stderr: '' });
+  return result.stdout;
+}
+
+function addHook(repo, name, script) {
+  repo.write({ [`.git/hooks/${name}`]: `#!/bin/sh\n${script}\n` });
+  chmodSync(repo.path('.git/hooks', name), 0o755);
+}
+
+describe('commit', () => {
+  test("takes only the caller's lines, and leaves the index right", async () => {
+    const repo = await sharedFile();
+    await repo.edit('bob', { 'staged.txt': 'staged\n' });
+    repo.git('add', 'staged.txt');
+    expect(commitAs(repo, 'ann')).toMatch(/^Committed \w{7}: by ann\n {2}a.txt \+1 -1\n$/);
+    expect(repo.git('show', 'HEAD:a.txt')).toBe(ANNS);
+    expect(repo.read('a.txt')).toBe(BOTH);
+    expect(repo.git('status', '--porcelain')).toBe(' M a.txt\nA  staged.txt\n');
+    expect(repo.shares()).toEqual({ 'a.txt': 'bob +1 -1', 'staged.txt': 'bob +1 -0' });
+    expect(repo.pair(['board']).stdout).toContain('by ann');
+    expect(as(repo, 'ann', 'commit', '-m', 'again').stderr).toContain('Nothing to commit');
+  });
+
+  test("keeps a peer's staged lines in the same file, and drops the caller's stale ones", async () => {
+    const repo = await sharedFile();
+    await repo.replace('ann', 'a.txt', 'line 8\n', 'line 8\ndraft\n');
+    repo.git('add', 'a.txt');
+    await repo.replace('ann', 'a.txt', 'draft', 'final');
+    commitAs(repo, 'ann');
+    expect(repo.git('show', ':a.txt')).toBe(repo.read('a.txt'));
+    expect(repo.git('show', 'HEAD:a.txt')).not.toContain('bob');
+  });
+
+  test('two at once both land, one of them through the tool', async () => {
+    const repo = await sharedFile();
+    addHook(repo, 'pre-commit', 'sleep 0.2');
+    const bob = await mcpAgent(repo, { agent: 'bob' });
+    const [cli, tool] = await Promise.all([
+      repo.start(['--agent', 'ann', 'commit', '-m', 'ann']).done,
+      bob.call('commit', { message: 'bob' }),
+    ]);
+    expect([cli.status, tool.isError]).toEqual([0, false]);
+    expect(repo.git('show', 'HEAD:a.txt')).toBe(BOTH);
+    expect(repo.git('status', '--porcelain')).toBe('');
+  });
+
+  test('is rebuilt on a plain commit that lands meanwhile', async () => {
+    const repo = await sharedFile();
+    const other = 'unset GIT_INDEX_FILE; echo x > x; git add x; git commit -qnm plain x';
+    addHook(repo, 'pre-commit', `test -f x || { ${other}; }`);
+    commitAs(repo, 'ann');
+    expect(repo.git('log', '--format=%s')).toBe('by ann\nplain\ncommit\n');
+    expect(repo.git('ls-tree', '--name-only', 'HEAD')).toBe('a.txt\nx\n');
+  });
+
+  test('is refused during a merge', async () => {
+    const repo = await sharedFile();
+    repo.write({ '.git/MERGE_HEAD': repo.git('rev-parse', 'HEAD') });
+    expect(as(repo, 'ann', 'commit', '-m', 'x').stderr).toContain('a merge is in progress');
+  });
+
+  test('works before the first commit, and in a linked worktree', async () => {
+    const repo = journalRepo(null);
+    await repo.edit('ann', { 'a.txt': 'a\n' });
+    await repo.edit('bob', { 'b.txt': 'b\n' });
+    commitAs(repo, 'ann');
+    expect(repo.git('status', '--porcelain')).toBe('?? b.txt\n');
+
+    repo.git('worktree', 'add', '-q', '../linked');
+    const linked = (...args) => repo.pair(args, { cwd: join(repo.base, 'linked') });
+    linked('--agent', 'cy', 'claim', 'a.txt');
+    repo.write({ '../linked/a.txt': 'linked\n' });
+    expect(linked('--agent', 'cy', 'commit', '-m', 'x').status).toBe(0);
+    expect([repo.git('show', 'linked:a.txt'), repo.read('a.txt')]).toEqual(['linked\n', 'a\n']);
+  });
+
+  test('signs when git would', async () => {
+    const repo = await sharedFile();
+    const signer = join(repo.home, 'signer');
+    const signature = '-----BEGIN PGP SIGNATURE-----\\nsigned\\n-----END PGP SIGNATURE-----\\n';
+    const script = `cat >/dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; printf -- '${signature}'`;
+    repo.write({ '../home/signer': `#!/bin/sh\n${script}\n` });
+    chmodSync(signer, 0o755);
+    repo.git('config', 'gpg.program', signer);
+    repo.git('config', 'commit.gpgSign', 'true');
+    commitAs(repo, 'ann');
+    expect(repo.git('cat-file', 'commit', 'HEAD')).toContain('gpgsig -----BEGIN');
+  });
+
+  test("respects another's claim, except for lines from before it", async () => {
+    const repo = await sharedFile();
+    as(repo, 'cy', 'claim', 'a.txt');
+    commitAs(repo, 'ann');
+    await repo.replace('bob', 'a.txt', 'line 9', 'bob 9');
+    for (const command of [['commit', '-m', 'x'], ['undo']]) {
+      expect(as(repo, 'bob', ...command).stderr).toContain('cy claimed it');
+    }
+  });
+
+  test("only the person acts on another's lines, or assigns unknown ones", async () => {
+    const repo = await sharedFile();
+    repo.write({ 'new.txt': 'new\n' });
+    expect(as(repo, 'bob', 'commit', '-m', 'x', '--by', 'ann').stderr).toContain('Only the person');
+    await asPerson(repo, 'assign', { to: 'ann' });
+    await asPerson(repo, 'commit', { message: 'x', by: 'ann' });
+    await asPerson(repo, 'undo', { by: 'bob' });
+    expect([repo.git('status', '--porcelain'), repo.read('a.txt')]).toEqual(['', ANNS]);
+  });
+
+  test('takes a lock file whole', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'yarn.lock': 'ann\n' });
+    await repo.edit('bob', { 'yarn.lock': 'ann\nbob\n' });
+    commitAs(repo, 'ann');
+    expect(repo.git('show', 'HEAD:yarn.lock')).toBe('ann\nbob\n');
+  });
+});
+
+describe("commit's hooks", () => {
+  test("see the caller's lines staged, with git as it normally is, and can edit the message", async () => {
+    const repo = await sharedFile();
+    addHook(repo, 'pre-commit', "git diff --cached -- '*.txt' > .git/seen");
+    addHook(repo, 'commit-msg', 'echo trailer >> "$1"');
+    addHook(repo, 'post-commit', 'git log -1 --format=%B > .git/after');
+    commitAs(repo, 'ann');
+    expect(repo.read('.git/seen').match(/^\+\w.*/gm)).toEqual(['+ann 2']);
+    expect(repo.read('.git/after')).toContain('trailer');
+  });
+
+  test('show as running', async () => {
+    const repo = await sharedFile();
+    addHook(repo, 'pre-commit', 'until test -f .git/go; do sleep 0.02; done');
+    const { done } = repo.start(['--agent', 'ann', 'commit', '-m', 'x']);
+    await expect.poll(() => whoIsCommitting(repo.scope.repo)).toBe('ann');
+    repo.write({ '.git/go': '' });
+    await done;
+    expect(whoIsCommitting(repo.scope.repo)).toBeUndefined();
+  });
+
+  test("cannot add a peer's lines", async () => {
+    const repo = await sharedFile();
+    addHook(repo, 'pre-commit', 'git add -A');
+    const { stderr } = as(repo, 'ann', 'commit', '-m', 'x');
+    expect(stderr).toContain('the pre-commit hook staged changes by bob in a.txt');
+    expect(repo.git('rev-list', '--count', 'HEAD')).toBe('1\n');
+  });
+
+  test('may hide unstaged lines, format and stage, as lint-staged does', async () => {
+    const repo = await sharedFile();
+    const format = "sed 's/ann 2/ann  2;/' a.txt > t && mv t a.txt";
+    const steps = ['cp a.txt .git/all', 'git checkout -- a.txt', format, 'git add a.txt'];
+    addHook(repo, 'pre-commit', [...steps, 'cp .git/all a.txt', format].join('\n'));
+    commitAs(repo, 'ann');
+    expect(repo.git('show', 'HEAD:a.txt')).toBe(ANNS.replace('ann 2', 'ann  2;'));
+    expect(repo.shares()).toEqual({ 'a.txt': 'bob +1 -1' });
+  });
+
+  test('that fail and discard work have it put back', async () => {
+    const repo = await sharedFile();
+    await repo.edit('bob', { 'new.txt': 'new\n' });
+    addHook(repo, 'pre-commit', 'git reset -q --hard; rm new.txt; echo lint failed; exit 1');
+    const { status, stderr } = as(repo, 'ann', 'commit', '-m', 'x');
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/Pair put it back.*pre-commit hook failed.*lint failed/s);
+    expect(repo.read('a.txt')).toBe(BOTH);
+    expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1, bob +1 -1', 'new.txt': 'bob +1 -0' });
+  });
+});
+
+describe('forms of a file', () => {
+  const latin1 = (text) => Buffer.from(text, 'latin1');
+  const crlf = (text) => text.replaceAll('\n', '\r\n');
+  const same = (text) => text;
+  const reverse = 'tr a-z n-za-m';
+  const rot13 = (text) =>
+    text.replace(/[a-z]/g, (letter) => String.fromCharCode(97 + ((letter.charCodeAt(0) - 84) % 26)));
+
+  test.each([
+    { form: 'CRLF', saved: crlf },
+    { form: 'autocrlf', saved: crlf, stored: same, config: { 'core.autocrlf': 'true' } },
+    { form: 'eol=crlf', saved: crlf, stored: same, attributes: '*.txt eol=crlf' },
+    { form: 'a BOM', saved: (text) => `\xef\xbb\xbf${text}` },
+    { form: 'Latin-1', saved: (text) => text.replaceAll('e', '\xe9') },
+    { form: 'no final newline', saved: (text) => text.trimEnd() },
+    {
+      form: 'a filter',
+      saved: same,
+      stored: rot13,
+      attributes: '*.txt filter=rot',
+      config: { 'filter.rot.clean': reverse, 'filter.rot.smudge': reverse },
+    },
+  ])('$form', async ({ saved, stored = saved, config = {}, attributes = '' }) => {
+    const repo = journalRepo({ '.gitattributes': attributes });
+    for (const setting of Object.entries(config)) repo.git('config', ...setting);
+    repo.commit({ 'a.txt': latin1(saved('one\ntwo\nthree\n')) });
+    await repo.edit('ann', { 'a.txt': latin1(saved('one\nann\nthree\n')) });
+    await repo.edit('bob', { 'a.txt': latin1(saved('one\nann\nbee\nlast\n')) });
+    expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1, bob +2 -1' });
+
+    await asPerson(repo, 'undo', { by: 'ann' });
+    expect(readFileSync(repo.path('a.txt'))).toEqual(latin1(saved('one\ntwo\nbee\nlast\n')));
+    await asPerson(repo, 'restore', { paths: ['a.txt'] });
+    await asPerson(repo, 'commit', { message: 'x', by: 'ann' });
+    expect(blob(repo, 'HEAD:a.txt')).toEqual(latin1(stored('one\nann\nthree\n')));
+    await asPerson(repo, 'commit', { message: 'x', by: 'bob' });
+    expect([repo.git('status', '--porcelain'), repo.shares()]).toEqual(['', {}]);
+  });
+
+  test('binaries, renames, modes and links', async () => {
+    const repo = journalRepo({ 'a.bin': '\0a', old: 'old\n', run: 'run\n' });
+    await repo.shell('ann', () => {
+      repo.write({ 'a.bin': '\0b' });
+      renameSync(repo.path('old'), repo.path('new'));
+      chmodSync(repo.path('run'), 0o755);
+      symlinkSync('run', repo.path('link'));
+    });
+    await repo.edit('bob', { run: 'run\nbob\n' });
+    const status = repo.git('status', '--porcelain');
+    expect(as(repo, 'ann', 'undo').stdout).toContain('only inferred');
+    as(repo, 'ann', 'undo', '.');
+    expect(repo.git('diff', '--summary', '--numstat')).toBe('1\t0\trun\n');
+    expect(existsSync(repo.path('new'))).toBe(false);
+    as(repo, 'ann', 'restore', '.');
+    expect([repo.git('status', '--porcelain'), readlinkSync(repo.path('link'))]).toEqual([
+      status,
+      'run',
+    ]);
+    expect(commitAs(repo, 'ann')).toContain('(inferred)');
+    expect(repo.git('diff', 'HEAD', '--summary', '--numstat')).toBe('1\t0\trun\n');
+    expect(repo.git('status', '--porcelain')).toBe(' M run\n');
+  });
+
+  test('a file over the limit is owned and committed, but never undone', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { big: 'x'.repeat(JOURNAL_LIMITS.fileBytes + 1) });
+    expect(as(repo, 'ann', 'undo').stdout).toContain('Too large to record');
+    commitAs(repo, 'ann');
+    await repo.shell('bob', () => repo.write({ big: repo.read('big') }));
+    expect([repo.git('status', '--porcelain'), repo.shares()]).toEqual(['', {}]);
+  });
+});
+
+describe('undo and restore', () => {
+  test("undo keeps others' lines, brings back a replaced one, and unstages", async () => {
+    const repo = await sharedFile();
+    await repo.replace('bob', 'a.txt', 'ann 2', 'bob 2');
+    await repo.edit('bob', { 'deep/new.txt': 'new\n' });
+    repo.git('add', '-A');
+    expect(as(repo, 'bob', 'undo').status).toBe(0);
+    expect([repo.read('a.txt'), repo.git('show', ':a.txt')]).toEqual([ANNS, ANNS]);
+    expect(repo.git('status', '--porcelain')).toBe('M  a.txt\n');
+    expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1' });
+  });
+
+  test('restore merges lost lines with what came after, and can be reversed', async () => {
+    const repo = journalRepo();
+    await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
+    const overwritten = TEN_LINES.replace('line 2', 'bob 2').replace('line 8', 'bob 8');
+    await repo.shell('bob', () => repo.write({ 'a.txt': overwritten }));
+    await repo.replace('cy', 'a.txt', 'line 3', 'cy 3');
+    const before = repo.read('a.txt');
+    expect(repo.pair(['restore', 'a.txt']).stdout).toContain('a.txt from version 1');
+    expect(repo.read('a.txt')).toBe(before.replace('bob 2', 'ann 2'));
+    expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1, bob +1 -1, cy +1 -1' });
+    repo.pair(['restore', 'a.txt']);
+    expect(repo.read('a.txt')).toBe(before);
+    repo.pair(['restore', 'a.txt', '--version', '1']);
+    expect(repo.read('a.txt')).toBe(ANNS);
+  });
+
+  test('restore brings back a deleted folder, though not under a claim', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'src/a': 'a\n', 'src/b/c': 'c\n' });
+    await repo.shell('bob', () => rmSync(repo.path('src'), { recursive: true }));
+    as(repo, 'cy', 'claim', 'src/a');
+    expect(as(repo, 'ann', 'restore', 'src').stderr).toContain('cy claimed it');
+    expect(as(repo, 'cy', 'restore', 'src').stdout).toContain('Restored 2 files');
+    expect(repo.shares()).toEqual({ 'src/a': 'ann +1 -0', 'src/b/c': 'ann +1 -0' });
+  });
+
+  test('restore writes nothing into .git, an ignored path or through a link', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'x.log': 'x\n', 'dir/hook': 'x\n' });
+    await repo.shell('bob', () => repo.git('clean', '-fdq'));
+    repo.write({ '.gitignore': '*.log\n' });
+    symlinkSync('.git/hooks', repo.path('dir'));
+    for (const path of ['x.log', '.git/config', 'dir/hook', '.']) {
+      expect(repo.pair(['restore', path]).status).toBe(1);
+    }
+    expect(['x.log', 'dir/hook'].filter((path) => existsSync(repo.path(path)))).toEqual([]);
+  });
+});
+
+describe('reading', () => {
+  test("diff gives one author's lines as a patch that git applies", async () => {
+    const repo = await sharedFile();
+    await repo.edit('bob', { 'new "é" file': 'no newline' });
+    const patch = as(repo, 'bob', 'diff', '--mine').stdout;
+    expect(repo.pair(['diff', '--by', 'bob']).stdout).toBe(patch);
+    expect(repo.pair(['diff', '--by', 'bob', 'HEAD']).status).toBe(2);
+    repo.write({ '../patch': patch });
+    repo.git('apply', '--cached', '../patch');
+    expect(repo.git('show', ':a.txt', ':new "é" file')).toBe(`${BOBS}no newline`);
+  });
+
+  test('who and history name the authors', async () => {
+    const repo = await sharedFile();
+    await repo.replace('bob', 'a.txt', 'ann 2', 'bob 2');
+    expect(repo.pair(['who', 'a.txt']).stdout).toMatch(/^a.txt: bob \+2 -2\n {2}2-3 +bob/);
+    expect(repo.pair(['history']).stdout).toMatch(/version 3.*bob.*replaced 1 line by ann\n/);
+  });
+
+  test('creates nothing in a checkout without Pair', () => {
+    const repo = journalRepo();
+    repo.write({ 'a.txt': ANNS });
+    expect(repo.pair(['who', 'a.txt']).stdout).toContain('unknown +1 -1');
+    expect(repo.pair(['diff', '--by', 'unknown']).stdout).toContain('+ann 2');
+    expect(repo.pair(['history']).status).toBe(0);
+    expect(['.pair', '.git/pair'].filter((path) => existsSync(repo.path(path)))).toEqual([]);
+  });
+
+  test('answers where the git folder is read-only, and a writer says what to do', async () => {
+    const repo = await sharedFile();
+    as(repo, 'ann', 'claim', 'new.txt');
+    repo.write({ 'new.txt': 'new\n' });
+    // Permissions do not bind root, so the failure is put where the lock is opened.
+    repo.write({
+      '../read-only.cjs': `const fs = require('fs'), open = fs.openSync;
+        fs.openSync = (path, flags) => {
+          if (flags !== 'wx' || !path.includes('.git')) return open(path, flags);
+          throw Object.assign(new Error('read-only'), { code: 'EROFS', path });
+        };`,
+    });
+    const env = { NODE_OPTIONS: `--require ${join(repo.base, 'read-only.cjs')}` };
+    const sandboxed = (...args) => repo.pair(['--agent', 'ann', ...args], { env });
+    expect(sandboxed('diff', '--mine').stdout).toMatch(/\+ann 2.*\+new/s);
+    expect(sandboxed('commit', '-m', 'x').stderr).toMatch(/read-only.*pair_commit/);
+  });
+});
+
+describe('claims as evidence', () => {
+  test('only what changed during a claim is its holder’s, though nothing recorded it', () => {
+    const repo = journalRepo();
+    const change = (from, to) => repo.write({ 'a.txt': repo.read('a.txt').replace(from, to) });
+    change('line 1', 'before');
+    for (const [agent, line] of [
+      ['ann', 'line 3'],
+      ['bob', 'line 5'],
+    ]) {
+      as(repo, agent, 'claim', 'a.txt');
+      change(line, agent);
+      as(repo, agent, 'release');
+    }
+    repo.pair(['board']);
+    change('line 7', 'after');
+    const { lines } = repo.json(['who', 'a.txt']);
+    expect(lines.map(({ author }) => author)).toEqual([undefined, 'ann', 'bob', undefined]);
+  });
+
+  test('a claim on a folder covers its new and deleted files', () => {
+    const repo = journalRepo({ 'src/a': 'a\n', 'src/b': 'b\n' });
+    repo.write({ 'src/a': 'a\nbefore\n' });
+    as(repo, 'ann', 'claim', 'src');
+    repo.write({ 'src/a': 'a\nbefore\nann\n', 'src/new': 'new\n' });
+    rmSync(repo.path('src/b'));
+    as(repo, 'ann', 'release');
+    commitAs(repo, 'ann');
+    expect(repo.git('show', 'HEAD:src/a')).toBe('a\nann\n');
+    expect(repo.git('status', '--porcelain')).toBe(' M src/a\n');
+  });
+
+  test('so does a claim of pair 0.1', () => {
+    const repo = journalRepo();
+    const claims = [{ agent: 'old', paths: ['a.txt'], note: '', ts: new Date().toISOString() }];
+    repo.write({ '.pair/claims.json': JSON.stringify({ claims }), 'a.txt': ANNS });
+    expect(repo.json(['who', 'a.txt']).lines).toMatchObject([
+      { author: 'old', evidence: 'inferred' },
+    ]);
+  });
+});
+
+describe('check', () => {
+  const check = (repo, agent, ...command) =>
+    repo.pair(['--agent', agent, 'check', '--', ...command], { env: { TMPDIR: repo.base } });
+
+  test("runs on HEAD plus the caller's lines, and cannot harm the checkout", async () => {
+    const repo = await sharedFile();
+    await repo.edit('ann', { 'new.txt': 'new\n' });
+    expect(check(repo, 'ann', 'cat', 'a.txt', 'new.txt').stdout).toContain(`${ANNS}new\nPassed`);
+    const harm = `git stash -q; rm -rf ${repo.path('a.txt')}; touch junk; exit 3`;
+    expect(check(repo, 'ann', harm).status).toBe(3);
+    expect([repo.read('a.txt'), repo.git('stash', 'list')]).toEqual([BOTH, '']);
+    as(repo, 'ann', 'undo', 'new.txt');
+    expect(check(repo, 'ann', 'ls').stdout).toMatch(/^a.txt\nPassed/);
+  });
+
+  test("in a workspace, loads the copy's packages and fresh dependencies", async () => {
+    const repo = journalRepo({
+      '.gitignore': 'node_modules\n',
+      'pnpm-lock.yaml': '1\n',
+      'packages/lib/index.js': "module.exports = 'lib';\n",
+      'packages/app/index.js': "console.log(require('lib'), require('dep'));\n",
+    });
+    const dep = 'node_modules/.pnpm/dep@1/node_modules/dep';
+    repo.write({ [`${dep}/index.js`]: 'module.exports = 1;' });
+    mkdirSync(repo.path('packages/app/node_modules'));
+    symlinkSync('../../lib', repo.path('packages/app/node_modules/lib'));
+    symlinkSync(repo.path(dep), repo.path('packages/app/node_modules/dep'));
+    await repo.edit('bob', { 'packages/lib/index.js': 'half finished (' });
+
+    const run = () => check(repo, 'ann', process.execPath, 'packages/app/index.js').stdout;
+    expect(run()).toMatch(/^lib 1\n/);
+    check(repo, 'ann', 'rm -rf packages/app/node_modules/dep/* node_modules');
+    expect(repo.read(`${dep}/index.js`)).toContain('1');
+    repo.write({ [`${dep}/index.js`]: 'module.exports = 2;', 'pnpm-lock.yaml': '2\n' });
+    expect(run()).toMatch(/^lib 2\n/);
+  });
+});
