@@ -5,6 +5,7 @@ import { sayCommand } from './commands/say';
 import { mcpServer } from './mcp-server';
 import { messageToasts } from './message-toasts';
 import type { Feature } from './pair';
+import { windowPresence } from './presence';
 import { terminalPath } from './terminal-path';
 import { typingInClaims } from './typing';
 import { boardView } from './views/board';
@@ -24,6 +25,7 @@ export const FEATURES: Feature[] = [
   navigationCommands,
   typingInClaims,
   messageToasts,
+  windowPresence,
   mcpServer,
   terminalPath,
 ];

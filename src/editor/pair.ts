@@ -7,6 +7,7 @@ import {
   window,
 } from 'vscode';
 import { toPairError } from '../core/errors';
+import { randomId } from '../core/random';
 import { Repositories } from './repositories';
 import { type Target, targetsOf } from './targets';
 import { inert } from './text';
@@ -18,6 +19,8 @@ export class Pair {
   readonly context: ExtensionContext;
   readonly log: LogOutputChannel;
   readonly repositories: Repositories;
+  /** Names this window in `.pair/`. */
+  readonly windowId = randomId();
 
   constructor(context: ExtensionContext, log: LogOutputChannel) {
     this.context = context;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { commands, lm, window } from 'vscode';
+import { commands, lm, window, workspace } from 'vscode';
 import { addRepo, eventually, test } from './harness.mjs';
 
 test("the editor's own agents reach Pair over MCP", async () => {
@@ -25,4 +25,12 @@ test('pair runs in a terminal that has no Node on its PATH', async () => {
   terminal.sendText('pair claim "src/with space.txt" --agent shell');
   await eventually(() => assert.deepEqual(repo.holders(), { 'src/with space.txt': 'shell' }));
   terminal.dispose();
+});
+
+test('an agent learns whether the person has the repository open', async () => {
+  const repo = await addRepo();
+  const reach = () => repo.json(['say', 'Hello', '--to', 'human', '--agent', 'codex']).reach;
+  await eventually(() => assert.equal(reach(), 'editor'));
+  workspace.updateWorkspaceFolders(workspace.workspaceFolders.length - 1, 1);
+  await eventually(() => assert.equal(reach(), 'away'));
 });
