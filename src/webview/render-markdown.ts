@@ -1,8 +1,9 @@
 import markdownIt, { type Token } from 'markdown-it';
-import { LIMITS } from '../core/limits';
 import { clip } from '../core/text/format';
 import { safeLines } from '../core/text/safe';
 
+/** Pair attaches longer messages, but `pair` 0.1 puts any length on the board. */
+const MOST_SHOWN = 16_000;
 const WEB_LINK = /^(https?:\/\/|mailto:)/i;
 /** A relative path and perhaps a line: `src/a.ts:12:3` or `src/a.ts#L12`. */
 const PATH = /^((?!\/)[\p{L}\p{N}_.@+()[\]/ -]{1,400})(?::(\d+)(?:[:-]\d+)?|#L(\d+))?$/u;
@@ -35,7 +36,7 @@ rules.code_inline = (tokens, index) => {
 
 /** HTML in which nothing runs or loads. Links lead to the web, and paths are `[data-path]` buttons. */
 export function renderMarkdown(text: string): string {
-  return markdown.render(safeLines(clip(text, LIMITS.messageBytes)).join('\n'));
+  return markdown.render(safeLines(clip(text, MOST_SHOWN)).join('\n'));
 }
 
 interface Place {

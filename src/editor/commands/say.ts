@@ -1,6 +1,5 @@
 import { l10n, window } from 'vscode';
 import { MESSAGE_KINDS, type MessageKind } from '../../core/board/event';
-import { LIMITS } from '../../core/limits';
 import { PERSON } from '../../core/participants/participant';
 import type { Pair } from '../pair';
 import { describePaths, shownName } from '../text';
@@ -11,19 +10,25 @@ export function sayCommand(pair: Pair): void {
     // A participant's row stands for all of its claims, which the message is seldom about.
     const refs = agent !== undefined && paths.length > 1 ? [] : paths;
     const title = to ? l10n.t('Say to {0}', shownName(to)) : l10n.t('Say to Everyone');
-    const text = await window.showInputBox({
+    const box = {
       title,
       prompt: refs.length > 0 ? l10n.t('About {0}', describePaths(refs)) : undefined,
       placeHolder: l10n.t('Your message, in Markdown'),
       ignoreFocusOut: true,
-      validateInput: (value) =>
-        Buffer.byteLength(value) > LIMITS.messageBytes
-          ? l10n.t('A message holds up to {0} bytes.', LIMITS.messageBytes)
-          : undefined,
-    });
-    if (!text?.trim()) return;
-    const kind = await pickKind(title);
-    if (kind) await repository.perform('say', { text, kind, to, refs });
+    };
+
+    // A message that is refused, or whose kind was not chosen, comes back to be changed.
+    let text = '';
+    for (let isPosted = false; !isPosted; ) {
+      text = (await window.showInputBox({ ...box, value: text })) ?? '';
+      if (text.trim() === '') return;
+      const kind = await pickKind(title);
+      if (!kind) continue;
+      await pair.attempt(async () => {
+        await repository.perform('say', { text, kind, to, refs });
+        isPosted = true;
+      });
+    }
   });
 }
 

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { renameSync, rmSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { startDashboard, startDashboardAsPerson } from '../../support/dashboard.mjs';
 import { scratchRepo } from '../../support/fixtures';
@@ -36,7 +36,7 @@ test('the board pages back, filters all of its history and survives being replac
 }) => {
   const repo = scratchRepo();
   const line = (index) =>
-    JSON.stringify({ ts: new Date().toISOString(), agent: 'old', text: `n${index}.` });
+    JSON.stringify({ ts: '2020-01-01T00:00:00Z', agent: 'old', text: `n${index}.` });
   repo.write({
     '.pair/board.jsonl': Array.from({ length: 120 }, (_, index) => `${line(index)}\n`).join(''),
   });
@@ -74,10 +74,12 @@ test('a reply is written by keyboard, and a refused message is kept', async ({ p
   await page.getByLabel('Filter the board').focus();
   for (const key of ['Tab', 'ArrowUp', 'Tab', 'Enter']) await page.keyboard.press(key);
   const input = page.getByPlaceholder('Message claude');
-  await input.fill('x'.repeat(20_000));
+  await input.fill('Kept');
+  renameSync(repo.path('.pair'), repo.path('aside'));
   await input.press('Enter');
-  await page.getByRole('alert').getByText('the limit is').waitFor();
-  expect(await input.inputValue()).toHaveLength(20_000);
+  await page.getByRole('alert').getByText('to reply to').waitFor();
+  expect(await input.inputValue()).toBe('Kept');
+  renameSync(repo.path('aside'), repo.path('.pair'));
 
   await input.fill('One');
   await input.press('Shift+Enter');
