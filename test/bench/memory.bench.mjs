@@ -14,11 +14,10 @@ export default async function memory({ data, report }) {
   if (data) await withMemory(collection.notes, (scratch) => quality(scratch, collection, report));
   else report({ work: 'Search quality', measured: 'not measured: give --data' });
 
-  const timesAt = (size) =>
-    withMemory(grown(collection.notes, size), (scratch) => speed(scratch, collection));
-  const usual = await timesAt(USUAL);
+  const [usual, large] = await withMemory(grown(collection.notes, USUAL), (first) =>
+    withMemory(grown(collection.notes, LARGE), (second) => speeds([first, second], collection)),
+  );
   const limits = { mcpSearch: 10, cliSearch: 6 * usual.floor, mcpAdd: 50, cliAdd: 50, index: 5000 };
-  const large = await timesAt(LARGE);
   const works = {
     mcpSearch: 'Search over MCP',
     mcpEdited: 'Search over MCP after an edit by hand',
@@ -121,7 +120,34 @@ async function mustCall(agent, input) {
   return text;
 }
 
-async function speed(scratch, { notes, queries }) {
+/** Each repository's medians. They take turns, so that their ratios hold on a busy machine. */
+async function speeds(scratches, collection) {
+  const bare = new Scratch({ 'a.ts': '' });
+  const agents = await Promise.all(scratches.map((each) => connectMcp(each, { agent: 'bench' })));
+  const stages = scratches.map((each, at) => stagesFor(each, agents[at], bare, collection));
+  const medians = scratches.map(() => ({}));
+  try {
+    for (const stage of stages[0].keys()) {
+      const tasks = stages.flatMap((own, at) =>
+        Object.entries(own[stage]).map(([name, task]) => [`${at} ${name}`, task]),
+      );
+      const options = stage === 0 ? { rounds: 3, warmUp: 0 } : { rounds: 21 };
+      for (const [key, time] of Object.entries(
+        await timeInTurns(Object.fromEntries(tasks), options),
+      )) {
+        const [at, name] = key.split(' ');
+        medians[at][name] = time;
+      }
+    }
+    return medians;
+  } finally {
+    await Promise.all(agents.map((agent) => agent.close()));
+    bare.remove();
+  }
+}
+
+/** The work to time. The stages that change nothing come first. */
+function stagesFor(scratch, agent, bare, { notes, queries }) {
   const pairIn = (where, ...args) =>
     mustRun(where, [process.execPath, PAIR_BIN, '--agent=bench', ...args]);
   const pair = (...args) => pairIn(scratch, 'memory', ...args);
@@ -130,34 +156,21 @@ async function speed(scratch, { notes, queries }) {
     title: `Note ${round}`,
     text: notes[(round * 11) % notes.length].text,
   });
-  const before = () =>
+  const dropCache = () =>
     rmSync(scratch.path('.git/pair/memory-cache'), { recursive: true, force: true });
-  const medians = await timeInTurns(
-    { index: { before, run: () => pair('index') }, tidy: () => pair('tidy') },
-    { rounds: 3, warmUp: 0 },
-  );
-
-  const agent = await connectMcp(scratch, { agent: 'bench' });
-  const bare = new Scratch({ 'a.ts': '' });
-  try {
-    const mcpSearch = (round) => mustCall(agent, { action: 'search', query: query(round) });
-    const editByHand = (round) => writeFileSync(fileAt(scratch, round), '\nMore.\n', { flag: 'a' });
-    const groups = [
-      { mcpSearch },
-      {
-        floor: () => mustRun(scratch, NODE_FLOOR),
-        cliSearch: (round) => pair('search', '--', query(round)),
-        claim: () => pairIn(scratch, 'claim', 'a.ts'),
-        bareClaim: () => pairIn(bare, 'claim', 'a.ts'),
-      },
-      { mcpEdited: { before: editByHand, run: mcpSearch } },
-      { mcpAdd: (round) => mustCall(agent, { action: 'add', ...note(round) }) },
-      { cliAdd: (round) => pair('add', note(round).title, `--text=${note(round).text}`) },
-    ];
-    for (const tasks of groups) Object.assign(medians, await timeInTurns(tasks, { rounds: 21 }));
-    return medians;
-  } finally {
-    await agent.close();
-    bare.remove();
-  }
+  const editByHand = (round) => writeFileSync(fileAt(scratch, round), '\nMore.\n', { flag: 'a' });
+  const mcpSearch = (round) => mustCall(agent, { action: 'search', query: query(round) });
+  return [
+    { index: { before: dropCache, run: () => pair('index') }, tidy: () => pair('tidy') },
+    { mcpSearch },
+    {
+      floor: () => mustRun(scratch, NODE_FLOOR),
+      cliSearch: (round) => pair('search', '--', query(round)),
+      claim: () => pairIn(scratch, 'claim', 'a.ts'),
+      bareClaim: () => pairIn(bare, 'claim', 'a.ts'),
+    },
+    { mcpEdited: { before: editByHand, run: mcpSearch } },
+    { mcpAdd: (round) => mustCall(agent, { action: 'add', ...note(round) }) },
+    { cliAdd: (round) => pair('add', note(round).title, `--text=${note(round).text}`) },
+  ];
 }

@@ -37,6 +37,16 @@ test('finds nothing for unrelated words, and completes only while typing', async
   }
 });
 
+test('the limit keeps the best hits, of the kind asked for', async () => {
+  const { titles } = memoryRepo({
+    'One.md': '---\nkind: rule\n---\napple pear plum',
+    'Three.md': 'apple apple apple',
+    'Two.md': 'apple apple plum',
+  });
+  expect(await titles('apple', { limit: 2 })).toEqual(['Three', 'Two']);
+  expect(await titles('apple', { limit: 1, kind: 'rule' })).toEqual(['One']);
+});
+
 test('the snippet shows the part that matches', async () => {
   const filler = 'Nothing much happens here. '.repeat(40);
   const { scope } = memoryRepo({ 'Long.md': `${filler}Slow queries need an index. ${filler}` });

@@ -26,17 +26,32 @@ const rowsByRoot = perCatalog(({ roots, files }) => {
 /** With `trustKnown`, only added and removed files are noticed, in a fifth of the time. */
 export function sightFiles(roots: string[], old: Catalog, trustKnown: boolean): Sighting[] {
   const sightings: Sighting[] = [];
+  let expected = 0;
   roots.forEach((folder, root) => {
-    const rows = rowsByRoot(old)[old.roots.indexOf(folder)];
+    const oldRoot = old.roots.indexOf(folder);
     for (const name of listTree(folder, MEMORY_LIMITS.files).files) {
-      const row = rows?.get(name);
-      if (row === undefined && !isMarkdown(name)) continue;
+      if (!isMarkdown(name)) continue;
+      const row = findRow(old, oldRoot, name, expected);
       const isUnchanged =
         row !== undefined && (trustKnown || stampOf(`${folder}/${name}`) === old.files[row]?.stamp);
       sightings.push({ root, name, row, isUnchanged });
+      if (row !== undefined) expected = row + 1;
     }
   });
   return sightings;
+}
+
+/** Folders list their files in a steady order, so a file is nearly always where it is expected. */
+function findRow(
+  catalog: Catalog,
+  root: number,
+  name: string,
+  expected: number,
+): number | undefined {
+  const file = catalog.files[expected];
+  return file?.root === root && file.name === name
+    ? expected
+    : rowsByRoot(catalog)[root]?.get(name);
 }
 
 export function countChanged(sightings: Sighting[]): number {

@@ -1,4 +1,5 @@
 import type { Catalog, Entry } from '../catalog';
+import type { Kind } from '../kinds';
 import type { QueryWord } from './query';
 import { rarityOf, statisticsOf } from './statistics';
 import { countOf, isInTitle, rowOf, termOf } from './term-table';
@@ -17,8 +18,18 @@ export interface Ranked {
   score: number;
 }
 
+export interface Selection {
+  limit: number;
+  kind?: Kind;
+}
+
 /** Best first. BM25, scaled so that its best is 1, and the cosine of the vectors count alike. */
-export function rank(catalog: Catalog, vectors: Vectors | undefined, query: QueryWord[]): Ranked[] {
+export function rank(
+  catalog: Catalog,
+  vectors: Vectors | undefined,
+  query: QueryWord[],
+  { limit, kind }: Selection,
+): Ranked[] {
   const { live } = statisticsOf(catalog);
   const { scores, titleShares } = matchWords(catalog, query);
   const best = scores.reduce((most, score) => Math.max(most, score), 0) || 1;
@@ -26,12 +37,16 @@ export function rank(catalog: Catalog, vectors: Vectors | undefined, query: Quer
 
   const ranked: Ranked[] = [];
   live.forEach((entry, at) => {
+    if (kind !== undefined && entry.kind !== kind) return;
     const words = (scores[at] as number) / best;
     const similarity = similarityOf(entry);
+    const score = words + similarity + TITLE_BONUS * (titleShares[at] as number);
     if (words === 0 && similarity < LEAST_SIMILARITY) return;
-    ranked.push({ entry, score: words + similarity + TITLE_BONUS * (titleShares[at] as number) });
+    if (score <= (ranked[limit - 1]?.score ?? 0)) return;
+    ranked.splice(ranked.findLastIndex((each) => each.score >= score) + 1, 0, { entry, score });
+    ranked.length = Math.min(ranked.length, limit);
   });
-  return ranked.sort((a, b) => b.score - a.score);
+  return ranked;
 }
 
 function matchWords(catalog: Catalog, query: QueryWord[]) {

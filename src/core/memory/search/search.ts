@@ -3,12 +3,11 @@ import { readNote } from '../../store/notes';
 import { type Entry, fileOf } from '../catalog';
 import { splitNote } from '../front-matter';
 import { vectorsFor } from '../indexing';
-import type { Kind } from '../kinds';
 import { MEMORY_LIMITS } from '../limits';
 import { openMemory } from '../open';
 import { type EntryLabel, labelOf } from '../read';
 import { readQuery } from './query';
-import { rank } from './rank';
+import { rank, type Selection } from './rank';
 import { snippetOf } from './snippet';
 
 export interface Hit extends EntryLabel {
@@ -17,9 +16,7 @@ export interface Hit extends EntryLabel {
   score: number;
 }
 
-export interface SearchOptions {
-  limit: number;
-  kind?: Kind;
+export interface SearchOptions extends Selection {
   /** The last word may be unfinished. */
   isTyping?: boolean;
 }
@@ -37,14 +34,11 @@ export async function searchMemory(
   const terms = query.flatMap((word) =>
     Array.from(word.keys(), (term) => catalog.table.vocabulary[term] ?? ''),
   );
-  return rank(catalog, await vectorsFor(memory), query)
-    .filter(({ entry }) => options.kind === undefined || entry.kind === options.kind)
-    .slice(0, options.limit)
-    .map(({ entry, score }) => ({
-      ...labelOf(entry),
-      snippet: snippetOf(bodyOf(entry), entry.title, terms),
-      score: Number(score.toFixed(3)),
-    }));
+  return rank(catalog, await vectorsFor(memory), query, options).map(({ entry, score }) => ({
+    ...labelOf(entry),
+    snippet: snippetOf(bodyOf(entry), entry.title, terms),
+    score: Number(score.toFixed(3)),
+  }));
 }
 
 function bodyOf(entry: Entry): string {
