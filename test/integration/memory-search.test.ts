@@ -68,6 +68,29 @@ test('the next search sees an edit of equal size, a rename and a removal', async
   expect(await titles('lemon')).toEqual([]);
 });
 
+test('a process that has searched many times still sees each change at once', async () => {
+  const { scratch, put, titles } = memoryRepo({ 'a/b/Deep.md': 'apple' });
+  const changes = [
+    ['melon', 'Deep', () => put({ 'a/b/Deep.md': 'melon' })],
+    ['grape', 'New', () => put({ 'a/c/New.md': 'grape' })],
+    ['lemon', 'New', () => put({ 'a/c/New.md': 'lemon' })],
+    [
+      'mango',
+      'New',
+      () => {
+        rmSync(scratch.path(PRIVATE), { recursive: true });
+        put({ 'a/c/New.md': 'mango' });
+      },
+    ],
+    ['peach', 'New', () => put({ 'a/c/New.md': 'peach' })],
+  ];
+  for (const [word, title, change] of changes) {
+    for (let again = 0; again < 3; again++) expect(await titles(word)).toEqual([]);
+    change();
+    expect(await titles(word)).toEqual([title]);
+  }
+});
+
 test('a file that is no text is named, and a link is not followed', async () => {
   const { scratch, scope, titles } = memoryRepo({
     'Wide.md': Buffer.from('\ufeffapple', 'utf16le'),

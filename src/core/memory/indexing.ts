@@ -37,7 +37,7 @@ export async function vectorsFor({ folders, catalog }: Memory): Promise<Vectors 
 export function needsIndexing(scope: Scope): boolean {
   const folders = memoryFolders(scope.repo);
   const { catalog } = lastKnown(folders);
-  const changes = countChanged(sightFiles(folders.roots, catalog, false));
+  const changes = countChanged(sightFiles(folders.roots, catalog, false).sightings);
   if (changes > MOST_QUICK_READS) return true;
   const { live } = statisticsOf(catalog);
   if (live.length + changes < FEWEST_FOR_VECTORS) return false;

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { Scope } from '../scope';
 import { stampOf } from '../store/tree';
+import { Tripwire } from '../store/tripwire';
 import { adviceKey, hasAdvice, writeAdvice } from './advice-file';
 import { adviceLines } from './advice-lines';
 import { Catalog } from './catalog';
@@ -21,6 +22,10 @@ interface Loaded {
   stamp: number;
   /** How many files it has taken in since. */
   unsaved: number;
+  /** The folders that the last scan went through. */
+  visited?: string[];
+  /** While the key is the same and the tripwire intact, the catalog is current without a scan. */
+  proof?: { key: string; tripwire: Tripwire };
 }
 
 /** A process that stays, such as the MCP server, loads a catalog again only if another saved it. */
@@ -36,11 +41,31 @@ export async function openMemory(scope: Scope, { isHurried = false } = {}): Prom
   const key = adviceKey(folders);
   if (key === undefined) return { folders, catalog: Catalog.empty() };
 
+  const before = lastKnown(folders);
+  const isProven = before.proof?.key === key && (await before.proof.tripwire.isIntact());
+  const { catalog } = isProven ? before : await catchUp(scope, folders, key, isHurried);
+  if (catalog !== before.catalog || !hasAdvice(folders, key, scope.now())) {
+    await writeAdvice(folders, key, scope.now(), await adviceLines(scope.repo, catalog));
+  }
+  return { folders, catalog };
+}
+
+async function catchUp(
+  scope: Scope,
+  folders: MemoryFolders,
+  key: string,
+  isHurried: boolean,
+): Promise<Loaded> {
   const path = catalogPath(folders);
-  let { catalog, stamp, unsaved } = lastKnown(folders);
-  const sightings = sightFiles(folders.roots, catalog, isHurried);
-  const hasChanged = !isCurrent(catalog, folders.roots, sightings);
-  if (hasChanged) {
+  const before = lastKnown(folders);
+  let { catalog, stamp, unsaved } = before;
+  before.proof?.tripwire.trip();
+  // Laid before the scan, and only from a process's second scan on: most make no second.
+  const tripwire = before.visited && !isHurried ? new Tripwire(before.visited) : undefined;
+  const { sightings, visited } = sightFiles(folders.roots, catalog, isHurried);
+  if (visited.join('\0') !== before.visited?.join('\0')) tripwire?.trip();
+
+  if (!isCurrent(catalog, folders.roots, sightings)) {
     catalog = await updatedCatalog(scope, catalog, folders.roots, sightings);
     unsaved += countChanged(sightings) || 1;
   }
@@ -48,11 +73,13 @@ export async function openMemory(scope: Scope, { isHurried = false } = {}): Prom
     await catalog.save(path);
     [stamp, unsaved] = [stampOf(path), 0];
   }
-  loaded.set(path, { catalog, stamp, unsaved });
-  if (hasChanged || !hasAdvice(folders, key, scope.now())) {
-    await writeAdvice(folders, key, scope.now(), await adviceLines(scope.repo, catalog));
-  }
-  return { folders, catalog };
+  return remember(path, { catalog, stamp, unsaved, visited, proof: tripwire && { key, tripwire } });
+}
+
+function remember(path: string, latest: Loaded): Loaded {
+  loaded.get(path)?.proof?.tripwire.trip();
+  loaded.set(path, latest);
+  return latest;
 }
 
 /** The latest catalog there is, which may be behind the files. */
@@ -61,7 +88,5 @@ export function lastKnown(folders: MemoryFolders): Loaded {
   const stamp = stampOf(path);
   const known = loaded.get(path);
   if (known?.stamp === stamp) return known;
-  const latest = { catalog: Catalog.load(path) ?? Catalog.empty(), stamp, unsaved: 0 };
-  loaded.set(path, latest);
-  return latest;
+  return remember(path, { catalog: Catalog.load(path) ?? Catalog.empty(), stamp, unsaved: 0 });
 }

@@ -24,12 +24,19 @@ const rowsByRoot = perCatalog(({ roots, files }) => {
 });
 
 /** With `trustKnown`, only added and removed files are noticed, in a fifth of the time. */
-export function sightFiles(roots: string[], old: Catalog, trustKnown: boolean): Sighting[] {
+export function sightFiles(
+  roots: string[],
+  old: Catalog,
+  trustKnown: boolean,
+): { sightings: Sighting[]; visited: string[] } {
+  const visited: string[] = [];
   const sightings: Sighting[] = [];
   let expected = 0;
   roots.forEach((folder, root) => {
     const oldRoot = old.roots.indexOf(folder);
-    for (const name of listTree(folder, MEMORY_LIMITS.files).files) {
+    const { files, folders } = listTree(folder, MEMORY_LIMITS.files);
+    for (const each of folders) visited.push(each);
+    for (const name of files) {
       if (!isMarkdown(name)) continue;
       const row = findRow(old, oldRoot, name, expected);
       const isUnchanged =
@@ -38,7 +45,7 @@ export function sightFiles(roots: string[], old: Catalog, trustKnown: boolean): 
       if (row !== undefined) expected = row + 1;
     }
   });
-  return sightings;
+  return { sightings, visited };
 }
 
 /** Folders list their files in a steady order, so a file is nearly always where it is expected. */

@@ -7,12 +7,14 @@ const CLOCK_TICK_MS = 20;
 export interface Tree {
   /** Paths from the folder, with forward slashes. */
   files: string[];
+  /** Those that exist, the folder itself too, as full paths. */
+  folders: string[];
   skipped: { name: string; reason: string }[];
 }
 
 /** The plain files at and below a folder, which need not exist. No link is followed. */
 export function listTree(folder: string, mostFiles: number): Tree {
-  const tree: Tree = { files: [], skipped: [] };
+  const tree: Tree = { files: [], folders: [], skipped: [] };
   const prefixes = [''];
   for (const prefix of prefixes) {
     for (const item of listFolder(folder, prefix, tree)) {
@@ -31,7 +33,9 @@ export function listTree(folder: string, mostFiles: number): Tree {
 
 function listFolder(folder: string, prefix: string, tree: Tree): Dirent[] {
   try {
-    return readdirSync(`${folder}/${prefix}`, { withFileTypes: true });
+    const items = readdirSync(`${folder}/${prefix}`, { withFileTypes: true });
+    tree.folders.push(`${folder}/${prefix}`);
+    return items;
   } catch (error) {
     if (hasErrno(error, 'ENOENT')) return [];
     if (prefix === '') throw error;

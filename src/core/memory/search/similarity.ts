@@ -1,6 +1,7 @@
-import type { Catalog, Entry } from '../catalog';
+import { type Catalog, type Entry, perCatalog } from '../catalog';
 import { damped, rarityOf, statisticsOf } from './statistics';
 import { countOf, rowOf, termOf } from './term-table';
+import { toUnitLength } from './vectors';
 
 /** Entries are compared only when they share one of this many rarest terms. */
 const RARE_TERMS = 6;
@@ -13,26 +14,47 @@ export interface Similar {
   similarity: number;
 }
 
-/** The cosine of two entries' tf-idf weights. */
-function comparer(catalog: Catalog, entry: Entry): (other: Entry) => number {
+/** Each row's tf-idf weights at unit length, worked out when first needed. */
+const weigherOf = perCatalog((catalog) => {
   const statistics = statisticsOf(catalog);
+  const known = new Map<number, Float32Array>();
   // In a small memory a shared term is a common one, so rarity is given a floor.
   const weightOf = (cell: number) =>
     damped(countOf(cell)) * (1 + rarityOf(statistics, termOf(cell)));
-  const own = new Map(
-    Array.from(rowOf(catalog.table, entry.row), (cell) => [termOf(cell), weightOf(cell)]),
-  );
-  const ownSquares = [...own.values()].reduce((sum, weight) => sum + weight ** 2, 0);
-  return (other) => {
-    let shared = 0;
-    let squares = 0;
-    for (const cell of rowOf(catalog.table, other.row)) {
-      const weight = weightOf(cell);
-      shared += weight * (own.get(termOf(cell)) ?? 0);
-      squares += weight ** 2;
-    }
-    return shared / Math.sqrt(squares * ownSquares) || 0;
+  return (row: number) => {
+    const weights =
+      known.get(row) ??
+      toUnitLength(new Float32Array(Array.from(rowOf(catalog.table, row), weightOf)));
+    known.set(row, weights);
+    return weights;
   };
+});
+
+/** By term. All zeros between two calls of `compare`. */
+const scratchOf = perCatalog(({ table }) => new Float32Array(table.vocabulary.length));
+
+/** The cosine of the entry's weights with those of each candidate. Closest first. */
+function compare(catalog: Catalog, entry: Entry, candidates: Iterable<Entry>): Similar[] {
+  const weigh = weigherOf(catalog);
+  const own = scratchOf(catalog);
+  const cells = rowOf(catalog.table, entry.row);
+  weigh(entry.row).forEach((weight, at) => {
+    own[termOf(cells[at] as number)] = weight;
+  });
+  const compared = Array.from(candidates, (other) => ({
+    entry: other,
+    similarity: sharedWeight(rowOf(catalog.table, other.row), weigh(other.row), own),
+  }));
+  for (const cell of cells) own[termOf(cell)] = 0;
+  return compared.sort((a, b) => b.similarity - a.similarity);
+}
+
+function sharedWeight(cells: Uint32Array, weights: Float32Array, byTerm: Float32Array): number {
+  let sum = 0;
+  for (let at = 0; at < cells.length; at++) {
+    sum += (weights[at] as number) * (byTerm[termOf(cells[at] as number)] as number);
+  }
+  return sum;
 }
 
 /** The rarest of its terms that some other entry has too. */
@@ -50,14 +72,13 @@ export function similarTo(catalog: Catalog, entry: Entry, least: number): Simila
   const others = statisticsOf(catalog).live.filter((other) => other !== entry);
   const title = entry.title.toLowerCase();
   const namesakes = others.filter((other) => other.title.toLowerCase() === title);
-  const compare = comparer(catalog, entry);
   const candidates = new Set([
     ...namesakes.slice(0, MOST_NEIGHBOURS),
     ...closestByWords(catalog, entry, others),
   ]);
-  return Array.from(candidates, (other) => ({ entry: other, similarity: compare(other) }))
-    .filter((each) => each.similarity >= least || namesakes.includes(each.entry))
-    .sort((a, b) => b.similarity - a.similarity);
+  return compare(catalog, entry, candidates).filter(
+    (each) => each.similarity >= least || namesakes.includes(each.entry),
+  );
 }
 
 /** Those with the largest share of their terms in common with the entry. */
@@ -91,10 +112,7 @@ export function findRepeats(
   for (const entry of entries) {
     const terms = rareTermsOf(catalog, entry);
     const candidates = new Set(terms.flatMap((term) => originalsByTerm.get(term) ?? []));
-    const compare = comparer(catalog, entry);
-    const [closest] = [...candidates]
-      .map((other) => ({ entry: other, similarity: compare(other) }))
-      .sort((a, b) => b.similarity - a.similarity);
+    const [closest] = compare(catalog, entry, candidates);
     if (closest && closest.similarity >= least) {
       repeats.set(entry, closest);
       continue;

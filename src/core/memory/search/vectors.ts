@@ -112,7 +112,7 @@ function vectorAt(vectors: Float32Array, at: number): Float32Array {
   return vectors.subarray(at * DIMENSIONS, (at + 1) * DIMENSIONS);
 }
 
-function toUnitLength<Vector extends number[] | Float32Array>(vector: Vector): Vector {
+export function toUnitLength<Vector extends number[] | Float32Array>(vector: Vector): Vector {
   const length = Math.sqrt(dot(vector, vector)) || 1;
   for (let at = 0; at < vector.length; at++) (vector[at] as number) /= length;
   return vector;
