@@ -199,3 +199,18 @@ test('the checkpoint is only a cache', () => {
   rmSync(scratch.path('.pair/folds.json'));
   expect(task()).toEqual(before);
 });
+
+test("a review holds the driver's lines alone, and a check is told from a report", () => {
+  const { scratch, id, dev, edit } = pairing('--validate', 'node --version');
+  const shown = () => scratch.pair(['task', 'show', id]).stdout;
+  scratch.write({ 'src/b.ts': 'by someone else\n' });
+  edit('mine\n');
+  expect(dev('task', 'show')).toContain('suggests validating with "node --version"');
+  dev('check', '--', 'node', '--version');
+  dev('task', 'done', '--text', 'Fixed', '--tested', 'all green', '--wait', '0');
+
+  expect(shown()).toMatch(/not checked: "all green"\nChecked: "node --version" passed on this diff/);
+  expect(scratch.read(/\.pair\/attachments\/\S+/.exec(shown())[0])).not.toContain('someone else');
+  edit('changed\n');
+  expect(shown()).toContain('passed on an earlier diff');
+});

@@ -36,7 +36,7 @@ const BRIEFS: Record<string, string[]> = {
     VERDICT,
   ],
   'review implementation': [
-    `Review the attached diff, which holds the author's lines alone, as they were when sent. ${AS_EQUAL}`,
+    `Review the attached diff, which was frozen when it was sent. ${AS_EQUAL}`,
     'Check: it does what was asked; edge cases and errors; tests that would catch a fault; nothing unrelated. Change no file.',
     VERDICT,
   ],

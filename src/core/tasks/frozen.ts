@@ -1,27 +1,40 @@
 import { attach } from '../board/attachments';
 import type { Attachment } from '../board/event';
-import { readDiff } from '../git/diff';
+import { type Diff, readDiff } from '../git/diff';
+import { currentJournal } from '../journal/record';
 import { LIMITS } from '../limits';
+import { namesInSessionOf, participantNamed } from '../participants/identify';
 import { readWorkingFile } from '../repo/read';
 import type { Scope } from '../scope';
+import { readState } from '../state/update';
 import { sha256 } from '../store/attachments';
+import { authorsNamed } from '../work/authors';
+import { patchOf } from '../work/patch';
 import type { Fingerprint } from './step';
 
 const MOST_PATHS = 100;
 
-interface Work {
-  patch: Buffer;
-  /** The first files of the patch. */
-  paths: string[];
-  /** Says whose lines the patch holds. */
-  fileName: string;
+interface Work extends Diff {
+  hash: string;
+  /** False when the patch holds everyone's lines. */
+  isOwn: boolean;
 }
 
-async function readWork(scope: Scope, _author: string): Promise<Work> {
-  const query = { paths: [], staged: false, maxBytes: LIMITS.attachmentBytes };
-  const { files, patch } = await readDiff(scope.repo, query);
-  const paths = files.slice(0, MOST_PATHS).map(({ path }) => path);
-  return { patch, paths, fileName: 'all-uncommitted-work.diff' };
+/** An author without hooks who claimed nothing has no lines of its own, so all of them stand in. */
+async function readWork(scope: Scope, author: string): Promise<Work> {
+  const state = readState(scope);
+  const isAutomatic = (name: string) => participantNamed(state, name)?.chosen === undefined;
+  const aliases = [...namesInSessionOf(state, author)].filter(isAutomatic);
+  const own = patchOf(await currentJournal(scope), [...authorsNamed(author), ...aliases]);
+  const isGuarded = [author, ...aliases].some((name) => participantNamed(state, name)?.lastHook);
+  if (own.files.length > 0 || isGuarded) return { ...own, isOwn: true };
+
+  const all = await readDiff(scope.repo, { paths: [], staged: false, maxBytes: LIMITS.attachmentBytes });
+  return { ...all, hash: sha256(all.patch), isOwn: false };
+}
+
+function pathsOf({ files }: Work): string[] {
+  return files.slice(0, MOST_PATHS).map(({ path }) => path);
 }
 
 function hashOfFiles(scope: Scope, paths: string[]): string {
@@ -29,12 +42,12 @@ function hashOfFiles(scope: Scope, paths: string[]): string {
   return sha256(Buffer.from(hashes.join()));
 }
 
-export async function fingerprintWork(scope: Scope, author: string): Promise<Fingerprint> {
-  return fingerprintOf(scope, await readWork(scope, author));
+function fingerprintOf(scope: Scope, work: Work): Fingerprint {
+  return { patch: work.hash, content: hashOfFiles(scope, pathsOf(work)) };
 }
 
-function fingerprintOf(scope: Scope, { patch, paths }: Work): Fingerprint {
-  return { patch: sha256(patch), content: hashOfFiles(scope, paths) };
+export async function fingerprintWork(scope: Scope, author: string): Promise<Fingerprint> {
+  return fingerprintOf(scope, await readWork(scope, author));
 }
 
 /** The author's uncommitted lines as they are now, kept as an attachment. */
@@ -43,9 +56,10 @@ export async function freezeWork(
   author: string,
 ): Promise<{ fingerprint: Fingerprint; paths: string[]; attachment: Attachment }> {
   const work = await readWork(scope, author);
-  const file = { name: work.fileName, bytes: work.patch };
+  const name = work.isOwn ? `lines-of-${author}.diff` : 'all-uncommitted-work.diff';
+  const file = { name, bytes: work.patch };
   const attachment = await attach(scope.repo, file, { withPreview: false });
-  return { fingerprint: fingerprintOf(scope, work), paths: work.paths, attachment };
+  return { fingerprint: fingerprintOf(scope, work), paths: pathsOf(work), attachment };
 }
 
 /** Tells whether an author's lines differ from a fingerprint. Committing them is no change. */
@@ -54,7 +68,8 @@ export function changeDetector(scope: Scope) {
   return async (author: string, then: Fingerprint, paths: string[]): Promise<boolean> => {
     const work = works.get(author) ?? (await readWork(scope, author));
     works.set(author, work);
-    if (sha256(work.patch) === then.patch) return false;
-    return work.patch.length > 0 || hashOfFiles(scope, paths) !== then.content;
+    if (work.hash === then.patch) return false;
+    const hasLinesLeft = work.isOwn && work.files.length > 0;
+    return hasLinesLeft || hashOfFiles(scope, paths) !== then.content;
   };
 }

@@ -1,0 +1,232 @@
+import { chmodSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { readJournal } from '../../src/core/journal/journal';
+import { scopeOf } from '../support/fixtures';
+import { guardedRepo, HookedAgent, SOURCE, twoAgents } from '../support/guarded';
+
+const authorsOf = (scratch, path) =>
+  readJournal(scopeOf(scratch).repo)
+    .summary(path)
+    ?.shares.map(({ author }) => author)
+    .sort();
+
+function withRemoteAhead(scratch) {
+  scratch.git('remote', 'add', 'origin', scratch.root);
+  scratch.git('fetch', '-q');
+  scratch.git('branch', '--set-upstream-to', 'origin/side');
+}
+
+describe('refused', () => {
+  test('each way to destroy, set aside or commit the work of a working agent', async () => {
+    const { scratch, b } = await twoAgents();
+    withRemoteAhead(scratch);
+    await b.edit('src/a.js', 'return 2', 'return 200');
+    const commands = [
+      'git reset --hard',
+      'git stash -u',
+      'git stash',
+      'git checkout -- .',
+      'git checkout HEAD src',
+      'git restore src/a.js',
+      'git clean -fd',
+      'cd src && git restore a.js',
+      'true; (cd src; git clean -f .) || true',
+      `bash -c 'git reset --hard HEAD'`,
+      `cd / && env X=1 git -C ${scratch.root} reset --hard`,
+      'git switch side',
+      'git checkout side',
+      'git pull --rebase --autostash',
+      'echo x > src/a.js',
+      'cat > src/a.js <<EOF\nx\nEOF',
+      'date | tee src/new.js',
+      'cp src/b.js src/a.js',
+      'mv src/b.js src/a.js',
+      'mv src/new.js src/renamed.js',
+      'rm -rf src',
+      'rm src/*.js',
+      'git rm -f src/a.js',
+      'git add -A && git commit -m x',
+      'git commit -am x',
+      'git add src/a.js && git commit -m x',
+      'git commit -m x src/a.js',
+    ];
+    for (const command of commands) {
+      const { verdict, reason } = await b.shell(command);
+      expect([command, verdict]).toEqual([command, 'refuse']);
+      expect(reason).toMatch(/claude \(working, asked to "fix the parser"\).*pair \w+/s);
+    }
+    expect((await b.edit('src/a.js', 'return 100', 'return 5')).verdict).toBe('refuse');
+    expect((await b.write('src/a.js', SOURCE)).verdict).toBe('refuse');
+    expect(authorsOf(scratch, 'src/a.js')).toEqual(['claude', 'claude-2']);
+  });
+
+  test('a commit of what the other has staged', async () => {
+    const { a, b } = await twoAgents();
+    await a.shell('git add src/new.js');
+    await b.edit('src/b.js', '1', '2');
+    const { verdict, reason } = await b.shell('git add src/b.js && git commit -m mine');
+    expect([verdict, reason]).toEqual(['refuse', expect.stringContaining('pair commit -m')]);
+  });
+
+  test('shell work has an author too', async () => {
+    const { a, b } = await twoAgents();
+    await a.shell('git add -A && git commit -qm first');
+    await a.shell(`sed -i.bak 's/b = 1/b = 2/' src/b.js && rm src/b.js.bak`);
+    expect((await b.shell('git reset --hard')).verdict).toBe('refuse');
+    await a.shell('git commit -qam second');
+    await a.shell(`node -e "fs.appendFileSync('src/b.js', 'more')"`);
+    expect((await b.shell('git reset --hard')).verdict).toBe('refuse');
+  });
+
+  test("anything that would change Pair's state, even for an agent alone", async () => {
+    const scratch = guardedRepo({ 'a.txt': 'a\n' });
+    const agent = new HookedAgent(scratch, 'a');
+    await agent.prompt();
+    expect((await agent.shell('git clean -fdx')).reason).toContain("':!.pair'");
+    for (const command of [
+      'rm -rf .pair',
+      'echo >> .pair/board.jsonl',
+      'pair pause',
+      'pair decide 1 allow',
+    ]) {
+      expect([command, (await agent.shell(command)).verdict]).toEqual([command, 'refuse']);
+    }
+    for (const path of [
+      '.pair/claims.json',
+      '.git/pair/x',
+      '../home/.local/share/pair/consent.json',
+    ]) {
+      expect([path, (await agent.write(path, '{}')).verdict]).toEqual([path, 'refuse']);
+    }
+    expect(await agent.shell("git clean -fdx -- ':!.pair'")).toMatchObject({ status: 0 });
+  });
+
+  test('by the target, wherever the session stands', async () => {
+    const { scratch } = await twoAgents();
+    const outsider = new HookedAgent(scratch, 'c', { cwd: scratch.home });
+    await outsider.prompt();
+    expect((await outsider.write('src/new.js', '')).verdict).toBe('refuse');
+    expect((await outsider.shell('cd ../repo && git stash')).verdict).toBe('refuse');
+  });
+});
+
+describe('allowed, noticed and restorable', () => {
+  async function expectNoticedAndRestored({ scratch, a }, { verdict, told }) {
+    expect([verdict, told]).toEqual([
+      'allow',
+      expect.stringMatching(/claude-2 overwrote.* of claude in src\/a\.js/),
+    ]);
+    expect((await a.shell('ls')).told).toContain('pair restore');
+    expect(scratch.pair(['status']).stdout).toMatch(/Lost.*src\/a\.js/);
+    await a.shell('pair restore src/a.js');
+    expect(scratch.read('src/a.js')).toContain('return 100');
+  }
+
+  test.each([
+    `sed -i.bak 's/return 100/return 7/' src/a.js`,
+    `node -e "fs.writeFileSync('src/a.js', 'gone')"`,
+  ])('%s', async (command) => {
+    const agents = await twoAgents();
+    await expectNoticedAndRestored(agents, await agents.b.shell(command));
+  });
+
+  test("a git hook reverts the other's edit", async () => {
+    const agents = await twoAgents();
+    const { scratch, b } = agents;
+    scratch.write({ '.git/hooks/post-commit': '#!/bin/sh\ngit checkout -q HEAD -- src/a.js\n' });
+    chmodSync(scratch.path('.git/hooks/post-commit'), 0o755);
+    await b.edit('src/b.js', '1', '2');
+    await expectNoticedAndRestored(agents, await b.shell('git add src/b.js && git commit -qm b'));
+  });
+
+  test("an agent alone discards the person's work, with the editor closed", async () => {
+    const scratch = guardedRepo({ 'a.js': SOURCE });
+    scratch.write({ 'a.js': `${SOURCE}// an afternoon's work\n` });
+    const agent = new HookedAgent(scratch, 'a');
+    await agent.prompt();
+
+    expect(await agent.shell('git restore a.js')).toMatchObject({
+      verdict: 'allow',
+      told: undefined,
+    });
+    expect(scratch.json(['board']).events).toMatchObject([
+      { kind: 'loss', to: 'human', refs: ['a.js'] },
+    ]);
+    scratch.json(['restore', 'a.js']);
+    expect(scratch.read('a.js')).toContain('afternoon');
+  });
+});
+
+describe('never refused', () => {
+  const QUIET = { verdict: 'allow', status: 0, told: undefined };
+
+  test('honest work beside a working agent', async () => {
+    const { scratch, a, b } = await twoAgents();
+    withRemoteAhead(scratch);
+    for (const command of [
+      'git stash list',
+      'git clean -n',
+      'git log --grep="reset --hard"',
+      'git fetch -q && git merge -q --ff-only origin/side',
+      'echo "const c = 1;" >> src/b.js && git restore src/b.js',
+      'echo "const c = 2;" >> src/b.js && git add src/b.js && git commit -qm b',
+      'git commit -q --amend -m better',
+      'mkdir -p build && echo x > build/out && rm -rf build',
+      'echo "// the end" >> src/a.js',
+    ]) {
+      expect(await b.shell(command), command).toMatchObject(QUIET);
+    }
+    expect(await b.edit('src/a.js', 'return 2', 'return 200')).toMatchObject(QUIET);
+    expect(await b.write('src/a.js', `// head\n${scratch.read('src/a.js')}`)).toMatchObject(QUIET);
+    expect(await a.shell('ls')).toMatchObject(QUIET);
+
+    expect(await b.shell('git switch -qc topic')).toMatchObject(QUIET);
+    expect((await a.shell('ls')).told).toContain('created the branch topic');
+  });
+
+  test('pair commit and pair undo in a shared file', async () => {
+    const { scratch, b } = await twoAgents();
+    await b.edit('src/a.js', 'return 2', 'return 200');
+    expect(await b.shell('pair commit -m two')).toMatchObject(QUIET);
+    expect(scratch.git('show', 'HEAD:src/a.js')).toBe(SOURCE.replace('return 2', 'return 200'));
+    await b.edit('src/a.js', 'return 200', 'return 300');
+    expect(await b.shell('pair undo')).toMatchObject(QUIET);
+    expect(scratch.read('src/a.js')).toMatch(/return 100.*return 200/s);
+    expect(scratch.git('status', '--porcelain')).toBe(' M src/a.js\n?? src/new.js\n');
+  });
+
+  test('both change the lock file, and one runs the formatter', async () => {
+    const { scratch, a, b } = await twoAgents();
+    expect(await a.write('package-lock.json', '{\n"a": 1\n}\n')).toMatchObject(QUIET);
+    expect(await b.write('package-lock.json', '{\n"b": 1\n}\n')).toMatchObject(QUIET);
+    const format = `node -e "f='src/a.js'; fs.writeFileSync(f, fs.readFileSync(f, 'utf8').replaceAll('  ', '\\t').replaceAll(';', ''))"`;
+    expect(await b.shell(format)).toMatchObject(QUIET);
+    expect(await a.shell('ls')).toMatchObject(QUIET);
+    expect(scratch.json(['diff', '--by', 'claude', 'src/a.js']).patch).toContain('+\treturn 100\n');
+  });
+
+  test('an agent alone stashes, pops and commits everything, and hears nothing', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await b.quit();
+    scratch.write({ 'notes.txt': 'by the person\n' });
+    expect(await a.shell('git stash -uq')).toMatchObject(QUIET);
+    expect(await a.shell('git stash pop -q')).toMatchObject(QUIET);
+    expect([authorsOf(scratch, 'src/a.js'), authorsOf(scratch, 'notes.txt')]).toEqual([
+      ['claude'],
+      [undefined],
+    ]);
+    expect(await a.shell('git add -A && git commit -qm all && git switch -q side')).toMatchObject(
+      QUIET,
+    );
+    expect(scratch.json(['board']).events).toEqual([]);
+  });
+
+  test.each([
+    ['committed', (a) => a.shell('git add -A && git commit -qm a')],
+    ['quit', (a) => a.quit()],
+  ])("the other's line, after it has %s", async (_name, end) => {
+    const { a, b } = await twoAgents();
+    await end(a);
+    expect(await b.edit('src/a.js', 'return 100', 'return 5')).toMatchObject(QUIET);
+  });
+});
