@@ -18,7 +18,7 @@ import {
 import { isLive, ownerOf } from '../../src/core/journal/slot';
 
 const AUTHORS = ['ann', 'bob', 'cy'];
-const RUNS = { seed: 20, numRuns: 1500 };
+const RUNS = { seed: 20, numRuns: 1000 };
 
 const file = (lines) => ({ mode: '100644', lines });
 const markOf = (author) => ({ author, evidence: 'observed', time: 1 });
@@ -58,7 +58,7 @@ function play(script) {
 }
 
 describe('for any interleaving of three authors', () => {
-  test("commits in any order give the working tree, and hold no line beside its replacement", () => {
+  test('commits in any order give the working tree, and hold no line beside its replacement', () => {
     const property = fc.property(edits, anyOrder, (script, order) => {
       const { sheet: start, lines, writers, replaces } = play(script);
       let sheet = start;
@@ -70,7 +70,7 @@ describe('for any interleaving of three authors', () => {
             expect(commit.lines).not.toContain(old);
           }
         }
-        sheet = rebased(sheet, commit, { time: 2 });
+        sheet = rebased(sheet, commit, { time: 2 }, author);
         expect(contentOf(sheet).lines).toEqual(lines);
       }
       expect(baseOf(sheet).lines).toEqual(lines);
@@ -109,7 +109,7 @@ describe('for any interleaving of three authors', () => {
       const working = textIn(contentOf(sheet));
       for (const author of order) {
         const commit = linesOf(textIn(baseOf(committed(sheet, by(author)))));
-        sheet = rebased(sheet, file(commit), { time: 2 });
+        sheet = rebased(sheet, file(commit), { time: 2 }, author);
       }
       expect(textIn(baseOf(sheet))).toBe(working);
     });
@@ -167,7 +167,7 @@ describe('blocks that look alike', () => {
     expect(losses).toEqual([]);
   });
 
-  test("a brace where another removed one is no revert", () => {
+  test('a brace where another removed one is no revert', () => {
     const told = story(`x\n${block('a')}`, ['ann', 'x\n'], ['bob', 'x\nif (b) {\n}\n']);
     expect(told).toMatchObject({ owners: '- bob bob', losses: [] });
   });

@@ -89,12 +89,18 @@ export async function readAttributes(
 
 /** Those of the paths that git ignores. */
 export async function findIgnored(repo: Repo, paths: readonly string[]): Promise<Set<string>> {
-  if (paths.length === 0) return new Set();
+  // The index, which is slow to load, matters only for a file that was added in spite of a pattern.
+  const matching = await checkIgnore(repo, paths, ['--no-index']);
+  return new Set(await checkIgnore(repo, matching, []));
+}
+
+async function checkIgnore(repo: Repo, paths: readonly string[], flags: string[]) {
+  if (paths.length === 0) return [];
   // This command takes names as they are, but refuses to be told so. `./` disarms a leading colon.
-  const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin'];
+  const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin', ...flags];
   const input = paths.map((path) => `./${path}`).join('\0');
   const output = await gitText(repo, args, { input, allowExit: [1] });
-  return new Set(output.split('\0').map((path) => path.slice('./'.length)));
+  return output.split('\0').flatMap((path) => path.slice('./'.length) || []);
 }
 
 /** A blob as a checkout would write it at this path. Undefined when larger than `maxBytes`. */

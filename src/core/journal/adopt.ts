@@ -8,6 +8,7 @@ import {
   contentOf,
   isSameContent,
   type Sheet,
+  settled,
   sharesOf,
 } from './sheet';
 import { isLive, isOwnedBy, type Mark, ownerOf, type Slot, textOf, withText } from './slot';
@@ -36,7 +37,7 @@ export function adopt(sheet: Sheet, mark: Mark, donor: Sheet): Sheet {
   });
   const hasSameMode = ownerOf(donor.mode) && textOf(donor.mode) === textOf(sheet.mode);
   const mode = isOpen(sheet.mode) && hasSameMode ? signedAs(sheet.mode, donor.mode) : sheet.mode;
-  return { ...sheet, mode, slots };
+  return settled({ ...sheet, mode, slots });
 }
 
 /** For each slot, the changed slot of the donor that holds the same line at the same place. */
@@ -71,12 +72,12 @@ export function sheetLike(donor: Sheet, base: Content, content: Content, mark: M
 }
 
 /** The same content over the base of a new HEAD. What cannot be traced gets `unknown`. */
-export function rebased(sheet: Sheet, base: Content, unknown: Mark): Sheet {
+export function rebased(sheet: Sheet, base: Content, unknown: Mark, committer?: string): Sheet {
   if (isSameContent(baseOf(sheet), base)) return sheet;
-  // A commit of exactly one author's lines leaves nothing to guess.
-  for (const { author } of sharesOf(sheet)) {
+  // A commit of exactly one author's lines leaves nothing to guess. Two may have added the same.
+  for (const author of new Set([committer, ...sharesOf(sheet).map((share) => share.author)])) {
     const next = committed(sheet, (mark) => mark.author === author);
-    if (isSameContent(baseOf(next), base)) return next;
+    if (isSameContent(baseOf(next), base)) return settled(next);
   }
   return sheetLike(sheet, base, contentOf(sheet), unknown);
 }

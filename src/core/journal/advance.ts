@@ -1,11 +1,13 @@
+import { PairError } from '../errors';
 import { rebased } from './adopt';
+import { whoIsCommitting } from './committing';
 import { baseContent, baseToken, cleaned, hasLines, sheetOf } from './content';
 import type { Basis, Entry } from './entry';
 import type { Journal } from './journal';
 import { toLines } from './lines';
 import { everythingIn, type Revision, revise } from './revise';
 import { type Content, cleanSheet, type Sheet } from './sheet';
-import { type Mark, textOf } from './slot';
+import { type Mark, ownerOf, textOf } from './slot';
 import { FILE_MODE, LINK_MODE } from './working-file';
 
 /** A file's new state, in the terms of its sheet. */
@@ -52,7 +54,8 @@ export function advance(
   const afresh = () => cleanSheet(baseContent(journal, basis, isWhole), isWhole);
   if (!entry?.sheet) return revise(afresh(), content, mark);
 
-  const previous = sheetOf(journal, entry);
+  const previous = readableSheet(journal, entry);
+  if (!previous) return revise(afresh(), content, unknown);
   const hasSameBase =
     baseToken(entry.basis) === baseToken(basis) && entry.basis.mode === basis.mode;
   if (previous.isWhole !== isWhole) {
@@ -66,9 +69,20 @@ export function advance(
   const isCommitted = (text: string | undefined) =>
     text !== undefined && (inBase.has(text) || text === base.mode);
   return {
-    sheet: rebased(sheet, base, unknown),
+    sheet: rebased(sheet, base, unknown, whoIsCommitting(journal.repo) ?? mark.author),
     taken: taken.filter(({ text }) => !isCommitted(text)),
   };
+}
+
+/** Undefined when the journal's files were damaged, and the authors are lost. */
+function readableSheet(journal: Journal, entry: Entry): Sheet | undefined {
+  try {
+    const sheet = sheetOf(journal, entry);
+    return ownerOf(sheet.mode) || sheet.slots.some(ownerOf) ? sheet : undefined;
+  } catch (error) {
+    if (error instanceof PairError) return undefined;
+    throw error;
+  }
 }
 
 export function statusOf({ mode }: Sheet): 'added' | 'modified' | 'deleted' {

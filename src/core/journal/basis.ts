@@ -114,6 +114,7 @@ async function addCopy(repo: Repo, path: string, lookup: Lookup): Promise<void> 
   }
   const { bytes } = lookup;
   basis.id = bytes && idOf(bytes);
+  basis.size = bytes?.length;
   basis.hasNoLines = !bytes || basis.mode === LINK_MODE || !hasLines(bytes) || undefined;
 }
 

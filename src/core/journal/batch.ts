@@ -1,3 +1,4 @@
+import { attributeToCalls } from '../guard/attribution';
 import type { Scope } from '../scope';
 import { type Snapshot, snapshotBytes } from '../store/snapshots';
 import { moved } from './adopt';
@@ -27,6 +28,11 @@ export interface Batch {
   attribute?: Attribute;
 }
 
+interface Witnesses {
+  byCalls: Attribute;
+  byClaims: ClaimEvidence;
+}
+
 /** Undefined when another process has made the journal forget a file since the batch was prepared. */
 export function recordBatch(
   scope: Scope,
@@ -37,7 +43,7 @@ export function recordBatch(
   const { survey, lookups } = batch;
   const settings = lookups.settings ?? journal.header.settings;
   Object.assign(journal.header, { stamp: survey.stamp, head: survey.head, settings });
-  const byClaims = claimEvidence(scope);
+  const witnesses = { byCalls: attributeToCalls(scope), byClaims: claimEvidence(scope) };
 
   const steps: Step[] = [];
   for (const path of batch.paths) {
@@ -47,7 +53,7 @@ export function recordBatch(
     const basis = lookup?.basis ?? (entry?.head === shortHead(survey.head) && entry.basis);
     if (!basis) return undefined;
     if (lookup?.bytes) writer.keep(lookup.bytes);
-    replaySnapshots(writer, batch, { path, basis }, byClaims);
+    replaySnapshots(writer, batch, { path, basis }, witnesses);
 
     const file = readWorkingFile(scope.repo, path);
     const latest = journal.entry(path);
@@ -55,7 +61,7 @@ export function recordBatch(
       journal.set(path, { ...latest, isRacy: file.isRacy }, journal.summary(path));
       continue;
     }
-    const mark = markFor(scope, batch, { path, file, entry: latest }, byClaims);
+    const mark = markFor(scope, batch, { path, file, entry: latest }, witnesses);
     const isAsInHead = batch.asInHead.get(path) === file.stat;
     const taken = lookup?.isCommittedElsewhere ? [] : undefined;
     steps.push({ path, basis, file, mark, isAsInHead, taken });
@@ -69,19 +75,14 @@ function markFor(
   scope: Scope,
   { attribute, survey, lookups }: Batch,
   { path, file, entry }: { path: string; file: WorkingFile; entry?: Entry },
-  byClaims: ClaimEvidence,
+  { byCalls, byClaims }: Witnesses,
 ): Mark {
-  const isCallers = attribute && survey.isNamed(path);
-  const by = isCallers ? attribute(path, file.bytes) : defaultAttribution(path, file, byClaims);
-  const time = isCallers ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
+  const seen = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
+  const by = seen ?? byClaims(path, file.changed);
+  const time = seen ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
   // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
   const isNobodys = lookups.files.get(path)?.isRebased && !entry?.sheet;
   return isNobodys && by?.evidence !== 'observed' ? { time } : { ...by, time };
-}
-
-/** For a change that is found by someone other than the hook of the call that made it. */
-function defaultAttribution(path: string, file: WorkingFile, byClaims: ClaimEvidence) {
-  return byClaims(path, file.changed);
 }
 
 /** Records the states that the file had as claims on it began and ended. */
@@ -89,7 +90,7 @@ function replaySnapshots(
   writer: JournalWriter,
   { snapshots, survey, lookups, attribute }: Batch,
   { path, basis }: { path: string; basis: Basis },
-  byClaims: ClaimEvidence,
+  { byCalls, byClaims }: Witnesses,
 ): void {
   for (const snapshot of snapshots.get(path) ?? []) {
     const { head, mode, changed, taken, isAtClaim } = snapshot;
@@ -100,7 +101,7 @@ function replaySnapshots(
     if (!hasSameBase || isOutdated || !bytes || !isValid || !Number.isFinite(changed)) continue;
 
     const file: WorkingFile = { mode, bytes: mode ? bytes : undefined, stat: 'past', changed };
-    const by = byClaims(path, changed, isAtClaim) ?? attribute?.(path, file.bytes);
+    const by = byClaims(path, changed, isAtClaim) ?? (attribute ?? byCalls)(path, file.bytes);
     writer.record({ path, basis, file, mark: { ...by, time: Math.floor(changed) } });
   }
 }

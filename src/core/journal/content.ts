@@ -1,3 +1,4 @@
+import { PairError } from '../errors';
 import { decodeSheet } from './encode';
 import type { Basis, Recorded } from './entry';
 import type { Journal } from './journal';
@@ -28,12 +29,16 @@ export function baseToken(basis: Basis): string | undefined {
 export function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {
   const token = baseToken(basis);
   if (token === undefined) return { lines: [] };
-  return { mode: basis.mode, lines: isWhole ? [token] : toLines(journal.object(token)) };
+  if (isWhole) return { mode: basis.mode, lines: [token] };
+  const bytes = journal.object(token);
+  if (bytes?.length === basis.size) return { mode: basis.mode, lines: toLines(bytes) };
+  throw new PairError('storage', `The journal's copy ${token} of a file is missing or damaged.`);
 }
 
+/** Where the stored sheet is missing or damaged, this is that of an unchanged file. */
 export function sheetOf(journal: Journal, recorded: Recorded): Sheet {
   const isWhole = recorded.isWhole ?? false;
   const clean = cleanSheet(baseContent(journal, recorded.basis, isWhole), isWhole);
   const stored = recorded.sheet && journal.object(recorded.sheet);
-  return stored ? decodeSheet(stored, clean) : clean;
+  return (stored && decodeSheet(stored, clean)) || clean;
 }

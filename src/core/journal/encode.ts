@@ -1,3 +1,4 @@
+import { parseObject } from '../json';
 import type { Sheet } from './sheet';
 import { cleanSlot, type Layer, type Mark, type Slot } from './slot';
 
@@ -32,8 +33,9 @@ export function encodeSheet(sheet: Sheet): Buffer {
 }
 
 /** `clean` is the sheet of the base that the stored one was made over. */
-export function decodeSheet(bytes: Buffer, clean: Sheet): Sheet {
-  const stored: StoredSheet = JSON.parse(bytes.toString());
+export function decodeSheet(bytes: Buffer, clean: Sheet): Sheet | undefined {
+  const stored = parseObject(bytes.toString()) as StoredSheet | undefined;
+  if (!stored) return undefined;
   const decodeLayer = ([rank, text]: StoredLayer) => ({ text, mark: stored.marks[rank] as Mark });
   const slots: Slot[] = [];
   let at = 0;

@@ -8,6 +8,7 @@ export interface Basis {
   oid?: string;
   /** The journal's copy. Absent when it is too large to keep, or is kept by Git LFS. */
   id?: string;
+  size?: number;
   /** Binary, a link, or without a copy. */
   hasNoLines?: boolean;
   /**

@@ -1,10 +1,11 @@
 import { join } from 'node:path';
 import type { FileSettings } from '../git/attributes';
 import { gitFolder } from '../git/folders';
-import { parseObject } from '../json';
+import { type JsonObject, parseObject } from '../json';
 import type { Repo } from '../repo/find';
 import { readBytes } from '../store/files';
 import { INDEX_FILE, readObject } from '../store/journal-files';
+import type { Transaction } from '../store/transaction';
 import type { Entry, FileSummary } from './entry';
 
 interface Header {
@@ -18,15 +19,19 @@ interface Header {
 }
 
 /** Unchanged files are remembered so that their first edit needs git once, and not twice. */
-const MOST_UNCHANGED = 200;
+const MOST_UNCHANGED = 100;
+const MOST_OUTDATED = 64;
+const HEADER_KEY = 'header';
+/** JSON never holds it bare, so a torn row cannot end in it. */
+const ROW_END = '\r';
 
 export function journalFolder(repo: Repo): string {
   return join(gitFolder(repo), 'pair', 'journal');
 }
 
 /**
- * The journal at one moment. Its index has a line for each file, with the path, the summary and the
- * entry between tabs, and a line is parsed only when it is asked for.
+ * The journal at one moment. Its index has a row for each file: the path, the summary and the entry,
+ * between tabs. A row is parsed only when it is asked for, and a later one replaces an earlier one.
  */
 export class Journal {
   readonly repo: Repo;
@@ -36,19 +41,26 @@ export class Journal {
   readonly unsaved = new Map<string, Buffer>();
   private readonly rows = new Map<string, string>();
 
+  private readonly newRows: string[] = [];
+  private readonly storedRows: number;
+
   constructor(repo: Repo) {
     this.repo = repo;
     this.folder = journalFolder(repo);
     const text = readBytes(join(this.folder, INDEX_FILE))?.toString() ?? '';
-    const [header = '', ...rows] = text.split('\n');
-    this.header = parseObject(header) ?? {};
-    // What follows the last newline is nothing, or a torn line.
-    for (const row of rows.slice(0, -1)) this.rows.set(row.slice(0, row.indexOf('\t')), row);
+    const rows = text.split('\n').filter((row) => row.endsWith(ROW_END));
+    for (const row of rows) {
+      const key = row.slice(0, row.indexOf('\t'));
+      this.rows.delete(key);
+      this.rows.set(key, row);
+    }
+    this.storedRows = rows.length;
+    this.header = detailIn(this.rows.get(HEADER_KEY)) ?? {};
+    this.rows.delete(HEADER_KEY);
   }
 
   entry(path: string): Entry | undefined {
-    const row = this.rows.get(JSON.stringify(path));
-    return row ? (parseObject(row.slice(row.lastIndexOf('\t'))) as Entry | undefined) : undefined;
+    return detailIn(this.rows.get(JSON.stringify(path))) as Entry | undefined;
   }
 
   summary(path: string): FileSummary | undefined {
@@ -75,14 +87,23 @@ export class Journal {
   set(path: string, entry: Entry, summary: FileSummary | undefined): void {
     const key = JSON.stringify(path);
     const brief = summary ? JSON.stringify({ ...summary, path: undefined }) : '';
+    const row = toRow(key, brief, entry);
     this.rows.delete(key);
-    this.rows.set(key, `${key}\t${brief}\t${JSON.stringify(entry)}`);
+    this.rows.set(key, row);
+    this.newRows.push(row);
   }
 
-  serialize(): string {
-    const unchanged = [...this.rows.keys()].filter((key) => !isChanged(key, this.rows.get(key)));
-    for (const key of unchanged.slice(0, -MOST_UNCHANGED)) this.rows.delete(key);
-    return [JSON.stringify(this.header), ...this.rows.values(), ''].join('\n');
+  /** Appends where it can: replacing a file makes some file systems flush it, which is slow. */
+  save(transaction: Transaction): void {
+    const header = toRow(HEADER_KEY, '', this.header);
+    const outdated = this.storedRows + this.newRows.length - this.rows.size;
+    const unchanged = [...this.rows].filter(([key, row]) => !isChanged(key, row));
+    if (outdated < MOST_OUTDATED + this.rows.size / 4 && unchanged.length < 2 * MOST_UNCHANGED) {
+      transaction.append(INDEX_FILE, [...this.newRows, header]);
+      return;
+    }
+    for (const [key] of unchanged.slice(0, -MOST_UNCHANGED)) this.rows.delete(key);
+    transaction.write(INDEX_FILE, [...this.rows.values(), header, ''].join('\n'));
   }
 }
 
@@ -91,7 +112,15 @@ export function readJournal(repo: Repo): Journal {
   return new Journal(repo);
 }
 
-function isChanged(key: string, row = ''): boolean {
+function toRow(key: string, summary: string, detail: object): string {
+  return `${key}\t${summary}\t${JSON.stringify(detail)}${ROW_END}`;
+}
+
+function detailIn(row: string | undefined): JsonObject | undefined {
+  return row ? parseObject(row.slice(row.lastIndexOf('\t'), -ROW_END.length)) : undefined;
+}
+
+function isChanged(key: string, row: string): boolean {
   return row[key.length + 1] === '{';
 }
 

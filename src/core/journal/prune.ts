@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Scope } from '../scope';
 import { removeFile } from '../store/files';
 import {
-  INDEX_FILE,
   LOSSES_FILE,
   listStored,
   OBJECTS_FOLDER,
@@ -59,7 +58,7 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
     const losses = recentLosses(current, MOST_LOSSES).filter(({ time }) => time >= oldest);
     rewrite(LOSSES_FILE, losses);
     Object.assign(current.header, { pruned: scope.now(), grown: 0 });
-    transaction.write(INDEX_FILE, current.serialize());
+    current.save(transaction);
   });
   for (const { name, time } of listStored(join(folder, OBJECTS_FOLDER))) {
     const isUnused = sizes.has(name) && !needed.has(name) && scope.now() - time > GRACE_MS;

@@ -5,7 +5,7 @@ import type { Change } from './entry';
 import type { Journal } from './journal';
 import { toBytes } from './lines';
 import { baseOf, committed, type Sheet } from './sheet';
-import { isLive, type Mark, type MarkTest, ownerOf } from './slot';
+import { isLive, type Mark, ownerOf } from './slot';
 
 /** Neighbouring changes of one author. */
 export interface LineRun extends Mark {
@@ -43,8 +43,8 @@ export function lineRunsOf(journal: Journal, path: string): LineRun[] {
 }
 
 /** A test for the changes of these authors. `undefined` stands for the unknown author. */
-export function madeBy(authors: readonly (string | undefined)[]): MarkTest {
-  return (mark) => authors.includes(mark.author);
+export function madeBy(authors: readonly (string | undefined)[]) {
+  return (mark: { author?: string }) => authors.includes(mark.author);
 }
 
 /**

@@ -13,7 +13,7 @@ const MOST_ATTEMPTS = 8;
 export interface RecordOptions {
   /** Repo paths of files or folders. Without any, the whole tree. */
   paths?: readonly string[];
-  /** Without it, a change is inferred to be that of an agent without hooks who held a claim on it. */
+  /** By default, the tool calls in flight decide. Where this gives no author, claims may. */
   attribute?: Attribute;
   /** Asks git again how each file is converted, as a commit must. */
   isThorough?: boolean;

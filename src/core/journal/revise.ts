@@ -1,6 +1,6 @@
 import { findHunks, findMatches, type Hunk } from './hunks';
 import { restyle } from './restyle';
-import { baseOf, type Content, cleanSheet, isSameContent, type Sheet } from './sheet';
+import { baseOf, type Content, cleanSheet, isSameContent, type Sheet, settled } from './sheet';
 import { slideHunks } from './slide';
 import {
   cleanSlot,
@@ -47,7 +47,7 @@ export function revise(sheet: Sheet, content: Content, mark: Mark): Revision {
     ? [reviser.putWhole(sheet.slots[0] ?? cleanSlot(undefined), content.lines[0])]
     : reviser.reviseLines(sheet.slots, content.lines);
   const kept = slots.filter((slot) => !isEmpty(slot));
-  return { sheet: { isWhole: sheet.isWhole, mode, slots: kept }, taken: reviser.taken };
+  return { sheet: settled({ isWhole: sheet.isWhole, mode, slots: kept }), taken: reviser.taken };
 }
 
 /** What would be taken if all of a sheet's changes were discarded. */

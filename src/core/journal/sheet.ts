@@ -90,19 +90,47 @@ export function committed(sheet: Sheet, isTaken: MarkTest): Sheet {
   const { lines } = baseOf(next);
   // Lines need a file to be in, whoever created or deleted it.
   const base = next.mode.base ?? (lines.length > 0 ? anyMode(sheet) : undefined);
-  const mode = base === next.mode.base ? next.mode : rebasedOn(sheet.mode, base);
+  const mode = rebasedOn(next.mode, base, next.slots.map(ownerOf).find(Boolean));
   if (sheet.isWhole) return { ...next, mode };
 
   const ended = terminated(lines).values();
+  const last = next.slots.findLast((slot) => slot.base !== undefined);
   const slots = next.slots.map((slot) =>
-    slot.base === undefined ? slot : rebasedOn(slot, ended.next().value, slot.base),
+    slot.base === undefined ? slot : rebasedOn(slot, ended.next().value, last && ownerOf(last)),
   );
   return { ...next, mode, slots };
 }
 
-function rebasedOn(slot: Slot, base: string | undefined, old = slot.base): Slot {
-  if (base === old) return slot;
-  return textOf(slot) === base ? cleanSlot(base) : { base, layers: slot.layers };
+/** The slot with its text, on another base. If that makes it a change, the change is `heir`'s. */
+function rebasedOn(slot: Slot, base: string | undefined, heir: Mark = { time: 0 }): Slot {
+  if (base === slot.base) return slot;
+  const text = textOf(slot);
+  if (text === base) return cleanSlot(base);
+  return { base, layers: ownerOf(slot) ? slot.layers : [{ text, mark: heir }] };
+}
+
+/** Drops the changes of an author who removed lines and put the same ones back nearby. */
+export function settled(sheet: Sheet): Sheet {
+  const balances = new Map<string | undefined, number>();
+  for (const slot of sheet.slots) {
+    const owner = ownerOf(slot);
+    if (!owner) continue;
+    const balance = weightOf(textOf(slot)) - weightOf(slot.base);
+    balances.set(owner.author, (balances.get(owner.author) ?? 0) + balance);
+  }
+  let result = sheet;
+  for (const [author, balance] of balances) {
+    const next = balance === 0 && committed(result, (mark) => mark.author === author);
+    if (next && isSameContent(baseOf(next), baseOf(sheet))) result = next;
+  }
+  return result;
+}
+
+/** Equal for equal lines, and seldom otherwise. It spares most edits a pass over the whole file. */
+function weightOf(line = ''): number {
+  let weight = line.length;
+  for (let at = 0; at < line.length; at++) weight = (weight * 31 + line.charCodeAt(at)) & 0xffffff;
+  return weight;
 }
 
 /** The sheet without these authors' changes. What they had replaced comes back. */

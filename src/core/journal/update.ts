@@ -1,6 +1,6 @@
 import { headStamp, isObjectId } from '../git/head';
 import type { Scope } from '../scope';
-import { transactJournal } from '../store/journal-files';
+import { hasObject, transactJournal } from '../store/journal-files';
 import { removeSnapshot, type Snapshot } from '../store/snapshots';
 import { DAY } from '../text/format';
 import { type Batch, recordBatch } from './batch';
@@ -87,7 +87,9 @@ async function prepare(
     const entry = journal.entry(path);
     if (entry?.head !== shortHead(head) || options.isThorough) return true;
     const isDoubted = entry.sheet ? isListed(path) === false : entry.basis.isIgnored;
-    return isDoubted || otherHeads(path).length > 0;
+    const { id, size } = entry.basis;
+    const isDamaged = id !== undefined && !hasObject(journal.folder, id, size);
+    return isDoubted || isDamaged || otherHeads(path).length > 0;
   });
   const hints = { isListed: (path: string) => isListed(path) === true, otherHeads };
   const lookups =

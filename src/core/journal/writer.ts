@@ -1,4 +1,4 @@
-import { INDEX_FILE, LOSSES_FILE, writeObject } from '../store/journal-files';
+import { LOSSES_FILE, writeObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
 import { advance, statusOf, type Target, targetFor } from './advance';
 import { baseToken } from './content';
@@ -114,7 +114,7 @@ export class JournalWriter {
     const losing = this.changes.filter(({ losses }) => losses.length > 0);
     const lines = losing.map((change) => JSON.stringify(change));
     if (lines.length > 0) transaction.append(LOSSES_FILE, lines);
-    transaction.write(INDEX_FILE, this.journal.serialize());
+    this.journal.save(transaction);
   }
 
   private targetOf({ basis, file, isAsInHead }: Step, entry: Entry | undefined): Target {
@@ -137,6 +137,7 @@ export class JournalWriter {
     const all = lossesIn(taken);
     const losses = basis.isGenerated ? [] : all.filter(({ author }) => author !== mark.author);
     const leavesNothing = !recorded.sheet || !recorded.content || cause === 'undo';
+    const discardsOwn = all.some((loss) => !losses.includes(loss) && loss.kind === 'discarded');
     const versions = this.latest(path);
     const version: Version = {
       path,
@@ -148,7 +149,7 @@ export class JournalWriter {
       added,
       removed,
       losses: losses.length > 0 ? losses : undefined,
-      isDiscard: (leavesNothing && all.length > losses.length) || undefined,
+      isDiscard: (leavesNothing && discardsOwn) || undefined,
     };
     versions.unshift(version);
     this.added.push(version);

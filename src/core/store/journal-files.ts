@@ -47,10 +47,15 @@ export function readObject(folder: string, id: string): Buffer | undefined {
   return unlessMissing(() => readFileSync(join(folder, OBJECTS_FOLDER, id)));
 }
 
+/** The size gives away an object that a power cut left empty. */
+export function hasObject(folder: string, id: string, size: number | undefined): boolean {
+  return statSync(join(folder, OBJECTS_FOLDER, id), { throwIfNoEntry: false })?.size === size;
+}
+
 /** An object appears whole or not at all, and never changes. */
 export function writeObject(folder: string, id: string, bytes: Buffer): void {
   const path = join(folder, OBJECTS_FOLDER, id);
-  if (existsSync(path)) {
+  if (hasObject(folder, id, bytes.length)) {
     // Pruning spares what was used a moment ago, since its user may not have stored anything yet.
     const now = new Date();
     utimesSync(path, now, now);

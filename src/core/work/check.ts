@@ -16,7 +16,6 @@ import { readState } from '../state/update';
 import { someOf } from '../text/format';
 import { actingOn } from './authors';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
-import { patchOf } from './patch';
 import { type Portion, type PortionSummary, portionsOf } from './portions';
 import { imageOf } from './rewrite';
 import { withScratchTree } from './scratch-tree';
@@ -34,8 +33,6 @@ export interface Checked {
   author?: string;
   head: string;
   files: PortionSummary[];
-  /** That of the patch that was checked. */
-  hash: string;
   /** Where the command ran. */
   scratch: string;
 }
@@ -54,7 +51,6 @@ export async function checkWork(
   ]);
   const head = journal.header.head ?? '';
   const portions = portionsOf(journal, authors, ['']);
-  const { hash } = patchOf(journal, authors);
 
   return withScratchTree(repo, actor, async (scratch) => {
     await checkOutInto(repo, head, scratch, dependencies);
@@ -64,7 +60,7 @@ export async function checkWork(
     mkdirSync(cwd, { recursive: true });
     const exitCode = await run(command, cwd, (text) => redirected(text, repo.root, scratch));
     const files = portions.map(({ summary }) => summary);
-    return { exitCode, author: authors[0], head, files, hash, scratch };
+    return { exitCode, author: authors[0], head, files, scratch };
   });
 }
 

@@ -93,7 +93,7 @@ async function repairDamage(scope: Scope, { journal, authors, entries }: Pending
     attribute: () => (author === undefined ? undefined : { author, evidence: 'inferred' }),
   });
   const { changes: others } = await recordChanges(scope, { paths: journal.changedPaths() });
-  const takers = [...own, ...others.filter((change) => change.author === undefined)]
+  const takers = [...own, ...others.filter((change) => [undefined, author].includes(change.author))]
     .flatMap(({ path }) => versionsOf(journal, path, 1))
     .filter(tookWork);
   if (takers.length === 0) return;

@@ -52,7 +52,7 @@ export async function commitWork(
   request: CommitRequest,
 ): Promise<Committed> {
   const { actor, authors } = actingOn(readState(scope), caller, request.by);
-  const done = await whileCommitting(scope, actor, async () => {
+  const done = await whileCommitting(scope, authors[0] ?? actor, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const result = await tryToCommit(scope, caller, authors, request);
       if (result) return result;
@@ -78,8 +78,8 @@ async function tryToCommit(
 ): Promise<Committed | undefined> {
   const { repo } = scope;
   checkNoOperation(scope);
-  const [{ journal }, hooks, isSigned] = await Promise.all([
-    recordChanges(scope, { isThorough: true }),
+  const [journal, hooks, isSigned] = await Promise.all([
+    recordForCommit(scope, authors),
     findCommitHooks(repo),
     signsCommits(repo),
   ]);
@@ -123,6 +123,14 @@ async function tryToCommit(
     const files = portions.map(({ summary }) => summary);
     return { commit, subject, files, overwritten: overwrittenIn(portions, authors) };
   });
+}
+
+/** Attributes may have changed since the author's files were first seen, so git is asked again. */
+async function recordForCommit(scope: Scope, authors: Authors): Promise<Journal> {
+  const { journal } = await recordChanges(scope);
+  const own = journal.summaries().filter(({ shares }) => shares.some(madeBy(authors)));
+  const paths = own.map(({ path }) => path);
+  return (await recordChanges(scope, { paths, isThorough: true })).journal;
 }
 
 /** A commit made then would record the other side as merged, without its files. */

@@ -13,9 +13,10 @@ import { MINUTE, SECOND, someOf } from '../text/format';
 import { announce } from './announce';
 import { namesOfCaller } from './authors';
 import { findVersion, type Recovery, recoverLoss, recoverVersion, tookWork } from './bring-back';
-import { checkHolds } from './holds';
+import { checkHolds, checkSaved } from './holds';
 import { rewriteFiles } from './rewrite';
 
+const REFUSAL = 'Nothing was restored.';
 /** Losses this close together, by one author, are one accident. */
 const ACCIDENT_MS = 5 * SECOND;
 /** The journal remembers only so many unchanged files at once. */
@@ -46,7 +47,8 @@ export async function restoreWork(
   const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
 
   const state = readState(scope);
-  checkHolds(state, { caller }, targets, 'Nothing was restored.');
+  checkHolds(state, { caller }, targets, REFUSAL);
+  checkSaved(state, caller, targets, REFUSAL);
   const [author] = namesOfCaller(state, caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
   const recover = version === undefined ? recoverLoss : recoverVersion;

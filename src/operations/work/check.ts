@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { PairError } from '../../core/errors';
 import { toRepoPath } from '../../core/repo/paths';
+import { checkFingerprint, recordCheck } from '../../core/tasks/check';
 import { count } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
 import { checkWork } from '../../core/work/check';
@@ -21,11 +22,15 @@ export const check = defineOperation({
   effect: 'destructive',
   cli: { positional: ['command'] },
 
-  run({ command, by }, context) {
+  async run({ command, by }, context) {
     // Anywhere else, the command would run outside the caller's sandbox and permission rules.
     if (context.surface !== 'cli') throw new PairError('refused', 'Run pair check in a shell.');
     const folder = toRepoPath(context.repo, context.cwd, '.');
-    return checkWork(context, context.caller, { command, folder, by });
+    const fingerprint =
+      by === undefined ? await checkFingerprint(context, context.caller) : undefined;
+    const checked = await checkWork(context, context.caller, { command, folder, by });
+    await recordCheck(context, context.caller, command, checked.exitCode, fingerprint);
+    return checked;
   },
 
   render({ exitCode, author, files }) {

@@ -1,0 +1,82 @@
+import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { journalFolder, readJournal } from '../../src/core/journal/journal';
+import { prune } from '../../src/core/journal/prune';
+import { recordChanges } from '../../src/core/journal/record';
+import { bytesOf, versionsOf } from '../../src/core/journal/versions';
+import { DAY, HOUR } from '../../src/core/text/format';
+import { sourceFiles } from '../bench/measure.mjs';
+import { journalRepo, lossesOf, sharedFile } from '../support/journal';
+
+const later = (repo, by) => ({ ...repo.scope, now: () => Date.now() + by });
+const stored = (repo, ...parts) => join(journalFolder(repo.scope.repo), ...parts);
+const numbersOf = (repo, path) =>
+  versionsOf(readJournal(repo.scope.repo), path).map(({ number }) => number);
+
+test('recorders in many processes lose nothing, and record each change once', async () => {
+  const repo = journalRepo();
+  const agents = ['a', 'b', 'c', 'd', 'e', 'f'];
+  const claims = agents.map((agent) => ({ agent, paths: [agent], ts: new Date().toISOString() }));
+  repo.write({ '.pair/claims.json': JSON.stringify({ claims }) });
+  repo.write(Object.fromEntries(agents.map((agent) => [agent, `${agent}\n`])));
+  const runs = [...agents, '.', '.'].map((path) => repo.start(['who', path]).done);
+  expect((await Promise.all(runs)).map(({ stderr }) => stderr).join('')).toBe('');
+  expect(repo.shares()).toEqual(Object.fromEntries(agents.map((name) => [name, `${name} +1 -0`])));
+  expect(agents.flatMap((path) => numbersOf(repo, path))).toEqual(agents.map(() => 1));
+});
+
+test('the index does not grow with the number of edits, and survives a torn row', async () => {
+  const repo = await sharedFile();
+  for (let round = 0; round < 150; round++) await repo.edit('cy', { 'b.txt': `${round}\n` });
+  expect(statSync(stored(repo, 'index')).size).toBeLessThan(30_000);
+  appendFileSync(stored(repo, 'index'), '"a.txt"\t{"shares":[]}\t{"basis":{}');
+  await repo.edit('cy', { 'b.txt': 'last\n' });
+  expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1, bob +1 -1', 'b.txt': 'cy +1 -0' });
+});
+
+test('emptied objects cost the authors, and never give a wrong commit', async () => {
+  const repo = await sharedFile();
+  for (const name of readdirSync(stored(repo, 'objects'))) {
+    truncateSync(stored(repo, 'objects', name));
+  }
+  expect(repo.pair(['--agent', 'ann', 'commit', '-m', 'x']).stderr).toContain('is unknown');
+  await repo.replace('ann', 'a.txt', 'line 9', 'ann 9');
+  expect(repo.shares()).toEqual({ 'a.txt': '? +2 -2, ann +1 -1' });
+});
+
+test('age drops old versions, but never what is still uncommitted', async () => {
+  const repo = await sharedFile();
+  await repo.edit('ann', { 'gone.bin': '\0gone' });
+  await repo.shell('bob', () => repo.git('clean', '-fq'));
+  await prune(later(repo, 29 * DAY));
+  expect(numbersOf(repo, 'gone.bin')).toEqual([2, 1]);
+
+  await prune(later(repo, 31 * DAY));
+  expect([numbersOf(repo, 'gone.bin'), numbersOf(repo, 'a.txt')]).toEqual([[], [2]]);
+  expect(readdirSync(stored(repo, 'objects'))).toHaveLength(2);
+  const journal = readJournal(repo.scope.repo);
+  expect(String(bytesOf(journal, journal.entry('a.txt')))).toBe(repo.read('a.txt'));
+});
+
+test('size drops ordinary versions before lost work', async () => {
+  const repo = journalRepo();
+  const image = (name) => ({ 'a.bin': `\0${name}`.padEnd(100_000) });
+  await repo.edit('ann', image('lost'));
+  for (const name of ['1', '2', '3', '4', '5']) await repo.edit('bob', image(name));
+  await prune(later(repo, HOUR), 450_000);
+  expect(numbersOf(repo, 'a.bin')).toEqual([6, 5, 2, 1]);
+  repo.pair(['restore', 'a.bin']);
+  expect(repo.read('a.bin')).toContain('lost');
+});
+
+test('5,000 changed files and a minified one are recorded, and their loss reported', async () => {
+  const repo = journalRepo();
+  const files = { ...sourceFiles(5000), 'min.js': 'f(a,b);'.repeat(300_000) };
+  const { changes } = await repo.shell('ann', () => repo.write(files));
+  expect(changes).toHaveLength(5001);
+  expect((await recordChanges(repo.scope)).changes).toEqual([]);
+  const cleaned = await repo.shell('bob', () => repo.git('clean', '-fdq'));
+  expect(lossesOf(cleaned.changes)).toHaveLength(5001);
+  expect(repo.pair(['restore', 'min.js', 'src/part7']).stdout).toContain('Restored 101 files');
+});
