@@ -1,0 +1,25 @@
+import { expect } from 'vitest';
+import { badgeOf, test } from './fixture';
+
+test('a repository that appears later gets its own claims and board', async ({ editor, repo }) => {
+  repo.json(['say', 'In the outer one', '--agent', 'codex']);
+  repo.write({ 'inner/e.txt': 'e\n' });
+  repo.git('init', '-q', 'inner');
+  const inner = { cwd: repo.path('inner') };
+  repo.json(['claim', 'e.txt', '--agent', 'claude'], inner);
+  repo.json(['say', 'In the inner one', '--agent', 'claude'], inner);
+
+  await editor.expand('inner');
+  await badgeOf(editor, 'e.txt').toContain('CL');
+  await editor.openFile('e.txt');
+  await editor.showSidebar();
+  await editor.board.getByText('In the inner one').waitFor();
+  await expect
+    .poll(() => editor.treeRows.locator('.label-name').allInnerTexts())
+    .toEqual(['repo', 'codex', 'inner', 'claude', 'e.txt']);
+
+  await editor.run('Pair: Select Repository');
+  await editor.pick(/^repo/);
+  await editor.board.getByText('In the outer one').waitFor();
+  expect(await editor.board.getByText('In the inner one').count()).toBe(0);
+});
