@@ -2,6 +2,7 @@ import { claimCommands } from './commands/claims';
 import { diffCommand } from './commands/diff';
 import { navigationCommands } from './commands/navigation';
 import { sayCommand } from './commands/say';
+import { launcherUpkeep } from './launcher';
 import { mcpServer } from './mcp-server';
 import { messageToasts } from './message-toasts';
 import type { Feature } from './pair';
@@ -28,4 +29,5 @@ export const FEATURES: Feature[] = [
   windowPresence,
   mcpServer,
   terminalPath,
+  launcherUpkeep,
 ];
