@@ -39,13 +39,13 @@ export async function startWorkbench(scratch, { settings, ...browserOptions } = 
     }),
   });
   const browser = await launchChromium();
-  const context = await browser.newContext({
-    viewport: { width: 1280, height: 800 },
-    ...browserOptions,
-  });
 
   async function openWindow() {
-    const page = await context.newPage();
+    // Each has its own storage. Closing a tab that shares it can stall the other's webviews.
+    const page = await browser.newPage({
+      viewport: { width: 1280, height: 800 },
+      ...browserOptions,
+    });
     await page.goto(`${server.url}/?folder=${encodeURIComponent(scratch.root)}`);
     const window = new EditorWindow(page);
     await window.statusItem.waitFor({ timeout: 90_000 });

@@ -27,6 +27,8 @@ export const KIND_ICONS = new Map([
   ['refusal', 'shield'],
   ['loss', 'warning'],
   ['commit', 'git-commit'],
+  ['undo', 'discard'],
+  ['restore', 'history'],
   ['pause', 'debug-pause'],
   ['notice', 'info'],
 ]);
