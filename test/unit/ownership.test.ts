@@ -134,6 +134,10 @@ describe('a formatter', () => {
     ['indentation', '\tgo()\n', '    go()\n', 'ann'],
     ['line endings', 'go()\n', 'go()\r\n', 'ann'],
     ['wrapping', 'go(a, b)\n', 'go(\n  a,\n  b,\n);\n', 'ann ann ann ann'],
+    ['a lone parameter', 'async (a) => a\n', 'async a => a\n', 'ann'],
+    ['quoted keys', 'go({ "a": "\\"" })\n', "go({ a: '\"' })\n", 'ann'],
+    ['parentheses', 'return a && b\n', 'return (\n  a &&\n  b\n)\n', 'ann ann ann ann'],
+    ['a union', 'type A = B | C\n', 'type A =\n  | B\n  | C\n', 'ann ann ann'],
     ['joining', 'go(\n  a => 1,\n  b,\n)\n', 'go((a) => 1, b);\n', 'ann'],
   ])('that changes %s leaves the author', (_what, before, after, owners) => {
     const told = story('x\ny=1\n', ['ann', `x\n${before}y=1\n`], ['bob', `x\n${after}y = 1\n`]);

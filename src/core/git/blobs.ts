@@ -34,7 +34,7 @@ async function writePlain(repo: Repo, sources: BlobSource[]): Promise<Map<string
   });
 }
 
-export async function withTemporaryFolder<Result>(
+async function withTemporaryFolder<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const folder = await mkdtemp(join(tmpdir(), 'pair-'));

@@ -79,7 +79,8 @@ function markFor(
 ): Mark {
   const seen = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
   const by = seen ?? byClaims(path, file.changed);
-  const time = seen ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
+  const isFresh = seen || entry?.stat === file.stat;
+  const time = isFresh ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
   // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
   const isNobodys = lookups.files.get(path)?.isRebased && !entry?.sheet;
   return isNobodys && by?.evidence !== 'observed' ? { time } : { ...by, time };

@@ -1,5 +1,9 @@
+import type { Hunk } from './hunks';
 import { cleanSlot, isLive, type Mark, ownerOf, type Slot, textOf, withText } from './slot';
-import { substanceOf } from './style';
+import { isRestyled, substanceOf } from './style';
+
+/** Bounds the search for the hunks that make up one rewrapped passage. */
+const MOST_JOINED = 12;
 
 /**
  * Lays a formatter's lines over the slots that they were made from. A line keeps its author. Only
@@ -25,6 +29,45 @@ export function restyle(slots: readonly Slot[], lines: readonly string[], mark: 
   return result;
 }
 
+/** A diff can pair a rewrapped passage's brackets wrongly, so that no hunk alone is a restyling. */
+export function joinRestyled(
+  hunks: Hunk[],
+  before: readonly string[],
+  after: readonly string[],
+): Hunk[] {
+  const sidesOf = (hunk: Hunk): [string[], string[]] => [
+    before.slice(hunk.oldStart, hunk.oldEnd),
+    after.slice(hunk.newStart, hunk.newEnd),
+  ];
+  if (hunks.length < 2) return hunks;
+  const gains = hunks
+    .map(sidesOf)
+    .map(([old, now]) => substanceOf(now.join('')) - substanceOf(old.join('')));
+  const spanOf = (first: number, last: number): Hunk => {
+    const { oldEnd, newEnd } = hunks[last] as Hunk;
+    return { ...(hunks[first] as Hunk), oldEnd, newEnd };
+  };
+  const isFormatted = (span: Hunk) => isRestyled(...sidesOf(span));
+  const all = spanOf(0, hunks.length - 1);
+  if (gains.reduce((sum, gain) => sum + gain) === 0 && isFormatted(all)) return [all];
+
+  const endOfPassage = (first: number): number => {
+    let gain = 0;
+    for (let last = first; last < Math.min(hunks.length, first + MOST_JOINED); last++) {
+      gain += gains[last] as number;
+      if (gain === 0 && isFormatted(spanOf(first, last))) return last;
+    }
+    return first;
+  };
+  const joined: Hunk[] = [];
+  for (let first = 0; first < hunks.length; ) {
+    const last = endOfPassage(first);
+    joined.push(spanOf(first, last));
+    first = last + 1;
+  }
+  return joined;
+}
+
 /** The end of the fewest slots and lines, from these on, that say the same. */
 function groupEnd(
   slots: readonly Slot[],
@@ -42,14 +85,31 @@ function groupEnd(
   const [oldSize, newSize] = [substanceOf(text), substanceOf(line)];
   if (oldSize === 0 && newSize > 0) return [slotAt + 1, lineAt];
   if (newSize === 0 && oldSize > 0) return [slotAt, lineAt + 1];
-  let [slotEnd, lineEnd] = [slotAt + 1, lineAt + 1];
-  for (let lead = oldSize - newSize; lead !== 0; ) {
+  if (oldSize === 0) return [slotAt + 1, lineAt + 1];
+  return catchUp(slots, lines, [slotAt + 1, lineAt + 1], oldSize - newSize);
+}
+
+/** Takes more of whichever side has said less, until both have said as much. */
+function catchUp(
+  slots: readonly Slot[],
+  lines: readonly string[],
+  [slotEnd, lineEnd]: [number, number],
+  slotsLead: number,
+): [number, number] {
+  for (let lead = slotsLead; lead !== 0; ) {
     const next = lead > 0 ? lines[lineEnd] : slots[slotEnd];
     if (next === undefined) break;
     if (typeof next === 'string') [lead, lineEnd] = [lead - substanceOf(next), lineEnd + 1];
     else [lead, slotEnd] = [lead + substanceOf(textOf(next) ?? ''), slotEnd + 1];
   }
+  while (isCloser(slots[slotEnd] && textOf(slots[slotEnd] as Slot))) slotEnd++;
+  while (isCloser(lines[lineEnd])) lineEnd++;
   return [slotEnd, lineEnd];
+}
+
+/** A line such as `);`, which belongs to the text before it. */
+function isCloser(line: string | undefined): boolean {
+  return line !== undefined && line.trim() !== '' && substanceOf(line) === 0;
 }
 
 function firstOwner(slots: Slot[]): Mark | undefined {

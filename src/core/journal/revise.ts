@@ -1,5 +1,5 @@
 import { findHunks, findMatches, type Hunk } from './hunks';
-import { restyle } from './restyle';
+import { joinRestyled, restyle } from './restyle';
 import { baseOf, type Content, cleanSheet, isSameContent, type Sheet, settled } from './sheet';
 import { slideHunks } from './slide';
 import {
@@ -94,18 +94,7 @@ class Reviser {
     const before = textsOf(live);
     const hunks = findHunks(before, lines);
     if (!live.some(ownerOf)) return hunks;
-    const [first, last] = [hunks[0], hunks.at(-1)];
-    if (first && last && first !== last) {
-      // A diff can pair a rewrapped text's brackets wrongly, so that no hunk alone is a restyling.
-      const all = { ...first, oldEnd: last.oldEnd, newEnd: last.newEnd };
-      const removed = hunks.flatMap((hunk) => before.slice(hunk.oldStart, hunk.oldEnd));
-      const added = hunks.flatMap((hunk) => lines.slice(hunk.newStart, hunk.newEnd));
-      const isRewrapped =
-        wordBytes(removed) === wordBytes(added) &&
-        isRestyled(before.slice(all.oldStart, all.oldEnd), lines.slice(all.newStart, all.newEnd));
-      if (isRewrapped) return [all];
-    }
-    return slideHunks(hunks, live, lines, this.mark.author);
+    return slideHunks(joinRestyled(hunks, before, lines), live, lines, this.mark.author);
   }
 
   private rewrite(slots: Slot[], lines: string[]): void {

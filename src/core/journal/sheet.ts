@@ -126,10 +126,12 @@ export function settled(sheet: Sheet): Sheet {
   return result;
 }
 
-/** Equal for equal lines, and seldom otherwise. It spares most edits a pass over the whole file. */
-function weightOf(line = ''): number {
-  let weight = line.length;
-  for (let at = 0; at < line.length; at++) weight = (weight * 31 + line.charCodeAt(at)) & 0xffffff;
+/** Equal for lines that differ at most in their endings. It spares most edits a pass over the file. */
+function weightOf(line: string | undefined): number {
+  if (line === undefined) return 0;
+  const text = line.trimEnd();
+  let weight = 1;
+  for (let at = 0; at < text.length; at++) weight = (weight * 31 + text.charCodeAt(at)) & 0xffffff;
   return weight;
 }
 

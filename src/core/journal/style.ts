@@ -1,27 +1,39 @@
 // What formatters change: white space, wrapping, quotes, semicolons and trailing commas.
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
+const LONE_PARAMETER = /\(\s*(\w+),?\s*\)(?=\s*=>)/g;
+const QUOTE = /\\?["']/g;
+const QUOTED_KEY = /'(\w+)'(?=:)/g;
 const SPACING = /[ \t\r\n;]+/g;
 const SPACE_BESIDE_SYMBOL = /(?<![\w\x80-\xff]) | (?![\w\x80-\xff])/g;
 const TRAILING_COMMA = /,(?=[)\]}>]|$)/g;
-const LONE_PARAMETER = /\((\w+)\)(?==>)/g;
+/** Wrapping puts parentheses around an expression, and a bar before a union's first member. */
+const WRAPPING_MARK = /[()]|\|(?<=[=:(<[]\s{0,200}\|)/g;
+const ANY_STYLE = /^\xef\xbb\xbf|[ \t\r\n;,()|'"\\]+/g;
 
 /** Equal for two texts that differ only in style. */
 export function withoutStyle(text: string): string {
   return text
     .replace(BYTE_ORDER_MARK, '')
+    .replace(LONE_PARAMETER, ' $1')
+    .replace(QUOTE, "'")
+    .replace(QUOTED_KEY, '$1')
     .replace(SPACING, ' ')
     .replace(SPACE_BESIDE_SYMBOL, '')
-    .replace(TRAILING_COMMA, '')
-    .replace(LONE_PARAMETER, '$1')
-    .replaceAll('"', "'");
+    .replace(TRAILING_COMMA, '');
 }
 
 export function isRestyled(before: readonly string[], after: readonly string[]): boolean {
-  return withoutStyle(before.join('')) === withoutStyle(after.join(''));
+  const [old, now] = [before.join(''), after.join('')];
+  if (substanceOf(old) !== substanceOf(now)) return false;
+  if (withoutStyle(old) === withoutStyle(now)) return true;
+  // On lines that stay as they were broken, a change of parentheses is someone's intent.
+  const unwrapped = (text: string) =>
+    withoutStyle(text.replace(/,(?=\s*\))/g, '').replace(WRAPPING_MARK, ' '));
+  return before.length !== after.length && unwrapped(old) === unwrapped(now);
 }
 
-/** How much of a line is not style. Wrapping a text in another way keeps the sum over its lines. */
-export function substanceOf(line: string): number {
-  return withoutStyle(line).replace(/[ ,]/g, '').length;
+/** How much of a text no formatter would change. Any wrapping keeps the sum over its lines. */
+export function substanceOf(text: string): number {
+  return text.replace(ANY_STYLE, '').length;
 }

@@ -70,7 +70,7 @@ function readWithinLimit(absolute: string, size: number): Buffer | undefined {
   }
 }
 
-export function isBehindLink(repo: Repo, absolute: string): boolean {
+function isBehindLink(repo: Repo, absolute: string): boolean {
   const folder = dirname(absolute);
   const real = realpathSync.native(folder);
   return real !== folder && pathKey(repo, real) !== pathKey(repo, folder);

@@ -6,7 +6,7 @@ import type { State } from '../state/state';
 import { someOf } from '../text/format';
 
 /** What people type, and are shown, for changes that have no known author. */
-export const UNKNOWN = 'unknown';
+const UNKNOWN = 'unknown';
 
 /** Whose lines are meant. `undefined` stands for the unknown author. */
 export type Authors = readonly (string | undefined)[];
