@@ -7,6 +7,7 @@ import { mcpServer } from './mcp-server';
 import { messageToasts } from './message-toasts';
 import type { Feature } from './pair';
 import { windowPresence } from './presence';
+import { TEAM_FEATURES } from './team/features';
 import { terminalPath } from './terminal-path';
 import { typingInClaims } from './typing';
 import { boardView } from './views/board';
@@ -30,4 +31,5 @@ export const FEATURES: Feature[] = [
   mcpServer,
   terminalPath,
   launcherUpkeep,
+  ...TEAM_FEATURES,
 ];

@@ -3,6 +3,7 @@ import type { ErrorCode } from '../core/errors';
 import type { Roster } from '../core/participants/roster';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import type { Look } from './looks';
+import { TEAM_OPERATIONS } from './team/operations';
 
 /** The only operations that a page may ask for. */
 export const ALLOWED_OPERATIONS = [
@@ -12,6 +13,7 @@ export const ALLOWED_OPERATIONS = [
   'diff',
   'say',
   'release',
+  ...TEAM_OPERATIONS,
 ] as const satisfies readonly OperationName[];
 
 /** A value as it arrives after JSON. */

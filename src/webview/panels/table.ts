@@ -1,20 +1,16 @@
-import type { FunctionComponent } from 'preact';
+import { TEAM_PANELS, URGENT_PANELS } from '../team/table';
 import { BoardPanel } from './board';
 import { ChangesPanel } from './changes';
 import { CommitsPanel } from './commits';
+import type { PanelDefinition } from './definition';
 import { ParticipantsPanel } from './participants';
-
-interface PanelDefinition {
-  id: string;
-  /** Its column in the dashboard. */
-  place: 'side' | 'wide';
-  Body: FunctionComponent;
-}
 
 /** The dashboard shows all of these, in this order. A view of the editor names those it shows. */
 export const PANELS: PanelDefinition[] = [
+  ...URGENT_PANELS,
   { id: 'participants', place: 'side', Body: ParticipantsPanel },
   { id: 'changes', place: 'side', Body: ChangesPanel },
+  ...TEAM_PANELS,
   { id: 'commits', place: 'side', Body: CommitsPanel },
   { id: 'board', place: 'wide', Body: BoardPanel },
 ];
