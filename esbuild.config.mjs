@@ -13,6 +13,7 @@ const PROGRAMS = {
   dashboard: 'src/dashboard/server.ts',
   extension: 'src/editor/extension.ts',
   setup: 'src/hosts/setup/setup.ts',
+  worker: 'src/live/journal/worker.ts',
 };
 
 /** Large and seldom needed, so they are read from disk only when they are. */
