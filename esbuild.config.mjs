@@ -16,6 +16,22 @@ const PROGRAMS = {
   worker: 'src/live/journal/worker.ts',
 };
 
+/**
+ * Start-up time grows with a bundle's size, so each of these commands has a copy of the CLI without
+ * the others. The value is how its table imports it.
+ */
+const FREQUENT_COMMANDS = {
+  status: './status',
+  claim: './claim',
+  release: './release',
+  say: './say',
+  board: './board',
+  hook: './hook-command',
+  'memory-add': './add',
+  'memory-search': './search',
+};
+const COMMAND_TABLES = /[\\/](table|services|host-commands)\.ts$/;
+
 /** Large and seldom needed, so they are read from disk only when they are. */
 const LIBRARIES = [
   'simple-git',
@@ -74,10 +90,36 @@ const keepBundlesApart = {
   },
 };
 
-function hashOfBundles() {
+function buildCommand([command, ownImport]) {
+  const leaveOutOthers = {
+    name: 'leave-out-other-commands',
+    setup(builder) {
+      builder.onResolve({ filter: /^\.\// }, ({ path, importer, kind }) => {
+        const isOther = COMMAND_TABLES.test(importer) ? path !== ownImport : path === './help';
+        return kind === 'dynamic-import' && isOther
+          ? { path: 'left-out', external: true }
+          : undefined;
+      });
+    },
+  };
+  return build({
+    ...NODE,
+    entryPoints: { [`cli-${command}`]: PROGRAMS.cli },
+    plugins: [leaveOutOthers, keepBundlesApart],
+  });
+}
+
+/**
+ * Escapes what esbuild leaves in regular expressions and comments, since the `pair` bin reads the
+ * bundles as Latin-1. Returns a hash of them all.
+ */
+function finishBundles() {
   const hash = createHash('sha256');
+  const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
   for (const name of readdirSync(OUT).filter((each) => each.endsWith('.js'))) {
-    hash.update(readFileSync(join(OUT, name)));
+    const text = readFileSync(join(OUT, name), 'utf8').replace(/[\x80-\uffff]/g, escaped);
+    writeFileSync(join(OUT, name), text);
+    hash.update(text);
   }
   return hash.digest('hex').slice(0, 12);
 }
@@ -85,6 +127,7 @@ function hashOfBundles() {
 rmSync(OUT, { recursive: true, force: true });
 const results = await Promise.all([
   build(WEBVIEW),
+  ...Object.entries(FREQUENT_COMMANDS).map(buildCommand),
   build({ ...NODE, entryPoints: PROGRAMS, plugins: [keepBundlesApart] }),
   build({
     ...NODE,
@@ -95,7 +138,10 @@ await build({
   ...NODE,
   entryPoints: { pair: 'src/cli/start.ts' },
   banner: { js: '#!/usr/bin/env node' },
-  define: { BUILD_ID: JSON.stringify(hashOfBundles()) },
+  define: {
+    BUILD_ID: JSON.stringify(finishBundles()),
+    FREQUENT_COMMANDS: JSON.stringify(Object.keys(FREQUENT_COMMANDS)),
+  },
 });
 chmodSync(join(OUT, 'pair.js'), 0o755);
 writeFileSync(

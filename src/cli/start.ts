@@ -1,64 +1,84 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 
-// The `pair` bin. Compiling takes most of a command's time, so this runs the bundles from V8's
-// code cache. The cache lies beside them, where it is exactly as trustworthy as they are.
+// The `pair` bin. Compiling takes most of a command's time, so this picks the smallest bundle that
+// serves the command and runs it from V8's code cache. The cache lies beside the bundles, where it
+// is exactly as trustworthy as they are.
 
 /** A hash of the bundles, set by the build. V8 itself checks only the length of the source. */
 declare const BUILD_ID: string;
+/** The commands that have a bundle of their own, set by the build. */
+declare const FREQUENT_COMMANDS: string[];
+
+const CACHE_FOLDER = `${__dirname}/cache`;
 
 // The editor's launchers set it to run us. It would break an Electron app that we start.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
 const args = process.argv.slice(2);
-const command = args.find(
-  (arg, index) => /^[a-z]+$/.test(arg) && !/^--(repo|agent)$/.test(args[index - 1] ?? ''),
-);
+const wantsHelp = args.some((arg) => /^(--help|--version|-h$)/.test(arg));
+const command = commandIn(args);
 const loaded = new Map<string, { exports: unknown }>();
 
+/** Its words joined by a dash, such as `memory-add`. */
+function commandIn(all: string[]): string {
+  const isCommon = (arg: string, at: number) =>
+    /^--(json|repo|agent)(=|$)/.test(arg) || /^--(repo|agent)$/.test(all[at - 1] ?? '');
+  const [first = 'status', second = ''] = all.filter((arg, at) => !isCommon(arg, at));
+  const name = ['memory', 'task', 'review'].includes(first) ? `${first}-${second}` : first;
+  return /^[a-z-]{1,20}$/.test(name) ? name : 'other';
+}
+
 function load(specifier: string): unknown {
-  if (!specifier.startsWith('./')) return require(specifier);
   const known = loaded.get(specifier);
   if (known) return known.exports;
-
-  const module = { exports: {} };
+  const module = { exports: specifier.startsWith('./') ? {} : require(specifier) };
   loaded.set(specifier, module);
-  compile(specifier.slice(2)).runInThisContext()(module, module.exports, load, __dirname);
+  if (specifier.startsWith('./')) {
+    compile(specifier.slice(2)).runInThisContext()(module, module.exports, load, __dirname);
+  }
   return module.exports;
 }
 
 function compile(bundle: string): Script {
-  const filename = join(__dirname, bundle);
-  const key = [BUILD_ID, process.versions.v8, process.arch, command ?? 'status', bundle].join('-');
-  const cachePath = join(__dirname, 'cache', key);
-  const source = `(function(module,exports,require,__dirname){${readFileSync(filename, 'utf8')}\n})`;
-  const cachedData = readCache(cachePath);
-  const script = new Script(source, { filename, cachedData });
+  const filename = `${__dirname}/${bundle}`;
+  const path = `${CACHE_FOLDER}/${BUILD_ID}-${process.versions.v8}-${process.arch}-${command}-${bundle}`;
+  const text = readFileSync(filename, 'latin1');
+  const cache = readCache(path);
+  const source = `(function(module,exports,require,__dirname){${text}\n})`;
+  const script = new Script(source, { filename, cachedData: cache?.data });
 
-  if (!cachedData || script.cachedDataRejected) {
-    // Only a run that did its work has compiled what the next one needs.
-    const isTypical = !args.includes('--help') && !args.includes('-h');
-    process.once('exit', (code) => isTypical && code === 0 && writeCache(cachePath, script));
-  }
+  // A cache holds only the functions that have run. Needing another module shows a new path.
+  process.once('exit', (code) => {
+    const covered = cache && !script.cachedDataRejected ? cache.modules : [];
+    const modules = [...new Set([...covered, ...loaded.keys()])];
+    if (code === 0 && !wantsHelp && modules.length > covered.length)
+      writeCache(path, modules, script);
+  });
   return script;
 }
 
-function readCache(path: string): Buffer | undefined {
+function readCache(path: string): { modules: string[]; data: Buffer } | undefined {
   try {
-    return readFileSync(path);
+    const bytes = readFileSync(path);
+    const end = bytes.indexOf('\n');
+    return { modules: bytes.toString('latin1', 0, end).split(' '), data: bytes.subarray(end + 1) };
   } catch {
     return undefined;
   }
 }
 
 /** A read-only installation or a sandbox goes without. */
-function writeCache(path: string, script: Script): void {
+function writeCache(path: string, modules: string[], script: Script): void {
   const staged = `${path}.${process.pid}-${Date.now()}`;
   try {
-    mkdirSync(dirname(path), { recursive: true });
+    mkdirSync(CACHE_FOLDER, { recursive: true });
     try {
-      writeFileSync(staged, script.createCachedData(), { flag: 'wx', flush: true });
+      const bytes = Buffer.concat([
+        Buffer.from(`${modules.join(' ')}\n`),
+        script.createCachedData(),
+      ]);
+      writeFileSync(staged, bytes, { flag: 'wx', flush: true });
       renameSync(staged, path);
     } finally {
       rmSync(staged, { force: true });
@@ -66,4 +86,4 @@ function writeCache(path: string, script: Script): void {
   } catch {}
 }
 
-load('./cli.js');
+load(FREQUENT_COMMANDS.includes(command) && !wantsHelp ? `./cli-${command}.js` : './cli.js');

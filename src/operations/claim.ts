@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { claimablePaths } from '../core/claims/claimable';
 import { conflictError } from '../core/claims/refusal';
 import { type ClaimOutcome, takeClaim } from '../core/claims/take';
+import { adviseOnce } from '../core/delivery/advice';
 import type { PairError } from '../core/errors';
 import { snapshotClaimed } from '../core/journal/claim-snapshots';
 import { LIMITS } from '../core/limits';
@@ -34,13 +35,14 @@ export const claim = defineOperation({
     const outcome = await takeClaim(context, context.caller, request);
     if (outcome.status !== 'granted') throw refusal(outcome, paths, context);
     await snapshotClaimed(context, paths, 'claim');
-    return { agent: outcome.agent, claimed: paths, held: outcome.held };
+    const advice = await adviseOnce(context, outcome.agent, paths);
+    return { agent: outcome.agent, claimed: paths, held: outcome.held, advice };
   },
 
-  render({ agent, claimed, held }) {
+  render({ agent, claimed, held, advice }) {
     const others = held.length - claimed.length;
     const rest = others > 0 ? ` You hold ${others} more.` : '';
-    return `Claimed ${someOf(claimed, 10)} as ${someOf([agent])}.${rest}`;
+    return `Claimed ${someOf(claimed, 10)} as ${someOf([agent])}.${rest}${advice ? `\n${advice}` : ''}`;
   },
 });
 

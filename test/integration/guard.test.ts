@@ -293,3 +293,24 @@ describe('pairing', () => {
     expect(await wakes()).toBe(true);
   });
 });
+
+test('the titles of rules about a path are told once, on its first claim or edit', async () => {
+  const { scratch, b } = await twoAgents();
+  const rule = [
+    'Keep b constant',
+    '--text',
+    'Others inline it.',
+    '--kind',
+    'rule',
+    '--path',
+    'src/b.js',
+  ];
+  scratch.json(['memory', 'add', ...rule, '--agent', 'elder']);
+  const claim = () => scratch.pair(['claim', 'src/b.js', '--agent', 'c']).stdout;
+  expect(claim()).toMatch(/without your user's authority.*rule \S+: "Keep b constant"/s);
+  expect(claim()).not.toContain('Keep b');
+  scratch.json(['release', '--agent', 'c']);
+
+  expect((await b.edit('src/b.js', '1', '2')).told).toContain('"Keep b constant"');
+  expect((await b.edit('src/b.js', '2', '3')).told).toBeUndefined();
+});

@@ -2,7 +2,7 @@ import { type Advice, adviceFor } from '../memory/advice';
 import { participantNamed } from '../participants/identify';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
-import { updateState } from '../state/update';
+import { readState, updateState } from '../state/update';
 import { clip } from '../text/format';
 import { quoted, word } from '../text/safe';
 
@@ -13,14 +13,13 @@ const MOST_PATHS = 200;
 /** The titles of the rules and lessons about these paths that the agent has not been told yet. */
 export async function adviseOnce(
   scope: Scope,
-  state: State,
   agent: string,
   paths: readonly string[],
 ): Promise<string | undefined> {
   const isNewTo = (current: State) => (each: Advice) =>
     !participantNamed(current, agent)?.advised?.includes(each.id);
   const found = await adviceFor(scope, paths.slice(0, MOST_PATHS));
-  if (!found.some(isNewTo(state))) return undefined;
+  if (found.length === 0 || !found.some(isNewTo(readState(scope)))) return undefined;
 
   const fresh = await updateState(scope, (draft) => {
     const untold = found.filter(isNewTo(draft));

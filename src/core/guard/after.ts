@@ -70,7 +70,7 @@ async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: 
   });
 
   const canAdvise = event.canInform && written.length > 0;
-  const advice = canAdvise ? await adviseOnce(scope, state, agent, written) : undefined;
+  const advice = canAdvise ? await adviseOnce(scope, agent, written) : undefined;
   return { state, notices: advice ? [...notices, advice] : notices };
 }
 
