@@ -13,6 +13,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { whoIsCommitting } from '../../src/core/journal/committing';
 import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
+import { reportWindow } from '../../src/core/participants/windows';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
 import { mcpAgent } from '../support/fixtures';
@@ -143,6 +144,21 @@ describe('commit', () => {
     expect([repo.git('status', '--porcelain'), repo.read('a.txt')]).toEqual(['', ANNS]);
   });
 
+  test("leaves a file with the person's unsaved edits unwritten, but commits from it", async () => {
+    const repo = await sharedFile();
+    await reportWindow(repo.scope, 'window', ['a.txt']);
+    expect(as(repo, 'ann', 'undo').stderr).toContain('unsaved edits in a.txt');
+    commitAs(repo, 'ann');
+  });
+
+  test('follows attributes that were set after the file was first recorded', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'new.txt': 'one\r\n' });
+    await repo.edit('bob', { '.gitattributes': '* text=auto\n' });
+    commitAs(repo, 'ann');
+    expect(repo.git('show', 'HEAD:new.txt')).toBe('one\n');
+  });
+
   test('takes a lock file whole', async () => {
     const repo = journalRepo();
     await repo.edit('ann', { 'yarn.lock': 'ann\n' });
@@ -209,7 +225,9 @@ describe('forms of a file', () => {
   const same = (text) => text;
   const reverse = 'tr a-z n-za-m';
   const rot13 = (text) =>
-    text.replace(/[a-z]/g, (letter) => String.fromCharCode(97 + ((letter.charCodeAt(0) - 84) % 26)));
+    text.replace(/[a-z]/g, (letter) =>
+      String.fromCharCode(97 + ((letter.charCodeAt(0) - 84) % 26)),
+    );
 
   test.each([
     { form: 'CRLF', saved: crlf },
@@ -264,6 +282,15 @@ describe('forms of a file', () => {
     expect(commitAs(repo, 'ann')).toContain('(inferred)');
     expect(repo.git('diff', 'HEAD', '--summary', '--numstat')).toBe('1\t0\trun\n');
     expect(repo.git('status', '--porcelain')).toBe(' M run\n');
+  });
+
+  test('an undo brings back a tracked link, and a deleted binary from git', async () => {
+    const repo = journalRepo({ 'a.bin': '\0a' });
+    symlinkSync('a.bin', repo.path('link'));
+    repo.commit({});
+    await repo.shell('ann', () => repo.git('rm', '-q', 'a.bin', 'link'));
+    expect(as(repo, 'ann', 'undo', '.').status).toBe(0);
+    expect([repo.git('status', '--porcelain'), repo.shares()]).toEqual(['', {}]);
   });
 
   test('a file over the limit is owned and committed, but never undone', async () => {
@@ -428,6 +455,15 @@ describe('check', () => {
     expect([repo.read('a.txt'), repo.git('stash', 'list')]).toEqual([BOTH, '']);
     as(repo, 'ann', 'undo', 'new.txt');
     expect(check(repo, 'ann', 'ls').stdout).toMatch(/^a.txt\nPassed/);
+  });
+
+  test('has the submodules that HEAD names', () => {
+    const repo = journalRepo();
+    repo.git('clone', '-q', '.', '../library');
+    repo.git('-c', 'protocol.file.allow=always', 'submodule', '-q', 'add', '../library');
+    repo.commit({});
+    repo.write({ 'library/a.txt': 'half finished' });
+    expect(check(repo, 'ann', 'cat', 'library/a.txt').stdout).toContain(TEN_LINES);
   });
 
   test("in a workspace, loads the copy's packages and fresh dependencies", async () => {

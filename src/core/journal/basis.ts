@@ -11,11 +11,12 @@ import { FOLDER_MODE, type ObjectReader, type TreeEntry, withObjects } from '../
 import { gitText } from '../git/run';
 import { isRepoRoot, type Repo } from '../repo/find';
 import { parentsOf } from '../repo/overlap';
-import { cleaned, hasLines } from './content';
+import { cleaned, hasLines, isDamaged } from './content';
 import type { Basis } from './entry';
 import { generatedTest } from './generated';
 import type { Journal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
+import { isBinary } from './lines';
 import { idOf } from './object-id';
 import { bytesOf } from './versions';
 import { describeStat, LINK_MODE, statAt } from './working-file';
@@ -41,12 +42,20 @@ export interface Lookups {
   settings?: FileSettings;
 }
 
+interface Hints {
+  /** `git status` listed the path, so it is not ignored. */
+  isListed(path: string): boolean;
+  /** The other HEADs under which snapshots of the path were taken. */
+  otherHeads(path: string): string[];
+  isThorough?: boolean;
+}
+
 /** Asks git for each path's file in `head`. One process serves them all. */
 export async function lookUp(
   journal: Journal,
   paths: readonly string[],
   head: string,
-  { isListed, otherHeads }: { isListed(path: string): boolean; otherHeads(path: string): string[] },
+  { isListed, otherHeads, isThorough }: Hints,
 ): Promise<Lookups> {
   if (paths.length === 0) return { files: new Map() };
   const { repo, header } = journal;
@@ -63,26 +72,38 @@ export async function lookUp(
 
     const describe = async (path: string, file?: TreeEntry): Promise<[string, Lookup]> => {
       const given = attributes.get(path);
-      const { bytes, form } = await readBase(objects, file, given, settings);
+      const known = isThorough ? undefined : knownBasis(journal, path, file);
       const isSameAt = async (other: string) =>
         other === head || (await objects.fileAt(other, path))?.oid === file?.oid;
       const sameAt: string[] = [];
       for (const other of otherHeads(path)) if (await isSameAt(other)) sameAt.push(other);
+      const isFolder = !file && (await objects.entryAt(head, path))?.mode === FOLDER_MODE;
+      const isRebased = !(await isSameAt(header.head ?? head));
+      const isCommittedElsewhere = (header.head ?? head) !== head && (await wasCommitted(path));
+      const { bytes, form } = known
+        ? { ...known, bytes: undefined }
+        : await readBase(objects, file, given, settings);
       const basis: Basis = {
         ...file,
+        ...known,
         form,
         isGenerated: isGenerated(path, given) || undefined,
         isIgnored: unrecorded.has(path) || undefined,
       };
-      const isFolder = !file && (await objects.entryAt(head, path))?.mode === FOLDER_MODE;
-      const isRebased = !(await isSameAt(header.head ?? head));
-      const isCommittedElsewhere = (header.head ?? head) !== head && (await wasCommitted(path));
-      return [path, { basis, bytes, isFolder, isRebased, isCommittedElsewhere, sameAt }];
+      const lookup = { basis, bytes, isFolder, isRebased, isCommittedElsewhere, sameAt };
+      return [path, form === 'filtered' ? lookup : describeBytes(lookup)];
     };
     const files = new Map(await Promise.all(paths.map((path, at) => describe(path, entries[at]))));
-    for (const [path, lookup] of files) await addCopy(repo, path, lookup);
+    await checkOutFiltered(repo, files);
     return { files, settings };
   });
+}
+
+/** A move of HEAD leaves most changed files' bases as they were. */
+function knownBasis(journal: Journal, path: string, file: TreeEntry | undefined) {
+  const basis = journal.entry(path)?.basis;
+  const isSame = basis?.id && basis.oid === file?.oid && basis.mode === file?.mode;
+  return isSame && !isDamaged(journal, basis) ? basis : undefined;
 }
 
 async function readBase(
@@ -106,16 +127,25 @@ async function readBase(
   return { bytes, form: converts ? 'crlf' : undefined };
 }
 
-async function addCopy(repo: Repo, path: string, lookup: Lookup): Promise<void> {
-  const { basis } = lookup;
-  if (basis.oid === undefined) return;
-  if (basis.form === 'filtered' && lookup.bytes) {
-    lookup.bytes = await checkedOut(repo, path, basis.oid, JOURNAL_LIMITS.fileBytes);
-  }
-  const { bytes } = lookup;
+/** Fills in what follows from the base's bytes, and lets go of those that need not be kept. */
+function describeBytes(lookup: Lookup): Lookup {
+  const { basis, bytes } = lookup;
+  if (basis.oid === undefined || basis.id !== undefined) return lookup;
   basis.id = bytes && idOf(bytes);
-  basis.size = bytes?.length;
   basis.hasNoLines = !bytes || basis.mode === LINK_MODE || !hasLines(bytes) || undefined;
+  if (bytes && isBinary(bytes)) lookup.bytes = undefined;
+  basis.size = lookup.bytes?.length;
+  return lookup;
+}
+
+/** Each takes a git process and a filter's, so they are read one at a time. */
+async function checkOutFiltered(repo: Repo, files: Map<string, Lookup>): Promise<void> {
+  for (const [path, lookup] of files) {
+    const { form, oid } = lookup.basis;
+    if (form !== 'filtered' || oid === undefined) continue;
+    if (lookup.bytes) lookup.bytes = await checkedOut(repo, path, oid, JOURNAL_LIMITS.fileBytes);
+    describeBytes(lookup);
+  }
 }
 
 /** The paths that git ignores, or that belong to another repository. */

@@ -57,8 +57,9 @@ export function recordBatch(
 
     const file = readWorkingFile(scope.repo, path);
     const latest = journal.entry(path);
-    if (!lookup && latest?.stat === file.stat && latest.content === contentIdOf(file)) {
-      journal.set(path, { ...latest, isRacy: file.isRacy }, journal.summary(path));
+    if (latest && !lookup?.bytes && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
+      const seen = { head: shortHead(survey.head), isRacy: file.isRacy };
+      journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
     }
     const mark = markFor(scope, batch, { path, file, entry: latest }, witnesses);
@@ -69,6 +70,12 @@ export function recordBatch(
   followRenames(writer, steps);
   for (const step of steps) writer.record(step);
   return writer;
+}
+
+function isSame(entry: Entry, basis: Basis, file: WorkingFile): boolean {
+  const keys = ['mode', 'oid', 'id', 'form', 'isGenerated', 'isIgnored'] as const;
+  const hasSameBasis = keys.every((key) => entry.basis[key] === basis[key]);
+  return hasSameBasis && entry.stat === file.stat && entry.content === contentIdOf(file);
 }
 
 function markFor(

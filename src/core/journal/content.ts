@@ -1,4 +1,5 @@
 import { PairError } from '../errors';
+import { hasObject } from '../store/journal-files';
 import { decodeSheet } from './encode';
 import type { Basis, Recorded } from './entry';
 import type { Journal } from './journal';
@@ -24,6 +25,10 @@ export function hasLines(bytes: Buffer): boolean {
 /** What stands for the base in the sheet of a file that has one owner. */
 export function baseToken(basis: Basis): string | undefined {
   return basis.id ?? basis.oid;
+}
+
+export function isDamaged(journal: Journal, { id, size }: Basis): boolean {
+  return id !== undefined && size !== undefined && !hasObject(journal.folder, id, size);
 }
 
 export function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {

@@ -6,8 +6,9 @@ export interface Basis {
   /** Git's mode and object id. Absent when HEAD has no such file. */
   mode?: string;
   oid?: string;
-  /** The journal's copy. Absent when it is too large to keep, or is kept by Git LFS. */
+  /** The id of its bytes. Absent when it is too large to read, or is kept by Git LFS. */
   id?: string;
+  /** That of the journal's copy. A binary has none, since git has it and no line is needed. */
   size?: number;
   /** Binary, a link, or without a copy. */
   hasNoLines?: boolean;

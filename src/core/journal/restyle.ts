@@ -1,6 +1,6 @@
-import type { Hunk } from './hunks';
+import { findHunks, type Hunk } from './hunks';
 import { cleanSlot, isLive, type Mark, ownerOf, type Slot, textOf, withText } from './slot';
-import { isRestyled, substanceOf } from './style';
+import { isRestyled, substanceOf, withoutStyle } from './style';
 
 /** Bounds the search for the hunks that make up one rewrapped passage. */
 const MOST_JOINED = 12;
@@ -26,6 +26,31 @@ export function restyle(slots: readonly Slot[], lines: readonly string[], mark: 
     }
     slotAt = slotEnd;
   }
+  return result;
+}
+
+/** Where most lines changed, as by a new indent, the few equal ones say little. Style is set aside. */
+export function realigned(hunks: Hunk[], before: readonly string[], after: readonly string[]) {
+  const changed = hunks.reduce((sum, { oldStart, oldEnd }) => sum + oldEnd - oldStart, 0);
+  if (hunks.length <= MOST_JOINED / 2 || changed * 4 < before.length) return hunks;
+
+  const result: Hunk[] = [];
+  let [oldAt, newAt] = [0, 0];
+  const passMatches = (oldEnd: number) => {
+    for (; oldAt < oldEnd; oldAt++, newAt++) {
+      if (before[oldAt] === after[newAt]) continue;
+      const last = result.at(-1);
+      const ends = { oldEnd: oldAt + 1, newEnd: newAt + 1 };
+      if (last?.oldEnd === oldAt && last.newEnd === newAt) Object.assign(last, ends);
+      else result.push({ oldStart: oldAt, newStart: newAt, ...ends });
+    }
+  };
+  for (const hunk of findHunks(before.map(withoutStyle), after.map(withoutStyle))) {
+    passMatches(hunk.oldStart);
+    result.push(hunk);
+    [oldAt, newAt] = [hunk.oldEnd, hunk.newEnd];
+  }
+  passMatches(before.length);
   return result;
 }
 

@@ -1,5 +1,5 @@
 import { findHunks, findMatches, type Hunk } from './hunks';
-import { joinRestyled, restyle } from './restyle';
+import { joinRestyled, realigned, restyle } from './restyle';
 import { baseOf, type Content, cleanSheet, isSameContent, type Sheet, settled } from './sheet';
 import { slideHunks } from './slide';
 import {
@@ -94,7 +94,8 @@ class Reviser {
     const before = textsOf(live);
     const hunks = findHunks(before, lines);
     if (!live.some(ownerOf)) return hunks;
-    return slideHunks(joinRestyled(hunks, before, lines), live, lines, this.mark.author);
+    const passages = joinRestyled(realigned(hunks, before, lines), before, lines);
+    return slideHunks(passages, live, lines, this.mark.author);
   }
 
   private rewrite(slots: Slot[], lines: string[]): void {

@@ -6,7 +6,8 @@ const QUOTE = /\\?["']/g;
 const QUOTED_KEY = /'(\w+)'(?=:)/g;
 const SPACING = /[ \t\r\n;]+/g;
 const SPACE_BESIDE_SYMBOL = /(?<![\w\x80-\xff]) | (?![\w\x80-\xff])/g;
-const TRAILING_COMMA = /,(?=[)\]}>]|$)/g;
+/** Also one beside a comment, which formatters move across it. */
+const TRAILING_COMMA = /,(?=[)\]}>]|\/[*/]|$)|(?<=\*\/),/g;
 /** Wrapping puts parentheses around an expression, and a bar before a union's first member. */
 const WRAPPING_MARK = /[()]|\|(?<=[=:(<[]\s{0,200}\|)/g;
 const ANY_STYLE = /^\xef\xbb\xbf|[ \t\r\n;,()|'"\\]+/g;

@@ -1,9 +1,10 @@
 import { headStamp, isObjectId } from '../git/head';
 import type { Scope } from '../scope';
-import { hasObject, transactJournal } from '../store/journal-files';
+import { transactJournal } from '../store/journal-files';
 import { removeSnapshot, type Snapshot } from '../store/snapshots';
 import { DAY } from '../text/format';
 import { type Batch, recordBatch } from './batch';
+import { isDamaged } from './content';
 import { type Change, shortHead } from './entry';
 import { type Journal, readJournal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
@@ -87,11 +88,13 @@ async function prepare(
     const entry = journal.entry(path);
     if (entry?.head !== shortHead(head) || options.isThorough) return true;
     const isDoubted = entry.sheet ? isListed(path) === false : entry.basis.isIgnored;
-    const { id, size } = entry.basis;
-    const isDamaged = id !== undefined && !hasObject(journal.folder, id, size);
-    return isDoubted || isDamaged || otherHeads(path).length > 0;
+    return isDoubted || isDamaged(journal, entry.basis) || otherHeads(path).length > 0;
   });
-  const hints = { isListed: (path: string) => isListed(path) === true, otherHeads };
+  const hints = {
+    isListed: (path: string) => isListed(path) === true,
+    otherHeads,
+    isThorough: options.isThorough,
+  };
   const lookups =
     unknown.length > 0
       ? await (await import('./basis')).lookUp(journal, unknown, head, hints)

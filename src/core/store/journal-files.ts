@@ -28,7 +28,8 @@ export async function transactJournal<Result>(
 ): Promise<Result> {
   try {
     if (!existsSync(join(folder, VERSIONS_FOLDER))) {
-      mkdirSync(join(folder, OBJECTS_FOLDER), { recursive: true });
+      // The files that it copies may be readable by their owner alone.
+      mkdirSync(join(folder, OBJECTS_FOLDER), { recursive: true, mode: 0o700 });
       mkdirSync(join(folder, VERSIONS_FOLDER), { recursive: true });
     }
     return await transact(join(folder, 'lock'), body, signal);

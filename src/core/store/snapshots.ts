@@ -41,7 +41,7 @@ export function listSnapshotFiles(repo: Repo): string[] {
 export function writeSnapshot(repo: Repo, header: SnapshotHeader, bytes?: Buffer): void {
   const folder = snapshotFolder(repo);
   const stats = lstatSync(folder, { throwIfNoEntry: false });
-  if (!stats) mkdirSync(folder, { recursive: true });
+  if (!stats) mkdirSync(folder, { recursive: true, mode: 0o700 });
   else if (!stats.isDirectory()) return;
   const opening = Buffer.from(`${JSON.stringify(header)}\n`);
   createFile(`${folder}/${randomId()}`, bytes ? Buffer.concat([opening, bytes]) : opening);

@@ -1,5 +1,6 @@
 import { PairError } from '../errors';
 import { checkedOut } from '../git/attributes';
+import { baseToken } from '../journal/content';
 import type { Entry, Version } from '../journal/entry';
 import { type Journal, readJournal } from '../journal/journal';
 import { isBinary, toBytes, withEndings } from '../journal/lines';
@@ -76,7 +77,7 @@ export async function imageOf(
   const { oid, form } = entry.basis;
   const [token = ''] = lines;
   const ofHead = () => (oid === undefined ? undefined : checkedOut(repo, path, oid));
-  const wholeBytes = () => (token === oid ? ofHead() : journal.object(token));
+  const wholeBytes = () => (token === baseToken(entry.basis) ? ofHead() : journal.object(token));
   const bytes = isWhole ? await wholeBytes() : toBytes(lines);
   if (!bytes || form !== 'crlf' || mode === LINK_MODE || isBinary(bytes)) {
     return bytes && { mode, bytes };

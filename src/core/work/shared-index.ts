@@ -1,6 +1,7 @@
 import { type BlobSource, writeBlobs } from '../git/blobs';
 import type { TreeEntry } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
+import { baseToken } from '../journal/content';
 import type { Entry } from '../journal/entry';
 import type { Journal } from '../journal/journal';
 import { toBytes } from '../journal/lines';
@@ -32,7 +33,7 @@ export interface FileContent {
 export async function storeContents(journal: Journal, files: FileContent[]): Promise<Entries> {
   const sources = files.flatMap(({ path, entry, content, isWhole }): BlobSource[] => {
     const [token = ''] = content.lines;
-    if (content.mode === undefined || (isWhole && token === entry.basis.oid)) return [];
+    if (content.mode === undefined || (isWhole && token === baseToken(entry.basis))) return [];
     const bytes = isWhole ? journal.object(token) : toBytes(content.lines);
     const isFiltered = entry.basis.form === 'filtered' && content.mode !== LINK_MODE;
     return [{ path, bytes, isFiltered }];
