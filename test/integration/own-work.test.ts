@@ -159,6 +159,15 @@ describe('commit', () => {
     expect(repo.git('show', 'HEAD:new.txt')).toBe('one\n');
   });
 
+  test('makes no empty file of a new one that another has overwritten', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'new.txt': 'ann\n' });
+    await repo.edit('bob', { 'new.txt': 'bob\n' });
+    expect(as(repo, 'ann', 'commit', '-m', 'x').stderr).toContain('Nothing to commit');
+    as(repo, 'bob', 'undo');
+    expect(repo.shares()).toEqual({ 'new.txt': 'ann +1 -0' });
+  });
+
   test('takes a lock file whole', async () => {
     const repo = journalRepo();
     await repo.edit('ann', { 'yarn.lock': 'ann\n' });

@@ -70,16 +70,20 @@ export async function lookUp(
     const unrecorded = await findUnrecorded(repo, untracked);
     const wasCommitted = commitSearch(journal, objects);
 
-    const describe = async (path: string, file?: TreeEntry): Promise<[string, Lookup]> => {
-      const given = attributes.get(path);
-      const known = isThorough ? undefined : knownBasis(journal, path, file);
+    const compareHeads = async (path: string, file?: TreeEntry) => {
       const isSameAt = async (other: string) =>
         other === head || (await objects.fileAt(other, path))?.oid === file?.oid;
       const sameAt: string[] = [];
       for (const other of otherHeads(path)) if (await isSameAt(other)) sameAt.push(other);
+      const previous = header.head ?? head;
+      const isCommittedElsewhere = previous !== head && (await wasCommitted(path));
+      return { sameAt, isRebased: !(await isSameAt(previous)), isCommittedElsewhere };
+    };
+    const describe = async (path: string, file?: TreeEntry): Promise<[string, Lookup]> => {
+      const given = attributes.get(path);
+      const known = isThorough ? undefined : knownBasis(journal, path, file);
+      const moves = await compareHeads(path, file);
       const isFolder = !file && (await objects.entryAt(head, path))?.mode === FOLDER_MODE;
-      const isRebased = !(await isSameAt(header.head ?? head));
-      const isCommittedElsewhere = (header.head ?? head) !== head && (await wasCommitted(path));
       const { bytes, form } = known
         ? { ...known, bytes: undefined }
         : await readBase(objects, file, given, settings);
@@ -90,7 +94,7 @@ export async function lookUp(
         isGenerated: isGenerated(path, given) || undefined,
         isIgnored: unrecorded.has(path) || undefined,
       };
-      const lookup = { basis, bytes, isFolder, isRebased, isCommittedElsewhere, sameAt };
+      const lookup = { basis, bytes, isFolder, ...moves };
       return [path, form === 'filtered' ? lookup : describeBytes(lookup)];
     };
     const files = new Map(await Promise.all(paths.map((path, at) => describe(path, entries[at]))));

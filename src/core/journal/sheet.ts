@@ -109,8 +109,26 @@ function rebasedOn(slot: Slot, base: string | undefined, heir: Mark = { time: 0 
   return { base, layers: ownerOf(slot) ? slot.layers : [{ text, mark: heir }] };
 }
 
-/** Drops the changes of an author who removed lines and put the same ones back nearby. */
+/** Drops ownership that would give its author a commit of nothing, or of an empty file. */
 export function settled(sheet: Sheet): Sheet {
+  return withLivingCreator(withoutPutBack(sheet));
+}
+
+/** A new file whose creator has no line left in it passes to the author of its first. */
+function withLivingCreator(sheet: Sheet): Sheet {
+  const { mode, slots } = sheet;
+  const creator = mode.base === undefined ? ownerOf(mode) : undefined;
+  const first = creator && slots.find(isLive);
+  const heir = first && ownerOf(first);
+  if (!heir || slots.some((slot) => isOwnedBy(slot, ({ author }) => author === creator?.author))) {
+    return sheet;
+  }
+  const beneath = mode.layers.filter(({ mark }) => mark.author !== heir.author);
+  return { ...sheet, mode: { layers: [...beneath, { text: textOf(mode), mark: heir }] } };
+}
+
+/** Lines that their author removed and put back nearby are no change. */
+function withoutPutBack(sheet: Sheet): Sheet {
   const balances = new Map<string | undefined, number>();
   for (const slot of sheet.slots) {
     const owner = ownerOf(slot);

@@ -2,6 +2,7 @@
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 const LONE_PARAMETER = /\(\s*(\w+),?\s*\)(?=\s*=>)/g;
+const JSX_SPACE = /\{["'] ["']\}/g;
 const QUOTE = /\\?["']/g;
 const QUOTED_KEY = /'(\w+)'(?=:)/g;
 const SPACING = /[ \t\r\n;]+/g;
@@ -17,6 +18,7 @@ export function withoutStyle(text: string): string {
   return text
     .replace(BYTE_ORDER_MARK, '')
     .replace(LONE_PARAMETER, ' $1')
+    .replace(JSX_SPACE, ' ')
     .replace(QUOTE, "'")
     .replace(QUOTED_KEY, '$1')
     .replace(SPACING, ' ')
@@ -36,5 +38,5 @@ export function isRestyled(before: readonly string[], after: readonly string[]):
 
 /** How much of a text no formatter would change. Any wrapping keeps the sum over its lines. */
 export function substanceOf(text: string): number {
-  return text.replace(ANY_STYLE, '').length;
+  return text.replace(JSX_SPACE, '').replace(ANY_STYLE, '').length;
 }
