@@ -24,6 +24,8 @@ export interface EventDraft {
   attachments?: Attachment[];
   /** What the event means to the folds over the board. */
   data?: JsonObject;
+  /** Present when it came from another checkout. Its own id, time and stamp are of its arrival. */
+  source?: Source;
 }
 
 /** The place of one of our events among those of every checkout. */
@@ -33,6 +35,11 @@ export interface Stamp {
   seq: number;
   /** A Lamport clock. */
   clock: number;
+}
+
+/** The stamp and the time that an event has in the checkout that wrote it. */
+export interface Source extends Stamp {
+  ts: string;
 }
 
 export interface BoardEvent extends EventDraft {
@@ -74,8 +81,14 @@ export function parseEvent(line: string, offset: number): BoardEvent | undefined
       ? stored.attachments.filter(isAttachment)
       : undefined,
     data: isObject(stored.data) ? stored.data : undefined,
+    source: isObject(stored.source) ? readSource(stored.source) : undefined,
     stamp,
   };
+}
+
+function readSource(stored: JsonObject): Source | undefined {
+  const stamp = readStamp(stored);
+  return stamp && isString(stored.ts) ? { ...stamp, ts: stored.ts } : undefined;
 }
 
 function readStamp({ origin, seq, clock }: JsonObject): Stamp | undefined {
@@ -103,8 +116,15 @@ export function attachmentPath({ name, sha256 }: Attachment): string {
   return `.pair/attachments/${sha256.slice(0, 16)}-${name}`;
 }
 
+/** When it was written, as far as another checkout's clock can be believed. NaN if unknown. */
+export function writtenAt({ ts, source }: BoardEvent): number {
+  return Math.min(Date.parse(ts), Date.parse(source?.ts ?? ts));
+}
+
 /** One order of events that every checkout agrees on, whatever their clocks on the wall say. */
-export function compareEvents({ stamp: a }: BoardEvent, { stamp: b }: BoardEvent): number {
+export function compareEvents(first: BoardEvent, second: BoardEvent): number {
+  const a = first.source ?? first.stamp;
+  const b = second.source ?? second.stamp;
   if (!a || !b) return Number(Boolean(a)) - Number(Boolean(b));
   return (
     a.clock - b.clock || Number(a.origin > b.origin) - Number(a.origin < b.origin) || a.seq - b.seq

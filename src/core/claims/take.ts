@@ -8,6 +8,7 @@ import { refuseSecrets } from '../secrets/refuse';
 import type { Draft } from '../state/state';
 import { updateState } from '../state/update';
 import { CLAIMS_FILE } from '../store/folder';
+import { hasRemoteRoster } from '../sync/files';
 import { refuseNavigator } from '../tasks/navigator';
 import { SECOND } from '../text/format';
 import { grant } from './changes';
@@ -35,8 +36,13 @@ export async function takeClaim(
 ): Promise<ClaimOutcome> {
   const { paths, note, waitMs } = request;
   await refuseSecrets(note);
-  if (waitMs > 0) return waitForClaim(scope, caller, request);
-  return updateState(scope, (draft) => tryToGrant(draft, claimant(draft, caller), paths, note));
+  const outcome = await (waitMs > 0
+    ? waitForClaim(scope, caller, request)
+    : updateState(scope, (draft) => tryToGrant(draft, claimant(draft, caller), paths, note)));
+  if (outcome.status === 'granted' && hasRemoteRoster(scope.repo)) {
+    (await import('../sync/remote-claims')).warnOfRemoteClaims(scope, paths);
+  }
+  return outcome;
 }
 
 function claimant(draft: Draft, caller: Caller): string {

@@ -1,4 +1,4 @@
-import { type BoardEvent, isMessage } from '../board/event';
+import { type EventDraft, isMessage } from '../board/event';
 import { readBoard } from '../board/reader';
 import { decisionEvent } from '../decisions/decision';
 import { type Folds, readFolds } from '../folds/read';
@@ -15,17 +15,18 @@ export function isWakingPaused(folds: Folds): boolean {
   return folds.decisions.some(({ type }) => type === 'loop');
 }
 
-/** Call after an agent has posted a message. Raises a decision when agents only talk to each other. */
-export function checkForLoop(draft: Draft): void {
-  if (!isLooping(draft) || isWakingPaused(readFolds(draft.repo))) return;
+/** Call after posting agents' messages. Raises a decision when agents only talk to each other. */
+export function checkForLoop(draft: Draft, posted = 1): void {
+  if (!isLooping(draft, posted) || isWakingPaused(readFolds(draft.repo))) return;
   const text = `Agents have sent ${LOOP_MESSAGES} messages in ${LOOP_WINDOW_MS / MINUTE} minutes without you. Idle agents are not woken until you answer.`;
   draft.post(decisionEvent({ type: 'loop', agent: PAIR_ITSELF, text }));
 }
 
-function isLooping({ repo, now }: Draft): boolean {
+function isLooping({ repo, now }: Draft, posted: number): boolean {
+  if (posted >= LOOP_MESSAGES) return true;
   return readBoard(repo, (board) => {
-    // The message that is being posted is not on the board yet.
-    let messages = 1;
+    // The messages that are being posted are not on the board yet.
+    let messages = posted;
     let read = 0;
     for (const { event } of board.backwards()) {
       const isOver = event.agent === PERSON || now - Date.parse(event.ts) > LOOP_WINDOW_MS;
@@ -37,6 +38,9 @@ function isLooping({ repo, now }: Draft): boolean {
   });
 }
 
-function isTalk(event: BoardEvent): boolean {
-  return isMessage(event) || event.kind === 'review';
+/** Whatever another checkout sends that can wake an agent here counts. Its own talk does not. */
+export function isTalk(event: EventDraft): boolean {
+  if (!event.source) return isMessage(event) || event.kind === 'review';
+  if (event.to !== undefined) return !event.to.includes('@');
+  return event.kind === 'question' || (isMessage(event) && event.text.includes('@'));
 }

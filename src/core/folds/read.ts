@@ -10,11 +10,14 @@ import type { TaskSummary } from '../tasks/task';
 
 const CHECKPOINT_FILE = 'folds.json';
 /** Raise it when a fold changes, so that older checkpoints are rebuilt. */
-const CHECKPOINT_VERSION = 1;
+const CHECKPOINT_VERSION = 2;
 /** Reading this much of the board again costs more than writing a checkpoint. */
 const CHECKPOINT_AFTER_BYTES = 4 * 1024;
 const MOST_OPEN_DECISIONS = 200;
 const MOST_OPEN_REFUSALS = 20;
+const MOST_OPEN_FROM_ELSEWHERE = 50;
+/** A checkout that joins a team may read one teammate's steps long before another's tasks. */
+const MOST_STRAY_TASKS = 10_000;
 const MAY_MATTER = /"(task|decision|blocker|human|replyTo)"/;
 
 /** A task without its timeline, and where its events lie on the board. */
@@ -81,7 +84,7 @@ function advance(board: BoardReader, from: Checkpoint | undefined, offset: numbe
     cursor: board.cursorAt(board.end),
     tasks: [...tasks.values()],
     decisions,
-    strays: Object.fromEntries([...strays].slice(-MOST_OPEN_DECISIONS)),
+    strays: Object.fromEntries([...strays].slice(-MOST_STRAY_TASKS)),
   };
 }
 
@@ -92,9 +95,12 @@ function withoutTimeline<Task extends { timeline: unknown }>({
   return rest;
 }
 
-/** Refusals come by themselves, and must not push out what waits for the person. */
+/** Neither refusals nor other checkouts' questions may push out what waits for the person here. */
 function bounded(decisions: Decision[]): Decision[] {
   if (decisions.length <= MOST_OPEN_REFUSALS) return decisions;
-  const dropped = decisions.filter(({ type }) => type === 'refusal').slice(0, -MOST_OPEN_REFUSALS);
+  const dropped = [
+    ...decisions.filter(({ type }) => type === 'refusal').slice(0, -MOST_OPEN_REFUSALS),
+    ...decisions.filter(({ agent }) => agent.includes('@')).slice(0, -MOST_OPEN_FROM_ELSEWHERE),
+  ];
   return decisions.filter((each) => !dropped.includes(each)).slice(-MOST_OPEN_DECISIONS);
 }

@@ -1,5 +1,6 @@
 import { indexClaims } from '../claims/claim';
 import type { State } from '../state/state';
+import { readRemoteRoster } from '../sync/remote-roster';
 import { participantNamed } from './identify';
 import { PERSON } from './participant';
 import { isPresent, type Presence, presenceOf } from './presence';
@@ -11,6 +12,8 @@ export interface ClaimView {
   since: number;
   /** Unless its holder is active before then. */
   expires: number;
+  /** It is held in another checkout, so it refuses nothing here. */
+  isRemote?: boolean;
 }
 
 export interface ParticipantView {
@@ -26,11 +29,13 @@ export interface ParticipantView {
   lastSeen: number;
   /** The paths that it is queueing for. */
   waitingFor: string[];
+  /** It works in another checkout, and its presence is as of the last news from there. */
+  isRemote?: boolean;
 }
 
 /** A state as people and agents are shown it. */
 export interface Roster {
-  /** Those who are present or hold something: the person, then the others by name. */
+  /** Those who are present or hold something: the person, then the others by name, remote ones last. */
   participants: ParticipantView[];
   claims: ClaimView[];
 }
@@ -50,7 +55,11 @@ export function rosterOf(state: State): Roster {
   const present = state.participants.filter((each) => isPresent(each, state.now));
   const names = new Set([...present.map(({ name }) => name), ...claims.map(({ agent }) => agent)]);
   const participants = [...names].sort(byName).map((name) => viewOf(state, name));
-  return { participants, claims };
+  const remote = readRemoteRoster(state.repo, state.now);
+  return {
+    participants: [...participants, ...remote.participants],
+    claims: [...claims, ...remote.claims],
+  };
 }
 
 export function findOverlaps(state: State): Overlap[] {

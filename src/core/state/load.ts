@@ -5,11 +5,14 @@ import { PARTICIPANTS_FILE, parseParticipants, serializeParticipants } from '../
 import { parseWindows, serializeWindows, WINDOWS_FILE } from '../participants/windows-file';
 import type { Repo } from '../repo/find';
 import { CLAIMS_FILE, CONFIG_FILE, pairFileReader } from '../store/folder';
+import { REMOTE_ROSTER_FILE } from '../sync/files';
 import { parseConfig } from './config';
 import type { State } from './state';
 
-/** The files that a state is read from. */
-export const STATE_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE, WINDOWS_FILE];
+const LOADED_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE, WINDOWS_FILE];
+
+/** The files that a state and its roster are read from. */
+export const STATE_FILES = [...LOADED_FILES, REMOTE_ROSTER_FILE];
 
 export interface Loaded {
   state: State;
@@ -23,7 +26,7 @@ export interface Loaded {
 export function loadState(repo: Repo, now: number): Loaded {
   const read = pairFileReader(repo);
   const texts = new Map<string, string>();
-  for (const name of STATE_FILES) {
+  for (const name of LOADED_FILES) {
     const text = read(name);
     if (text !== undefined) texts.set(name, text);
   }

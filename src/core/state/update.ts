@@ -23,6 +23,9 @@ import { changedFiles, loadState } from './load';
 import { serveQueue, settle } from './settle';
 import type { Draft, State } from './state';
 
+/** No honest checkout is this far ahead, and a false clock must not make ours overflow. */
+const LONGEST_CLOCK_LEAP = 2 ** 30;
+
 /**
  * The only way to change `.pair/`. Runs `change` on the current state under the lock, and stores
  * what it did. `change` may run more than once, so it must have no effect outside the draft.
@@ -97,7 +100,7 @@ function settledDraft(state: State): { draft: Draft; events: BoardEvent[] } {
     ...state,
     post(posted) {
       const last = events.at(-1)?.stamp ?? readBoard(state.repo, (board) => board.lastStamp());
-      const stamp = nextStamp(last);
+      const stamp = nextStamp(last, posted.source);
       const ts = new Date(state.now).toISOString();
       const event = { id: String(stamp.seq), ts, ...posted, refs: posted.refs ?? [], stamp };
       events.push(event);
@@ -108,9 +111,10 @@ function settledDraft(state: State): { draft: Draft; events: BoardEvent[] } {
   return { draft, events };
 }
 
-function nextStamp(last: Stamp | undefined): Stamp {
-  if (!last) return { origin: randomId(), seq: 1, clock: 1 };
-  return { origin: last.origin, seq: last.seq + 1, clock: last.clock + 1 };
+function nextStamp(last: Stamp | undefined, source: Stamp | undefined): Stamp {
+  const { origin, seq, clock } = last ?? { origin: randomId(), seq: 0, clock: 0 };
+  const seen = Math.min(source?.clock ?? 0, clock + LONGEST_CLOCK_LEAP);
+  return { origin, seq: seq + 1, clock: Math.max(clock + 1, seen) };
 }
 
 function keepAside(transaction: Transaction, draft: Draft, name: string): string {

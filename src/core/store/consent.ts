@@ -13,6 +13,18 @@ export interface Consent {
   pausedUntil?: number;
   /** Calls that may go through once. */
   passes?: { agent: string; call: string; until: number }[];
+  /** Present while sync is on. */
+  sync?: SyncConsent;
+}
+
+export interface SyncConsent {
+  remote: string;
+  /** Where the remote led when the person agreed, without passwords. */
+  address: string;
+  /** The kinds that may leave. */
+  kinds: string[];
+  /** Also in the checkout's sync state, so that another clone at this path inherits nothing. */
+  key: string;
 }
 
 function readAll(): Record<string, unknown> {

@@ -1,4 +1,4 @@
-import { type BoardEvent, compareEvents } from '../board/event';
+import { type BoardEvent, compareEvents, writtenAt } from '../board/event';
 import { clip } from '../text/format';
 import { objectionTo } from './rules';
 import { type Resolution, type Step, stepOf, type Verdict } from './step';
@@ -28,7 +28,7 @@ export function foldTask(events: readonly BoardEvent[]): Task | undefined {
 
 export function newTask(id: string, step: Step, event: BoardEvent): TaskSummary {
   const { title, driver, navigator, validate, isReviewOnly } = step as Step & { type: 'add' };
-  const created = Date.parse(event.ts) || 0;
+  const created = writtenAt(event) || 0;
   return {
     id,
     title,
@@ -48,7 +48,7 @@ export function newTask(id: string, step: Step, event: BoardEvent): TaskSummary 
 
 /** The step must be one that `objectionTo` allows. */
 export function applyStep(task: TaskSummary, step: Step, event: BoardEvent): TaskSummary {
-  const updated = Date.parse(event.ts) || task.updated;
+  const updated = writtenAt(event) || task.updated;
   const changes = changesFor(task, step, event);
   const wasJudged = ['changes requested', 'approved', 'failed'].includes(task.state);
   const isResumed =
@@ -127,7 +127,7 @@ function afterVerdict(
   }
   const cause = verdict === 'escalate' ? 'escalated' : `objected ${objections} times`;
   const reason = clip(`${event.agent} ${cause}. ${event.text}`, REASON_LENGTH);
-  return { objections, escalation: { event: event.id, at: Date.parse(event.ts) || 0, reason } };
+  return { objections, escalation: { event: event.id, at: writtenAt(event) || 0, reason } };
 }
 
 function accepted(task: TaskSummary): Partial<TaskSummary> {

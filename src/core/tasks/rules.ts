@@ -11,7 +11,9 @@ type Objection = string | false | undefined;
 export function objectionTo(task: TaskSummary, by: string, step: Step): string | undefined {
   if (task.isArchived)
     return step.type === 'clear' && isAnyPerson(by) ? undefined : 'it is archived';
-  const isPersonEnding = isAnyPerson(by) && (step.type === 'archive' || step.type === 'fail');
+  // Ending the task ends its decision, which no other checkout's person may do.
+  const isPersonEnding =
+    by === personBeside(task.driver ?? '') && (step.type === 'archive' || step.type === 'fail');
   if (task.escalation && step.type !== 'resolve' && !isPersonEnding) {
     return "it waits for the person's decision";
   }

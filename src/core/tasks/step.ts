@@ -39,7 +39,7 @@ export type Step =
   | { type: 'fail' | 'swap' | 'archive' | 'clear' };
 
 /** The fields of a step that hold a participant's name. */
-export const NAME_FIELDS = ['driver', 'navigator', 'replaces', 'reviewer'] as const;
+const NAME_FIELDS = ['driver', 'navigator', 'replaces', 'reviewer'] as const;
 
 const TASK_ID = /^[a-z0-9]{3,12}$/;
 
@@ -48,7 +48,7 @@ export function isTaskId(text: string): boolean {
 }
 
 /** Undefined unless the event holds a well-formed step. Anyone may have written it. */
-export function stepOf(event: BoardEvent): { task: string; step: Step } | undefined {
+export function stepOf(event: Pick<BoardEvent, 'data'>): { task: string; step: Step } | undefined {
   const task = asString(event.data?.task);
   const stored = event.data?.step;
   const step = task !== undefined && isTaskId(task) && isObject(stored) && parseStep(stored);
@@ -112,4 +112,14 @@ function parseFingerprint(stored: unknown): Fingerprint | undefined {
   const patch = asString(stored.patch);
   const content = asString(stored.content);
   return patch && content ? { patch, content } : undefined;
+}
+
+/** The step with each participant's name in it replaced. */
+export function withNames(step: Step, rename: (name: string) => string): Step {
+  const renamed: JsonObject = { ...step };
+  for (const field of NAME_FIELDS) {
+    const name = asString(renamed[field]);
+    if (name !== undefined) renamed[field] = rename(name);
+  }
+  return renamed as Step;
 }

@@ -1,0 +1,123 @@
+import type { BoardEvent, EventDraft } from '../board/event';
+import { type BoardReader, type Entry, readBoard } from '../board/reader';
+import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import { readState, updateState } from '../state/update';
+import type { Batch, SharedEvent } from './batch';
+import { commitBatch } from './history';
+import { SYNC_LIMITS } from './limits';
+import { toOutgoing } from './outgoing';
+import type { Progress } from './progress';
+import { rosterToSend } from './rosters';
+import type { Run } from './run';
+
+/** A batch is closed once it has this much, far below what a reader accepts. */
+const FULL_BATCH_BYTES = 8 * 1024 * 1024;
+
+export interface Recorded {
+  /** Events and memory entries. */
+  count: number;
+  /** The roster has changed, but was sent only a moment ago. */
+  isRosterHeld: boolean;
+}
+
+/** Commits all that is new here to this checkout's history. It needs no network. */
+export async function recordNews(run: Run, rosterGapMs = 0): Promise<Recorded> {
+  const { progress, scope } = run;
+  let count = 0;
+  let due = await rosterToSend(run);
+  const mayResend = Math.abs(scope.now() - (progress.sentRoster?.at ?? 0)) >= rosterGapMs;
+
+  for (let hasMore = true; hasMore; ) {
+    const gathered = await gatherEvents(run);
+    const { events, files, notices } = gathered;
+    if (events.length > 0 || (due && mayResend)) {
+      await append(run, { events, roster: due?.roster }, files);
+      if (due) progress.sentRoster = { digest: due.digest, at: scope.now() };
+      if (events.length > 0) progress.lastTalk = scope.now();
+      due = undefined;
+    }
+    const hasMoved = gathered.reached.cursor !== progress.cursor;
+    Object.assign(progress, gathered.reached);
+    if (hasMoved || !due) await run.save();
+    if (notices.length > 0) await updateState(scope, (draft) => notices.map(draft.post));
+    count += events.length;
+    hasMore = gathered.hasMore;
+  }
+
+  if (run.allows('memory')) {
+    const { sendEntries } = await import('./memory');
+    count += await sendEntries(run, async (memory) => {
+      await append(run, { memory });
+      await run.save();
+    });
+  }
+  return { count, isRosterHeld: due !== undefined };
+}
+
+async function append(
+  { route, progress, scope }: Run,
+  content: Omit<Batch, 'format' | 'time'>,
+  files?: Map<string, Buffer>,
+): Promise<void> {
+  const batch = { time: scope.now(), ...content };
+  Object.assign(progress, await commitBatch(route, progress, batch, files));
+  progress.commitsSincePacking++;
+}
+
+/** The next batch of events, and where the board then stands. */
+async function gatherEvents(run: Run) {
+  const { scope, progress } = run;
+  const { entries, offUntil, end } = readBoard(scope.repo, (board) => readOn(board, progress));
+  const events: SharedEvent[] = [];
+  const files = new Map<string, Buffer>();
+  const notices: EventDraft[] = [];
+  let reached = { cursor: end, passed: progress.passed };
+  let names: Set<string> | undefined;
+  let bytes = 0;
+
+  for (const { event, start, cursor } of entries) {
+    names ??= new Set([PERSON, ...readState(scope).participants.map(({ name }) => name)]);
+    const wasOff = start < offUntil;
+    const outgoing = await toOutgoing(run, event, { names, wasOff });
+    if (outgoing.event) {
+      events.push(outgoing.event);
+      bytes += Buffer.byteLength(JSON.stringify(outgoing.event));
+      for (const [path, content] of outgoing.files ?? []) {
+        files.set(path, content);
+        bytes += content.length;
+      }
+    }
+    if (outgoing.withheld.length > 0) notices.push(noticeOf(event, outgoing.withheld));
+    reached = { cursor, passed: wasOff ? reached.passed : passedWith(reached.passed, event) };
+    if (bytes > FULL_BATCH_BYTES) break;
+  }
+  const hasMore = bytes > FULL_BATCH_BYTES || entries.length === SYNC_LIMITS.itemsPerBatch;
+  return { events, files, notices, reached, hasMore };
+}
+
+function readOn(board: BoardReader, progress: Progress) {
+  const from = board.offsetOf(progress.cursor);
+  const entries: (Entry & { cursor: string })[] = [];
+  for (const entry of board.forwards(from ?? 0)) {
+    if (from === undefined && hasPassed(progress, entry.event)) continue;
+    entries.push({ ...entry, cursor: board.cursorAt(entry.end) });
+    if (entries.length === SYNC_LIMITS.itemsPerBatch) break;
+  }
+  const offUntil = board.offsetOf(progress.offUntil ?? board.cursorAt(0)) ?? 0;
+  return { entries, offUntil, end: board.cursorAt(board.end) };
+}
+
+function passedWith({ stamp, time }: Progress['passed'], event: BoardEvent): Progress['passed'] {
+  return { stamp: event.stamp ?? stamp, time: Math.max(time, Date.parse(event.ts) || 0) };
+}
+
+/** A board that was trimmed or put back holds events that were sent, or that must never be. */
+function hasPassed({ passed }: Progress, { stamp, ts }: BoardEvent): boolean {
+  if (stamp && stamp.origin === passed.stamp?.origin) return stamp.seq <= passed.stamp.seq;
+  return !(Date.parse(ts) > passed.time);
+}
+
+function noticeOf({ id, agent }: BoardEvent, reasons: string[]): EventDraft {
+  const text = `Sync, about event ${id}: ${reasons.join(' ')}`;
+  return { agent: PAIR_ITSELF, kind: 'notice', to: agent, text };
+}

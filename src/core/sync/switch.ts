@@ -1,0 +1,149 @@
+import { existsSync } from 'node:fs';
+import { readBoard } from '../board/reader';
+import { PairError } from '../errors';
+import { readFolds } from '../folds/read';
+import { createRelay } from '../git/relay';
+import { fetchHeads, pushHead, type Route, routeTo, TransferError } from '../git/transfer';
+import { memoryFolders } from '../memory/folders';
+import { firstFreeName } from '../participants/names';
+import { randomId } from '../random';
+import type { Scope } from '../scope';
+import { updateConsent } from '../store/consent';
+import { problemFrom } from './connect';
+import { runOf } from './exchange';
+import { commitBatch } from './history';
+import { inTurn } from './leases';
+import { readLedger, writeLedger } from './memory-ledger';
+import { type Progress, readProgress, readSync } from './progress';
+import type { Proposal } from './proposal';
+import { BOARD_START } from './receive';
+import { forgetRosters } from './rosters';
+import { recordNews } from './send';
+import { announceStatus } from './status';
+
+const MOST_ATTEMPTS_TO_JOIN = 5;
+
+/** The caller has the person's consent to the proposal. Joining needs the remote to answer. */
+export async function turnOn(scope: Scope, proposal: Proposal, mayPrompt: boolean): Promise<void> {
+  const { repo } = scope;
+  const { remote, address, kinds } = proposal;
+  await inTurn(scope, async (save) => {
+    await createRelay(repo);
+    const route = await routeTo(repo, remote, mayPrompt);
+    const before = readSync(repo);
+    // What was written under the old switches is judged by them.
+    if (before) await recordNews(runOf(scope, route, before.consent, before.progress, save));
+
+    const progress = await resumeOrJoin(scope, route, proposal).catch((error) => {
+      if (!(error instanceof TransferError)) throw error;
+      const { code, message } = problemFrom(error, remote);
+      throw new PairError('git', `Nothing was changed. ${message}`, { problem: code });
+    });
+    const wasOn = before?.progress.key === progress.key;
+    applySwitches(scope, progress, wasOn ? before.consent.kinds : undefined, kinds);
+    await save({ ...progress, root: repo.root, address, problem: undefined });
+    await updateConsent(repo, (consent) => {
+      consent.sync = { remote, address, kinds, key: progress.key };
+    });
+  });
+  announceStatus(scope);
+}
+
+/** Uses no network. What has arrived stays on the board. */
+export async function turnOff(scope: Scope): Promise<void> {
+  if (!readSync(scope.repo)) return;
+  await updateConsent(scope.repo, (consent) => {
+    consent.sync = undefined;
+  });
+  forgetRosters(scope.repo);
+  announceStatus(scope);
+}
+
+async function resumeOrJoin(scope: Scope, route: Route, proposal: Proposal): Promise<Progress> {
+  const stored = readProgress(scope.repo);
+  const isCopy = stored && stored.root !== scope.repo.root && existsSync(stored.root);
+  const earlier = isCopy ? undefined : stored;
+  if (earlier?.address === proposal.address) return earlier;
+
+  for (let attempt = 1; ; attempt++) {
+    const heads = await fetchHeads(route, scope.signal);
+    // The same repository at a new address. Any other has other readers, and gets a new history.
+    if (earlier?.pushed && heads.get(earlier.person) === earlier.pushed) return earlier;
+    const person = firstFreeName(proposal.person, (name) => heads.has(name));
+    try {
+      return await joinAs(scope, route, person);
+    } catch (error) {
+      const isTaken = error instanceof TransferError && error.reason === 'rewritten';
+      if (!isTaken || attempt === MOST_ATTEMPTS_TO_JOIN) throw error;
+    }
+  }
+}
+
+/** Only one checkout can create a ref, which makes the name its own. */
+async function joinAs(scope: Scope, route: Route, person: string): Promise<Progress> {
+  const { repo } = scope;
+  const key = randomId();
+  const tip = await commitBatch(route, { person, key }, { time: scope.now() });
+  await pushHead(route, { name: person, head: tip.head }, scope.signal);
+
+  forgetRosters(repo);
+  const folders = memoryFolders(repo);
+  const ledger = readLedger(folders);
+  for (const noted of ledger.values()) noted.isUnsent = true;
+  if (ledger.size > 0) await writeLedger(folders, ledger);
+
+  const end = boardEnd(scope);
+  const ownTasks = readFolds(repo).tasks.filter(({ creator }) => !creator.includes('@'));
+  return {
+    key,
+    root: repo.root,
+    address: '',
+    person,
+    joined: scope.now(),
+    ...tip,
+    pushed: tip.head,
+    ...end,
+    privateTasks: ownTasks.map(({ id }) => id),
+    peers: [],
+    commitsSincePacking: 0,
+  };
+}
+
+function boardEnd(scope: Scope): Pick<Progress, 'cursor' | 'passed'> {
+  return readBoard(scope.repo, (board) => ({
+    cursor: board.cursorAt(board.end),
+    passed: { stamp: board.lastStamp(), time: scope.now() },
+  }));
+}
+
+/** `before` is undefined when sync was off. */
+function applySwitches(
+  scope: Scope,
+  progress: Progress,
+  before: string[] | undefined,
+  kinds: string[],
+): void {
+  const end = boardEnd(scope);
+  if (!kinds.includes('tasks')) progress.stepsHeldFrom ??= progress.cursor;
+  else if (progress.stepsHeldFrom !== undefined) {
+    progress.cursor = progress.stepsHeldFrom;
+    progress.stepsHeldFrom = undefined;
+  }
+  if (!before?.includes('tasks')) {
+    progress.offUntil = end.cursor;
+    progress.passed = end.passed;
+  }
+  // Without its cursor, nothing tells which part of a board was written while sync was off.
+  const isCursorLost =
+    readBoard(scope.repo, (board) => board.offsetOf(progress.cursor)) === undefined;
+  if (isCursorLost) Object.assign(progress, end);
+
+  if (!before) progress.sentRoster &&= { digest: '', at: 0 };
+  // Entries that were passed over, and rosters that were forgotten, are in the histories still.
+  if (!before || (kinds.includes('memory') && !before.includes('memory'))) {
+    progress.peers = progress.peers.map(({ person }) => {
+      return { person, isBacklog: true, mayRepeatFrom: BOARD_START };
+    });
+    progress.lastFetch = undefined;
+  }
+}

@@ -1,0 +1,122 @@
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { commonGitFolder } from '../git/folders';
+import type { Route } from '../git/transfer';
+import { PARTICIPANTS_FILE } from '../participants/file';
+import { isLive, newLease } from '../participants/presence';
+import type { Scope } from '../scope';
+import { readState } from '../state/update';
+import type { SyncConsent } from '../store/consent';
+import { BOARD_FILE, CLAIMS_FILE, pairFolder } from '../store/folder';
+import { stampOf } from '../store/tree';
+import { MINUTE, SECOND } from '../text/format';
+import { waitFor } from '../wait';
+import { connect } from './connect';
+import { exchange } from './exchange';
+import { SYNC_STATUS_FILE } from './files';
+import { releaseLease, takeLease } from './leases';
+import { pollInterval } from './pace';
+import { readSync } from './progress';
+
+const LEASE_MS = 3 * MINUTE;
+const STANDBY_MS = 2 * SECOND;
+/** Events that come this close together make one push. */
+const GATHER_MS = 40;
+const ROSTER_GAP_MS = 5 * SECOND;
+/** While exchanges fail, a new event brings the next attempt this close. */
+const EAGER_RETRY_MS = 15 * SECOND;
+
+/** Syncs a checkout for as long as sync is on, whenever no other process does. */
+export class Syncer {
+  private readonly scope: Scope;
+  private readonly lease = newLease(0);
+  private route: { key: string; found: Route } | undefined;
+  private failures = 0;
+  private lastPoll = Number.NEGATIVE_INFINITY;
+  private sentStamp = 0;
+  private rosterDue = Number.POSITIVE_INFINITY;
+
+  constructor(scope: Scope) {
+    this.scope = scope;
+  }
+
+  /** Ends when sync is turned off, and throws when the scope's signal aborts. */
+  async run(): Promise<void> {
+    const { scope } = this;
+    try {
+      while (readSync(scope.repo)) {
+        if (await takeLease(scope, 'syncer', { ...this.lease, until: scope.now() + LEASE_MS })) {
+          await this.exchangeWhatIsDue();
+          await this.rest();
+        } else await sleep(STANDBY_MS, undefined, { signal: scope.signal });
+      }
+    } finally {
+      await releaseLease(scope.repo, 'syncer', this.lease);
+    }
+  }
+
+  private async exchangeWhatIsDue(): Promise<void> {
+    const isSendOnly = this.failures === 0 && this.untilPoll() > 0;
+    this.sentStamp = this.localStamp();
+    const { problem, isRosterHeld } = await exchange(this.scope, {
+      connect: (consent) => this.connect(consent),
+      isSendOnly,
+      rosterGapMs: ROSTER_GAP_MS,
+    });
+    const now = performance.now();
+    if (!isSendOnly || problem) this.lastPoll = now;
+    this.rosterDue = isRosterHeld && !problem ? now + ROSTER_GAP_MS : Number.POSITIVE_INFINITY;
+    this.failures = problem ? this.failures + 1 : 0;
+    if (!problem) return;
+    this.route = undefined;
+    // Hosts strip the environment of their MCP servers, so another process may have the keys.
+    if (problem.code === 'credentials') await releaseLease(this.scope.repo, 'syncer', this.lease);
+  }
+
+  /** Until a poll is due, or there may be something to send. */
+  private async rest(): Promise<void> {
+    const { scope } = this;
+    const files = [BOARD_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, SYNC_STATUS_FILE];
+    const isOver = () => !readSync(scope.repo) || this.untilDue() <= 0;
+    while (!isOver()) {
+      const planned = this.untilDue();
+      const deadline = performance.now() + planned;
+      const hasPlanChanged = () => performance.now() + this.untilDue() < deadline - GATHER_MS;
+      await waitFor(scope, { files, timeoutMs: Math.min(planned, MINUTE) }, async () =>
+        isOver() || hasPlanChanged() ? true : undefined,
+      );
+    }
+    await sleep(GATHER_MS, undefined, { signal: scope.signal });
+  }
+
+  private untilDue(): number {
+    const hasNews = this.localStamp() !== this.sentStamp;
+    const now = performance.now();
+    const untilSend = this.failures > 0 ? this.lastPoll + EAGER_RETRY_MS - now : 0;
+    return Math.min(this.untilPoll(), this.rosterDue - now, hasNews ? untilSend : Infinity);
+  }
+
+  private untilPoll(): number {
+    const { scope, failures } = this;
+    const { participants, now } = readState(scope);
+    const interval = pollInterval({
+      silenceMs: Math.abs(now - (readSync(scope.repo)?.progress.lastTalk ?? 0)),
+      isAnyoneWaiting: participants.some(({ waiting }) => isLive(waiting, now)),
+      failures,
+    });
+    return this.lastPoll + interval - performance.now();
+  }
+
+  /** Every message, step, claim and release changes the board. */
+  private localStamp(): number {
+    return stampOf(join(pairFolder(this.scope.repo), BOARD_FILE));
+  }
+
+  /** The way is kept while its settings stand, so that an idle poll is one git call. */
+  private async connect(consent: SyncConsent): Promise<Route> {
+    const { repo } = this.scope;
+    const key = JSON.stringify([consent, stampOf(join(commonGitFolder(repo), 'config'))]);
+    if (this.route?.key !== key) this.route = { key, found: await connect(repo, consent, false) };
+    return this.route.found;
+  }
+}

@@ -1,0 +1,26 @@
+import type { Context } from '../operation';
+
+export function isInsideHost({ caller }: Context): boolean {
+  return caller.session !== undefined || ('isInHost' in caller && caller.isInHost === true);
+}
+
+/** Git may ask for credentials on a command line that no agent runs. */
+export function mayPrompt(context: Context): boolean {
+  return context.surface === 'cli' && !isInsideHost(context);
+}
+
+/** Asks the person, if the call comes from their terminal. */
+export async function confirmAtTerminal(
+  context: Context,
+  text: string,
+): Promise<boolean | undefined> {
+  if (context.surface !== 'cli' || !context.caller.isPerson) return undefined;
+  const { createInterface } = await import('node:readline');
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  process.stderr.write(`${text}\n\n`);
+  const answer = await new Promise<string>((resolve) => {
+    terminal.on('close', () => resolve('')).question('Turn sync on? [y/N] ', resolve);
+  });
+  terminal.close();
+  return /^y(es)?$/i.test(answer.trim());
+}
