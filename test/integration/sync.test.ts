@@ -118,7 +118,7 @@ describe.concurrent('sync', () => {
     await one.as('claude', 'task', 'take', task.id);
     await one.as('claude', 'claim', 'a.ts');
     one.write({ 'a.ts': 'a\na\n' });
-    await one.as('claude', 'task', 'done', '--text=Doubled');
+    await one.as('claude', 'task', 'done', '--text=Doubled', '--wait=0');
     await syncAll(one, two);
 
     const { stdout } = await two.run(['--agent=codex', 'wait', '--timeout=0']);
@@ -173,7 +173,7 @@ describe.concurrent('sync', () => {
     await one.as('claude', 'task', 'fail', '--text=PRIVATE reason');
     await one.as('claude', 'claim', 'a.ts');
     one.write({ 'a.ts': 'PRIVATE code\n' });
-    const ask = ['review', 'ask', 'Look', '--kind=implementation', '--to=codex@two'];
+    const ask = ['review', 'ask', 'Look', '--kind=implementation', '--to=codex@two', '--wait=0'];
     const { task } = await one.as('claude', ...ask);
     const ts = new Date().toISOString();
     const lines = [
