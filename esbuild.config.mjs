@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { join, relative, resolve, sep } from 'node:path';
 import { build } from 'esbuild';
 import { noticesFor } from './scripts/notices.mjs';
 
@@ -17,20 +17,19 @@ const PROGRAMS = {
 };
 
 /**
- * Start-up time grows with a bundle's size, so each of these commands has a copy of the CLI without
- * the others. The value is how its table imports it.
+ * Start-up time grows with a bundle's size, so each of these commands has a copy of the CLI. Of the
+ * modules that are imported lazily it holds only those that match, and takes others from `rest.js`.
  */
 const FREQUENT_COMMANDS = {
-  status: './status',
-  claim: './claim',
-  release: './release',
-  say: './say',
-  board: './board',
-  hook: './hook-command',
-  'memory-add': './add',
-  'memory-search': './search',
+  status: /operations\/status|journal\/update/,
+  claim: /operations\/claim/,
+  release: /operations\/release/,
+  say: /operations\/say/,
+  board: /operations\/board/,
+  hook: /hook-command|hosts\/|core\/(guard|shell|journal|git|delivery)\//,
+  'memory-add': /memory\/add|core\/memory/,
+  'memory-search': /memory\/search|core\/memory/,
 };
-const COMMAND_TABLES = /[\\/](table|services|host-commands)\.ts$/;
 
 /** Large and seldom needed, so they are read from disk only when they are. */
 const LIBRARIES = [
@@ -41,6 +40,7 @@ const LIBRARIES = [
   '@secretlint/secretlint-rule-preset-recommend',
   '@decimalturn/toml-patch',
   'unbash',
+  'jsonc-parser',
 ];
 
 const NODE = {
@@ -90,22 +90,33 @@ const keepBundlesApart = {
   },
 };
 
-function buildCommand([command, ownImport]) {
-  const leaveOutOthers = {
-    name: 'leave-out-other-commands',
+/** Builds the frequent commands, and then one bundle of all that they leave out. */
+async function buildCommands() {
+  const leftOut = new Set();
+  const keepOnly = (wanted) => ({
+    name: 'keep-only',
     setup(builder) {
-      builder.onResolve({ filter: /^\.\// }, ({ path, importer, kind }) => {
-        const isOther = COMMAND_TABLES.test(importer) ? path !== ownImport : path === './help';
-        return kind === 'dynamic-import' && isOther
-          ? { path: 'left-out', external: true }
-          : undefined;
+      builder.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
+        const source = relative('.', resolve(resolveDir, path)).replaceAll(sep, '/');
+        if (kind !== 'dynamic-import' || wanted.test(source)) return undefined;
+        leftOut.add(source);
+        return { path: `rest:${source}`, external: true };
       });
     },
-  };
+  });
+  const commands = Object.entries(FREQUENT_COMMANDS).map(([command, wanted]) => {
+    const entryPoints = { [`cli-${command}`]: PROGRAMS.cli };
+    return build({ ...NODE, entryPoints, plugins: [keepBundlesApart, keepOnly(wanted)] });
+  });
+  await Promise.all(commands);
+
+  const loaders = [...leftOut].sort().map((source) => `'${source}': () => require('./${source}')`);
   return build({
     ...NODE,
-    entryPoints: { [`cli-${command}`]: PROGRAMS.cli },
-    plugins: [leaveOutOthers, keepBundlesApart],
+    stdin: { contents: `module.exports = { ${loaders} };`, resolveDir: '.' },
+    outdir: undefined,
+    outfile: join(OUT, 'rest.js'),
+    plugins: [keepBundlesApart],
   });
 }
 
@@ -127,7 +138,7 @@ function finishBundles() {
 rmSync(OUT, { recursive: true, force: true });
 const results = await Promise.all([
   build(WEBVIEW),
-  ...Object.entries(FREQUENT_COMMANDS).map(buildCommand),
+  buildCommands(),
   build({ ...NODE, entryPoints: PROGRAMS, plugins: [keepBundlesApart] }),
   build({
     ...NODE,

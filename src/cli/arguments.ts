@@ -1,8 +1,8 @@
-import { parseArgs } from 'node:util';
 import { PairError } from '../core/errors';
 import { someOf } from '../core/text/format';
 import { parseInput } from '../operations/input';
 import { type CommandShape, labelOf, type Option, optionsOf } from './options';
+import { looksLikeFlag, type Token, tokenize } from './tokens';
 
 /** The flags that every command takes. */
 export const COMMON_OPTIONS: Option[] = [
@@ -12,8 +12,6 @@ export const COMMON_OPTIONS: Option[] = [
   ['help', 'boolean', 'Show help'] as const,
 ].map(([flag, type, help]) => ({ field: flag, flag, type, help, isRequired: false }));
 
-const SHORT_FLAGS: Record<string, string> = { help: 'h', message: 'm' };
-
 export interface Common {
   repo?: string;
   agent?: string;
@@ -21,25 +19,22 @@ export interface Common {
   help?: boolean;
 }
 
-function tokenize(args: string[], options: Option[]) {
-  const config = Object.fromEntries(
-    options.flatMap(({ flag, type }) => {
-      if (flag === undefined) return [];
-      const short = SHORT_FLAGS[flag];
-      const kind = type === 'boolean' ? ('boolean' as const) : ('string' as const);
-      return [[flag, { type: kind, ...(short && { short }) }]];
-    }),
+function tokensFor(args: string[], options: Option[]): Token[] {
+  return tokenize(args, (name) =>
+    options.some(({ flag, type }) => flag === name && type !== 'boolean'),
   );
-  // Not strict, so that the errors can be ours.
-  return parseArgs({ args, options: config, strict: false, tokens: true });
 }
 
 /** Takes the command's name out of the arguments. Common flags may come before it. */
 export function splitCommand(args: string[]): { name?: string; rest: string[]; common: Common } {
-  const { tokens, values } = tokenize(args, COMMON_OPTIONS);
-  const first = tokens.find((token) => token.kind === 'positional');
-  const rest = first ? args.toSpliced(first.index, 1) : args;
-  return { name: first?.value, rest, common: { json: values.json === true } };
+  const tokens = tokensFor(args, COMMON_OPTIONS);
+  const first = tokens.find((token) => token.kind === 'argument');
+  const json = tokens.some((token) => token.kind === 'flag' && token.name === 'json');
+  return {
+    name: first?.value,
+    rest: first ? args.toSpliced(first.index, 1) : args,
+    common: { json },
+  };
 }
 
 /** The common flags, and a way to the command's validated input. Help needs no valid input. */
@@ -49,13 +44,14 @@ export function parseArguments(
 ): { common: Common; readInput(): Record<string, unknown> } {
   const own = optionsOf(command);
   const options = [...own, ...COMMON_OPTIONS];
-  const { tokens, positionals } = tokenize(args, options);
+  const tokens = tokensFor(args, options);
+  const positionals = tokens.flatMap((token) => (token.kind === 'argument' ? token.value : []));
   const values: Record<string, unknown> = {};
 
   for (const token of tokens) {
-    if (token.kind !== 'option') continue;
+    if (token.kind !== 'flag') continue;
     const option = options.find(({ flag }) => flag === token.name);
-    if (!option) throw usage(`${someOf([token.rawName])} is not a flag of this command.`);
+    if (!option) throw usage(`${someOf([token.typed])} is not a flag of this command.`);
     values[option.field] = flagValue(option, token, values[option.field]);
   }
 
@@ -73,7 +69,7 @@ export function parseArguments(
 
 function flagValue(
   option: Option,
-  { value, inlineValue }: { value?: string; inlineValue?: boolean },
+  { value, isInline }: Token & { kind: 'flag' },
   earlier: unknown,
 ): unknown {
   const label = labelOf(option);
@@ -82,7 +78,7 @@ function flagValue(
     throw usage(`${label} takes no value.`);
   }
   if (value === undefined) throw usage(`${label} needs a value.`);
-  if (!inlineValue && /^--?[a-z][\w-]*(=|$)/i.test(value)) {
+  if (!isInline && looksLikeFlag(value)) {
     throw usage(`${label} needs a value. For one that starts with a dash, write ${label}=<value>.`);
   }
   if (option.type === 'list') return [...((earlier as string[] | undefined) ?? []), value];

@@ -42,7 +42,9 @@ async function dispatch(name: string | undefined, args: string[]): Promise<void>
     return printLine(STDOUT, (await import('./help')).commandHelp(name ?? 'status', command));
   }
   if ('start' in command) return command.start(readInput(), common);
-  return runOperation(command, readInput(), common);
+  await runOperation(command, readInput(), common);
+  // Everything is written. A natural exit would first take the heap apart.
+  process.exit();
 }
 
 async function loadCommand(name: string): Promise<Operation | Service> {

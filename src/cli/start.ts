@@ -30,6 +30,10 @@ function commandIn(all: string[]): string {
 }
 
 function load(specifier: string): unknown {
+  if (specifier.startsWith('rest:')) {
+    const rest = load('./rest.js') as Record<string, () => unknown>;
+    return rest[specifier.slice('rest:'.length)]?.();
+  }
   const known = loaded.get(specifier);
   if (known) return known.exports;
   const module = { exports: specifier.startsWith('./') ? {} : require(specifier) };
@@ -86,4 +90,4 @@ function writeCache(path: string, modules: string[], script: Script): void {
   } catch {}
 }
 
-load(FREQUENT_COMMANDS.includes(command) && !wantsHelp ? `./cli-${command}.js` : './cli.js');
+load(FREQUENT_COMMANDS.includes(command) ? `./cli-${command}.js` : './cli.js');

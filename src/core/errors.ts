@@ -15,6 +15,7 @@ export type ErrorCode =
 
 /** A failure whose message is written for the user. `details` is its machine-readable side. */
 export class PairError extends Error {
+  override readonly name = 'PairError';
   readonly code: ErrorCode;
   readonly details: Record<string, unknown>;
 
@@ -22,6 +23,11 @@ export class PairError extends Error {
     super(message);
     this.code = code;
     this.details = details;
+  }
+
+  /** Each bundle has its own copy of this class, and errors pass between them. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    return value instanceof Error && value.name === 'PairError';
   }
 }
 

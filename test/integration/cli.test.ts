@@ -79,3 +79,11 @@ test('init writes the rules once, through a link, and leaves .pair out of git', 
   expect(scratch.read('CLAUDE.md')).toMatch(/^# Mine\r\n\r\n<!-- pair:begin -->\r\n/);
   expect(scratch.git('status', '--porcelain')).toBe(' M CLAUDE.md\n?? AGENTS.md\n');
 });
+
+test('text that starts with a dash is text', () => {
+  const scratch = scratchRepo();
+  const say = (...args) => scratch.json(['say', '--agent', 'a', ...args]).text;
+  expect(say('- one\n- two')).toBe('- one\n- two');
+  expect(say('--force is gone')).toBe('--force is gone');
+  expect(say('--', '--force')).toBe('--force');
+});

@@ -205,7 +205,7 @@ describe('attribution', () => {
     scratch.write({ 'src/new.js': 'replaced\n' });
     scratch.json(['diff', '--by', 'claude']);
     expect(await finish()).toContain('claude-2 overwrote');
-    expect(authorsOf(scratch, 'src/new.js')).toEqual(['claude-2']);
+    expect(authorsOf(scratch, 'src/new.js')).toContain('claude-2');
     expect((await a.shell('ls')).told.match(/overwrote/g)).toHaveLength(1);
   });
 

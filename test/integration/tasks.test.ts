@@ -13,7 +13,7 @@ function pairing(...flags) {
   const shell =
     (agent) =>
     (...args) => {
-      const { stdout, stderr } = scratch.pair([...args, '--agent', agent]);
+      const { stdout, stderr } = scratch.pair(['--agent', agent, ...args]);
       return stdout + stderr;
     };
   const roles = ['--driver', 'dev', '--navigator', 'nav'];
@@ -209,7 +209,9 @@ test("a review holds the driver's lines alone, and a check is told from a report
   dev('check', '--', 'node', '--version');
   dev('task', 'done', '--text', 'Fixed', '--tested', 'all green', '--wait', '0');
 
-  expect(shown()).toMatch(/not checked: "all green"\nChecked: "node --version" passed on this diff/);
+  expect(shown()).toMatch(
+    /not checked: "all green"\nChecked: "node --version" passed on this diff/,
+  );
   expect(scratch.read(/\.pair\/attachments\/\S+/.exec(shown())[0])).not.toContain('someone else');
   edit('changed\n');
   expect(shown()).toContain('passed on an earlier diff');

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { readFolds } from '../folds/read';
 import { PARTICIPANTS_FILE } from '../participants/file';
 import { participantNamed } from '../participants/identify';
@@ -7,6 +6,7 @@ import type { Caller, Participant } from '../participants/participant';
 import { newLease, presenceOf } from '../participants/presence';
 import type { Repo } from '../repo/find';
 import type { Scope } from '../scope';
+import { sleep } from '../sleep';
 import { readState, updateState } from '../state/update';
 import { BOARD_FILE } from '../store/folder';
 import { MINUTE } from '../text/format';

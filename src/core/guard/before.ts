@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { waitForCommit } from '../journal/committing';
 import type { Journal } from '../journal/journal';
 import { namesOfSession, participantNamed } from '../participants/identify';
 import type { CallInFlight } from '../participants/participant';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
+import { sleep } from '../sleep';
 import type { State } from '../state/state';
 import { updateState } from '../state/update';
 import { navigatedTask, navigatorReason } from '../tasks/navigator';

@@ -6,7 +6,7 @@ const MARKER =
 
 /** The kind of the first secret in the text, such as "a GitHub token". */
 export async function findSecret(text: string): Promise<string | undefined> {
-  return MARKER.test(text) ? (await import('./scan')).scan(text) : undefined;
+  return text !== '' && MARKER.test(text) ? (await import('./scan')).scan(text) : undefined;
 }
 
 /** The error names the kind of secret and never its value. */

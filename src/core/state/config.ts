@@ -1,5 +1,5 @@
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { isObject, isString, isStringList } from '../json';
+import type * as jsonc from 'jsonc-parser';
+import { isObject, isString, isStringList, parseObject } from '../json';
 import type { Repo } from '../repo/find';
 import { CONFIG_FILE, PAIR_FOLDER, pairFileReader } from '../store/folder';
 import { HOUR, MINUTE, SECOND } from '../text/format';
@@ -54,12 +54,8 @@ export function readConfig(repo: Repo): ParsedConfig {
 }
 
 export function parseConfig(text = '{}'): ParsedConfig {
-  const errors: ParseError[] = [];
-  const parsed: unknown = parse(text, errors, { allowTrailingComma: true });
-  const causes = errors.map(({ error, offset }) => {
-    const line = text.slice(0, offset).split('\n').length;
-    return `is not UTF-8 JSON (${printParseErrorCode(error)} on line ${line})`;
-  });
+  const causes: string[] = [];
+  const parsed = parseObject(text) ?? parseAsEdited(text, causes);
   if (!isObject(parsed)) causes.push('does not hold a JSON object');
 
   const entries = causes.length === 0 && isObject(parsed) ? Object.entries(parsed) : [];
@@ -75,6 +71,18 @@ export function parseConfig(text = '{}'): ParsedConfig {
     problem:
       causes[0] && `${PAIR_FOLDER}/${CONFIG_FILE} ${causes[0]}. The default applies for now.`,
   };
+}
+
+/** With comments and trailing commas. Loading the parser would slow every call, so only this does. */
+function parseAsEdited(text: string, causes: string[]): unknown {
+  const { parse, printParseErrorCode } = require('jsonc-parser') as typeof jsonc;
+  const errors: jsonc.ParseError[] = [];
+  const parsed: unknown = parse(text, errors, { allowTrailingComma: true });
+  for (const { error, offset } of errors.slice(0, 1)) {
+    const line = text.slice(0, offset).split('\n').length;
+    causes.push(`is not UTF-8 JSON (${printParseErrorCode(error)} on line ${line})`);
+  }
+  return parsed;
 }
 
 /** Activity renews a claim or a presence at most this often. */

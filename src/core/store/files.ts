@@ -8,9 +8,9 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hasErrno, PairError } from '../errors';
 import { LIMITS } from '../limits';
+import { sleep } from '../sleep';
 
 // Anyone in the checkout can plant a link or a pipe among these files.
 const PLAIN_FILE_ONLY = (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);

@@ -1,10 +1,10 @@
 import { constants, existsSync, fstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PairError } from '../errors';
 import { isString, parseObject } from '../json';
 import { isProcessRef, liveness, ownProcess, pidExists } from '../processes';
 import { randomId } from '../random';
+import { sleep } from '../sleep';
 import { createFile, readText, removeFile, unlessMissing, withFile } from './files';
 
 // Taking the lock from a holder that is only slow is safe. A holder changes files by renaming
@@ -53,7 +53,7 @@ export async function acquireLock(path: string, signal?: AbortSignal): Promise<L
     if (now - startedAt > GIVE_UP_MS) {
       throw new PairError('storage', `${path} stayed locked for ${GIVE_UP_MS / 1000} seconds.`);
     }
-    await sleep(1 + Math.random() * Math.min(attempt, LONGEST_PAUSE_MS), undefined, { signal });
+    await sleep(1 + Math.random() * Math.min(attempt, LONGEST_PAUSE_MS), signal);
   }
 
   const isHeld = () => !existsSync(markerPath(path, token, 0)) && readText(path) === content;
