@@ -73,36 +73,37 @@ async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey
   const { repo } = scope;
   const named = (options.paths ?? ['']).filter((path) => !isInternal(path));
   const folders = new Set(named.filter((path) => statAt(repo, path)?.isDirectory()));
-  // Git works while the journal is read.
+  // Git works while the journal is read, and the files that it knows are looked at.
   const listing =
     folders.size > 0 ? (await import('../git/changed')).listChanged(repo, [...folders]) : [];
   const journal = readJournal(repo);
   const stamp = headStamp(repo);
   const { header } = journal;
   const head = header.stamp === stamp ? (header.head ?? '') : await headAt(repo, stamp);
-  const listed = new Set(await listing);
-
   const isNamed = coveredBy(repo, named);
-  const isInFolder = coveredBy(repo, [...folders]);
-  const isListed = (path: string) =>
-    folders.size > 0 && isInFolder(path) ? listed.has(path) : undefined;
   const mayHideMore = folders.size > 0 || named.some((path) => !statAt(repo, path));
   const hasMoved = header.head !== head;
-  const known = hasMoved || mayHideMore ? journal.changedPaths() : [];
+  const changed = hasMoved || mayHideMore ? journal.changedPaths() : [];
+  const known = changed.filter((path) => hasMoved || isNamed(path));
   const snapshots = readSnapshots(repo).filter(({ path }) => isNamed(path));
-
-  const isStale = (path: string) => {
+  const isAsRecorded = (path: string) => {
     const entry = journal.entry(path);
-    if (!entry || entry.isRacy || entry.head !== shortHead(head) || options.isThorough) return true;
-    if (entry.sheet ? isListed(path) === false : entry.basis.isIgnored && isListed(path))
-      return true;
-    return entry.stat !== describeStat(statAt(repo, path));
+    if (!entry || entry.isRacy || entry.head !== shortHead(head) || options.isThorough)
+      return false;
+    return entry.stat === describeStat(statAt(repo, path));
   };
-  const candidates = new Set([
-    ...named.filter((path) => !folders.has(path)),
-    ...listed,
-    ...known.filter((path) => hasMoved || isNamed(path)),
-  ]);
+  const resting = new Set(known.filter(isAsRecorded));
+
+  const listed = new Set(await listing);
+  const isInFolder = coveredBy(repo, [...folders]);
+  const isListed = (path: string) =>
+    listed.has(path) || (folders.size > 0 && isInFolder(path) ? false : undefined);
+  // Git and the journal can also disagree on a file that has not changed, as after a new ignore rule.
+  const isStale = (path: string) =>
+    resting.has(path)
+      ? isListed(path) === false
+      : !isAsRecorded(path) || (listed.has(path) && journal.entry(path)?.basis.isIgnored);
+  const candidates = new Set([...named.filter((path) => !folders.has(path)), ...listed, ...known]);
   const paths = new Set([...[...candidates].filter(isStale), ...snapshots.map(({ path }) => path)]);
   return { journal, stamp, head, paths: [...paths], isNamed, isListed, snapshots };
 }
