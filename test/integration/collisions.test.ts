@@ -47,6 +47,7 @@ describe('refused', () => {
       'git rm -f src/a.js',
       'git add -A && git commit -m x',
       'git commit -am x',
+      'git add $(cat list) && git commit -m x',
       'git add src/a.js && git commit -m x',
       'git commit -m x src/a.js',
     ];
@@ -139,6 +140,14 @@ describe('allowed, noticed and restorable', () => {
     await expectNoticedAndRestored(agents, await b.shell('git add src/b.js && git commit -qm b'));
   });
 
+  test("a script commits the other's lines", async () => {
+    const { scratch, a, b } = await twoAgents();
+    scratch.write({ 'build/release.sh': 'git add -A && git commit -qm release\n' });
+    const notice = 'The lines of claude in src/a.js, src/new.js were committed';
+    expect((await b.shell('sh build/release.sh')).told).toContain(notice);
+    expect((await a.shell('ls')).told).toContain(notice);
+  });
+
   test("an agent alone discards the person's work, with the editor closed", async () => {
     const scratch = guardedRepo({ 'a.js': SOURCE });
     scratch.write({ 'a.js': `${SOURCE}// an afternoon's work\n` });
@@ -182,6 +191,20 @@ describe('never refused', () => {
 
     expect(await b.shell('git switch -qc topic')).toMatchObject(QUIET);
     expect((await a.shell('ls')).told).toContain('created the branch topic');
+  });
+
+  test('a rebase that has begun can be finished, and its conflict is no loss', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await a.shell('git add -A && git commit -qm a');
+    await b.shell('echo mine > side.txt && git add side.txt && git commit -qm mine');
+    await a.shell('node -e 0', { isBackground: true });
+    expect((await b.shell('git rebase side')).output).toContain('CONFLICT');
+    await a.write('notes.md', 'meanwhile\n');
+
+    expect(await b.write('side.txt', 'both\n')).toMatchObject(QUIET);
+    const finish = 'git add side.txt && GIT_EDITOR=true git rebase --continue';
+    expect(await b.shell(finish)).toMatchObject(QUIET);
+    expect(scratch.json(['status'])).toMatchObject({ branch: 'main', lost: [] });
   });
 
   test('pair commit and pair undo in a shared file', async () => {

@@ -129,7 +129,7 @@ test('autostash sets work aside, by option or by setting', async () => {
 test.each([
   ['merge', ['discard c.js'], 'peer\n'],
   ['cherry-pick', ['discard c.js'], 'peer\n'],
-  ['rebase', ['discard src/a.js', 'discard c.js', 'rebase'], 'a\n'],
+  ['rebase', ['discard src/a.js', 'discard c.js', 'commit'], 'a\n'],
 ])('git %s --abort', async (subcommand, expected, contentAfter) => {
   const scratch = scratchRepo({ 'src/a.js': 'a\n', 'c.js': 'c\n' });
   scratch.git('switch', '-qc', 'side');

@@ -1,6 +1,7 @@
 import { adviseOnce } from '../delivery/advice';
 import { whoIsCommitting } from '../journal/committing';
 import type { Change } from '../journal/entry';
+import { readJournal } from '../journal/journal';
 import { type Recording, recordChanges } from '../journal/record';
 import { nameOf, participantNamed } from '../participants/identify';
 import { type CallInFlight, PAIR_ITSELF, PERSON } from '../participants/participant';
@@ -17,6 +18,7 @@ import { checkoutsOfSession } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
 import { inform } from './inform';
 import { announceLosses, describeTaking } from './losses';
+import { announceSweptUp } from './swept';
 
 type AfterEvent = HostEvent & { type: 'after-tool' };
 
@@ -38,6 +40,7 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
 async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: CallInFlight) {
   // A commit's hooks may have set everyone's lines aside, which must not be laid at this call's door.
   const isWholeTree = call.isUnknown && whoIsCommitting(scope.repo) === undefined;
+  const earlier = isWholeTree ? readJournal(scope.repo) : undefined;
   const finishing = { agent, id: call.id, hasFailed: event.hasFailed };
   const recording = await recordChanges(scope, {
     paths: isWholeTree ? undefined : call.paths,
@@ -66,6 +69,9 @@ async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: 
     const notices = taken.map(
       (taking) => `Pair: while your call ran, ${describeTaking(taking)} They have been told.`,
     );
+    if (earlier && recording.hasHeadMoved && !call.isGit) {
+      notices.push(...announceSweptUp(draft, agent, earlier.summaries(), recording));
+    }
     return { state: draft, notices };
   });
 

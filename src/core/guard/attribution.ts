@@ -80,6 +80,11 @@ export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     if (plausible.length > 0) return notStarting(conclude(plausible, !plausible.some(expected)));
 
     const unknown = suspects.filter(({ call }) => call.isUnknown);
+    // Only git leaves conflict markers, whatever else is running.
+    const merging = unknown.filter(({ call }) => call.isGit && !call.setsAside);
+    const merger = bytes?.includes('\n>>>>>>> ') && notStarting(conclude(merging, false));
+    if (merger) return { ...merger, evidence: 'observed' };
+
     const found = notStarting(conclude(unknown, false, inBackground));
     const holders = held.covering(path).map(({ claim }) => claim.agent);
     return found && !holders.some((holder) => worksUnseen(state, holder, found.author))

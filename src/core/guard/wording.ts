@@ -88,9 +88,11 @@ function adviceFor({ hold, act, claim, path, program }: Finding, suggest: Sugges
       ? `Do other work, or queue for it from the repository's root: ${suggest('claim', path, '--wait', '100')}`
       : `Change only other lines, with a targeted edit. To see theirs, from the root: ${suggest('who', path)}`;
   }
-  return act === 'discard'
-    ? `To take back only your own lines: ${suggest('undo')}`
-    : `Stay on this branch for now. To test HEAD with only your lines: ${suggest('check', '--', '<command>')}`;
+  if (act === 'discard') return `To take back only your own lines: ${suggest('undo')}`;
+  const check = `To test HEAD with only your lines: ${suggest('check', '--', '<command>')}`;
+  return /^git (stash|pull|rebase|merge)$/.test(program)
+    ? `To update with nothing set aside: git pull --no-rebase --no-autostash. ${check}`
+    : `Stay on this branch for now. ${check}`;
 }
 
 export function stateObjection({ program, path }: StateChange, suggest: Suggest): Objection {

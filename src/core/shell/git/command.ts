@@ -110,6 +110,10 @@ export class GitCommand {
     }
     const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
     if (isUnknown) this.noteUnknown();
+    // An overwritten line can be restored, but a committed one cannot be taken back.
+    if (isUnknown && this.leadsToCommit) {
+      return { isEmpty: false, includesAll: false, literals: [], matches: () => true };
+    }
     const known = typed.filter(isResolved);
     if (isUnknown && known.length === 0) return undefined;
     return readPathspec(this.repo, this.prefix, known, this.step.hasLiteralPathspecs);
@@ -120,6 +124,14 @@ export class GitCommand {
     const pathspec = this.pathspec(typed, args);
     if (!pathspec?.includesAll) return pathspec;
     return { ...pathspec, matches: (path) => liesIn(path, this.prefix) && pathspec.matches(path) };
+  }
+
+  private get leadsToCommit(): boolean {
+    const commits = (step: Step) => step.kind === 'git' && step.subcommand === 'commit';
+    return (
+      ['add', 'stage', 'commit'].includes(this.step.subcommand) &&
+      this.around.reading.steps.some(commits)
+    );
   }
 
   /** Whether only git changes anything in this command, so that a refusal by git can be counted on. */

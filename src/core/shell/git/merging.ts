@@ -53,8 +53,8 @@ async function resumes(git: GitCommand, args: Arguments, markers: string[]): Pro
     commitFiles(git, files);
   } else return true;
   git.noteUnknown();
-  if (isRebase) git.moveHead('rebase');
-  else if (!args.has('abort')) git.moveHead('commit');
+  // HEAD changed under everyone when the rebase began. Refusing its end would strand them all.
+  if (isRebase || !args.has('abort')) git.moveHead('commit');
   return true;
 }
 
