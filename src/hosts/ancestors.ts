@@ -7,6 +7,7 @@ interface Ancestor {
   pid: number;
   /** The program, or the script where the program is only its interpreter. */
   program: string;
+  commandLine: string[];
 }
 
 /** The processes above this one, nearest first, each looked up only when it is reached. */
@@ -16,7 +17,7 @@ export async function* ancestors(): AsyncGenerator<Ancestor> {
   for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
     const found = lookUp(pid);
     if (!found) return;
-    yield { pid, program: programOf(found.args) };
+    yield { pid, program: programOf(found.args), commandLine: found.args };
     pid = found.parent;
   }
 }

@@ -15,6 +15,8 @@ type Meta = JsonObject | undefined;
 
 /** Tells who makes each call on one MCP connection. */
 export interface Connection {
+  /** That of the host's process. Empty where the system does not show it. */
+  hostCommandLine: string[];
   toolCaller(meta: Meta): Promise<Caller>;
   hookCaller(host: HostSigns, sessionId: string, meta: Meta): Caller;
 }
@@ -59,18 +61,17 @@ export async function openConnection(
   env: Environment,
 ): Promise<Connection> {
   const client = HOSTS.find((host) => host.client.test(clientName));
-  const hostProcess = client && (await nearestHost([client], env))?.process;
+  const nearest = client && (await nearestHost([client], env));
   let hookedId: string | undefined;
 
   function evidenceOf(host: HostSigns, id: string | undefined, meta: Meta) {
-    const session = sessionOf(host, id, hostProcess);
-    // A subagent of Codex has a server of its own, which ends before the session does.
-    const isSubagent = meta?.threadId !== undefined && meta.threadId !== id;
-    if (!session || session.process || isSubagent) return session;
+    const session = sessionOf(host, id, nearest?.process);
+    if (!session || session.process || isSubagentCall(meta, id)) return session;
     return { ...session, lifeline: ownProcess() };
   }
 
   return {
+    hostCommandLine: nearest?.commandLine ?? [],
     async toolCaller(meta) {
       if (name !== undefined) checkChosenName(name);
       const sentId = isString(meta?.sessionId) ? meta.sessionId : undefined;
@@ -87,14 +88,19 @@ export async function openConnection(
   };
 }
 
+/** A subagent of Codex has a server of its own, which ends before the session does. */
+export function isSubagentCall(meta: Meta, sessionId: unknown): boolean {
+  return meta?.threadId !== undefined && meta.threadId !== sessionId;
+}
+
 async function nearestHost(
   hosts: readonly HostSigns[],
   env: Environment,
-): Promise<{ host: HostSigns; process: ProcessRef } | undefined> {
+): Promise<{ host: HostSigns; process: ProcessRef; commandLine?: string[] } | undefined> {
   const pidOf = ({ pidVariable }: HostSigns) => Number(pidVariable && env[pidVariable]);
-  for await (const { pid, program } of ancestors()) {
+  for await (const { pid, program, commandLine } of ancestors()) {
     const host = hosts.find((each) => pidOf(each) === pid || each.program?.test(program));
-    if (host) return { host, process: processRef(pid) };
+    if (host) return { host, process: processRef(pid), commandLine };
   }
   // Windows shows no ancestors, and has no pid namespace in which the variable could mislead.
   const host = hosts.find((each) => each.hasProcessPerSession && pidOf(each) > 0);

@@ -10,7 +10,7 @@ import { version } from '../../package.json';
 import { protocolText } from '../core/rules/protocol';
 import { someOf } from '../core/text/format';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
-import { inProcessHooks } from '../hosts/hook/in-process';
+import { InProcessHooks } from '../hosts/hook/in-process';
 import { HOOK_TOOL } from '../hosts/hook/tool';
 import { afterSending, callTool, textReply } from './call';
 import { servePrompts } from './prompts';
@@ -36,7 +36,9 @@ export async function serve(options: ServeOptions): Promise<void> {
     connection ??= openConnection(client, chosenName(options.agent, env), env);
     return connection;
   };
-  const answerHook = inProcessHooks(connect);
+  const closing = new AbortController();
+  server.onclose = () => closing.abort();
+  let hooks: Promise<InProcessHooks> | undefined;
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: [...tools.values()].map(({ listing }) => listing),
@@ -44,7 +46,8 @@ export async function serve(options: ServeOptions): Promise<void> {
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }) => {
     const args = params.arguments ?? {};
     if (params.name === HOOK_TOOL) {
-      const { reply = {}, confirm } = await answerHook(args, params._meta);
+      hooks ??= connect().then((opened) => new InProcessHooks(opened, closing.signal));
+      const { reply = {}, confirm } = await (await hooks).answer(args, params._meta);
       if (confirm) afterSending(signal, confirm);
       return textReply(JSON.stringify(reply));
     }

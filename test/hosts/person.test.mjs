@@ -29,7 +29,7 @@ test("discarding an idle agent's work brings up Claude Code's own prompt", async
   await b.console.sees('would discard the uncommitted work of claude');
   expect(stage.read('src/a.js')).toContain('by A');
 
-  await b.console.pressUntilGone('Enter', 'Do you want to proceed?');
+  await b.console.choose('1. Yes');
   await finished;
   expect(stage.read('src/a.js')).toBe(A_JS);
 });

@@ -91,6 +91,7 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     scratch.json(['setup', ...ALL]);
     const { allow } = JSON.parse(scratch.read('.claude/settings.local.json')).permissions;
     expect(allow).toContain('mcp__plugin_pair_pair__pair_claim');
+    expect(allow).toContain('mcp__plugin_pair_pair__pair_task');
     expect(allow.join()).not.toContain('commit');
     const { hooks } = JSON.parse(inHome(scratch, '.claude/skills/pair-guard/hooks/hooks.json'));
     expect(hooks.PreToolUse[0].matcher.split('|')).toContain('Edit');
@@ -199,6 +200,22 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     expect(scratch.pair(['setup', 'claude', 'antigravity']).status).toBe(1);
     expect(readdirSync(outside)).toEqual([]);
     expect(scratch.read('config/claude.json')).toBe('{}');
+  });
+
+  test('--link links the skill, reports what is in the way, and --unlink takes only its own', () => {
+    const scratch = bareMachine();
+    const taken = join(scratch.home, '.codex/skills/pair');
+    mkdirSync(dirname(taken), { recursive: true });
+    symlinkSync('elsewhere', taken);
+    const outcomes = (...flags) =>
+      scratch.json(['setup', ...flags], { cwd: scratch.home }).links.map(({ outcome }) => outcome);
+
+    expect(outcomes('--link', '--dry-run')).toEqual(['linked', 'taken', 'linked']);
+    expect(outcomes('--link')).toEqual(['linked', 'taken', 'linked']);
+    expect(inHome(scratch, '.agents/skills/pair/SKILL.md')).toContain('name: pair');
+    expect(outcomes('--link')).toEqual(['present', 'taken', 'present']);
+    expect(outcomes('--unlink')).toEqual(['unlinked', 'taken', 'unlinked']);
+    expect(outcomes('--unlink')).toEqual(['absent', 'taken', 'absent']);
   });
 
   test('once Pair is uninstalled, hooks and the server pass in silence', async () => {

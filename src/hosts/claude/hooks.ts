@@ -18,6 +18,11 @@ const UNATTENDED_MODES = ['dontAsk', 'bypassPermissions'];
 const replacementIn = (edit: JsonObject) =>
   replacement(edit, 'old_string', 'new_string', edit.replace_all);
 
+/** An MCP server is told only the entry point. */
+export function isInTerminal(env: NodeJS.ProcessEnv): boolean {
+  return env.CLAUDE_CODE_ENTRYPOINT === 'cli' && env.CLAUDE_CODE_SESSION_ATTENDED !== '0';
+}
+
 export const claudeHooks: HookAdapter = {
   events: {
     SessionStart: { type: 'session-start', canInform: true },
@@ -41,8 +46,7 @@ export const claudeHooks: HookAdapter = {
     Monitor: (input) => ('command' in input ? shellCall(input, true, false) : undefined),
   },
   canAsk: (payload, env) =>
-    env.CLAUDE_CODE_ENTRYPOINT === 'cli' &&
-    env.CLAUDE_CODE_SESSION_ATTENDED !== '0' &&
-    !UNATTENDED_MODES.includes(String(payload.permission_mode)),
+    isInTerminal(env) && !UNATTENDED_MODES.includes(String(payload.permission_mode)),
+  canBeWoken: isInTerminal,
   reply: commonReply,
 };

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
+import { SECOND } from '../../core/text/format';
 import { loadAllOperations } from '../../operations/table';
+import { HOST_LIMITS } from '../limits';
 import {
   HOOK_SECONDS,
   type HookSlot,
@@ -8,6 +10,7 @@ import {
   inHome,
   inProcessHook,
   serverEntry,
+  verbatimCommand,
 } from '../setup/entries';
 import type { Entry, HostSetup, Part } from '../setup/wiring';
 import { claudeHooks } from './hooks';
@@ -27,20 +30,33 @@ const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   'turn-end': ['stop_hook_active', 'background_tasks'],
 };
 
-const configFolder = () => process.env.CLAUDE_CONFIG_DIR || inHome('.claude');
+/** Each starts a wait that replaces the last. A turn that is interrupted or fails has no Stop. */
+const WAKER_EVENTS = ['SessionStart', 'UserPromptSubmit'];
 
-function hookFor({ type, matcher }: HookSlot) {
+export const claudeFolder = () => process.env.CLAUDE_CONFIG_DIR || inHome('.claude');
+
+function hookFor({ name, type, matcher }: HookSlot) {
   const fields = IN_PROCESS_FIELDS[type];
   const command = hookCommands('claude', { isInHome: false }).here;
   const hook = fields
     ? inProcessHook(SERVER, fields, { host: 'claude' })
     : { type: 'command', command, timeout: HOOK_SECONDS };
-  return { matcher, hooks: [hook] };
+  return { matcher, hooks: WAKER_EVENTS.includes(name) ? [hook, wakerHook()] : [hook] };
+}
+
+function wakerHook() {
+  const timeout = HOST_LIMITS.wakeWaitMs / SECOND + HOOK_SECONDS;
+  return {
+    type: 'command',
+    command: verbatimCommand('hook claude --wake'),
+    asyncRewake: true,
+    timeout,
+  };
 }
 
 /** A plugin in the skills folder loads with no marketplace, and so with no `claude` on the PATH. */
 function pluginPart(id: string, file: string, entries: Entry[]): Part {
-  return { id, inHome: join(configFolder(), 'skills', 'pair-guard', file), entries: () => entries };
+  return { id, inHome: join(claudeFolder(), 'skills', 'pair-guard', file), entries: () => entries };
 }
 
 /** The tools that change nothing but Pair's own state. */
@@ -56,7 +72,7 @@ async function harmlessTools(): Promise<string[]> {
 export const claudeSetup: HostSetup = {
   title: 'Claude Code',
   programs: ['claude'],
-  traces: () => [configFolder()],
+  traces: () => [claudeFolder()],
 
   async parts() {
     const items = await harmlessTools();
@@ -89,7 +105,7 @@ export const claudeSetup: HostSetup = {
 
   obstacles(repo, read) {
     const inRepo = [LOCAL_SETTINGS, SHARED_SETTINGS].map((path) => join(repo.root, path));
-    const files = [...inRepo, join(configFolder(), 'settings.json')];
+    const files = [...inRepo, join(claudeFolder(), 'settings.json')];
     const deciding = files.find((path) => read(path).disableAllHooks !== undefined);
     if (deciding === undefined || read(deciding).disableAllHooks !== true) return [];
     return [{ message: 'All hooks are off.', fix: `Remove disableAllHooks from ${deciding}.` }];

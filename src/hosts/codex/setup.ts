@@ -20,6 +20,9 @@ const SESSION_END_SECONDS = 3;
 const TRUST_STEP = 'Start codex here and trust this folder.';
 const REVIEW_STEP = "Review and trust Pair's hooks when Codex asks, or with /hooks.";
 
+/** Codex strips the rest. The server needs the name that the shell has, and the home to wake in. */
+const SERVER_VARIABLES = ['PAIR_AGENT', 'PAIR_ROLE', 'CODEX_HOME'];
+
 const TOOL_FIELDS = ['tool_name', 'tool_input', 'tool_use_id'];
 /** Each must be in every such event: a field that is missing fails the hook. */
 const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
@@ -29,7 +32,7 @@ const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   'turn-end': ['stop_hook_active'],
 };
 
-const codexHome = () => process.env.CODEX_HOME || inHome('.codex');
+export const codexHome = () => process.env.CODEX_HOME || inHome('.codex');
 
 function hookFor({ type, matcher }: HookSlot, placement: Placement) {
   const fields = IN_PROCESS_FIELDS[type];
@@ -57,8 +60,7 @@ export const codexSetup: HostSetup = {
       id: 'codex tools',
       inRepo: CONFIG_FILE,
       inHome: join(codexHome(), 'config.toml'),
-      // Codex strips a server's environment, and a chosen name must match the one in its shell.
-      entries: () => [serverEntry('mcp_servers', { env_vars: ['PAIR_AGENT', 'PAIR_ROLE'] })],
+      entries: () => [serverEntry('mcp_servers', { env_vars: SERVER_VARIABLES })],
     },
   ],
 

@@ -22,6 +22,8 @@ export interface HookAdapter {
   normalize?(payload: JsonObject): JsonObject;
   /** Present where a test shows that the host's own prompt appears. */
   canAsk?(payload: JsonObject, env: NodeJS.ProcessEnv): boolean;
+  /** Present where the hooks' environment tells. */
+  canBeWoken?(env: NodeJS.ProcessEnv): boolean;
   /** What to send back. Undefined says nothing, which every host takes for "go on as usual". */
   reply(answer: GuardAnswer, event: HostEvent, eventName: string): JsonObject | undefined;
 }

@@ -6,7 +6,7 @@ import { leaveSessionId } from '../session-id';
 import { type HostName, type HostSigns, signsOf } from '../signs';
 import { isListedAround } from '../wired-repos';
 import { ADAPTERS, senderOf } from './adapters';
-import { type HookReading, readHook } from './read';
+import { readHook } from './read';
 
 export interface HookRequest {
   /** The host for which the hook was wired. */
@@ -15,11 +15,13 @@ export interface HookRequest {
   ifListed?: boolean;
   readPayload(): JsonObject | Promise<JsonObject>;
   identify(host: HostSigns, sessionId: string): Promise<Caller>;
-  /** Corrects an event from what earlier ones showed. */
-  amend?(event: HookReading['event']): HookReading['event'];
+  /** Adds to an event what only a lasting connection knows. */
+  amend?(event: HostEvent): HostEvent;
 }
 
 export interface HookAnswer {
+  /** What the guard was told, if the hook concerned it. */
+  event?: HostEvent;
   /** What to send back to the host, if anything. */
   reply?: JsonObject;
   /** To call once that is sent. It never throws. */
@@ -44,14 +46,16 @@ export async function answerHook(request: HookRequest): Promise<HookAnswer> {
     const reading = readHook(adapter, payload, env);
     if (!reading) return {};
 
-    const event: HostEvent = {
-      ...(request.amend?.(reading.event) ?? reading.event),
+    const read: HostEvent = {
+      ...reading.event,
       caller: await request.identify(signs, reading.sessionId),
       pairCommand: pairCommand(signs.hasOwnShellPath ? undefined : env.PATH),
     };
+    const event = request.amend?.(read) ?? read;
     const answer = await (await import('../../core/guard/handle')).handleHostEvent(event);
     const hasNews = answer.ruling !== undefined || Boolean(answer.context);
     return {
+      event,
       reply: hasNews ? adapter.reply(answer, event, reading.eventName) : undefined,
       confirm: async () => answer.confirm?.().catch((error) => noteFault(cwd, host, error)),
     };
@@ -61,7 +65,11 @@ export async function answerHook(request: HookRequest): Promise<HookAnswer> {
   }
 }
 
-async function noteFault(cwd: string | undefined, host: string, error: unknown): Promise<void> {
+export async function noteFault(
+  cwd: string | undefined,
+  host: string,
+  error: unknown,
+): Promise<void> {
   try {
     const { recordFault } = await import('../../core/guard/health');
     recordFault(cwd ?? process.cwd(), host, error);

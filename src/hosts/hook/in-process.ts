@@ -1,37 +1,51 @@
+import type { HostEvent } from '../../core/guard/events';
 import type { JsonObject } from '../../core/json';
-import type { Connection } from '../caller';
+import { type Connection, isSubagentCall } from '../caller';
+import { CodexWaker } from '../codex/wake';
 import { isHostName } from '../signs';
 import { answerHook, type HookAnswer } from './answer';
-import type { HookReading } from './read';
 
 const MOST_CALLS_IN_FLIGHT = 100;
 
-/** Answers the hooks of one connection. The tool's arguments are the hook's payload and `host`. */
-export function inProcessHooks(connect: () => Promise<Connection>) {
-  const startFolders = new Map<string, string>();
+/** The hooks that one MCP connection answers. */
+export class InProcessHooks {
+  readonly #connection: Connection;
+  readonly #codexWaker: CodexWaker | undefined;
+  readonly #startFolders = new Map<string, string>();
 
-  /** After a command, Claude Code reports the folder that a `cd` in it led to. */
-  function amend(event: HookReading['event']): HookReading['event'] {
-    if (event.type === 'before-tool') {
-      // A call that was refused or interrupted has no second event.
-      const [oldest = ''] = startFolders.keys();
-      if (startFolders.size >= MOST_CALLS_IN_FLIGHT) startFolders.delete(oldest);
-      startFolders.set(event.callId, event.cwd);
-    }
-    if (event.type !== 'after-tool') return event;
-    const cwd = startFolders.get(event.callId) ?? event.cwd;
-    startFolders.delete(event.callId);
-    return { ...event, cwd };
+  constructor(connection: Connection, closed: AbortSignal) {
+    this.#connection = connection;
+    this.#codexWaker = CodexWaker.of(connection.hostCommandLine, closed);
   }
 
-  return async (args: JsonObject, meta: JsonObject | undefined): Promise<HookAnswer> => {
+  /** The tool's arguments are the hook's payload, and `host`. */
+  async answer(args: JsonObject, meta: JsonObject | undefined): Promise<HookAnswer> {
     if (!isHostName(args.host)) return {};
-    return answerHook({
+    const isCodexThread = args.host === 'codex' && !isSubagentCall(meta, args.session_id);
+    const waking = isCodexThread ? { canBeWoken: this.#codexWaker !== undefined } : {};
+    const answer = await answerHook({
       host: args.host,
       ifListed: args.if_listed === true,
       readPayload: () => args,
-      identify: async (host, sessionId) => (await connect()).hookCaller(host, sessionId, meta),
-      amend,
+      identify: async (host, sessionId) => this.#connection.hookCaller(host, sessionId, meta),
+      amend: (event) => ({ ...event, ...waking, cwd: this.#startFolderOf(event) }),
     });
-  };
+    if (isCodexThread && answer.event) this.#codexWaker?.follow(answer.event);
+    return answer;
+  }
+
+  /** After a command, Claude Code reports the folder that a `cd` in it led to. */
+  #startFolderOf(event: HostEvent): string {
+    const folders = this.#startFolders;
+    if (event.type === 'before-tool') {
+      // A call that was refused or interrupted has no second event.
+      const [oldest = ''] = folders.keys();
+      if (folders.size >= MOST_CALLS_IN_FLIGHT) folders.delete(oldest);
+      folders.set(event.callId, event.cwd);
+    }
+    if (event.type !== 'after-tool') return event.cwd;
+    const folder = folders.get(event.callId) ?? event.cwd;
+    folders.delete(event.callId);
+    return folder;
+  }
 }

@@ -8,7 +8,7 @@ import { optionalTextIn, textIn, unreadable } from './fields';
 type Without<Event, Key extends string> = Event extends unknown ? Omit<Event, Key> : never;
 
 /** What a payload says by itself, before the caller is known. */
-export interface HookReading {
+interface HookReading {
   eventName: string;
   sessionId: string;
   event: Without<HostEvent, 'caller' | 'pairCommand'>;
@@ -38,7 +38,8 @@ export function readHook(
   const wasContinued = String(payload.stop_hook_active) === 'true';
   const canInform = meaning.canInform === true && !wasContinued;
   const canAsk = adapter.canAsk?.(payload, env) ?? false;
-  return { eventName, sessionId, event: { cwd, canAsk, canInform, ...details } };
+  const canBeWoken = adapter.canBeWoken?.(env);
+  return { eventName, sessionId, event: { cwd, canAsk, canInform, canBeWoken, ...details } };
 }
 
 function readDetails(

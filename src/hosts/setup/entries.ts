@@ -24,11 +24,21 @@ function hookWords(host: HostName, { isInHome }: Pick<Placement, 'isInHome'>): s
   return isInHome ? `hook ${host} --if-listed` : `hook ${host}`;
 }
 
+function windowsCommand(words: string): string {
+  return `cmd /d /c call "${WINDOWS_LAUNCHER}" ${words}`;
+}
+
+/** A command whose exit code and error output reach the host as they are. */
+export function verbatimCommand(words: string): string {
+  if (process.platform === 'win32') return windowsCommand(words);
+  return `test ! -x ${POSIX_LAUNCHER} || exec ${POSIX_LAUNCHER} ${words}`;
+}
+
 /** It always succeeds: Gemini CLI and Copilot deny a call whose hook is missing or crashes. */
 export function hookCommands(host: HostName, placement: Pick<Placement, 'isInHome'>) {
   const words = hookWords(host, placement);
   const posix = `${POSIX_LAUNCHER} ${words} 2>/dev/null || true`;
-  const windows = `cmd /d /c call "${WINDOWS_LAUNCHER}" ${words}`;
+  const windows = windowsCommand(words);
   return {
     posix,
     powershell: `${windows}; exit 0`,

@@ -2,4 +2,5 @@
 export { applySetup, planSetup } from './apply';
 export { diagnose } from './diagnose';
 export { repointLauncher } from './launcher-file';
+export { linkSkill, skillReportText, unlinkSkill } from './skill';
 export { diagnosisText, setupText } from './text';

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Pipes, Terminal } from './consoles.mjs';
 import { DRIVERS } from './drivers.mjs';
@@ -13,6 +14,9 @@ export class Agent {
   #driver;
   #model;
   #request;
+  #options;
+  #turns = 0;
+  #lastWords;
 
   constructor(stage, host) {
     this.stage = stage;
@@ -21,18 +25,28 @@ export class Agent {
     this.#model = new ScriptedModel(this.#driver.protocol, this.#driver.shellTool);
   }
 
+  /** With a `prompt` of null, an interactive session is started and left alone. */
   async start({ prompt = 'Do the work.', cwd = '.', env, flags = [], resume, isInteractive } = {}) {
     await this.#model.listen();
     const { url } = this.#model;
-    const args = [...this.#driver.args({ url, prompt, resume, isInteractive }), ...flags];
-    this.console = new (isInteractive ? Terminal : Pipes)([programOf(this.host), ...args], {
+    this.#driver.aimAt?.(url, this.stage);
+    const args = [...this.#driver.args({ prompt, resume, isInteractive }), ...flags];
+    this.#options = {
       cwd: this.stage.path(cwd),
       env: { ...this.stage.env, ...this.#driver.env(url, this.stage), ...env },
-    });
-    if (isInteractive) await this.console.sees(this.#driver.readyMark);
+    };
+    const Console = isInteractive ? Terminal : Pipes;
+    this.console = new Console([programOf(this.host), ...args], this.#options);
+    if (isInteractive) await this.#driver.becomeReady(this.console);
+    if (prompt === null) return undefined;
     if (isInteractive || this.#driver.promptLine) return this.prompt(prompt);
     this.console.endInput();
     return this.listen();
+  }
+
+  /** Whether the host has asked the model something that the test has not yet listened to. */
+  get hasUnheardRequest() {
+    return this.#model.hasRequest;
   }
 
   /** The names of the tools that the model is offered. */
@@ -103,8 +117,9 @@ export class Agent {
 
   /** Ends the turn. A host that takes no further prompt then quits. */
   endTurn() {
+    this.#lastWords = `Done with turn ${++this.#turns}.`;
     return this.#untilTurnEnds(() => {
-      this.#request.reply({ text: 'Done.' });
+      this.#request.reply({ text: this.#lastWords });
       this.#request = undefined;
     });
   }
@@ -119,6 +134,8 @@ export class Agent {
   async kill() {
     this.console?.kill();
     this.#model.close();
+    const { stopArgs } = this.#driver;
+    if (stopArgs && this.#isInteractive) spawnSync(programOf(this.host), stopArgs, this.#options);
     if (this.console) await this.#until(this.console.hasEnded, 'did not die');
   }
 
@@ -131,7 +148,7 @@ export class Agent {
   }
 
   async #untilTurnEnds(act) {
-    const mark = this.#isInteractive ? 'Done.' : this.#driver.turnEndMark;
+    const mark = this.#isInteractive ? this.#lastWords : this.#driver.turnEndMark;
     const count = () => (mark ? this.console.screen().split(mark).length : 0);
     const before = count();
     await act();

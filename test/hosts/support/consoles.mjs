@@ -1,6 +1,7 @@
 // Two ways to run a program: with pipes, or in a real terminal. Both offer the same methods.
 import { spawn, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from './waiting.mjs';
 
 export const hasTmux = () => spawnSync('tmux', ['-V']).status === 0;
@@ -39,6 +40,7 @@ export class Pipes {
   kill = () => killGroup(this.#child.pid);
 }
 
+const KEY_PAUSE_MS = 400;
 let terminals = 0;
 
 /** A tmux server of its own, whose ancestors include no host, as in the person's terminal. */
@@ -64,21 +66,30 @@ export class Terminal {
     );
   }
 
-  /** A dialog ignores keys for its first moments. */
-  async pressUntilGone(key, text) {
-    await this.sees(text);
-    const isGone = () => {
-      if (!this.screen().includes(text)) return true;
-      this.press(key);
-      return false;
-    };
-    await until(isGone, () => `The terminal kept showing "${text}":\n${this.screen()}`);
+  /** Picks a line of a menu. A menu ignores keys for its first moments, so they are repeated. */
+  async choose(label) {
+    await this.sees(label);
+    const isSelected = () => ['❯', '›'].some((mark) => this.screen().includes(`${mark} ${label}`));
+    await this.#pressUntil('Down', isSelected);
+    await this.#pressUntil('Enter', () => !this.screen().includes(label));
   }
 
   async enter(line) {
     this.#tmux('send-keys', '-l', line);
     await this.sees(line);
+    // An Enter that follows text at once is taken for part of a paste.
+    await sleep(KEY_PAUSE_MS);
     this.press('Enter');
+  }
+
+  #pressUntil(key, check) {
+    const attempt = async () => {
+      if (check()) return true;
+      this.press(key);
+      await sleep(KEY_PAUSE_MS);
+      return check();
+    };
+    return until(attempt, () => `${key} had no effect on:\n${this.screen()}`);
   }
 
   kill() {

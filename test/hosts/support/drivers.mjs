@@ -1,5 +1,5 @@
 // How each host is started against a scripted model, and what its tools are called.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { anthropic, google, responses } from './protocols.mjs';
 
@@ -40,7 +40,7 @@ const claude = {
   ],
   promptLine: (content) => JSON.stringify({ type: 'user', message: { role: 'user', content } }),
   turnEndMark: '"type":"result"',
-  readyMark: 'accept edits on',
+  becomeReady: (terminal) => terminal.sees('accept edits on'),
   read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   edit: (file_path, old_string, new_string) => ({
     tool: 'Edit',
@@ -69,6 +69,7 @@ const codex = {
       'check_for_update_on_startup = false',
       '[model_providers.mock]',
       'name = "mock"',
+      'base_url = "http://127.0.0.1"',
       'env_key = "MOCK_KEY"',
       'wire_api = "responses"',
       '[analytics]',
@@ -83,12 +84,28 @@ const codex = {
     writeHomeFile(scratch, '.codex/config.toml', `${settings.join('\n')}\n`);
   },
   env: () => ({ MOCK_KEY: KEY }),
-  args: ({ url, prompt, resume }) => [
-    ...['exec', '--dangerously-bypass-hook-trust'],
-    ...['-c', `model_providers.mock.base_url="${url}/v1"`],
-    ...(resume ? ['resume', '--last'] : []),
-    prompt,
-  ],
+  // The daemon behind a terminal session takes no setting from the command line.
+  aimAt(url, scratch) {
+    const path = join(scratch.home, '.codex/config.toml');
+    const text = readFileSync(path, 'utf8');
+    writeFileSync(path, text.replace(/^base_url = .*/m, `base_url = "${url}/v1"`));
+  },
+  args: ({ prompt, resume, isInteractive }) =>
+    isInteractive
+      ? []
+      : [
+          'exec',
+          '--dangerously-bypass-hook-trust',
+          ...(resume ? ['resume', '--last'] : []),
+          prompt,
+        ],
+  /** Takes the step that setup leaves to the user. */
+  async becomeReady(terminal) {
+    await terminal.sees('Trust all and continue');
+    await terminal.choose('2. Trust all and continue');
+    await terminal.sees('Ask Codex to do anything');
+  },
+  stopArgs: ['app-server', 'daemon', 'stop'],
   edit: (path, before, after) =>
     codexPatch(`*** Update File: ${path}`, '@@', marked('-', before), marked('+', after)),
   write: (path, content) => codexPatch(`*** Add File: ${path}`, marked('+', content)),

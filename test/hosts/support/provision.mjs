@@ -51,8 +51,17 @@ function install(host) {
   execFileSync(command, args, options);
 }
 
-/** The words that run a command with no network but loopback. None where the system forbids it. */
+/**
+ * The words that run a command with no network but loopback. Where the system allows, it also gets
+ * its own processes, so that nothing that a host leaves running outlives it.
+ */
 export function offlinePrefix() {
-  const prefix = ['unshare', '-rn', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  return spawnSync(prefix[0], [...prefix.slice(1), 'true']).status === 0 ? prefix : [];
+  const script = 'PATH=$PATH:/usr/sbin:/sbin ip link set lo up && "$@"; exit $?';
+  const candidates = [['-rnpf', '--kill-child', '--mount-proc'], ['-rn']].map((flags) => {
+    return ['unshare', ...flags, 'sh', '-c', script, 'sh'];
+  });
+  return (
+    candidates.find(([command, ...args]) => spawnSync(command, [...args, 'true']).status === 0) ??
+    []
+  );
 }
