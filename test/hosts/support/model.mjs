@@ -50,8 +50,8 @@ export class ScriptedModel {
       response.writeHead(200, { 'content-type': type }).end(content);
     };
     const tools = this.protocol.toolsOf(body);
-    const isCounting = /count_?tokens/i.test(request.url);
-    if (isCounting || !tools.includes(this.shellTool)) return reply({ text: 'Fine.' });
+    const isAside = /count_?tokens/i.test(request.url) || this.protocol.isAside?.(body);
+    if (isAside || !tools.includes(this.shellTool)) return reply({ text: 'Fine.' });
 
     this.#held.push({ news: this.protocol.newsOf(body), tools, reply });
     this.#onRequest?.();

@@ -45,6 +45,8 @@ export const anthropic = {
 };
 
 export const responses = {
+  // Codex asks for a session's title with all tools on offer, but in a fixed format.
+  isAside: (body) => body.text?.format !== undefined,
   toolsOf: (body) =>
     [body, ...(body.input ?? [])]
       .flatMap(({ tools = [] }) => tools)

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const PATIENCE_MS = 60_000;
+export const PATIENCE_MS = 45_000;
 
 /** Waits until `check` holds. `describe` says what was missing, should it never. */
 export async function until(check, describe) {
