@@ -112,20 +112,25 @@ describe.each(['claude', 'gemini'])('%s, whose wiring lies in the home,', (host)
   });
 });
 
-testWith('claude')('Claude Code stays one participant through /clear and /compact', async () => {
-  const stage = stageFor(['claude']);
-  const agent = await agentAtWork(stage);
-  await agent.mcp('claim', { paths: ['src/b.js'] });
-  for (const command of ['/compact', '/clear']) {
+for (const [host, act, isInteractive] of [
+  ['claude', 'compact', false],
+  ['claude', 'clear', false],
+  ['gemini', 'clear', true],
+]) {
+  testWith(host, 'terminal')(`${host} stays one participant through /${act}`, async () => {
+    const stage = stageFor([host]);
+    const agent = await agentAtWork(stage, host, { isInteractive });
+    await agent.mcp('claim', { paths: ['src/b.js'] });
     await agent.endTurn();
-    await agent.slash(command);
-    await agent.prompt(`After ${command}.`);
+    await agent[act]();
+
+    await agent.prompt('Go on.');
     expect(await agent.shell('pair diff --mine')).toContain('by A');
-    expect(await agent.mcp('claim', { paths: ['src/b.js'] })).not.toContain('claude-2');
-    expect(participants(stage)).toMatchObject([{ name: 'claude', prompt: `After ${command}.` }]);
-    expect(holders(stage)).toEqual(['claude: src/b.js']);
-  }
-});
+    await agent.mcp('claim', { paths: ['src/b.js'] });
+    expect(participants(stage)).toMatchObject([{ name: host, prompt: 'Go on.' }]);
+    expect(holders(stage)).toEqual([`${host}: src/b.js`]);
+  });
+}
 
 testWith('claude', 'codex')(
   'Claude Code and Codex share a file, and each commits its own lines',

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { Pipes, Terminal } from './consoles.mjs';
 import { DRIVERS } from './drivers.mjs';
@@ -14,9 +13,7 @@ export class Agent {
   #driver;
   #model;
   #request;
-  #options;
   #turns = 0;
-  #lastWords;
 
   constructor(stage, host) {
     this.stage = stage;
@@ -31,22 +28,17 @@ export class Agent {
     const { url } = this.#model;
     this.#driver.aimAt?.(url, this.stage);
     const args = [...this.#driver.args({ prompt, resume, isInteractive }), ...flags];
-    this.#options = {
+    const options = {
       cwd: this.stage.path(cwd),
       env: { ...this.stage.env, ...this.#driver.env(url, this.stage), ...env },
     };
     const Console = isInteractive ? Terminal : Pipes;
-    this.console = new Console([programOf(this.host), ...args], this.#options);
+    this.console = new Console([programOf(this.host), ...args], options);
     if (isInteractive) await this.#driver.becomeReady(this.console);
     if (prompt === null) return undefined;
     if (isInteractive || this.#driver.promptLine) return this.prompt(prompt);
     this.console.endInput();
     return this.listen();
-  }
-
-  /** Whether the host has asked the model something that the test has not yet listened to. */
-  get hasUnheardRequest() {
-    return this.#model.hasRequest;
   }
 
   /** The names of the tools that the model is offered. */
@@ -62,11 +54,6 @@ export class Agent {
 
   type(text) {
     return this.console.enter(this.#isInteractive ? text : this.#driver.promptLine(text));
-  }
-
-  /** A slash command that needs no model, such as /clear. */
-  slash(command) {
-    return this.#untilTurnEnds(() => this.type(command));
   }
 
   read(path) {
@@ -116,12 +103,22 @@ export class Agent {
   }
 
   /** Ends the turn. A host that takes no further prompt then quits. */
-  endTurn() {
-    this.#lastWords = `Done with turn ${++this.#turns}.`;
-    return this.#untilTurnEnds(() => {
-      this.#request.reply({ text: this.#lastWords });
-      this.#request = undefined;
-    });
+  async endTurn() {
+    const text = `Done with turn ${++this.#turns}.`;
+    const mark = this.#isInteractive ? text : this.#driver.turnEndMark;
+    await this.#untilShownAgain(mark, () => this.#request.reply({ text }));
+    this.#request = undefined;
+  }
+
+  /** Runs /clear in an idle session. */
+  clear() {
+    return this.#untilShownAgain(this.#driver.clearMark, () => this.type('/clear'));
+  }
+
+  /** Runs /compact in an idle, headless session of Claude Code. The model writes the summary. */
+  async compact() {
+    await this.prompt('/compact');
+    await this.endTurn();
   }
 
   async quit() {
@@ -134,8 +131,6 @@ export class Agent {
   async kill() {
     this.console?.kill();
     this.#model.close();
-    const { stopArgs } = this.#driver;
-    if (stopArgs && this.#isInteractive) spawnSync(programOf(this.host), stopArgs, this.#options);
     if (this.console) await this.#until(this.console.hasEnded, 'did not die');
   }
 
@@ -147,8 +142,7 @@ export class Agent {
     if (this.#driver.mustReadFirst && existsSync(this.stage.path(path))) await this.read(path);
   }
 
-  async #untilTurnEnds(act) {
-    const mark = this.#isInteractive ? this.#lastWords : this.#driver.turnEndMark;
+  async #untilShownAgain(mark, act) {
     const count = () => (mark ? this.console.screen().split(mark).length : 0);
     const before = count();
     await act();

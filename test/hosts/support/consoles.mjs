@@ -6,7 +6,7 @@ import { until } from './waiting.mjs';
 
 export const hasTmux = () => spawnSync('tmux', ['-V']).status === 0;
 
-function killGroup(pid) {
+export function killGroup(pid) {
   try {
     process.kill(-pid, 'SIGKILL');
   } catch (error) {

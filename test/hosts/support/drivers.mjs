@@ -1,5 +1,5 @@
 // How each host is started against a scripted model, and what its tools are called.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { anthropic, google, responses } from './protocols.mjs';
 
@@ -40,6 +40,7 @@ const claude = {
   ],
   promptLine: (content) => JSON.stringify({ type: 'user', message: { role: 'user', content } }),
   turnEndMark: '"type":"result"',
+  clearMark: '"type":"result"',
   becomeReady: (terminal) => terminal.sees('accept edits on'),
   read: (file_path) => ({ tool: 'Read', input: { file_path } }),
   edit: (file_path, old_string, new_string) => ({
@@ -105,7 +106,12 @@ const codex = {
     await terminal.choose('2. Trust all and continue');
     await terminal.sees('Ask Codex to do anything');
   },
-  stopArgs: ['app-server', 'daemon', 'stop'],
+  /** The daemon that a terminal session starts, whose own stop command waits a minute for a turn. */
+  leftoverPids: (scratch) =>
+    ['daemon.pid', 'daemon-updater.pid']
+      .map((name) => join(scratch.home, '.codex/app-server-daemon', name))
+      .filter(existsSync)
+      .map((path) => JSON.parse(readFileSync(path, 'utf8')).pid),
   edit: (path, before, after) =>
     codexPatch(`*** Update File: ${path}`, '@@', marked('-', before), marked('+', after)),
   write: (path, content) => codexPatch(`*** Add File: ${path}`, marked('+', content)),
@@ -129,8 +135,11 @@ const gemini = {
     GEMINI_API_KEY: KEY,
     GEMINI_CLI_TRUST_WORKSPACE: 'true',
   }),
-  args: ({ prompt, resume }) => [
-    ...['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo', '-p', prompt],
+  becomeReady: (terminal) => terminal.sees('Type your message'),
+  clearMark: 'Tips for getting started',
+  args: ({ prompt, resume, isInteractive }) => [
+    ...['-m', 'gemini-2.5-flash', '--approval-mode', 'yolo'],
+    ...(isInteractive ? [] : ['-p', prompt]),
     ...(resume ? ['--resume', 'latest'] : []),
   ],
   edit: (file_path, old_string, new_string) => ({

@@ -31,10 +31,6 @@ export class ScriptedModel {
     return this.#held.shift();
   }
 
-  get hasRequest() {
-    return this.#held.length > 0;
-  }
-
   close() {
     this.#server.close();
     this.#server.closeAllConnections();

@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { PAIR_BIN, Scratch } from '../../support/scratch.mjs';
 import { Agent } from './agent.mjs';
-import { Terminal } from './consoles.mjs';
+import { killGroup, Terminal } from './consoles.mjs';
 import { DRIVERS } from './drivers.mjs';
 import { binFolderOf } from './provision.mjs';
 import { until } from './waiting.mjs';
@@ -48,6 +48,7 @@ export class Stage extends Scratch {
 
   async close() {
     await Promise.all(this.#running.map((each) => each.kill()));
+    for (const host of this.hosts) DRIVERS[host].leftoverPids?.(this).forEach(killGroup);
     this.remove();
   }
 }
