@@ -10,11 +10,11 @@ interface Ancestor {
   commandLine: string[];
 }
 
-/** The processes above this one, nearest first, each looked up only when it is reached. */
-export async function* ancestors(): AsyncGenerator<Ancestor> {
+/** A process and those above it, nearest first, each looked up only when it is reached. */
+export async function* ancestors(first = process.ppid): AsyncGenerator<Ancestor> {
   if (process.platform === 'win32') return;
   const lookUp = process.platform === 'linux' ? lookUpInProc : await lookUpWithPs();
-  for (let pid = process.ppid, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
+  for (let pid = first, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
     const found = lookUp(pid);
     if (!found) return;
     yield { pid, program: programOf(found.args), commandLine: found.args };

@@ -8,6 +8,9 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
 import { protocolText } from '../core/rules/protocol';
+import type { Watcher } from '../core/store/watch';
+import { syncInBackground } from '../core/sync/background';
+import { locate } from '../operations/context';
 import { someOf } from '../core/text/format';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
 import { InProcessHooks } from '../hosts/hook/in-process';
@@ -37,7 +40,11 @@ export async function serve(options: ServeOptions): Promise<void> {
     return connection;
   };
   const closing = new AbortController();
-  server.onclose = () => closing.abort();
+  const syncing = startSyncing(options.repo);
+  server.onclose = () => {
+    closing.abort();
+    syncing?.close();
+  };
   let hooks: Promise<InProcessHooks> | undefined;
 
   server.setRequestHandler(ListToolsRequestSchema, () => ({
@@ -63,4 +70,13 @@ export async function serve(options: ServeOptions): Promise<void> {
   process.stdin.on('end', () => void server.close());
   process.stdout.on('error', () => void server.close());
   await server.connect(new StdioServerTransport());
+}
+
+/** A server outside any repository still serves the calls that name one. */
+function startSyncing(repo: string | undefined): Watcher | undefined {
+  try {
+    return syncInBackground(locate(process.cwd(), repo, process.env).repo);
+  } catch {
+    return undefined;
+  }
 }

@@ -102,7 +102,7 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     const scratch = bareMachine();
     scratch.write({
       '.codex/config.toml': '\ufeff# mine\r\n[mcp_servers.other]\r\ncommand = "x"\r\n',
-      '.vscode/mcp.json': '{\n\t// mine\n\t"servers": {"other": {"command": "x"},},\n}',
+      '.cursor/mcp.json': '{\n\t// mine\n\t"mcpServers": {"other": {"command": "x"},},\n}',
       '.claude/settings.local.json':
         '\ufeff{\r\n  "permissions": {\r\n    "allow": ["Bash(ls)"]\r\n  }\r\n}',
     });

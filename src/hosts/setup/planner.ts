@@ -87,8 +87,7 @@ export class Planner {
     const isShared = this.#mode.isShared && part.sharing !== 'never';
     const path = placeInRepo(this.#repo, part.inRepo);
     const giveUp = (reason: string) => {
-      const list = part.isOptional ? outcome.notes : outcome.problems;
-      if (!isRemoval && !part.inHome) list.push(`${part.inRepo} ${reason}`);
+      if (!isRemoval && !part.inHome) outcome.problems.push(`${part.inRepo} ${reason}`);
       return false;
     };
     if (path === undefined) return giveUp('leads out of the working tree, so it was left alone.');

@@ -38,8 +38,6 @@ export interface Part {
   sharing?: 'only' | 'never';
   /** It is another host's file, so finding it does not show that this host was wired. */
   isBorrowed?: boolean;
-  /** The guard works without it, so a file that cannot be used is only noted. */
-  isOptional?: boolean;
   /** What makes the host ignore the whole file. Trailing commas count as comments. */
   intolerances?: Quirk[];
   entries(placement: Placement): Entry[];

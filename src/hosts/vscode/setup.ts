@@ -1,5 +1,5 @@
 import { copilotHooksPart } from '../copilot/setup';
-import { inHome, serverEntry } from '../setup/entries';
+import { inHome } from '../setup/entries';
 import type { HostSetup } from '../setup/wiring';
 
 export const vscodeSetup: HostSetup = {
@@ -7,14 +7,7 @@ export const vscodeSetup: HostSetup = {
   isFromDocs: true,
   programs: ['code', 'code-insiders'],
   traces: () => [inHome('.vscode'), inHome('.vscode-insiders'), inHome('.vscode-server')],
-  parts: () => [
-    { ...copilotHooksPart(), isBorrowed: true },
-    {
-      id: 'vscode tools',
-      inRepo: '.vscode/mcp.json',
-      isOptional: true,
-      entries: () => [serverEntry('servers', { type: 'stdio' })],
-    },
-  ],
-  steps: ['Trust this workspace, and the MCP server "pair" when VS Code asks.'],
+  // The extension gives it the MCP server through the editor's API.
+  parts: () => [{ ...copilotHooksPart(), isBorrowed: true }],
+  steps: ['Trust this workspace.'],
 };

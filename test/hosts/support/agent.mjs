@@ -103,8 +103,7 @@ export class Agent {
   }
 
   /** Ends the turn. A host that takes no further prompt then quits. */
-  async endTurn() {
-    const text = `Done with turn ${++this.#turns}.`;
+  async endTurn(text = `Done with turn ${++this.#turns}.`) {
     const mark = this.#isInteractive ? text : this.#driver.turnEndMark;
     await this.#untilShownAgain(mark, () => this.#request.reply({ text }));
     this.#request = undefined;
@@ -118,7 +117,7 @@ export class Agent {
   /** Runs /compact in an idle, headless session of Claude Code. The model writes the summary. */
   async compact() {
     await this.prompt('/compact');
-    await this.endTurn();
+    await this.endTurn('<summary>Some work was done.</summary>');
   }
 
   async quit() {
