@@ -39,6 +39,8 @@ export const hookCommand = defineService({
     });
     if (reply) await printLine(STDOUT, JSON.stringify(reply));
     await confirm?.();
+    // The host waits for the exit, and a natural one would first take the heap apart.
+    process.exit();
   },
 });
 

@@ -30,7 +30,7 @@ export async function shellCaller(
   name: string | undefined,
   env: Environment,
   isInteractive: () => Promise<boolean>,
-): Promise<Caller> {
+): Promise<Caller & { isInHost?: boolean }> {
   const marked = HOSTS.filter((host) => host.shellMarkers.some((variable) => env[variable]));
   const mayBePerson = marked.length === 0 && (name ?? PERSON) === PERSON && (await isInteractive());
   // The person's terminal may well lie inside an editor that also hosts agents.
@@ -41,7 +41,12 @@ export async function shellCaller(
 
   if (name !== undefined) checkChosenName(name);
   const host = nearest?.host ?? marked[0];
-  return { name, session: host && sessionOf(host, await idIn(host, env), nearest?.process) };
+  if (!host) return { name };
+  return {
+    name,
+    session: sessionOf(host, await idIn(host, env), nearest?.process),
+    isInHost: true,
+  };
 }
 
 /** Whose hook this process is. */
