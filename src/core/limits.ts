@@ -1,7 +1,7 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
-/** Every limit on input. docs/limits.md lists them for users. */
+/** Limits on what callers give. A module keeps its own beside it, and docs/limits.md lists all. */
 export const LIMITS = {
   /** A longer message is stored as an attachment. */
   inlineMessageBytes: 4 * KB,

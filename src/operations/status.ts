@@ -8,6 +8,7 @@ import { nameOf } from '../core/participants/identify';
 import { rosterOf } from '../core/participants/roster';
 import { findProblems } from '../core/state/problems';
 import { observeState } from '../core/state/update';
+import { readConsent } from '../core/store/consent';
 import { isOpen } from '../core/tasks/task';
 import { clip } from '../core/text/format';
 import { type Context, defineOperation } from './operation';
@@ -55,6 +56,12 @@ async function readPairStatus(context: Context) {
     openTasks: folds.tasks.filter(isOpen).length,
     openDecisions: openDecisions(folds, state.now).filter(({ needsYou }) => needsYou).length,
     pausedUntil: pausedUntil(context),
-    problems: findProblems(state),
+    problems: [...findProblems(state), ...(await syncProblems(context))],
   };
+}
+
+async function syncProblems(context: Context): Promise<string[]> {
+  if (!readConsent(context.repo).sync) return [];
+  const { problem } = (await import('../core/sync/status')).syncStatus(context);
+  return problem ? [`Sync: ${problem.message}`] : [];
 }

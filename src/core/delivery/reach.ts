@@ -3,6 +3,7 @@ import { participantNamed } from '../participants/identify';
 import { PERSON } from '../participants/participant';
 import { isLive, presenceOf } from '../participants/presence';
 import type { State } from '../state/state';
+import { readConsent } from '../store/consent';
 import { word } from '../text/safe';
 import { isWakingPaused } from './loop';
 
@@ -16,6 +17,7 @@ const REACHES = {
   gone: 'is gone, and gets it only if it comes back',
   unknown: 'is not a participant so far, and gets it on joining',
   remote: 'is in another checkout, and gets it with the next sync',
+  unsynced: 'is in another checkout, and will not get it: sync is off',
   editor: 'has the editor open',
   away: 'has no editor open, and will see it in pair status',
 };
@@ -25,7 +27,7 @@ export type Reach = keyof typeof REACHES;
 
 export function reachOf(state: State, name: string): Reach {
   if (name === PERSON) return state.windows.length > 0 ? 'editor' : 'away';
-  if (name.includes('@')) return 'remote';
+  if (name.includes('@')) return readConsent(state.repo).sync ? 'remote' : 'unsynced';
   const participant = participantNamed(state, name);
   const { presence } = presenceOf(state, name);
   if (presence === 'gone') return participant ? 'gone' : 'unknown';
