@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test as plainTest } from 'vitest';
+import { connectMcp } from '../support/mcp.mjs';
+import { asPerson } from '../support/person.mjs';
 import { Team } from '../support/team.mjs';
 
 const DAY = 86_400_000;
@@ -89,6 +91,8 @@ describe.concurrent('sync', () => {
       const { stderr } = await one.run(['sync', 'on', '--yes'], { env });
       expect(stderr).toContain('Only the person');
     }
+    const unanswered = await asPerson(one, ['sync', 'on']);
+    expect(unanswered.output).toMatch(/can forge.*Turn sync on\?.*Nothing was changed/s);
     expect(team.git(['for-each-ref'])).toBe('');
     expect(existsSync(one.path('.pair'))).toBe(false);
 
@@ -97,6 +101,32 @@ describe.concurrent('sync', () => {
     expect((await one.result(['sync', 'on', '--claims=false'])).isConfirmed).toBe(true);
     one.git('remote', 'set-url', 'origin', `${team.url}.other`);
     expect((await one.result(['sync'])).problem.code).toBe('moved');
+  });
+
+  test('runs in one MCP server at a time, from when it is turned on', async ({
+    hosted,
+    expect,
+  }) => {
+    const [one, two] = ['one', 'two'].map((person) => hosted.clone(person));
+    const [first, second, far] = await Promise.all([
+      connectMcp(one, { agent: 'first' }),
+      connectMcp(one, { agent: 'second' }),
+      connectMcp(two, { agent: 'far' }),
+    ]);
+    expect(hosted.host.requests).toBe(0);
+    await Promise.all([one.join(), two.join()]);
+    await far.call('say', { text: 'Who is there?', to: 'first@one' });
+    expect((await first.call('wait', { timeout: 30 })).text).toContain('Who is there?');
+
+    const { pid } = JSON.parse(one.read('.git/pair/sync/syncer.json')).lease.process;
+    const survivor = pid === first.pid ? second : first;
+    expect([first.pid, second.pid]).toContain(pid);
+    process.kill(pid, 'SIGKILL');
+    await survivor.call('say', { text: 'Still here', to: 'far@two' });
+    expect((await far.call('wait', { timeout: 30 })).text).toContain('Still here');
+
+    await Promise.all([first, second, far].map((each) => each.close()));
+    expect((await two.must('sync', 'status')).isInBackground).toBe(false);
   });
 
   test('a worktree of the same person joins under its own name', async ({ team, expect }) => {

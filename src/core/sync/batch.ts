@@ -59,10 +59,7 @@ export const SHARED_EVENT = z.object({
 
 export const SHARED_CLAIM = z.object({
   agent: author,
-  paths: list(
-    text(LIMITS.pathLength).check(z.refine(looksLikeRepoPath)),
-    SYNC_LIMITS.claimedPathsPerCheckout,
-  ),
+  paths: list(text(LIMITS.pathLength).check(z.refine(looksLikeRepoPath)), LIMITS.pathsPerCall),
   note: text(LIMITS.noteLength),
   /** Spans of time from the batch's own, since clocks differ. */
   heldForMs: z.number(),
@@ -73,13 +70,9 @@ export const SHARED_PARTICIPANT = z.object({ name: author, host: z.optional(text
 
 const SHARED_ROSTER = z.object({
   participants: list(SHARED_PARTICIPANT, SYNC_LIMITS.participantsPerCheckout),
-  claims: list(SHARED_CLAIM, SYNC_LIMITS.claimedPathsPerCheckout).check(
-    z.refine(
-      (claims) =>
-        claims.reduce((sum, { paths }) => sum + paths.length, 0) <=
-        SYNC_LIMITS.claimedPathsPerCheckout,
-    ),
-  ),
+  claims: z
+    .array(SHARED_CLAIM)
+    .check(z.refine((claims) => JSON.stringify(claims).length <= SYNC_LIMITS.claimsLength)),
 });
 
 export const SHARED_ENTRY = z.object({

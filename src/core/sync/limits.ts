@@ -10,5 +10,6 @@ export const SYNC_LIMITS = {
   fileBytesPerBatch: 200 * MB,
   textLength: 64 * 1024,
   participantsPerCheckout: 100,
-  claimedPathsPerCheckout: 2000,
+  /** The paths and notes of one checkout's claims. Every claim here reads those of all. */
+  claimsLength: 128 * 1024,
 } as const;

@@ -24,6 +24,7 @@ import type { Run } from './run';
 /** Renewals are not sent one by one. A roster with anyone in it is sent again this often. */
 const RESEND_MS = 30 * MINUTE;
 const PRESENCE_MS = HOUR;
+const MOST_PATHS_PER_CLAIM = 1000;
 const NOBODY: SharedRoster = { participants: [], claims: [] };
 
 /** This checkout's roster, if the others need it anew. */
@@ -50,18 +51,19 @@ async function ownRoster({ scope }: Run): Promise<SharedRoster> {
     .slice(0, SYNC_LIMITS.participantsPerCheckout);
 
   const claims: SharedRoster['claims'] = [];
-  let room: number = SYNC_LIMITS.claimedPathsPerCheckout;
+  let room = SYNC_LIMITS.claimsLength - '[]'.length;
   for (const { agent, paths, note, since, expires } of roster.claims) {
     const { data: claim } = SHARED_CLAIM.safeParse({
       agent,
-      paths: paths.slice(0, room),
+      paths: paths.slice(0, MOST_PATHS_PER_CLAIM),
       note: (await findSecret(note)) === undefined ? clip(note, LIMITS.noteLength) : '',
       heldForMs: state.now - since,
       lastsMs: Math.min(expires - state.now, LONGEST_ROSTER_LIFE_MS),
     });
-    if (!claim || room === 0) continue;
+    const length = `${JSON.stringify(claim)},`.length;
+    if (!claim || length > room) continue;
     claims.push(claim);
-    room -= claim.paths.length;
+    room -= length;
   }
   return { participants, claims };
 }
