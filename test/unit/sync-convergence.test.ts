@@ -184,13 +184,19 @@ test('every checkout reaches the same memory, which holds every edit', async () 
 });
 
 test.each([
-  ['a live conversation', { silenceMs: 5000 }, 1000],
+  ['a live conversation', { sinceTalkMs: 5000 }, 1000],
+  ['a wait among news', { isAnyoneWaiting: true, sinceNewsMs: 5000 }, 2000],
   ['a waiting agent', { isAnyoneWaiting: true }, 5000],
-  ['recent talk', { silenceMs: 300_000 }, 15_000],
+  ["others' talk", { sinceNewsMs: 5000 }, 15_000],
   ['silence', {}, 60_000],
-  ['a short outage', { silenceMs: 0, failures: 3 }, 8000],
-  ['a long outage', { silenceMs: 0, failures: 5000 }, 300_000],
+  ['a short outage', { sinceTalkMs: 0, failures: 3 }, 8000],
+  ['a long outage', { sinceTalkMs: 0, failures: 5000 }, 300_000],
 ])('paces its polls in %s', (_name, situation, interval) => {
-  const quiet = { silenceMs: Infinity, isAnyoneWaiting: false, failures: 0 };
+  const quiet = {
+    sinceTalkMs: Infinity,
+    sinceNewsMs: Infinity,
+    isAnyoneWaiting: false,
+    failures: 0,
+  };
   expect(pollInterval({ ...quiet, ...situation })).toBe(interval);
 });

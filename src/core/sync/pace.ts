@@ -7,7 +7,9 @@ const LONGEST_RETRY_MS = 5 * MINUTE;
 
 export interface Situation {
   /** Since this checkout last took part in a conversation. */
-  silenceMs: number;
+  sinceTalkMs: number;
+  /** Since it last sent or received any event. */
+  sinceNewsMs: number;
   /** An agent here is blocked in `wait`. */
   isAnyoneWaiting: boolean;
   /** Exchanges that have failed in a row. */
@@ -15,9 +17,10 @@ export interface Situation {
 }
 
 /** The time from one poll to the next. */
-export function pollInterval({ silenceMs, isAnyoneWaiting, failures }: Situation): number {
+export function pollInterval(situation: Situation): number {
+  const { sinceTalkMs, sinceNewsMs, isAnyoneWaiting, failures } = situation;
   if (failures > 0) return Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LONGEST_RETRY_MS);
-  if (silenceMs < LIVE_MS) return SECOND;
-  if (isAnyoneWaiting) return 5 * SECOND;
-  return silenceMs < WARM_MS ? 15 * SECOND : MINUTE;
+  if (sinceTalkMs < LIVE_MS) return SECOND;
+  if (isAnyoneWaiting) return (sinceNewsMs < LIVE_MS ? 2 : 5) * SECOND;
+  return sinceNewsMs < WARM_MS ? 15 * SECOND : MINUTE;
 }

@@ -54,6 +54,8 @@ export interface Progress {
   lastFetch?: number;
   /** When this checkout last took part in a conversation. */
   lastTalk?: number;
+  /** When it last sent or received any event. */
+  lastNews?: number;
   commitsSincePacking: number;
   problem?: SyncProblem;
 }

@@ -20,6 +20,8 @@ export interface Proposal {
   /** The name to join under. A number is added if another checkout has it. */
   person: string;
   kinds: SyncKind[];
+  /** It has joined at this address before. */
+  isResuming: boolean;
   /** Sync is on, and nothing would leave that the person has not agreed to. */
   isAgreed: boolean;
 }
@@ -46,7 +48,7 @@ export async function propose(repo: Repo, wishes: SyncWishes): Promise<Proposal>
   const person = kept?.person ?? wishes.name ?? fromGit ?? 'teammate';
   const isAgreed =
     consent?.address === address && kinds.every((kind) => consent.kinds.includes(kind));
-  return { remote, address, remotes, person, kinds, isAgreed };
+  return { remote, address, remotes, person, kinds, isResuming: kept !== undefined, isAgreed };
 }
 
 function noRemote(wanted: string | undefined, remotes: string[]): PairError {
@@ -72,17 +74,19 @@ function checkName(name: string, kept: string | undefined): void {
   );
 }
 
-export function disclosureOf({ remote, address, person, kinds }: Proposal): string {
+export function disclosureOf({ remote, address, person, kinds, isResuming }: Proposal): string {
   const lineOf = (kind: SyncKind) => `  ${kind}: ${SYNC_KINDS[kind].holds}`;
   const off = ALL_KINDS.filter((kind) => !kinds.includes(kind));
   return [
-    `Sync will push to ${word(remote)} (${oneLine(address)}), under ${REF_PREFIX}${person}.`,
+    `Sync will push to ${word(remote)} (${oneLine(address)}), under ${REF_PREFIX}${person}${isResuming ? '' : ', or with a number if that is taken'}.`,
     '',
     'From now on, this leaves the machine, with the e-mail address that git has for you:',
     ...(kinds.length > 0 ? kinds.map(lineOf) : ['  nothing but that you have joined']),
     ...(off.length > 0 ? ['This stays, unless you switch it on:', ...off.map(lineOf)] : []),
-    'The journal, prompts, working files and the board from before now never leave.',
-    'Only the bare moves made since on tasks that were shared earlier follow, without their text.',
+    'The journal, prompts, working files and whatever was posted while sync was off never leave.',
+    ...(isResuming
+      ? ['If a shared task moved on meanwhile, its bare steps follow, without their text.']
+      : []),
     '',
     'Whoever can read the remote can read all of it, and what was pushed cannot be taken back.',
     'Whoever can push to the remote can forge it, and so send your agents messages under any name.',

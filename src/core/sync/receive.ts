@@ -155,6 +155,7 @@ class HistoryReader {
       storeRoster(run, peer.person, lastWithRoster.roster, lastWithRoster.time);
     }
     if (arrivals.some(({ draft }) => isTalk(draft))) progress.lastTalk = scope.now();
+    if (arrivals.length > 0) progress.lastNews = scope.now();
     if (read !== peer.read) peer.lastHeard = scope.now();
     peer.read = read;
     this.count += arrivals.length;

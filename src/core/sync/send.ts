@@ -33,7 +33,9 @@ export async function recordNews(run: Run, rosterGapMs = 0): Promise<Recorded> {
     if (events.length > 0 || (due && mayResend)) {
       await append(run, { events, roster: due?.roster }, files);
       if (due) progress.sentRoster = { digest: due.digest, at: scope.now() };
-      if (events.length > 0) progress.lastTalk = scope.now();
+      if (events.length > 0) progress.lastNews = scope.now();
+      if (events.some((event) => expectsReply(event, progress.person)))
+        progress.lastTalk = scope.now();
       due = undefined;
     }
     const hasMoved = gathered.reached.cursor !== progress.cursor;
@@ -52,6 +54,12 @@ export async function recordNews(run: Run, rosterGapMs = 0): Promise<Recorded> {
     });
   }
   return { count, isRosterHeld: due !== undefined };
+}
+
+/** Agents post many notes that nobody answers, and those must not keep a whole team polling. */
+function expectsReply({ to, kind, text }: SharedEvent, person: string): boolean {
+  if (to !== undefined) return !to.endsWith(`@${person}`);
+  return kind === 'question' || text.includes('@');
 }
 
 async function append(

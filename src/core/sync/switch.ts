@@ -71,7 +71,10 @@ async function resumeOrJoin(scope: Scope, route: Route, proposal: Proposal): Pro
     if (earlier?.pushed && heads.get(earlier.person) === earlier.pushed) return earlier;
     const person = firstFreeName(proposal.person, (name) => heads.has(name));
     try {
-      return await joinAs(scope, route, person);
+      const joined = await joinAs(scope, route, person);
+      // A task of one remote's team is none of another's business.
+      const isElsewhere = stored !== undefined && stored.address !== proposal.address;
+      return { ...joined, privateTasks: tasksSoFar(scope, { withRemote: isElsewhere }) };
     } catch (error) {
       const isTaken = error instanceof TransferError && error.reason === 'rewritten';
       if (!isTaken || attempt === MOST_ATTEMPTS_TO_JOIN) throw error;
@@ -93,7 +96,6 @@ async function joinAs(scope: Scope, route: Route, person: string): Promise<Progr
   if (ledger.size > 0) await writeLedger(folders, ledger);
 
   const end = boardEnd(scope);
-  const ownTasks = readFolds(repo).tasks.filter(({ creator }) => !creator.includes('@'));
   return {
     key,
     root: repo.root,
@@ -103,10 +105,15 @@ async function joinAs(scope: Scope, route: Route, person: string): Promise<Progr
     ...tip,
     pushed: tip.head,
     ...end,
-    privateTasks: ownTasks.map(({ id }) => id),
+    privateTasks: [],
     peers: [],
     commitsSincePacking: 0,
   };
+}
+
+function tasksSoFar({ repo }: Scope, { withRemote }: { withRemote: boolean }): string[] {
+  const tasks = readFolds(repo).tasks.filter(({ creator }) => withRemote || !creator.includes('@'));
+  return tasks.map(({ id }) => id);
 }
 
 function boardEnd(scope: Scope): Pick<Progress, 'cursor' | 'passed'> {

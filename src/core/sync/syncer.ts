@@ -99,8 +99,10 @@ export class Syncer {
   private untilPoll(): number {
     const { scope, failures } = this;
     const { participants, now } = readState(scope);
+    const { lastTalk = 0, lastNews = 0 } = readSync(scope.repo)?.progress ?? {};
     const interval = pollInterval({
-      silenceMs: Math.abs(now - (readSync(scope.repo)?.progress.lastTalk ?? 0)),
+      sinceTalkMs: Math.abs(now - lastTalk),
+      sinceNewsMs: Math.abs(now - lastNews),
       isAnyoneWaiting: participants.some(({ waiting }) => isLive(waiting, now)),
       failures,
     });

@@ -16,7 +16,12 @@ export async function confirmAtTerminal(
 ): Promise<boolean | undefined> {
   if (context.surface !== 'cli' || !context.caller.isPerson) return undefined;
   const { createInterface } = await import('node:readline');
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // Out of raw mode, the terminal itself edits the line and reports the end of input.
+  const terminal = createInterface({
+    input: process.stdin,
+    output: process.stderr,
+    terminal: false,
+  });
   process.stderr.write(`${text}\n\n`);
   const answer = await new Promise<string>((resolve) => {
     terminal.on('close', () => resolve('')).question('Turn sync on? [y/N] ', resolve);
