@@ -84,10 +84,7 @@ describe.concurrent('sync', () => {
     const unconfirmed = await one.run(['sync', 'on']);
     expect(unconfirmed.status).toBe(1);
     expect(unconfirmed.stdout).toMatch(/refs\/pair\/one.*can read.*can forge.*--yes/s);
-    for (const env of [
-      { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'a' },
-      { CODEX_SESSION_ID: 'a' },
-    ]) {
+    for (const env of [{ CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'a' }, { CURSOR_AGENT: '1' }]) {
       const { stderr } = await one.run(['sync', 'on', '--yes'], { env });
       expect(stderr).toContain('Only the person');
     }
@@ -259,7 +256,11 @@ describe.concurrent('sync', () => {
     const [one] = await hosted.joined(['one']);
     await one.as('claude', 'say', 'kept');
     hosted.host.login = 'me:sesame';
-    expect((await one.result(['sync'])).problem.code).toBe('credentials');
+    const askpass = join(one.base, 'askpass');
+    writeFileSync(askpass, '#!/bin/sh\ntouch "$0.asked"\n', { mode: 0o755 });
+    const env = { GIT_ASKPASS: askpass, CODEX_SESSION_ID: 'an agent' };
+    expect((await one.run(['sync'], { env })).stdout).toContain('refused the credentials');
+    expect(existsSync(`${askpass}.asked`)).toBe(false);
     one.git('config', 'credential.helper', '!printf "username=me\\npassword=sesame\\n" #');
 
     const hook = join(hosted.path, 'hooks', 'pre-receive');

@@ -33,9 +33,6 @@ export async function recordNews(run: Run, rosterGapMs = 0): Promise<Recorded> {
     if (events.length > 0 || (due && mayResend)) {
       await append(run, { events, roster: due?.roster }, files);
       if (due) progress.sentRoster = { digest: due.digest, at: scope.now() };
-      if (events.length > 0) progress.lastNews = scope.now();
-      if (events.some((event) => expectsReply(event, progress.person)))
-        progress.lastTalk = scope.now();
       due = undefined;
     }
     const hasMoved = gathered.reached.cursor !== progress.cursor;
@@ -64,12 +61,15 @@ function expectsReply({ to, kind, text }: SharedEvent, person: string): boolean 
 
 async function append(
   { route, progress, scope }: Run,
-  content: Omit<Batch, 'format' | 'time'>,
+  content: Pick<Batch, 'roster' | 'memory'> & { events?: SharedEvent[] },
   files?: Map<string, Buffer>,
 ): Promise<void> {
   const batch = { time: scope.now(), ...content };
   Object.assign(progress, await commitBatch(route, progress, batch, files));
   progress.commitsSincePacking++;
+  const { events = [] } = content;
+  if (events.length > 0) progress.lastNews = batch.time;
+  if (events.some((event) => expectsReply(event, progress.person))) progress.lastTalk = batch.time;
 }
 
 /** The next batch of events, and where the board then stands. */
