@@ -104,3 +104,23 @@ test('a shell that shows no session is told it by the hook before its command', 
   expect(claimAs('two', 'y')).toContain('as cursor-2.');
   expect(claimAs('one', 'z')).toContain('as cursor.');
 });
+
+test('the waking hook exits with 2 for a message, but not when headless or when wakes lead nowhere', () => {
+  const scratch = scratchRepo(FILES);
+  const start = recorded(scratch, 'claude', 'SessionStart.clear');
+  hook(scratch, 'claude', start);
+  scratch.json(['say', 'Secret plan', '--kind', 'question', '--to', 'claude', '--agent', 'peer']);
+  const wake = (payload, CLAUDE_CODE_ENTRYPOINT = 'cli') =>
+    scratch.pair(['hook', 'claude', '--wake'], {
+      input: JSON.stringify(payload),
+      env: { CLAUDE_CODE_ENTRYPOINT },
+    });
+
+  expect(wake(start, 'sdk-cli')).toEqual({ status: 0, stdout: '', stderr: '' });
+  const { status, stderr } = wake(start);
+  expect(status).toBe(2);
+  expect(stderr).not.toContain('Secret plan');
+
+  expect(wake({ ...start, hook_event_name: 'UserPromptSubmit', prompt: stderr }).status).toBe(0);
+  expect(scratch.pair(['doctor']).stdout).toContain('Reconnect it');
+});

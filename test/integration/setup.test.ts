@@ -11,7 +11,8 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { repointLauncher } from '../../src/hosts/setup/launcher-file';
 import { mcpAgent, SOME_FILES, scratchRepo } from '../support/fixtures';
 import { PAIR_BIN } from '../support/scratch.mjs';
 
@@ -216,6 +217,25 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     expect(outcomes('--link')).toEqual(['present', 'taken', 'present']);
     expect(outcomes('--unlink')).toEqual(['unlinked', 'taken', 'unlinked']);
     expect(outcomes('--unlink')).toEqual(['absent', 'taken', 'absent']);
+  });
+
+  test('after an upgrade the launcher is pointed at the new copy, but never at an older one', async () => {
+    const scratch = bareMachine();
+    const launcher = join(scratch.home, LAUNCHER);
+    vi.stubEnv('HOME', scratch.home);
+    onTestFinished(() => vi.unstubAllEnvs());
+    expect(await repointLauncher()).toBe(false);
+
+    scratch.json(['setup', 'codex']);
+    const written = readFileSync(launcher, 'utf8');
+    const repoints = (from, to) => {
+      writeFileSync(launcher, written.replaceAll(from, to));
+      return repointLauncher();
+    };
+    expect(await repoints(/"version":"[^"]*"/g, '"version":"99.0.0"')).toBe(false);
+    expect(await repoints(/"version":"[^"]*"/g, '"version":"0.0.1"')).toBe(true);
+    expect(await repoints(PAIR_BIN, '/gone/pair.js')).toBe(true);
+    expect(readFileSync(launcher, 'utf8')).not.toContain('/gone');
   });
 
   test('once Pair is uninstalled, hooks and the server pass in silence', async () => {

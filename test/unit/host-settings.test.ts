@@ -29,6 +29,7 @@ test.each([
   ],
   ['a.toml', 'mcp_servers = { a = { command = "x" } }\n'],
   ['a.toml', '# only a comment\n'],
+  ['a.toml', 'model = "x" # no line end'],
 ])('%s %j is given back byte for byte', (path, text) => {
   const entries = path.endsWith('.toml') ? [SERVER] : [HOOK, SERVER];
   const wired = edit(path, text, withEntries, entries);

@@ -79,7 +79,7 @@ export function hookEntries(adapter: HookAdapter, itemFor: (slot: HookSlot) => u
   });
 }
 
-export function callsPair(value: unknown): boolean {
+function callsPair(value: unknown): boolean {
   const text = JSON.stringify(value);
   return NAMES_LAUNCHER.test(text) || text.includes(`"${HOOK_TOOL}"`);
 }

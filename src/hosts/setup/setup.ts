@@ -1,6 +1,5 @@
 // A bundle of its own, which keeps the settings parsers out of what each hook loads.
 export { applySetup, planSetup } from './apply';
 export { diagnose } from './diagnose';
-export { repointLauncher } from './launcher-file';
 export { linkSkill, skillReportText, unlinkSkill } from './skill';
 export { diagnosisText, setupText } from './text';

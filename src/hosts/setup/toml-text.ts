@@ -22,11 +22,13 @@ export function parseToml(text: string): JsonObject {
  * may put it under the file's first comment, and later remove that comment with it.
  */
 export function patchToml(text: string, wanted: JsonObject, newline: string): string {
-  const rest = text.replace(TABLE, '');
+  const isUnterminated = text !== '' && !text.endsWith('\n');
+  const rest = (isUnterminated ? text + newline : text).replace(TABLE, '');
   const server = valueAt(wanted, SERVER);
-  const gap = rest === '' ? '' : newline.repeat(rest.endsWith('\n') ? 1 : 2);
-  const table = isObject(server) ? `${HEADER}\n${stringify(server).trimEnd()}\n` : undefined;
-  const plain = table === undefined ? rest : rest + gap + table.replaceAll('\n', newline);
+  const gap = rest === '' ? '' : '\n';
+  const table = isObject(server) ? `${gap}${HEADER}\n${stringify(server).trimEnd()}\n` : '';
+  const whole = rest + table.replaceAll('\n', newline);
+  const plain = isUnterminated ? whole.replace(/\r?\n$/, '') : whole;
   return means(plain, wanted) ? plain : patch(text, wanted);
 }
 

@@ -34,7 +34,7 @@ export class Agent {
     };
     const Console = isInteractive ? Terminal : Pipes;
     this.console = new Console([programOf(this.host), ...args], options);
-    if (isInteractive) await this.#driver.becomeReady(this.console);
+    if (isInteractive) await this.#driver.becomeReady?.(this.console, this.stage);
     if (prompt === null) return undefined;
     if (isInteractive || this.#driver.promptLine) return this.prompt(prompt);
     this.console.endInput();

@@ -101,9 +101,11 @@ const codex = {
           prompt,
         ],
   /** Takes the step that setup leaves to the user. */
-  async becomeReady(terminal) {
-    await terminal.sees('Trust all and continue');
-    await terminal.choose('2. Trust all and continue');
+  async becomeReady(terminal, scratch) {
+    const isReviewed = readFileSync(join(scratch.home, '.codex/config.toml'), 'utf8').includes(
+      'trusted_hash',
+    );
+    if (!isReviewed) await terminal.choose('2. Trust all and continue');
     await terminal.sees('Ask Codex to do anything');
   },
   /** The daemon that a terminal session starts, whose own stop command waits a minute for a turn. */
@@ -164,7 +166,8 @@ const copilot = {
     COPILOT_OFFLINE: 'true',
     COPILOT_AUTO_UPDATE: 'false',
   }),
-  args: ({ prompt, resume }) => ['-p', prompt, ...(resume ? ['--continue'] : [])],
+  args: ({ prompt, resume, isInteractive }) =>
+    isInteractive ? [] : ['-p', prompt, ...(resume ? ['--continue'] : [])],
   edit: (path, old_str, new_str) => ({ tool: 'edit', input: { path, old_str, new_str } }),
   write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it.' } }),
