@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { existsSync, linkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchRepo } from '../support/fixtures';
@@ -153,4 +153,17 @@ describe('--wait', () => {
     scratch.json(as('c', 'release'));
     expect((await b.done).status).toBe(0);
   });
+});
+
+test('letter case is ignored exactly where the file system ignores it', () => {
+  const scratch = scratchRepo();
+  scratch.git('worktree', 'add', '-q', '../linked');
+  const cwd = join(scratch.base, 'linked');
+  const isGranted = (agent, path) => scratch.pair(as(agent, 'claim', path), { cwd }).status === 0;
+  const ignoresCase = existsSync(join(cwd, '.GIT'));
+  expect([isGranted('a', 'src'), isGranted('b', 'SRC/a.ts')]).toEqual([true, !ignoresCase]);
+
+  // A second name for `.git` is how such a file system looks to Pair.
+  if (!ignoresCase) linkSync(join(cwd, '.git'), join(cwd, '.GIT'));
+  expect(isGranted('c', 'Src/b.ts')).toBe(false);
 });

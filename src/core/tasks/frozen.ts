@@ -29,7 +29,11 @@ async function readWork(scope: Scope, author: string): Promise<Work> {
   const isGuarded = [author, ...aliases].some((name) => participantNamed(state, name)?.lastHook);
   if (own.files.length > 0 || isGuarded) return { ...own, isOwn: true };
 
-  const all = await readDiff(scope.repo, { paths: [], staged: false, maxBytes: LIMITS.attachmentBytes });
+  const all = await readDiff(scope.repo, {
+    paths: [],
+    staged: false,
+    maxBytes: LIMITS.attachmentBytes,
+  });
   return { ...all, hash: sha256(all.patch), isOwn: false };
 }
 
