@@ -1,6 +1,7 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect } from 'vitest';
+import { PAIR_BIN } from '../support/scratch.mjs';
 import {
   agentAtWork,
   bareStage,
@@ -88,13 +89,22 @@ describe.each(HOST_NAMES)('%s', (host) => {
     expect(names(stage)).toEqual(['holder', 'tidier']);
   });
 
-  test('works on with shared wiring, and when the launcher is gone', async () => {
+  test('works with shared wiring, and goes on once Pair and then its launcher are gone', async () => {
     const stage = bareStage([host]).setUp(['--shared']);
     const agent = await agentAtWork(stage, host);
     expect(linesBy(stage, host)).toContain("+  return 'by A';");
     await agent.kill();
 
-    rmSync(join(stage.home, '.local/share/pair'), { recursive: true });
+    const launcher = join(stage.home, '.local/share/pair/bin/pair');
+    writeFileSync(launcher, readFileSync(launcher, 'utf8').replaceAll(PAIR_BIN, '/gone/pair.js'));
+    const undisturbed = await stage.agent(host);
+    expect(await undisturbed.shell('expr 600 + 42')).toContain('642');
+    await undisturbed.quit();
+    expect(undisturbed.console.screen()).not.toMatch(
+      /hook.{0,30}(error|failed)|"status":"failed"|MCP issues/i,
+    );
+
+    rmSync(launcher);
     const unguarded = await stage.agent(host);
     await unguarded.edit('src/b.js', 'export const b = 1;', 'export const b = 2;');
     expect(stage.read('src/b.js')).toContain('2');
