@@ -11,12 +11,16 @@ interface Target extends Installation {
   version: string;
 }
 
-/** Keeps a host's in-process hooks and its list of servers free of errors. */
+/**
+ * Keeps a host's in-process hooks and its list of servers free of errors. Gemini CLI complains of
+ * a server that offers nothing, and a prompt costs no context.
+ */
 const EMPTY_SERVER = String.raw`while IFS= read -r line; do
     id=$(printf '%s\n' "$line" | sed -nE 's/.*[{,]"id": ?("[^"]*"|[0-9]+).*/\1/p')
     case $line in
-    *'"method":"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"pair","version":"0"}}' ;;
+    *'"method":"initialize"'*) reply='"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{},"prompts":{}},"serverInfo":{"name":"pair","version":"0"}}' ;;
     *'"method":"tools/list"'*) reply='"result":{"tools":[]}' ;;
+    *'"method":"prompts/list"'*) reply='"result":{"prompts":[{"name":"pair-is-uninstalled"}]}' ;;
     *'"method":"tools/call"'*) reply='"result":{"content":[{"type":"text","text":"{}"}]}' ;;
     *) reply='"error":{"code":-32601,"message":"Pair is not installed."}' ;;
     esac
