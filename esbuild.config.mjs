@@ -14,6 +14,7 @@ const PROGRAMS = {
   extension: 'src/editor/extension.ts',
   setup: 'src/hosts/setup/setup.ts',
   worker: 'src/live/journal/worker.ts',
+  'team-worker': 'src/editor/team/background/worker.ts',
 };
 
 /**

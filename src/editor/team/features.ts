@@ -1,4 +1,47 @@
-import type { Feature } from '../pair';
+import { l10n } from 'vscode';
+import { setTranslations } from '../../webview/l10n';
+import type { Feature, Pair } from '../pair';
+import { Agenda } from './agenda';
+import { Background } from './background/thread';
+import { decisionFeatures } from './decisions';
+import { addingCommands } from './memory/add';
+import { Library } from './memory/library';
+import { memoryLinks } from './memory/links';
+import { searchCommand } from './memory/search';
+import { upkeepCommands } from './memory/upkeep';
+import { memoryView } from './memory/view';
+import { remoteClaimWarning } from './remote-claims';
+import { syncFeatures } from './sync';
+import { taskCommands } from './tasks/commands';
+import { taskDocuments } from './tasks/documents';
+import { reopenCommand } from './tasks/reopen';
+import { startCommands } from './tasks/start';
+import { Terminals } from './tasks/terminals';
+import { taskToasts } from './tasks/toasts';
+import { tasksView } from './tasks/view';
 
-/** Decisions, tasks, memory and sync. */
-export const TEAM_FEATURES: Feature[] = [];
+function decisionsTasksAndMemory(pair: Pair): void {
+  // The words that the editor shares with the dashboard go through the page's `t`.
+  setTranslations(l10n.bundle ?? {});
+  // Two threads, so that a task never waits for memory's index.
+  const forTasks = new Background(pair);
+  const forMemory = new Background(pair);
+  const agenda = new Agenda(pair);
+  const terminals = new Terminals(pair, forTasks);
+  const library = new Library(pair, forMemory);
+
+  decisionFeatures(pair, agenda, forMemory);
+  tasksView(pair, agenda, forTasks);
+  taskCommands(pair);
+  taskDocuments(pair, agenda);
+  taskToasts(pair, agenda);
+  startCommands(pair, terminals);
+  reopenCommand(pair, terminals);
+  memoryView(pair, library);
+  searchCommand(pair, library);
+  addingCommands(pair, library);
+  upkeepCommands(pair, library);
+  memoryLinks(pair, library);
+}
+
+export const TEAM_FEATURES: Feature[] = [decisionsTasksAndMemory, syncFeatures, remoteClaimWarning];

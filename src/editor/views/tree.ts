@@ -48,7 +48,7 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
     repositories.onDidChangeList(redraw),
     repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
   );
-  return view;
+  return Object.assign(view, { redraw });
 }
 
 function group(repository: Repository, rows: TreeNode[]): TreeNode {

@@ -18,8 +18,10 @@ export const diff = defineOperation({
         entry.step.type === 'ask' && entry.step.diff && (event ?? entry.event) === entry.event,
     );
     const frozen = review?.attachments?.findLast(({ name }) => name.endsWith('.diff'));
-    if (!frozen) throw new PairError('not-found', 'That task has no frozen diff in this checkout.');
-    return { patch: new TextDecoder().decode(readAttachment(repo, frozen)) };
+    if (!review || !frozen)
+      throw new PairError('not-found', 'That task has no frozen diff in this checkout.');
+    const patch = new TextDecoder().decode(readAttachment(repo, frozen));
+    return { event: review.event, round: review.round, patch };
   },
 
   render: ({ patch }) => safeLines(patch.replace(/\n$/, '')).join('\n') || 'The diff is empty.',

@@ -5,6 +5,7 @@ export const TASK_OPERATIONS = {
   'task fail': async () => (await import('./steps')).fail,
   'task swap': async () => (await import('./steps')).swap,
   'task show': async () => (await import('./views')).show,
+  'task diff': async () => (await import('./diff')).diff,
   'task list': async () => (await import('./views')).list,
   'task archive': async () => (await import('./steps')).archive,
   'task clear': async () => (await import('./steps')).clear,

@@ -27,7 +27,7 @@ export function DiffDialog({ path, onClose }: { path: string; onClose(): void })
   );
 }
 
-function patchLines(patch: string) {
+export function patchLines(patch: string) {
   let isHeader = true;
   return safeLines(patch.replace(/\n$/, '')).map((line, index) => {
     if (line.startsWith('diff ')) isHeader = true;

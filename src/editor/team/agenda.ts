@@ -1,0 +1,74 @@
+import { EventEmitter } from 'vscode';
+import { type OpenDecision, openDecisions } from '../../core/decisions/open';
+import { readFolds } from '../../core/folds/read';
+import type { TaskSummary } from '../../core/tasks/task';
+import { MINUTE } from '../../core/text/format';
+import { coalesced } from '../../live/coalesced';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { perRepository, setContext } from './common';
+
+const SETTLE_MS = 50;
+
+export interface Items {
+  decisions: OpenDecision[];
+  tasks: TaskSummary[];
+}
+
+/** The open decisions and the tasks of each repository, kept current. */
+export class Agenda {
+  private readonly changes = new EventEmitter<{ repository: Repository; before?: Items }>();
+  /** `before` is absent for the first reading, and when the repository has closed. */
+  readonly onDidChange = this.changes.event;
+  private readonly items = new Map<Repository, Items>();
+
+  constructor(pair: Pair) {
+    pair.own(this.changes);
+    perRepository(pair, (repository) => {
+      const read = coalesced(async () => {
+        if (pair.repositories.all.includes(repository)) this.read(repository);
+      }, SETTLE_MS);
+      const readSoon = () => pair.inBackground(read);
+      const listener = repository.onChange((topic) => topic === 'board' && readSoon());
+      // The guard's asks lapse with no event.
+      const timer = setInterval(
+        () => this.of(repository).decisions.length > 0 && readSoon(),
+        MINUTE,
+      );
+      readSoon();
+      return {
+        dispose: () => {
+          listener.dispose();
+          clearInterval(timer);
+          this.items.delete(repository);
+          this.announce(repository);
+        },
+      };
+    });
+  }
+
+  of(repository: Repository): Items {
+    return this.items.get(repository) ?? { decisions: [], tasks: [] };
+  }
+
+  get waitingCount(): number {
+    const all = [...this.items.values()].flatMap(({ decisions }) => decisions);
+    return all.filter(({ needsYou }) => needsYou).length;
+  }
+
+  private read(repository: Repository): void {
+    const folds = readFolds(repository.repo);
+    const now = { decisions: openDecisions(folds, Date.now()), tasks: folds.tasks };
+    const before = this.items.get(repository);
+    if (JSON.stringify(now) === JSON.stringify(before)) return;
+    this.items.set(repository, now);
+    this.announce(repository, before);
+  }
+
+  private announce(repository: Repository, before?: Items): void {
+    const hasTasks = [...this.items.values()].some(({ tasks }) => tasks.length > 0);
+    setContext('pair.hasTasks', hasTasks);
+    setContext('pair.hasDecisions', this.waitingCount > 0);
+    this.changes.fire({ repository, before });
+  }
+}

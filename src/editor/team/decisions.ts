@@ -1,0 +1,139 @@
+import { l10n, type TreeItem, window, workspace } from 'vscode';
+import type { OpenDecision } from '../../core/decisions/open';
+import { asString } from '../../core/json';
+import { someOf } from '../../core/text/format';
+import { safeLines } from '../../core/text/safe';
+import {
+  choiceLabel,
+  DECISION_ICONS,
+  decisionTitle,
+  takesWords,
+  takesWordsAlone,
+} from '../../webview/team/decision-words';
+import { takeForThisWindow } from '../once';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { inert, shownName } from '../text';
+import { registerTree, type TreeNode } from '../views/tree';
+import type { Agenda } from './agenda';
+import type { Background } from './background/thread';
+import { askUntilTaken, iconOf } from './common';
+
+interface Selected {
+  repository: Repository;
+  decision: OpenDecision;
+}
+
+export function decisionFeatures(pair: Pair, agenda: Agenda, forMemory: Background): void {
+  const view = registerTree(pair, {
+    id: 'pair.needsYou',
+    topics: [],
+    roots: (repository) =>
+      agenda
+        .of(repository)
+        .decisions.filter(({ needsYou }) => needsYou)
+        .map((decision) => decisionNode({ repository, decision })),
+  });
+
+  pair.own(
+    agenda.onDidChange(({ repository, before }) => {
+      const value = agenda.waitingCount;
+      const tooltip =
+        value === 1 ? l10n.t('1 decision needs you') : l10n.t('{0} decisions need you', value);
+      view.badge = { value, tooltip };
+      void view.redraw();
+      const isNew = ({ id }: OpenDecision) => before?.decisions.every((each) => each.id !== id);
+      pair.inBackground(() => toast(repository, agenda.of(repository).decisions.filter(isNew)));
+    }),
+  );
+
+  pair.command('pair.answerDecision', async (given?: Partial<Selected>) => {
+    const selected = given?.decision ? (given as Selected) : await pickDecision(pair, agenda);
+    if (selected) await answer(selected);
+  });
+
+  async function answer({ repository, decision }: Selected): Promise<void> {
+    const { id, type } = decision;
+    const send = (choice?: string, text?: string) =>
+      // A proposal is worked out again from all of memory.
+      type === 'memory'
+        ? forMemory.perform(repository, 'decide', { id, choice })
+        : repository.perform('decide', { id, choice, text });
+
+    const title = titleOf(decision);
+    const choices = decision.choices.map((choice) => ({
+      title: choiceLabel(type, choice),
+      choice,
+    }));
+    const inWords = { title: l10n.t('Reply…'), choice: undefined };
+    const buttons = takesWords(decision) ? [...choices, inWords] : choices;
+    const options = { modal: true, detail: detailOf(decision) };
+    const chosen = await window.showInformationMessage(title, options, ...buttons);
+    if (!chosen) return;
+    if (chosen.choice) return void (await send(chosen.choice));
+
+    await askUntilTaken(pair, { title, prompt: inert(decision.text, 300) }, async (text) => {
+      if (takesWordsAlone(decision)) return send(undefined, text);
+      const items = choices.map((each) => ({ label: each.title, choice: each.choice }));
+      const picked = await window.showQuickPick(items, { title, ignoreFocusOut: true });
+      return picked !== undefined && send(picked.choice, text);
+    });
+  }
+
+  /** Messages and the guard have toasts of their own. These two stop agents without a word. */
+  async function toast(repository: Repository, raised: OpenDecision[]): Promise<void> {
+    if (workspace.getConfiguration('pair.notifications').get('messages') === 'off') return;
+    const stopping = raised.filter(({ type }) => type === 'escalation' || type === 'loop');
+    const keyOf = (each: OpenDecision) =>
+      JSON.stringify([repository.repo.root, each.id, each.type]);
+    const decision = (await takeForThisWindow(pair, stopping, keyOf)).at(-1);
+    if (!decision) return;
+    const message = `${titleOf(decision)}: ${inert(decision.text, 200)}`;
+    if (await window.showWarningMessage(message, l10n.t('Answer…'))) {
+      await pair.attempt(() => answer({ repository, decision }));
+    }
+  }
+}
+
+function titleOf({ type, agent }: OpenDecision): string {
+  return decisionTitle(type, shownName(agent));
+}
+
+/** All that the answer is about. The call is never cut, since all of it would be allowed. */
+function detailOf({ text, about, refs }: OpenDecision): string {
+  const call = asString(about.call);
+  const parts = [text, call && l10n.t('The call: {0}', call), someOf(refs, 10)];
+  return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
+}
+
+function decisionNode(selected: Selected): TreeNode {
+  const { repository, decision } = selected;
+  const { id, type, text } = decision;
+  const item: TreeItem = {
+    id: JSON.stringify([repository.repo.root, id]),
+    label: titleOf(decision),
+    description: inert(text, 200),
+    tooltip: detailOf(decision),
+    iconPath: iconOf({ icon: DECISION_ICONS[type], tone: type === 'blocker' ? 'bad' : 'caution' }),
+    command: { command: 'pair.answerDecision', title: l10n.t('Answer'), arguments: [selected] },
+  };
+  return { repository, item };
+}
+
+/** Refusals come last: they wait for nobody. */
+async function pickDecision({ repositories }: Pair, agenda: Agenda): Promise<Selected | undefined> {
+  const items = repositories.all
+    .flatMap((repository) =>
+      agenda.of(repository).decisions.map((decision) => ({
+        label: `$(${DECISION_ICONS[decision.type]}) ${titleOf(decision)}`,
+        description: repositories.all.length > 1 ? inert(repository.name) : undefined,
+        detail: inert(decision.text, 300),
+        repository,
+        decision,
+      })),
+    )
+    .sort((a, b) => Number(b.decision.needsYou) - Number(a.decision.needsYou));
+  if (items.length === 0) return void window.showInformationMessage(l10n.t('Nothing needs you.'));
+  if (items.length === 1) return items[0];
+  return window.showQuickPick(items, { title: l10n.t('Needs You'), matchOnDetail: true });
+}

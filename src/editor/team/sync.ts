@@ -1,0 +1,174 @@
+import {
+  commands,
+  l10n,
+  ProgressLocation,
+  type QuickPickItem,
+  QuickPickItemKind,
+  window,
+} from 'vscode';
+import { readRemotes } from '../../core/git/remotes';
+import { watchPairFiles } from '../../core/store/watch';
+import { SYNC_STATUS_FILE } from '../../core/sync/files';
+import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
+import { type SyncStatus, syncStatus } from '../../core/sync/status';
+import { duration } from '../../core/text/format';
+import { coalesced } from '../../live/coalesced';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { inert } from '../text';
+import { Background } from './background/thread';
+import { perRepository, setContext } from './common';
+
+const CONFIRMATION_MS = 4000;
+
+export function syncFeatures(pair: Pair): void {
+  // An exchange may read all of memory, so it has a thread of its own.
+  const background = new Background(pair);
+  const syncing = new Set<Repository>();
+
+  function setSyncing(repository: Repository, isOn: boolean): void {
+    if (isOn === syncing.has(repository)) return;
+    if (isOn) syncing.add(repository);
+    else syncing.delete(repository);
+    setContext('pair.isSyncOn', syncing.size > 0);
+    pair.inBackground(() => background.run(repository, isOn ? 'keepSyncing' : 'stopSyncing'));
+  }
+
+  const followers = perRepository(pair, (repository) => {
+    const read = coalesced(async () => {
+      if (!followers.has(repository)) return;
+      const status = syncStatus(repository.context);
+      setSyncing(repository, status.isOn);
+    });
+    const update = () => pair.inBackground(read);
+    const watcher = watchPairFiles(repository.repo, [SYNC_STATUS_FILE], update);
+    update();
+    return {
+      dispose() {
+        watcher.close();
+        setSyncing(repository, false);
+      },
+    };
+  });
+
+  pair.repositoryCommand('pair.turnSyncOn', async ({ repository }) => {
+    const wishes = await askWishes(repository);
+    if (!wishes) return;
+    const turnOn = (yes?: true) =>
+      whileSyncing(() => background.perform(repository, 'sync on', { ...wishes, yes }));
+    const { isConfirmed, disclosure } = await turnOn();
+    if (!isConfirmed) {
+      const question = l10n.t('Sync this checkout with your team?');
+      const options = { modal: true, detail: disclosure };
+      if (!(await window.showWarningMessage(question, options, l10n.t('Turn Sync On')))) return;
+      await turnOn(true);
+    }
+    report(repository, l10n.t('Sync is on'));
+  });
+
+  pair.repositoryCommand('pair.turnSyncOff', async ({ repository }) => {
+    await background.perform(repository, 'sync off', {});
+    window.setStatusBarMessage(l10n.t('Sync is off'), CONFIRMATION_MS);
+  });
+
+  pair.repositoryCommand('pair.syncNow', ({ repository }) => exchange(repository));
+
+  async function exchange(repository: Repository, restore?: true): Promise<void> {
+    const { sent, received } = await whileSyncing(() =>
+      background.perform(repository, 'sync', { restore }),
+    );
+    report(repository, l10n.t('Sent {0}, received {1}', sent, received));
+  }
+
+  function report(repository: Repository, success: string): void {
+    const { problem } = syncStatus(repository.context);
+    if (!problem) return void window.setStatusBarMessage(success, CONFIRMATION_MS);
+    const remedies = problem.code === 'rewritten' ? [l10n.t('Overwrite That Ref')] : [];
+    void window
+      .showWarningMessage(inert(problem.message), ...remedies)
+      .then((chosen) => (chosen ? pair.attempt(() => exchange(repository, true)) : undefined));
+  }
+
+  pair.repositoryCommand('pair.showSyncStatus', async ({ repository }) => {
+    const status = syncStatus(repository.context);
+    const chosen = await window.showQuickPick(statusItems(status), {
+      title: summaryOf(status),
+      placeHolder: status.isOn ? lastExchangeOf(status) : undefined,
+    });
+    if (chosen?.command) await commands.executeCommand(chosen.command, { repository });
+  });
+}
+
+function whileSyncing<Result>(work: () => Promise<Result>): Thenable<Result> {
+  return window.withProgress({ location: ProgressLocation.Window, title: l10n.t('Syncing') }, work);
+}
+
+/** Undefined when the person backs out. */
+async function askWishes({ repo, context }: Repository) {
+  const title = l10n.t('Turn Sync On');
+  const status = syncStatus(context);
+  const remotes = Array.from(await readRemotes(repo), ([name, address]) => {
+    return { label: inert(name), description: inert(address), name };
+  }).sort((a, b) => Number(b.name === status.remote) - Number(a.name === status.remote));
+  const placeHolder = l10n.t('The remote that stores and relays');
+  const remote =
+    remotes.length > 1 ? await window.showQuickPick(remotes, { title, placeHolder }) : remotes[0];
+  // With no remote at all, the operation says what to do.
+  if (!remote) return remotes.length === 0 ? {} : undefined;
+
+  const items = ALL_KINDS.map((kind) => ({
+    label: kind,
+    description: SYNC_KINDS[kind].holds,
+    picked: status.isOn ? status.kinds.includes(kind) : SYNC_KINDS[kind].isOnByDefault,
+  }));
+  const chosen = await window.showQuickPick(items, {
+    title,
+    placeHolder: l10n.t('What may leave this machine'),
+    canPickMany: true,
+  });
+  if (!chosen) return undefined;
+  const switches = items.map((item) => [item.label, chosen.includes(item)] as const);
+  return { remote: remote.name, ...Object.fromEntries(switches) };
+}
+
+function summaryOf({ isOn, remote = '', person = '' }: SyncStatus): string {
+  if (!isOn) return l10n.t('Sync is off');
+  return l10n.t('Syncing through {0} as {1}', inert(remote), inert(person));
+}
+
+function lastExchangeOf({ lastExchange, hasUnsent }: SyncStatus): string {
+  if (lastExchange === undefined) return l10n.t('No exchange yet');
+  const age = duration(Date.now() - lastExchange);
+  return hasUnsent
+    ? l10n.t('Last exchange {0} ago. Some events wait to be sent.', age)
+    : l10n.t('Last exchange {0} ago', age);
+}
+
+function statusItems({
+  isOn,
+  kinds,
+  problem,
+  peers,
+}: SyncStatus): (QuickPickItem & { command?: string })[] {
+  if (!isOn) return [{ label: `$(cloud) ${l10n.t('Turn Sync On…')}`, command: 'pair.turnSyncOn' }];
+  const peerItems = peers.map(({ person, lastHeard, problem: fault }) => ({
+    label: `$(${fault ? 'warning' : 'account'}) ${inert(person)}`,
+    description: lastHeard ? l10n.t('heard {0} ago', duration(Date.now() - lastHeard)) : undefined,
+    detail: fault && inert(fault),
+  }));
+  return [
+    {
+      label: `$(${problem ? 'warning' : 'sync'}) ${l10n.t('Sync Now')}`,
+      detail: problem && inert(problem.message),
+      command: 'pair.syncNow',
+    },
+    {
+      label: `$(settings) ${l10n.t('Change What Is Sent…')}`,
+      description: kinds.join(', '),
+      command: 'pair.turnSyncOn',
+    },
+    { label: `$(circle-slash) ${l10n.t('Turn Sync Off')}`, command: 'pair.turnSyncOff' },
+    { label: l10n.t('Other checkouts'), kind: QuickPickItemKind.Separator },
+    ...peerItems,
+  ];
+}

@@ -1,0 +1,115 @@
+import { l10n, type Terminal, TerminalExitReason, window } from 'vscode';
+import { participantNamed } from '../../../core/participants/identify';
+import { isAnyPerson, type Participant } from '../../../core/participants/participant';
+import { isPresent } from '../../../core/participants/presence';
+import { observeState } from '../../../core/state/update';
+import { findTask } from '../../../core/tasks/find';
+import { pendingReview, type TaskSummary } from '../../../core/tasks/task';
+import { SECOND } from '../../../core/text/format';
+import type { Pair } from '../../pair';
+import type { Repository } from '../../repository';
+import { shownName } from '../../text';
+import { pickAgent } from './pick-agent';
+import { availablePrograms, type Program } from './programs';
+import { taskCommand } from './select';
+import type { Start, Terminals } from './terminals';
+
+/** A host that fails this soon after it was told to resume has not found the conversation. */
+const RESUME_MS = 30 * SECOND;
+
+type Member = Omit<Start, 'program'>;
+
+/** Shows a task's terminals. An agent that is missing is resumed, or else replaced. */
+export function reopenCommand(pair: Pair, terminals: Terminals): void {
+  const isCurrent = (task: TaskSummary) => !task.isArchived;
+  taskCommand(pair, 'pair.reopenTask', isCurrent, async ({ repository, task }) => {
+    const members = membersOf(findTask(repository.repo, task.id));
+    const state = await observeState(repository.context);
+    const running = members.flatMap(({ name }) => terminals.find(repository, name) ?? []);
+    const elsewhere: string[] = [];
+
+    for (const member of members.filter(({ name }) => !terminals.find(repository, name))) {
+      const participant = participantNamed(state, member.name);
+      const { process, lifelines = [] } = participant?.session ?? {};
+      // With no process to vouch for it, an agent whose terminal has closed only seems present.
+      const isCredible =
+        process || lifelines.length > 0 || !terminals.seatOf(repository, member.name);
+      if (participant && isPresent(participant, state.now) && isCredible) {
+        elsewhere.push(shownName(member.name));
+        continue;
+      }
+      const terminal =
+        (await resume(repository, member, participant, running[0])) ??
+        (await replace(repository, member, running[0]));
+      if (terminal) running.push(terminal);
+    }
+
+    for (const terminal of running.toReversed()) terminal.show();
+    if (members.length === 0) {
+      void window.showInformationMessage(l10n.t('This task has no agent in this checkout.'));
+    } else if (elsewhere.length > 0) {
+      void window.showInformationMessage(
+        l10n.t('Still running, in a terminal that Pair did not open: {0}.', elsewhere.join(', ')),
+      );
+    }
+  });
+
+  async function resume(
+    repository: Repository,
+    member: Member,
+    participant: Participant | undefined,
+    beside?: Terminal,
+  ): Promise<Terminal | undefined> {
+    const id = participant?.session?.ids.at(-1);
+    // A program from the settings may be a host with arguments that resuming would drop.
+    const program =
+      lastProgram(repository, member) ??
+      availablePrograms().find(({ host }) => host && host === participant?.session?.host);
+    if (id === undefined || !program?.resumeArgs) return undefined;
+    const args = program.resumeArgs(id);
+    const terminal = await terminals.open(repository, { ...member, program }, args, beside);
+
+    const listener = window.onDidCloseTerminal(async (closed) => {
+      const { code, reason } = closed.exitStatus ?? {};
+      if (closed !== terminal || reason !== TerminalExitReason.Process || !code) return;
+      const message = l10n.t('The conversation of {0} did not resume.', shownName(member.name));
+      if (await window.showWarningMessage(message, l10n.t('Start a New One'))) {
+        await pair.attempt(() => terminals.start(repository, { ...member, program }));
+      }
+    });
+    setTimeout(() => listener.dispose(), RESUME_MS);
+    return terminal;
+  }
+
+  async function replace(repository: Repository, member: Member, beside?: Terminal) {
+    const wanted = {
+      title: l10n.t('Reopen Task'),
+      placeHolder: l10n.t('Who takes the place of {0}?', shownName(member.name)),
+      replacing: member.name,
+    };
+    const program =
+      lastProgram(repository, member) ?? (await pickAgent(pair, repository, wanted))?.program;
+    return program && terminals.start(repository, { ...member, program }, beside);
+  }
+
+  function lastProgram(repository: Repository, { name }: Member): Program | undefined {
+    const key = terminals.seatOf(repository, name)?.program;
+    return availablePrograms().find((program) => program.key === key);
+  }
+}
+
+/** The agents of this checkout that the task needs. */
+function membersOf(task: TaskSummary): Member[] {
+  const { id: taskId, driver, navigator } = task;
+  const reviewer = pendingReview(task)?.reviewer;
+  const members = [
+    { role: 'driver', name: driver, peer: navigator },
+    { role: 'navigator', name: navigator, peer: driver },
+    { role: 'reviewer', name: reviewer === navigator ? undefined : reviewer, peer: driver },
+  ] as const;
+  return members.flatMap(({ name, ...member }) => {
+    // The name comes from the board, and goes into an environment in which the editor expands ${…}.
+    const isAgent = name && name !== 'unknown' && !isAnyPerson(name) && !/[@$]/.test(name);
+    return isAgent ? [{ ...member, name, taskId }] : [];
+  });
+}

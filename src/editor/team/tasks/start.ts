@@ -1,0 +1,104 @@
+import { l10n, type Terminal, window } from 'vscode';
+import { PERSON } from '../../../core/participants/participant';
+import { refuseSecrets } from '../../../core/secrets/refuse';
+import type { StepResult } from '../../../operations/tasks/text';
+import type { Pair } from '../../pair';
+import type { Repository } from '../../repository';
+import { shownName } from '../../text';
+import { askUntilTaken } from '../common';
+import { pickAgent } from './pick-agent';
+import type { Terminals } from './terminals';
+
+export function startCommands(pair: Pair, terminals: Terminals): void {
+  pair.repositoryCommand('pair.startTask', ({ repository }) => {
+    const question = {
+      title: l10n.t('Start Task (1/3)'),
+      prompt: l10n.t('What should the agents do?'),
+    };
+    return askUntilTaken(pair, question, (request) => startTask(repository, request));
+  });
+
+  async function startTask(repository: Repository, request: string): Promise<boolean> {
+    await refuseSecrets(request);
+    const driver = await pickAgent(pair, repository, {
+      title: l10n.t('Start Task (2/3)'),
+      placeHolder: l10n.t('The driver, who does the work'),
+    });
+    if (!driver) return false;
+    const navigator = await pickAgent(pair, repository, {
+      title: l10n.t('Start Task (3/3)'),
+      placeHolder: l10n.t('The navigator, who reviews the plan and the changes'),
+      besides: driver.name,
+      nobody: l10n.t('No Navigator'),
+    });
+    if (!navigator) return false;
+
+    const input = { text: request, driver: driver.name, navigator: navigator.name };
+    const added = await repository.perform('task add', input);
+    const seats = [
+      { ...driver, role: 'driver', peer: navigator.name },
+      { ...navigator, role: 'navigator', peer: driver.name },
+    ] as const;
+    // The task exists now, so a terminal that fails must not ask for it again.
+    await pair.attempt(async () => {
+      const here = seats.flatMap(({ name }) => (name && terminals.find(repository, name)) || []);
+      let first: Terminal | undefined = here[0];
+      for (const { name, program, ...seat } of seats) {
+        if (!name || !program) continue;
+        const start = { ...seat, name, program, request, taskId: added.task.id };
+        const terminal = await terminals.start(repository, start, first);
+        first ??= terminal;
+      }
+      first?.show();
+    });
+    warnOfSleepers(
+      added,
+      seats.flatMap(({ name, program }) => (program ? [] : (name ?? []))),
+    );
+    return true;
+  }
+
+  pair.repositoryCommand('pair.askForReview', async ({ repository, agent }) => {
+    const author = agent ?? (await pickAuthor(repository));
+    if (author === undefined) return;
+    const title =
+      author === PERSON
+        ? l10n.t('Review Your Changes')
+        : l10n.t('Review the Changes of {0}', shownName(author));
+    const question = {
+      title,
+      prompt: l10n.t('What should the reviewer know, or look for?'),
+      value: l10n.t('Review the uncommitted changes of {0}.', author),
+    };
+    await askUntilTaken(pair, question, async (text) => {
+      const placeHolder = l10n.t('The reviewer');
+      const reviewer = await pickAgent(pair, repository, { title, placeHolder, besides: author });
+      if (!reviewer?.name) return false;
+      const { name, program } = reviewer;
+      const input = { kind: 'implementation', by: author, to: name, text } as const;
+      const asked = await repository.perform('review ask', input);
+      if (!program) return warnOfSleepers(asked, [name]);
+      const start = { name, program, request: text, taskId: asked.task.id, peer: author };
+      return pair.attempt(() => terminals.start(repository, { ...start, role: 'reviewer' }));
+    });
+  });
+}
+
+async function pickAuthor(repository: Repository): Promise<string | undefined> {
+  const { authors } = await repository.perform('status', {});
+  const items = authors.map(({ author = 'unknown' }) => ({ label: shownName(author), author }));
+  // Where Pair has recorded nothing, all uncommitted work stands in for the person's lines.
+  if (items.length <= 1) return items[0]?.author ?? PERSON;
+  return (await window.showQuickPick(items, { placeHolder: l10n.t('Whose changes?') }))?.author;
+}
+
+/** An agent that nothing can wake would leave the person waiting for no reason. */
+function warnOfSleepers({ told }: StepResult, existing: string[]): void {
+  const sleepers = told
+    .filter(({ name, reach }) => existing.includes(name) && ['idle', 'unguarded'].includes(reach))
+    .map(({ name }) => shownName(name));
+  if (sleepers.length === 0) return;
+  void window.showInformationMessage(
+    l10n.t('Pair cannot wake {0}. Prompt it to check its messages.', sleepers.join(', ')),
+  );
+}

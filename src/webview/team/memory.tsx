@@ -1,0 +1,55 @@
+import { useEffect, useState } from 'preact/hooks';
+import { oneLine } from '../../core/text/safe';
+import { useAnswer } from '../hooks';
+import { t } from '../l10n';
+import { Notice, Panel } from '../parts/panel';
+import { EntrySheet } from './entry-sheet';
+import { kindWords } from './memory-words';
+import { MarkIcon, SearchField } from './parts';
+
+const SEARCH_DELAY_MS = 120;
+
+export function MemoryPanel() {
+  const [typed, setTyped] = useState('');
+  const [query, setQuery] = useState('');
+  const [shown, setShown] = useState<string>();
+  useEffect(() => {
+    const timer = setTimeout(() => setQuery(typed.trim()), SEARCH_DELAY_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+
+  return (
+    <Panel
+      id="memory"
+      title={t('Memory')}
+      aside={<SearchField label={t('Search memory')} value={typed} onInput={setTyped} />}
+    >
+      {query !== '' && <Hits query={query} onOpen={setShown} />}
+      {shown !== undefined && (
+        <EntrySheet id={shown} onOpen={setShown} onClose={() => setShown(undefined)} />
+      )}
+    </Panel>
+  );
+}
+
+function Hits({ query, onOpen }: { query: string; onOpen(id: string): void }) {
+  const { answer: hits, error } = useAnswer('memory search', { query, typing: true }, []);
+  if (error) return <Notice>{error}</Notice>;
+  if (!hits?.length)
+    return <p class="row muted">{hits ? t('Nothing matches.') : t('Searching…')}</p>;
+  return (
+    <ul class="rows">
+      {hits.map(({ id, title, kind, snippet }) => (
+        <li key={id}>
+          <button type="button" class="item" onClick={() => onOpen(id)}>
+            <MarkIcon icon={kindWords(kind).icon} text={kind} />
+            <span class="lines">
+              <span class="clipped">{oneLine(title)}</span>
+              <span class="muted clipped">{oneLine(snippet) || kindWords(kind).one}</span>
+            </span>
+          </button>
+        </li>
+      ))}
+    </ul>
+  );
+}

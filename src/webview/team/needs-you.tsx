@@ -1,0 +1,147 @@
+import { useEffect, useState } from 'preact/hooks';
+import { asString } from '../../core/json';
+import { PERSON } from '../../core/participants/participant';
+import { clip } from '../../core/text/format';
+import { oneLine, safeLines } from '../../core/text/safe';
+import { request } from '../connection';
+import { useAnswer, usePage } from '../hooks';
+import { t } from '../l10n';
+import { Age } from '../parts/age';
+import { Markdown } from '../parts/markdown';
+import { Notice, Panel } from '../parts/panel';
+import { PathList } from '../parts/path-link';
+import { Rows } from '../parts/rows';
+import type { Answer } from '../protocol';
+import {
+  choiceLabel,
+  DECISION_ICONS,
+  decisionTitle,
+  takesWords,
+  takesWordsAlone,
+} from './decision-words';
+import { MarkIcon } from './parts';
+
+type Decision = Answer<'decide'>['open'][number];
+
+export function NeedsYouPanel() {
+  return usePage().session.you === PERSON ? <Answerable /> : <CountOnly />;
+}
+
+function Answerable() {
+  const { answer, error } = useAnswer('decide', {}, ['board']);
+  const waiting = answer?.open.filter(({ needsYou }) => needsYou) ?? [];
+  const refusals = answer?.open.filter(({ needsYou }) => !needsYou) ?? [];
+  useCountInTitle(waiting.length);
+  if (!error && !answer?.open.length) return null;
+
+  const card = (decision: Decision) => <Card key={decision.id} decision={decision} />;
+  return (
+    <Panel
+      id="needs-you"
+      title={t('Needs you')}
+      aside={<Count of={waiting.length} />}
+      error={error}
+    >
+      <Rows items={waiting} first={3}>
+        {card}
+      </Rows>
+      {refusals.length > 0 && (
+        <details>
+          <summary>{t('Refusals that you can overrule ({0})', refusals.length)}</summary>
+          <ul class="rows">{refusals.map(card)}</ul>
+        </details>
+      )}
+    </Panel>
+  );
+}
+
+/** A page that is not the person's cannot answer. */
+function CountOnly() {
+  const count = useAnswer('status', {}, ['board']).answer?.openDecisions ?? 0;
+  useCountInTitle(count);
+  if (count === 0) return null;
+  return (
+    <Panel id="needs-you" title={t('Needs you')} aside={<Count of={count} />}>
+      <p class="row muted">{t('Answer in the editor, or with pair decide at a terminal.')}</p>
+    </Panel>
+  );
+}
+
+function Count({ of }: { of: number }) {
+  return (
+    <span class={of > 0 ? 'count' : undefined} role="status">
+      {of > 0 && of}
+    </span>
+  );
+}
+
+function useCountInTitle(count: number): void {
+  useEffect(() => {
+    const plain = document.title.replace(/^\(\d+\) /, '');
+    document.title = count > 0 ? `(${count}) ${plain}` : plain;
+  }, [count]);
+}
+
+function Card({ decision }: { decision: Decision }) {
+  const { id, type, agent, text, refs, raised, about, choices } = decision;
+  const { root } = usePage().session;
+  const [words, setWords] = useState('');
+  const [isSending, setSending] = useState(false);
+  const [error, setError] = useState<string>();
+  const title = decisionTitle(type, oneLine(clip(agent, 60)));
+  const call = asString(about.call);
+  const canSendWords = takesWordsAlone(decision) && words.trim() !== '';
+
+  function send(choice?: string): void {
+    setSending(true);
+    request(root, 'decide', { id, choice, text: words.trim() }).catch((failure: Error) => {
+      setError(failure.message);
+      setSending(false);
+    });
+  }
+  function onSubmit(event: Event): void {
+    event.preventDefault();
+    if (canSendWords) send();
+  }
+
+  return (
+    <li class="decision">
+      <form aria-label={title} onSubmit={onSubmit}>
+        <header>
+          <MarkIcon icon={DECISION_ICONS[type]} text={title} tone="caution" />
+          <h3 class="clipped grow">{title}</h3>
+          <Age of={raised} />
+        </header>
+        <Markdown text={text} />
+        {call !== undefined && <pre>{safeLines(call).join('\n')}</pre>}
+        {refs.length > 0 && (
+          <div class="refs">
+            <PathList paths={refs} />
+          </div>
+        )}
+        {error && <Notice>{error}</Notice>}
+        <fieldset disabled={isSending}>
+          {takesWords(decision) && (
+            <input
+              class="field"
+              value={words}
+              placeholder={t('Your words (optional)')}
+              aria-label={t('Your words')}
+              onInput={({ currentTarget }) => setWords(currentTarget.value)}
+            />
+          )}
+          {canSendWords && (
+            <button type="submit" class="choice primary">
+              {t('Send')}
+            </button>
+          )}
+          {choices.map((choice) => (
+            <button key={choice} type="button" class="choice" onClick={() => send(choice)}>
+              {choiceLabel(type, choice)}
+            </button>
+          ))}
+        </fieldset>
+      </form>
+    </li>
+  );
+}
