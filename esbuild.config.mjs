@@ -13,8 +13,8 @@ const PROGRAMS = {
   dashboard: 'src/dashboard/server.ts',
   extension: 'src/editor/extension.ts',
   setup: 'src/hosts/setup/setup.ts',
-  worker: 'src/live/journal/worker.ts',
   'team-worker': 'src/editor/team/background/worker.ts',
+  worker: 'src/live/worker/main.ts',
 };
 
 /**

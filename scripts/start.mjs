@@ -1,5 +1,5 @@
 // Usage: npm start -- [repo] [--in desktop|code-server|download|dashboard]
-// With no repo, it makes a demo in which two scripted agents work.
+// With no repo, it makes a demo in which three scripted agents work.
 import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
@@ -66,7 +66,7 @@ async function openSomehow(names) {
 }
 
 async function runAgents() {
-  console.log(`\nTwo scripted agents, not models, now work in ${root}`);
+  console.log(`\nThree scripted agents, not models, now work in ${root}`);
   const agents = await connectAgents(demo, console.log);
   await playDemo(demo, agents, STEP_MS);
   await answerThePerson(demo, agents);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ScriptedHost } from '../../test/support/hooked.mjs';
 import { connectMcp } from '../../test/support/mcp.mjs';
 import { CART, CART_TEST } from './repo.mjs';
 
@@ -9,21 +10,33 @@ export function discounted(cents, code) {
 }
 `;
 
+const QUANTITY_CHECK = `    if (quantity < 1) {
+      throw new RangeError('Too few');
+    }
+`;
+
 const EMPTY_CART_TEST = `
 test('an empty cart costs nothing', () => {
   assert.equal(total({ lines: [] }), 0);
 });
 `;
 
-/** Two scripted agents: one runs the CLI, and one calls the MCP server. */
+/** Three scripted agents: one runs the CLI, one calls the MCP server, and one has hooks. */
 export async function connectAgents(demo, log = () => {}) {
   const connection = await connectMcp(demo, { agent: 'mcp-demo' });
+  const host = new ScriptedHost(demo, 'hook-demo');
   const report = (name, text) => {
     log(`[scripted ${name}] ${text.trim().split('\n')[0]}`);
     return text;
   };
   return {
     connection,
+    /** Runs `act` on a host that fires the real hooks. */
+    async hooked(act) {
+      const { refusal, told, stdout } = await act(host);
+      const words = refusal ?? told ?? stdout;
+      if (words) report('hook-demo', words.trim().split('\n', 2).join(' '));
+    },
     async shell(...args) {
       const { stdout, stderr } = await demo.start(['--agent', 'shell-demo', ...args]).done;
       return report('shell-demo', stdout || stderr);
@@ -32,8 +45,11 @@ export async function connectAgents(demo, log = () => {}) {
   };
 }
 
-/** They divide a feature, meet at one file, and hand it over. Each holds a claim at the end. */
-export async function playDemo(demo, { shell, mcp }, pauseMs) {
+/**
+ * Two divide a feature, meet at one file, and hand it over. The third is refused that file, then
+ * overwrites another's tests by accident and restores them.
+ */
+export async function playDemo(demo, { shell, mcp, hooked }, pauseMs) {
   const withDiscount = `import { discounted } from './discount.js';\n${CART}`.replace(
     'return sum',
     'return discounted(sum, cart.code)',
@@ -44,6 +60,12 @@ export async function playDemo(demo, { shell, mcp }, pauseMs) {
     () => mcp('claim', { paths: ['test'], note: 'edge cases' }),
     () => demo.write({ 'src/discount.js': DISCOUNT, 'src/cart.js': withDiscount }),
     () => demo.write({ 'test/cart.test.js': CART_TEST + EMPTY_CART_TEST }),
+    () => hooked((host) => host.prompt('Raise the prices')),
+    () => hooked((host) => host.edit('src/prices.js', 'tea: 450', 'tea: 480')),
+    () => hooked((host) => host.edit('src/cart.js', 'let sum = 0', 'let sum = 50')),
+    () => mcp('release', { paths: ['test'] }),
+    () => hooked((host) => host.runScript('tools/reset-tests.js')),
+    () => hooked(() => demo.start(['--agent', 'hook-demo', 'restore', 'test']).done),
     () => mcp('claim', { paths: ['src/cart.js'], note: 'reject bad quantities' }),
     () =>
       mcp('say', {
@@ -62,6 +84,10 @@ export async function playDemo(demo, { shell, mcp }, pauseMs) {
       ),
     () => shell('release', 'src/cart.js'),
     () => mcp('claim', { paths: ['src/cart.js'], note: 'reject bad quantities', wait: 10 }),
+    () =>
+      demo.write({
+        'src/cart.js': withDiscount.replace('    sum +=', `${QUANTITY_CHECK}    sum +=`),
+      }),
     () =>
       shell(
         'say',

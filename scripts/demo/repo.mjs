@@ -30,12 +30,18 @@ export function priceOf(item) {
 }
 `;
 
+const RESET_TESTS = `import { execFileSync } from 'node:child_process';
+
+execFileSync('git', ['checkout', 'HEAD', '--', 'test']);
+`;
+
 const README = `# Demo shop
 
-A throwaway repository. The agents \`shell-demo\` and \`mcp-demo\` are scripts, not models.
-One runs the real \`pair\` command, and the other calls the real MCP server.
+A throwaway repository. The agents are scripts, not models: \`shell-demo\` runs the real \`pair\`
+command, \`mcp-demo\` calls the real MCP server, and \`hook-demo\` fires the real hooks.
 
-- Open the Pair view in the activity bar, and post a message.
+- Open the Pair view in the activity bar, and click a file under an author.
+- Open src/cart.js, and hover over a marked line.
 - Type in a file that has a badge.
 - Run \`pair status\` in a terminal.
 `;
@@ -49,6 +55,9 @@ export function createDemoRepo() {
   demo.git('config', 'user.name', 'Demo');
   demo.commit({ 'README.md': README, 'package.json': '{ "type": "module" }\n' }, 'Start the shop');
   demo.commit({ 'src/prices.js': PRICES, 'src/cart.js': CART }, 'Add the cart and its prices');
-  demo.commit({ 'test/cart.test.js': CART_TEST }, 'Test the total');
+  demo.commit(
+    { 'test/cart.test.js': CART_TEST, 'tools/reset-tests.js': RESET_TESTS },
+    'Test the total',
+  );
   return demo;
 }

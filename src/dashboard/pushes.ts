@@ -1,8 +1,11 @@
 import type { ServerResponse } from 'node:http';
 import type { Watcher } from '../core/store/watch';
+import { coalesced } from '../live/coalesced';
 import type { LiveRepo } from '../live/live-repo';
+import { watchWorkingTree } from '../live/working-tree';
 import type { ToPage } from '../webview/protocol';
-import { watchWorkingTree } from './working-tree';
+
+const SETTLE_MS = 100;
 
 /** Gives a handler that streams changes to a page. The working tree is watched while one listens. */
 export function createPushes(live: LiveRepo, you: string | undefined) {
@@ -18,8 +21,10 @@ export function createPushes(live: LiveRepo, you: string | undefined) {
     send({ type: 'changed', topic });
   });
 
+  const announceGit = coalesced(async () => send({ type: 'changed', topic: 'git' }), SETTLE_MS);
+
   return (page: ServerResponse): void => {
-    workingTree ??= watchWorkingTree(live.repo, () => send({ type: 'changed', topic: 'git' }));
+    workingTree ??= watchWorkingTree(live.repo, announceGit);
     page.writeHead(200, { 'Content-Type': 'text/event-stream' });
     pages.add(page);
     send(session(), [page]);

@@ -1,7 +1,7 @@
-import { Disposable, FileSystemError, FileType, type Uri, workspace } from 'vscode';
+import { FileSystemError, type Uri } from 'vscode';
 import { runGit } from '../core/git/run';
-import { isString, parseObject } from '../core/json';
 import type { Pair } from './pair';
+import { registerReadOnlyFiles } from './read-only-files';
 
 const SCHEME = 'pair-commit';
 
@@ -13,39 +13,9 @@ export function committedUri(
   return file.with({ scheme: SCHEME, query: source ? JSON.stringify(source) : '' });
 }
 
-/** A file system and not a text provider, so that the editor decodes both sides of a diff alike. */
 export function registerCommittedFiles(pair: Pair): void {
-  async function readFile(uri: Uri): Promise<Uint8Array> {
-    if (uri.query === '') return new Uint8Array();
-    // A restored tab asks before the repositories are open.
-    if (pair.repositories.all.length === 0) await pair.repositories.discover();
-    const { root, commit, path } = parseObject(uri.query) ?? {};
-    const repository = isString(root) ? pair.repositories.at(root) : undefined;
-    if (!repository || !/^[0-9a-f]{40,64}$/.test(String(commit))) {
-      throw FileSystemError.FileNotFound(uri);
-    }
-    return (await runGit(repository.repo, ['cat-file', '--filters', `${commit}:${path}`])).stdout;
-  }
-  const refuse = (uri: Uri) => {
-    throw FileSystemError.NoPermissions(uri);
-  };
-  const nothing = () => new Disposable(() => {});
-
-  pair.own(
-    workspace.registerFileSystemProvider(
-      SCHEME,
-      {
-        readFile,
-        stat: () => ({ type: FileType.File, ctime: 0, mtime: 0, size: 0 }),
-        onDidChangeFile: nothing,
-        watch: nothing,
-        readDirectory: () => [],
-        createDirectory: refuse,
-        writeFile: refuse,
-        delete: refuse,
-        rename: refuse,
-      },
-      { isReadonly: true, isCaseSensitive: true },
-    ),
-  );
+  registerReadOnlyFiles(pair, SCHEME, async ({ repo }, { commit, path }, uri) => {
+    if (!/^[0-9a-f]{40,64}$/.test(String(commit))) throw FileSystemError.FileNotFound(uri);
+    return (await runGit(repo, ['cat-file', '--filters', `${commit}:${path}`])).stdout;
+  });
 }

@@ -8,7 +8,9 @@ import {
 } from 'vscode';
 import { toPairError } from '../core/errors';
 import { randomId } from '../core/random';
+import { Buffers } from './person/buffers';
 import { Repositories } from './repositories';
+import { StatusMarks } from './status-marks';
 import { type Target, targetsOf } from './targets';
 import { inert } from './text';
 
@@ -19,14 +21,17 @@ export class Pair {
   readonly context: ExtensionContext;
   readonly log: LogOutputChannel;
   readonly repositories: Repositories;
+  readonly buffers: Buffers;
+  readonly statusMarks = new StatusMarks();
   /** Names this window in `.pair/`. */
   readonly windowId = randomId();
 
   constructor(context: ExtensionContext, log: LogOutputChannel) {
     this.context = context;
     this.log = log;
-    this.repositories = new Repositories(log);
-    this.own(this.repositories, log);
+    this.repositories = new Repositories(log, context.asAbsolutePath('dist/worker.js'));
+    this.buffers = new Buffers();
+    this.own(this.repositories, this.buffers, log);
   }
 
   /** The bundled `pair`, which `process.execPath` runs under ELECTRON_RUN_AS_NODE. */

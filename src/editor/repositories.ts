@@ -4,6 +4,7 @@ import {
   Disposable,
   EventEmitter,
   type LogOutputChannel,
+  type TextDocument,
   Uri,
   window,
   workspace,
@@ -13,6 +14,7 @@ import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
 import { realPath, relativeToRepo } from '../core/repo/paths';
 import { watchFiles } from '../core/store/watch';
 import { coalesced } from '../live/coalesced';
+import { WorkerClient } from '../live/worker/client';
 import type { Topic } from '../webview/protocol';
 import { findRepos } from './discovery';
 import { Repository } from './repository';
@@ -28,6 +30,9 @@ export class Repositories {
   private readonly changes = new EventEmitter<{ repository: Repository; topic: Topic }>();
   private readonly listChanges = new EventEmitter<void>();
   private readonly currentChanges = new EventEmitter<void>();
+  private readonly crashes = new EventEmitter<void>();
+  /** The worker process has died, and with it all that it was doing. */
+  readonly onDidLoseWorker = this.crashes.event;
   readonly onDidChange = this.changes.event;
   /** A repository was opened or closed. */
   readonly onDidChangeList = this.listChanges.event;
@@ -36,17 +41,25 @@ export class Repositories {
   readonly discover = coalesced(() => this.scan().catch((error) => this.log.error(error)));
 
   private readonly log: LogOutputChannel;
+  private readonly worker: WorkerClient;
   private readonly byRoot = new Map<string, Repository>();
   private readonly folders = new Map<string, Located | undefined>();
+  private readonly realUris = new WeakMap<TextDocument, Uri>();
   private readonly subscriptions: Disposable;
   private folderWatchers: { close(): void }[] = [];
   private chosen: Repository | undefined;
 
-  constructor(log: LogOutputChannel) {
+  constructor(log: LogOutputChannel, workerPath: string) {
     this.log = log;
+    this.worker = new WorkerClient(workerPath, {
+      onWork: (root, work) => this.at(root)?.isInUse && this.at(root)?.setWork(work),
+      onWarning: (message) => log.warn(message),
+      onCrash: () => this.crashes.fire(),
+    });
     const markers = workspace.createFileSystemWatcher('**/{.git,.pair}', false, true);
     this.subscriptions = Disposable.from(
       markers,
+      this.worker,
       markers.onDidCreate((uri) => this.discover().then(() => this.locate(uri))),
       markers.onDidDelete(this.discover),
       workspace.onDidChangeWorkspaceFolders(this.discover),
@@ -81,6 +94,14 @@ export class Repositories {
     }
     const parent = this.locateFolder(dirname(uri.fsPath));
     return parent && { ...parent, path: posix.join(parent.path, basename(uri.fsPath)) };
+  }
+
+  /** As `locate`, for the file that a document's text is saved to, which may lie behind a link. */
+  locateDocument(document: TextDocument): Located | undefined {
+    if (document.uri.scheme !== 'file') return undefined;
+    const uri = this.realUris.get(document) ?? Uri.file(realPath(document.uri.fsPath));
+    this.realUris.set(document, uri);
+    return this.locate(uri);
   }
 
   dispose(): void {
@@ -131,7 +152,7 @@ export class Repositories {
   private open(repo: Repo): Repository {
     const known = this.at(repo.root);
     if (known) return known;
-    const repository = new Repository(repo, this.log);
+    const repository = new Repository(repo, this.log, this.worker);
     repository.onChange((topic) => this.changes.fire({ repository, topic }));
     this.byRoot.set(repo.root, repository);
     this.log.info(`Opened ${repo.root}`);

@@ -3,19 +3,29 @@ import { type LogOutputChannel, Uri, window, workspace } from 'vscode';
 import type { Repo } from '../core/repo/find';
 import { realPath, relativeToRepo, toRepoPath } from '../core/repo/paths';
 import { LiveRepo } from '../live/live-repo';
+import type { WorkerClient } from '../live/worker/client';
+import type { ArgumentsOf, CallName, OutcomeOf } from '../live/worker/protocol';
+import type { Work } from '../live/worker/work';
 import { personContext } from '../operations/context';
 import type { Context } from '../operations/operation';
 import { perform } from '../operations/perform';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import { inert } from './text';
 
+/** These compare or record files, which takes too long for the extension host. */
+const HEAVY_OPERATIONS: OperationName[] = ['commit', 'undo', 'restore', 'assign', 'who', 'history'];
+export const NO_WORK: Work = { authors: [], touches: new Map() };
+
 /** The model of one repository, in which the person acts. */
 export class Repository extends LiveRepo {
   readonly context: Context;
+  work = NO_WORK;
+  private readonly worker: WorkerClient;
   private spellings: { real: Repo; uri: Uri }[] | undefined;
 
-  constructor(repo: Repo, log: LogOutputChannel) {
+  constructor(repo: Repo, log: LogOutputChannel, worker: WorkerClient) {
     super(repo, (message) => log.warn(message));
+    this.worker = worker;
     this.context = personContext(repo, (message) => void window.showWarningMessage(inert(message)));
   }
 
@@ -23,9 +33,23 @@ export class Repository extends LiveRepo {
     name: Name,
     input: InputOf<Name>,
   ): Promise<ResultOf<Name>> {
-    const result = await perform(name, input, this.context);
+    const result = HEAVY_OPERATIONS.includes(name)
+      ? ((await this.inWorker('perform', name, input)) as ResultOf<Name>)
+      : await perform(name, input, this.context);
     await this.refresh();
     return result;
+  }
+
+  inWorker<Name extends CallName>(
+    name: Name,
+    ...args: ArgumentsOf<Name>
+  ): Promise<OutcomeOf<Name>> {
+    return this.worker.call(this.repo, name, ...args);
+  }
+
+  setWork(work: Work): void {
+    this.work = work;
+    this.emit('work');
   }
 
   /** A repo path as the editor spells it, which is through a link if the folder was opened so. */

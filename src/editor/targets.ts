@@ -11,6 +11,8 @@ export interface Target {
   paths?: string[];
   /** The participant that was selected, or whose claim was. */
   agent?: string;
+  /** The selected files of that participant's uncommitted work. Absent for all of it. */
+  changed?: string[];
 }
 
 /** The selection in a command's arguments, as one target for each repository. */
@@ -41,5 +43,11 @@ function toTarget(repositories: Repositories, item: unknown): Target | undefined
 
 function merge(a: Target, b: Target): Target {
   const paths = (a.paths ?? []).concat(b.paths ?? []);
-  return { repository: a.repository, paths, agent: a.agent === b.agent ? a.agent : undefined };
+  const changed = a.changed && b.changed && [...a.changed, ...b.changed];
+  return {
+    repository: a.repository,
+    paths,
+    changed,
+    agent: a.agent === b.agent ? a.agent : undefined,
+  };
 }

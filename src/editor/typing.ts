@@ -1,7 +1,6 @@
-import { commands, l10n, type TextDocument, Uri, window, workspace } from 'vscode';
+import { commands, l10n, type TextDocument, window, workspace } from 'vscode';
 import type { HeldPath } from '../core/claims/claim';
 import { PERSON, THE_PERSON } from '../core/participants/participant';
-import { realPath } from '../core/repo/paths';
 import { observeState } from '../core/state/update';
 import { SECOND } from '../core/text/format';
 import type { Pair } from './pair';
@@ -14,13 +13,10 @@ const RENEW_EVERY_MS = 10 * SECOND;
 export function typingInClaims(pair: Pair): void {
   /** For each open file, the claim that the person was warned of. */
   const warned = new WeakMap<TextDocument, string>();
-  const realUris = new WeakMap<TextDocument, Uri>();
   let lastRenewal = 0;
 
   function onTyping(document: TextDocument): void {
-    const uri = realUris.get(document) ?? Uri.file(realPath(document.uri.fsPath));
-    realUris.set(document, uri);
-    const located = pair.repositories.locate(uri);
+    const located = pair.repositories.locateDocument(document);
     const holds = located?.repository.held.covering(located.path) ?? [];
     if (!located || holds.length === 0) return void warned.delete(document);
 

@@ -1,16 +1,18 @@
-import { basename } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { type HeldPath, indexClaims } from '../core/claims/claim';
 import { toPairError } from '../core/errors';
-import { type Roster, rosterOf } from '../core/participants/roster';
+import { type ClaimView, type Roster, rosterOf } from '../core/participants/roster';
+import { unsavedPaths } from '../core/participants/windows';
 import { liveness } from '../core/processes';
 import type { Repo } from '../core/repo/find';
-import type { PathIndex } from '../core/repo/overlap';
+import { PathIndex } from '../core/repo/overlap';
 import type { Scope } from '../core/scope';
 import { STATE_FILES } from '../core/state/load';
 import { findProblems } from '../core/state/problems';
 import type { State } from '../core/state/state';
 import { observeState } from '../core/state/update';
-import { BOARD_FILE } from '../core/store/folder';
+import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER } from '../core/store/folder';
 import { watchPairFiles } from '../core/store/watch';
 import { assignLooks, type Look } from '../webview/looks';
 import type { Session, Topic } from '../webview/protocol';
@@ -26,8 +28,15 @@ export class LiveRepo {
   readonly name: string;
   roster: Roster = { participants: [], claims: [] };
   held: PathIndex<HeldPath>;
+  /** The claims of other checkouts, which stop nobody here. */
+  heldElsewhere: PathIndex<{ path: string; claim: ClaimView }>;
   looks = new Map<string, Look>();
   problems: string[] = [];
+  /** Whether anything has written Pair's state here. Until then nothing is recorded. */
+  isInUse = false;
+  /** The editor windows that have reported, and the files that they hold as unsaved. */
+  windowIds: string[] = [];
+  unsaved: string[] = [];
   /** Reads the state again, and tells the listeners if it differs. */
   readonly refresh = coalesced(() => this.read());
 
@@ -42,6 +51,7 @@ export class LiveRepo {
     this.repo = repo;
     this.name = basename(repo.root);
     this.held = indexClaims(repo, []);
+    this.heldElsewhere = new PathIndex(repo);
     this.scope = { repo, now: Date.now, warn, signal: this.closing.signal };
     const announceBoard = coalesced(async () => this.emit('board'));
     this.watchers = [
@@ -74,13 +84,25 @@ export class LiveRepo {
       if (this.closing.signal.aborted) return;
       this.roster = rosterOf(state);
       this.held = indexClaims(this.repo, state.claims);
+      this.heldElsewhere = new PathIndex(this.repo);
+      for (const claim of this.roster.claims.filter(({ isRemote }) => isRemote)) {
+        for (const path of claim.paths) this.heldElsewhere.add(path, { path, claim });
+      }
       this.looks = assignLooks(inOrderOfArrival(state, this.roster));
       this.problems = findProblems(state);
+      this.isInUse = existsSync(join(this.repo.root, PAIR_FOLDER, CONFIG_FILE));
+      this.windowIds = state.windows.map(({ id }) => id);
+      this.unsaved = unsavedPaths(state);
       this.awaitSilentChanges(state);
     } catch (error) {
       this.problems = [toPairError(error).message];
     }
-    const read = JSON.stringify([this.roster, this.problems]);
+    const read = JSON.stringify([
+      this.roster,
+      this.problems,
+      this.isInUse,
+      this.windowIds.toSorted(),
+    ]);
     if (read === this.lastRead) return;
     this.lastRead = read;
     this.emit('state');
@@ -104,7 +126,7 @@ export class LiveRepo {
     for (const timer of this.timers.splice(0)) clearTimeout(timer);
   }
 
-  private emit(topic: Topic): void {
+  protected emit(topic: Topic): void {
     for (const listener of this.listeners) listener(topic);
   }
 }
@@ -112,6 +134,8 @@ export class LiveRepo {
 function inOrderOfArrival(state: State, roster: Roster): string[] {
   const arrivals = new Map(state.claims.toReversed().map(({ agent, since }) => [agent, since]));
   for (const { name, joined } of state.participants) arrivals.set(name, joined);
-  const names = roster.participants.map(({ name }) => name);
-  return names.sort((a, b) => (arrivals.get(a) ?? 0) - (arrivals.get(b) ?? 0));
+  // Those who have left lines behind keep their look.
+  const authors = state.participants.filter(({ keepsName }) => keepsName);
+  const names = new Set([...roster.participants, ...authors].map(({ name }) => name));
+  return [...names].sort((a, b) => (arrivals.get(a) ?? 0) - (arrivals.get(b) ?? 0));
 }

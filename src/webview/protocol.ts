@@ -11,6 +11,7 @@ export const ALLOWED_OPERATIONS = [
   'board',
   'commits',
   'diff',
+  'who',
   'say',
   'release',
   ...TEAM_OPERATIONS,
@@ -27,7 +28,7 @@ export type AllowedOperation = (typeof ALLOWED_OPERATIONS)[number];
 export type Answer<Name extends AllowedOperation> = Sent<ResultOf<Name>>;
 
 /** What can change under a page. It is told the topic, and asks again for what it shows. */
-export type Topic = 'state' | 'board' | 'git';
+export type Topic = 'state' | 'board' | 'git' | 'work';
 
 export interface Session extends Roster {
   root: string;

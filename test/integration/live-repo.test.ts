@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { findRepo } from '../../src/core/repo/find';
-import { watchWorkingTree } from '../../src/dashboard/working-tree';
 import { LiveRepo } from '../../src/live/live-repo';
+import { watchWorkingTree } from '../../src/live/working-tree';
 import { scratchRepo } from '../support/fixtures';
 
 function liveRepo(scratch) {

@@ -64,6 +64,7 @@ class EditorWindow {
     this.toasts = page.locator('.notification-toast .notification-list-item');
     this.treeRows = page.locator('.customview-tree .monaco-list-row');
     this.board = page.frameLocator('iframe.webview.ready').frameLocator('#active-frame');
+    this.dialog = page.locator('.monaco-dialog-box');
     this.activeTab = page.locator('.tab.active');
   }
 
@@ -100,6 +101,8 @@ class EditorWindow {
   async openFile(name) {
     await this.explorerRow(name).dblclick();
     await this.page.locator(`.monaco-editor.focused[data-uri$="/${name}"]`).waitFor();
+    // The editor remembers where the cursor was.
+    await this.page.keyboard.press('Control+Home');
   }
 
   /** What the explorer shows beside a file. `badge` is empty when there is none. */
@@ -111,6 +114,39 @@ class EditorWindow {
         const badge = content === 'none' ? '' : content.replaceAll('"', '');
         return { badge, color, tooltip: label.getAttribute('aria-label') };
       });
+  }
+
+  /** The badge in the gutter of the focused editor, by line number. */
+  gutter() {
+    return this.page.locator('.editor-instance > .monaco-editor').evaluate((editor) => {
+      const lines = [...editor.querySelectorAll('.line-numbers')];
+      const badges = [...editor.querySelectorAll('.glyph-margin-widgets > *')].flatMap((glyph) => {
+        const [, image] = /base64,([^"]+)/.exec(getComputedStyle(glyph).backgroundImage) ?? [];
+        const isBeside = (line) =>
+          Math.abs(line.getBoundingClientRect().y - glyph.getBoundingClientRect().y) < 5;
+        const svg = atob(decodeURIComponent(image ?? ''));
+        return image ? [[lines.find(isBeside)?.textContent, />(.+)<\/text/.exec(svg)[1]]] : [];
+      });
+      return Object.fromEntries(badges);
+    });
+  }
+
+  /** The lines on the `original` or `modified` side of the diff editor. */
+  diffLines(side) {
+    return this.page
+      .locator(`.editor.${side} .view-lines:not(.line-delete) > .view-line`)
+      .evaluateAll((lines) =>
+        lines
+          .sort((a, b) => a.offsetTop - b.offsetTop)
+          .map((line) => line.textContent)
+          .filter(Boolean),
+      );
+  }
+
+  /** Clicks a button that a tree's row shows under the pointer. */
+  async rowAction(row, label) {
+    await row.hover();
+    await row.getByRole('button', { name: label }).click();
   }
 
   /** Chooses an entry of the Pair submenu in a row's context menu. */

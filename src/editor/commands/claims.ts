@@ -4,16 +4,15 @@ import { PERSON } from '../../core/participants/participant';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { type Target, targetsOf } from '../targets';
-import { describeHold, describePaths, inert } from '../text';
+import { confirm, describeHold, describePaths, inert } from '../text';
 
-const CONFIRMATION_MS = 4000;
 const MOST_LISTED = 10;
 
 export function claimCommands(pair: Pair): void {
   pair.repositoryCommand('pair.claim', async (selected) => {
     for (const { repository, paths = [] } of selected.paths ? [selected] : await askWhat(pair)) {
       const { claimed } = await repository.perform('claim', { paths });
-      window.setStatusBarMessage(l10n.t('Claimed {0}', describePaths(claimed)), CONFIRMATION_MS);
+      confirm(l10n.t('Claimed {0}', describePaths(claimed)));
     }
   });
 
@@ -82,8 +81,5 @@ async function release(repository: Repository, paths: string[], force: boolean):
   if (!result?.released.length) {
     return void window.showInformationMessage(l10n.t('There is no claim to release.'));
   }
-  window.setStatusBarMessage(
-    l10n.t('Released {0}', describePaths(result.released)),
-    CONFIRMATION_MS,
-  );
+  confirm(l10n.t('Released {0}', describePaths(result.released)));
 }

@@ -1,7 +1,8 @@
-import { EventEmitter, type FileDecoration, ThemeColor, type Uri, window } from 'vscode';
+import { EventEmitter, type FileDecoration, l10n, ThemeColor, type Uri, window } from 'vscode';
 import { lookOf } from '../../webview/looks';
 import type { Pair } from '../pair';
-import { describeHold } from '../text';
+import type { Located } from '../repositories';
+import { describeHold, shownName } from '../text';
 
 /** The editor drops what an event holds beyond 250. */
 const URIS_PER_EVENT = 200;
@@ -15,7 +16,8 @@ export function claimDecorations(pair: Pair): void {
   function decorationOf(uri: Uri): FileDecoration | undefined {
     const located = repositories.locate(uri);
     const [hold] = located?.repository.held.covering(located.path) ?? [];
-    if (!located || !hold) return undefined;
+    if (!located) return undefined;
+    if (!hold) return touchDecoration(located) ?? remoteDecoration(located);
     const { badge, color } = lookOf(located.repository.looks, hold.claim.agent);
     const tooltip = describeHold(hold, located.path);
     return { badge, tooltip, color: new ThemeColor(`pair.${color}`), propagate: true };
@@ -41,7 +43,7 @@ export function claimDecorations(pair: Pair): void {
 
   pair.own(
     changes,
-    repositories.onDidChange(({ topic }) => topic === 'state' && refresh()),
+    repositories.onDidChange(({ topic }) => (topic === 'state' || topic === 'work') && refresh()),
     repositories.onDidChangeList(refresh),
     window.registerFileDecorationProvider({
       onDidChangeFileDecorations: changes.event,
@@ -53,6 +55,21 @@ export function claimDecorations(pair: Pair): void {
       },
     }),
   );
+}
+
+/** Lighter than a claim's: small letters, no colour, and no dot on the folders above. */
+function touchDecoration({ repository, path }: Located): FileDecoration | undefined {
+  const agents = repository.work.touches.get(path);
+  if (!agents?.[0]) return undefined;
+  return {
+    badge: lookOf(repository.looks, agents[0]).badge.toLowerCase(),
+    tooltip: l10n.t('Touched by {0}', agents.map((agent) => shownName(agent)).join(', ')),
+  };
+}
+
+function remoteDecoration({ repository, path }: Located): FileDecoration | undefined {
+  const [hold] = repository.heldElsewhere.covering(path);
+  return hold && { badge: '☁', tooltip: describeHold(hold, path) };
 }
 
 function summarize(decoration: FileDecoration | undefined): string {

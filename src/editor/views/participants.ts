@@ -1,31 +1,53 @@
 import { posix } from 'node:path';
-import { env, l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
+import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import { PERSON } from '../../core/participants/participant';
 import type { ClaimView, ParticipantView } from '../../core/participants/roster';
 import { isFolder } from '../../live/is-folder';
+import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
+import { describeWork } from '../commands/work';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { describePaths, inert } from '../text';
+import { authorLabel, countFiles, describePaths, inert, shownTime, UNKNOWN } from '../text';
 import { registerTree, type TreeNode } from './tree';
 
-/** A participant who holds more than this starts folded, so that the others stay in sight. */
-const MOST_UNFOLDED = 20;
+/** An author with more rows than this starts folded, so that the others stay in sight. */
+const MOST_UNFOLDED = 8;
+/** An author with more files than this has them by folder. */
+const MOST_UNGROUPED = 100;
 const PRESENCE_ICONS = {
   working: 'circle-large-filled',
   idle: 'circle-large-outline',
   gone: 'circle-slash',
 };
+const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
 
+/** Each participant with its uncommitted work and its claims. */
 export function participantsView(pair: Pair): void {
   registerTree(pair, {
     id: 'pair.participants',
-    topics: ['state'],
+    topics: ['state', 'work'],
     roots: (repository) => [
       ...repository.problems.map((problem) => problemNode(repository, problem)),
-      ...repository.roster.participants.map((each) => participantNode(repository, each)),
+      ...namesIn(repository).map((name) => authorNode(repository, name)),
     ],
   });
+}
+
+/** The person if they have anything to show, the agents that are here, then authors who have left, then the unknown author. */
+function namesIn({ roster, work }: Repository): string[] {
+  const authors = work.authors.map(({ author = UNKNOWN }) => author).sort();
+  const isHolder = roster.claims.some(({ agent }) => agent === PERSON);
+  const present = roster.participants.filter(({ name }) => name !== PERSON || isHolder);
+  const names = new Set([...present.map(({ name }) => name), ...authors]);
+  const rank = (name: string) => Number(name === UNKNOWN) - Number(name === PERSON);
+  return [...names].sort((a, b) => rank(a) - rank(b));
+}
+
+/** What the participant says it is doing: the note of its latest claim, or else its prompt. */
+export function noteOf({ roster }: Repository, name: string | undefined): string {
+  const claim = roster.claims.findLast(({ agent, note }) => agent === name && note !== '');
+  return claim?.note ?? roster.participants.find((each) => each.name === name)?.prompt ?? '';
 }
 
 function problemNode(repository: Repository, problem: string): TreeNode {
@@ -33,61 +55,144 @@ function problemNode(repository: Repository, problem: string): TreeNode {
   return { repository, item: { label: problem, tooltip: problem, iconPath } };
 }
 
-function participantNode(repository: Repository, participant: ParticipantView): TreeNode {
-  const { name, presence } = participant;
-  const isPerson = name === PERSON;
+function roleOf(name: string): string {
+  if (name === UNKNOWN) return 'unknown';
+  if (name.includes('@')) return 'remote';
+  return name === PERSON ? 'own' : 'other';
+}
+
+function authorNode(repository: Repository, name: string): TreeNode {
+  const participant = repository.roster.participants.find((each) => each.name === name);
+  const work = repository.work.authors.find(({ author = UNKNOWN }) => author === name);
   const claims = repository.roster.claims.filter(({ agent }) => agent === name);
   const paths = claims.flatMap((claim) => claim.paths);
-  const color = new ThemeColor(`pair.${lookOf(repository.looks, name).color}`);
-  const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
-  const folding = paths.length > MOST_UNFOLDED ? Collapsed : Expanded;
-  const label = isPerson ? l10n.t('You') : inert(name, 40);
-  const description = [isPerson ? '' : activityOf(participant), inert(claims.at(-1)?.note ?? '')]
-    .filter(Boolean)
-    .join(' · ');
+  const rows = Math.max(paths.length, work?.files ?? 0);
+  const isAgent = name !== PERSON && name !== UNKNOWN;
+  const presence = participant?.presence ?? 'gone';
+
+  const label = authorLabel(name);
+  const facts = [
+    isAgent && activityOf(participant),
+    work && describeWork(work),
+    inert(noteOf(repository, name), 200),
+  ];
+  const description = facts.filter(Boolean).join(' · ');
+  const remarks = [
+    participant && l10n.t('Last active {0}', shownTime(participant.lastSeen)),
+    isAgent &&
+      presence !== 'gone' &&
+      !participant?.isGuarded &&
+      !participant?.isRemote &&
+      l10n.t('Unguarded: only its claims protect its work'),
+    name === UNKNOWN && l10n.t('Made by a program without hooks, or before Pair was in use'),
+  ];
+  const color =
+    name === UNKNOWN ? undefined : new ThemeColor(`pair.${lookOf(repository.looks, name).color}`);
+  const ownIcon = isAgent ? PRESENCE_ICONS[presence] : name === PERSON ? 'account' : 'question';
+  const icon = participant?.isRemote ? 'cloud' : ownIcon;
+  const abilities = [
+    paths.length > 0 && 'holder',
+    work && 'author',
+    isAgent && presence !== 'gone' && 'terminal',
+  ];
+  const folding = rows > MOST_UNFOLDED ? Collapsed : Expanded;
 
   const item: TreeItem = {
-    // The editor keeps a row's folding by its id, and a first claim should unfold it.
-    id: JSON.stringify([repository.repo.root, name, paths.length > 0]),
+    // The editor keeps a row's folding by its id, and a first file should unfold it.
+    id: JSON.stringify([repository.repo.root, name, rows > 0]),
     label,
     description,
-    tooltip: [label, description, l10n.t('Last active {0}', time(participant.lastSeen))]
-      .filter(Boolean)
-      .join('\n'),
-    iconPath: new ThemeIcon(isPerson ? 'account' : PRESENCE_ICONS[presence], color),
-    collapsibleState: paths.length === 0 ? None : folding,
-    contextValue: `${isPerson ? 'own' : 'other'}.${paths.length > 0 ? 'holder' : 'participant'}`,
+    tooltip: [label, description, ...remarks].filter(Boolean).join('\n'),
+    iconPath: new ThemeIcon(icon, color),
+    collapsibleState: rows === 0 ? None : folding,
+    contextValue: [roleOf(name), ...abilities].filter(Boolean).join('.'),
   };
-  const children = () =>
-    claims.flatMap((claim) => claim.paths.map((path) => claimNode(repository, claim, path)));
+  const children = () => {
+    const listed = new Set(work?.listed.map(({ path }) => path));
+    const claimNodes = claims.flatMap((claim) =>
+      claim.paths
+        .filter((path) => !listed.has(path))
+        .map((path) => claimNode(repository, claim, path)),
+    );
+    return [...(work ? workNodes(repository, name, work) : []), ...claimNodes];
+  };
   return { repository, agent: name, paths, item, children };
 }
 
-function activityOf({ presence, waitingFor }: ParticipantView): string {
+function activityOf(participant: ParticipantView | undefined): string {
+  const { presence = 'gone', waitingFor = [], isRemote } = participant ?? {};
+  if (isRemote) return l10n.t('remote');
   if (waitingFor.length > 0) return l10n.t('waiting for {0}', describePaths(waitingFor));
   return { working: l10n.t('working'), idle: l10n.t('idle'), gone: l10n.t('gone') }[presence];
+}
+
+function workNodes(
+  repository: Repository,
+  agent: string,
+  { listed, files }: AuthorWork,
+): TreeNode[] {
+  const toNodes = (some: AuthoredFile[]) => some.map((file) => fileNode(repository, agent, file));
+  if (listed.length <= MOST_UNGROUPED) return toNodes(listed);
+
+  const folders = new Map<string, AuthoredFile[]>();
+  for (const file of listed) {
+    const folder = posix.dirname(file.path);
+    if (!folders.get(folder)?.push(file)) folders.set(folder, [file]);
+  }
+  const nodes = [...folders].flatMap(([folder, inside]): TreeNode[] => {
+    if (folder === '.' || inside.length === 1) return toNodes(inside);
+    const paths = inside.map(({ path }) => path);
+    const item: TreeItem = {
+      id: JSON.stringify([repository.repo.root, agent, 'folder', folder]),
+      label: inert(folder),
+      description: countFiles(inside.length),
+      iconPath: new ThemeIcon('folder'),
+      collapsibleState: Collapsed,
+      contextValue: `${roleOf(agent)}.folder`,
+    };
+    return [{ repository, agent, paths, changed: paths, item, children: () => toNodes(inside) }];
+  });
+  const rest = files - listed.length;
+  return rest > 0
+    ? [...nodes, { repository, agent, changed: [], item: { label: l10n.t('and {0} more', rest) } }]
+    : nodes;
+}
+
+function fileNode(repository: Repository, agent: string, file: AuthoredFile): TreeNode {
+  const { path, status, isInferred } = file;
+  const target = { repository, agent, paths: [path], changed: [path] };
+  const folder = posix.dirname(path);
+  const isClaimed = repository.held
+    .covering(path)
+    .some((held) => held.path === path && held.claim.agent === agent);
+  const facts = [
+    showLineCounts(file),
+    status === 'deleted' && l10n.t('deleted'),
+    folder !== '.' && inert(folder),
+  ];
+  const item: TreeItem = {
+    resourceUri: repository.uriOf(path),
+    description: facts.filter(Boolean).join(' · '),
+    tooltip: isInferred ? `${inert(path)}\n${l10n.t('The author is inferred')}` : inert(path),
+    iconPath: ThemeIcon.File,
+    contextValue: `${roleOf(agent)}.file${isClaimed ? '.claim' : ''}`,
+    command: { command: 'pair.showWork', title: l10n.t('Show Changes'), arguments: [target] },
+  };
+  return { ...target, item };
 }
 
 function claimNode(repository: Repository, claim: ClaimView, path: string): TreeNode {
   const target = { repository, agent: claim.agent, paths: [path] };
   const resourceUri = repository.uriOf(path);
   const folder = posix.dirname(path);
-  const term = l10n.t('Claimed {0}, expires {1}', time(claim.since), time(claim.expires));
+  const term = l10n.t('Claimed {0}, expires {1}', shownTime(claim.since), shownTime(claim.expires));
   const item: TreeItem = {
     resourceUri,
-    description: folder === '.' ? undefined : inert(folder),
+    description: [l10n.t('claimed'), folder !== '.' && inert(folder)].filter(Boolean).join(' · '),
     tooltip: [inert(path), inert(claim.note), term].filter(Boolean).join('\n'),
     iconPath: isFolder(resourceUri.fsPath) ? new ThemeIcon('folder-opened') : ThemeIcon.File,
-    contextValue: `${claim.agent === PERSON ? 'own' : 'other'}.claim`,
+    contextValue: `${roleOf(claim.agent)}.claim`,
     command: { command: 'pair.open', title: l10n.t('Open'), arguments: [target] },
   };
-  return { ...target, item };
-}
-
-let timeFormat: Intl.DateTimeFormat | undefined;
-
-function time(milliseconds: number): string {
-  timeFormat ??= new Intl.DateTimeFormat(env.language, { dateStyle: 'short', timeStyle: 'short' });
-  // Anyone can write a time that no date can hold.
-  return Number.isNaN(new Date(milliseconds).getTime()) ? '?' : timeFormat.format(milliseconds);
+  return { ...target, changed: [path], item };
 }

@@ -1,22 +1,36 @@
-import { useMemo } from 'preact/hooks';
+import type { ComponentChildren } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { PathIndex } from '../../core/repo/overlap';
+import { type AuthorWork, showLineCounts, workByAuthor } from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
+import { DiffDialog } from '../parts/diff-dialog';
 import { Icon } from '../parts/icon';
 import { Empty, Panel } from '../parts/panel';
 import { Avatar, Name } from '../parts/participant';
 import { PathLink } from '../parts/path-link';
 import { Rows } from '../parts/rows';
 
+/** For a file that git's status lists under another name, as the old one of a rename. */
+const CODES = { added: '??', modified: '.M', deleted: '.D' };
+
 export function ChangesPanel() {
   const { claims, ignoresCase } = usePage().session;
   const { answer: status, error } = useAnswer('status', {}, ['git']);
+  const { answer: who } = useAnswer('who', {}, ['git', 'board']);
+  const [opened, setOpened] = useState<{ path: string; by: string }>();
   const holders = useMemo(() => {
     const index = new PathIndex<string>({ ignoresCase });
     for (const { agent, paths } of claims) for (const path of paths) index.add(path, agent);
     return index;
   }, [claims, ignoresCase]);
+
+  const authors = useMemo(() => workByAuthor(who?.files ?? []), [who]);
+  const changes = new Map(status?.changes.map((change) => [change.path, change]));
+  const authored = new Set(authors.flatMap(({ listed }) => listed.map(({ path }) => path)));
+  // Generated files, submodules and what is only staged have no author's lines.
+  const rest = status?.changes.filter(({ path }) => !authored.has(path)) ?? [];
 
   return (
     <Panel
@@ -26,7 +40,22 @@ export function ChangesPanel() {
       error={error}
     >
       {status?.changes.length === 0 && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
-      <Rows items={status?.changes ?? []} first={12}>
+      {authors.map((work) => (
+        <Author key={work.author ?? ''} work={work}>
+          <Rows items={work.listed} first={6}>
+            {({ path, status: kind, ...counts }) => (
+              <Change
+                key={path}
+                change={changes.get(path) ?? { path, code: CODES[kind] }}
+                holder={holders.covering(path).find((holder) => holder !== work.author)}
+                counts={showLineCounts(counts)}
+                onOpen={() => setOpened({ path, by: work.author ?? 'unknown' })}
+              />
+            )}
+          </Rows>
+        </Author>
+      ))}
+      <Rows items={rest} first={12}>
         {(change) => (
           <Change
             key={change.code + change.path}
@@ -35,7 +64,33 @@ export function ChangesPanel() {
           />
         )}
       </Rows>
+      {opened && <DiffDialog {...opened} onClose={() => setOpened(undefined)} />}
     </Panel>
+  );
+}
+
+function Author({ work, children }: { work: AuthorWork; children: ComponentChildren }) {
+  const { author, files } = work;
+  return (
+    <section class="author" aria-label={t('Changes by {0}', author ?? t('an unknown author'))}>
+      <div class="row">
+        {author === undefined ? (
+          <span class="avatar" aria-hidden="true">
+            ?
+          </span>
+        ) : (
+          <Avatar name={author} />
+        )}
+        {author === undefined ? (
+          <span class="name">{t('Unknown author')}</span>
+        ) : (
+          <Name name={author} />
+        )}
+        <span class="muted clipped grow">{files === 1 ? t('1 file') : t('{0} files', files)}</span>
+        <span class="muted counts">{showLineCounts(work)}</span>
+      </div>
+      {children}
+    </section>
   );
 }
 
@@ -51,7 +106,14 @@ function Branch({ branch, head, upstream }: GitStatus) {
   );
 }
 
-function Change({ change, holder }: { change: FileChange; holder?: string }) {
+interface ChangeProps {
+  change: FileChange;
+  holder?: string;
+  counts?: string;
+  onOpen?(): void;
+}
+
+function Change({ change, holder, counts, onOpen }: ChangeProps) {
   const { letter, title } = describe(change);
   const isStaged = !change.isConflicted && !/^[.?]/.test(change.code);
   return (
@@ -59,7 +121,7 @@ function Change({ change, holder }: { change: FileChange; holder?: string }) {
       <abbr class="change" data-letter={letter} title={title}>
         {letter}
       </abbr>
-      <PathLink path={change.path} />
+      <PathLink path={change.path} onOpen={onOpen} />
       <span class="muted clipped grow">{isStaged && t('staged')}</span>
       {holder !== undefined && (
         <span class="holder" title={t('Claimed by {0}', holder)}>
@@ -67,6 +129,7 @@ function Change({ change, holder }: { change: FileChange; holder?: string }) {
           <Avatar name={holder} />
         </span>
       )}
+      {counts && <span class="muted counts">{counts}</span>}
     </li>
   );
 }

@@ -35,12 +35,13 @@ interface ParticipantProps {
 
 function Participant({ participant, setError }: ParticipantProps) {
   const { root, you, claims } = usePage().session;
-  const { name, presence, waitingFor } = participant;
+  const { name, presence, waitingFor, isRemote } = participant;
   const holds = claims
     .filter(({ agent }) => agent === name)
     .flatMap((claim) => claim.paths.map((path) => ({ path, claim })));
-  const activity =
-    waitingFor.length > 0
+  const activity = isRemote
+    ? t('remote')
+    : waitingFor.length > 0
       ? t('waiting for {0}', someOf(waitingFor, 2))
       : { working: t('working'), idle: t('idle'), gone: t('gone') }[presence];
 
@@ -67,7 +68,7 @@ function Participant({ participant, setError }: ParticipantProps) {
             <span class="muted clipped grow" title={oneLine(claim.note)}>
               {oneLine(claim.note)}
             </span>
-            {(!force || you === PERSON) && (
+            {!isRemote && (!force || you === PERSON) && (
               <IconButton
                 icon="unlock"
                 label={force ? t('Force release {0}', path) : t('Release {0}', path)}

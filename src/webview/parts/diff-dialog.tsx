@@ -7,16 +7,26 @@ import { Empty, Notice } from './panel';
 
 const MOST_BYTES = 200_000;
 
+interface DiffDialogProps {
+  path: string;
+  /** Only this author's lines. */
+  by?: string;
+  onClose(): void;
+}
+
 /** The uncommitted changes under a path, where there is no editor to open it in. */
-export function DiffDialog({ path, onClose }: { path: string; onClose(): void }) {
+export function DiffDialog({ path, by, onClose }: DiffDialogProps) {
   const dialog = useRef<HTMLDialogElement>(null);
-  const { answer, error } = useAnswer('diff', { paths: [path], max_bytes: MOST_BYTES }, ['git']);
+  const { answer, error } = useAnswer('diff', { paths: [path], by, max_bytes: MOST_BYTES }, [
+    'git',
+  ]);
   useEffect(() => dialog.current?.showModal(), []);
 
   return (
     <dialog ref={dialog} class="diff" aria-label={t('Changes in {0}', path)} onClose={onClose}>
       <header>
         <h2 class="clipped grow">{oneLine(path)}</h2>
+        {by !== undefined && <span class="muted">{t('Only the lines by {0}', oneLine(by))}</span>}
         <IconButton icon="close" label={t('Close')} onClick={() => dialog.current?.close()} />
       </header>
       {error && <Notice>{error}</Notice>}

@@ -4,11 +4,16 @@ import { oneLine } from '../../core/text/safe';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
 
-export function PathLink({ path }: { path: string }) {
+export function PathLink({ path, onOpen }: { path: string; onOpen?(): void }) {
   const { open } = usePage();
   const shown = oneLine(path);
   return (
-    <button type="button" class="link path clipped" title={shown} onClick={() => open(path)}>
+    <button
+      type="button"
+      class="link path clipped"
+      title={shown}
+      onClick={onOpen ?? (() => open(path))}
+    >
       <bdi dir="ltr">{shown}</bdi>
     </button>
   );

@@ -19,8 +19,9 @@ test('claims, the working tree and commits are pushed live', async ({ page }) =>
   await panel(page, 'Participants').getByText('the parser').waitFor();
   repo.write({ 'new/deep/a.ts': 'first line\n' });
   const tree = panel(page, 'Working tree');
-  await tree.getByTitle('Claimed by claude').waitFor();
-  await tree.getByRole('button', { name: 'new/deep/a.ts' }).click();
+  const byClaude = tree.getByRole('region', { name: 'Changes by claude' });
+  await byClaude.getByText('1 file').waitFor();
+  await byClaude.getByRole('button', { name: 'new/deep/a.ts' }).click();
   await page.locator('.added', { hasText: '+first line' }).waitFor();
   await page.keyboard.press('Escape');
 

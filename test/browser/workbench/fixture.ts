@@ -1,5 +1,9 @@
 import { rmSync } from 'node:fs';
 import { test as base, expect } from 'vitest';
+import { readJournal } from '../../../src/core/journal/journal';
+import { lineRunsOf } from '../../../src/core/journal/queries';
+import { findRepo } from '../../../src/core/repo/find';
+import { ScriptedHost } from '../../support/hooked.mjs';
 import { Scratch } from '../../support/scratch.mjs';
 import { startWorkbench } from '../../support/workbench.mjs';
 
@@ -16,7 +20,9 @@ export const test = base.extend({
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from the pattern
     async ({}, use) => {
       const repo = new Scratch(FILES);
-      const workbench = await startWorkbench(repo);
+      const workbench = await startWorkbench(repo, {
+        settings: { 'diffEditor.useInlineViewWhenSpaceIsLimited': false },
+      });
       await use({ repo, workbench });
       await workbench.stop();
       repo.remove();
@@ -26,6 +32,7 @@ export const test = base.extend({
   repo: ({ shared }, use) => use(shared.repo),
   editor: async ({ shared: { repo, workbench }, task }, use) => {
     const { window } = workbench;
+    const start = repo.git('rev-parse', 'HEAD').trim();
     await use(window);
     if (task.result?.state === 'fail') {
       await window.page.screenshot({ path: `.cache/failed/${task.name.replace(/\W+/g, '-')}.png` });
@@ -33,11 +40,22 @@ export const test = base.extend({
     }
     await window.tidy();
     rmSync(repo.path('.pair'), { recursive: true, force: true, maxRetries: 5 });
-    repo.git('reset', '-q', '--hard');
+    await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
+    rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
+    repo.git('reset', '-q', '--hard', start);
     repo.git('clean', '-qffd');
     await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
   },
 });
+
+export const agentIn = (repo, name, prompt?) => new ScriptedHost(repo, name).prompt(prompt);
+
+/** The author of each run of changed lines, by its first line. It records nothing itself. */
+export const authorsOf = (repo, path) =>
+  expect.poll(() => {
+    const runs = lineRunsOf(readJournal(findRepo(repo.root)), path);
+    return Object.fromEntries(runs.map(({ line, author }) => [line, author]));
+  });
 
 export const badgeOf = (editor, name) =>
   expect.poll(async () => (await editor.decoration(name)).badge);

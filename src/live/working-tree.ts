@@ -1,34 +1,41 @@
 import { type FSWatcher, watch } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative, sep } from 'node:path';
 import { commonGitFolder, gitFolder } from '../core/git/folders';
 import { gitText } from '../core/git/run';
 import type { Repo } from '../core/repo/find';
 import { parentsOf } from '../core/repo/overlap';
 import { isInternal } from '../core/repo/paths';
 import type { Watcher } from '../core/store/watch';
-import { coalesced } from '../live/coalesced';
-import { isFolder } from '../live/is-folder';
-import { DASHBOARD_LIMITS } from './limits';
+import { coalesced } from './coalesced';
+import { isFolder } from './is-folder';
+import { LIVE_LIMITS } from './limits';
 
 const SETTLE_MS = 100;
 /** Covers mounts that deliver no events, and folders that have no watch. */
 const SLOW_POLL_MS = 15_000;
 
 /**
- * Calls `onChange` when the working tree, the index or HEAD may have changed. A recursive watch on
- * Linux would walk every ignored folder too, so there git says which folders matter.
+ * Calls `onChange` when the working tree, the index or HEAD may have changed, with the repo path
+ * where that is known. A recursive watch on Linux would walk every ignored folder too, so there
+ * git says which folders matter.
  */
-export function watchWorkingTree(repo: Repo, onChange: () => void): Watcher {
+export function watchWorkingTree(
+  repo: Repo,
+  onChange: (path?: string) => void,
+  pollMs = SLOW_POLL_MS,
+): Watcher {
   const watchers = new Map<string, FSWatcher>();
   const isRecursive = process.platform !== 'linux';
   let isClosed = false;
-  const report = coalesced(async () => onChange(), SETTLE_MS);
+  const report = (path?: string) => {
+    if (!isClosed) onChange(path);
+  };
 
   const add = (folder: string, onEvent: (name: string) => void, recursive = false) => {
     if (isClosed) return;
     watchers.get(folder)?.close();
     watchers.delete(folder);
-    if (watchers.size >= DASHBOARD_LIMITS.watchedFolders) return;
+    if (watchers.size >= LIVE_LIMITS.watchedFolders) return;
     try {
       const watcher = watch(folder, { recursive }, (_event, name) => onEvent(name ?? ''));
       watchers.set(folder, watcher);
@@ -40,7 +47,7 @@ export function watchWorkingTree(repo: Repo, onChange: () => void): Watcher {
   const addFolder = (folder: string) => {
     const onEvent = (name: string) => {
       if (isInternal(name.replaceAll('\\', '/'))) return;
-      void report();
+      report(name ? relative(repo.root, join(folder, name)).replaceAll(sep, '/') : undefined);
       if (!isRecursive && name && isFolder(join(folder, name))) void onNewFolder();
     };
     add(folder, onEvent, isRecursive);
@@ -49,16 +56,16 @@ export function watchWorkingTree(repo: Repo, onChange: () => void): Watcher {
     const listed = isRecursive ? [] : await listFolders(repo).catch(() => []);
     for (const folder of listed) addFolder(join(repo.root, folder));
     // Something may have changed before its watch began.
-    void report();
+    report();
   };
   const onNewFolder = coalesced(addListedFolders, SETTLE_MS);
 
   for (const folder of [gitFolder(repo), join(gitFolder(repo), 'logs'), commonGitFolder(repo)]) {
-    add(folder, (name) => /^(HEAD|index|FETCH_HEAD|logs)$/.test(name) && void report());
+    add(folder, (name) => /^(HEAD|index|FETCH_HEAD|logs)$/.test(name) && report());
   }
   addFolder(repo.root);
   void onNewFolder();
-  const poll = setInterval(report, SLOW_POLL_MS);
+  const poll = setInterval(report, pollMs);
 
   return {
     close() {

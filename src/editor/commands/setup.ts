@@ -1,0 +1,120 @@
+import { homedir } from 'node:os';
+import { commands, EventEmitter, l10n, ProgressLocation, Uri, window, workspace } from 'vscode';
+import type { SetupReport } from '../../hosts/setup/apply';
+import type { Diagnosis } from '../../hosts/setup/diagnose';
+import { SETUP_NAMES, type SetupName } from '../../hosts/setup/names';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { asMarkdown, inert } from '../text';
+
+const SCHEME = 'pair-report';
+
+export function setupCommands(pair: Pair): void {
+  const uri = Uri.from({ scheme: SCHEME, path: '/Pair Setup.md' });
+  const changes = new EventEmitter<Uri>();
+  let report = l10n.t('Run **Pair: Check Setup** for a new report.');
+
+  async function showFindings(repository: Repository, setup?: SetupReport): Promise<void> {
+    const diagnosis = await busy(() => repository.inWorker('diagnose'));
+    const title = `# ${l10n.t('Pair in {0}', asMarkdown(repository.name))}`;
+    report = [title, ...(setup ? stepLines(setup) : []), ...findingLines(diagnosis)].join('\n');
+    changes.fire(uri);
+    await commands
+      .executeCommand('markdown.showPreview', uri)
+      .then(undefined, () => window.showTextDocument(uri));
+  }
+
+  /** Ticks the walkthrough's step for starting agents. */
+  const listener = pair.repositories.onDidChange(({ repository }) => {
+    const guarded = repository.roster.participants.filter(
+      (each) => each.isGuarded && !each.isRemote,
+    );
+    if (guarded.length < 2) return;
+    listener.dispose();
+    void commands.executeCommand('setContext', 'pair.hasTwoGuarded', true);
+  });
+
+  pair.own(
+    listener,
+    changes,
+    workspace.registerTextDocumentContentProvider(SCHEME, {
+      onDidChange: changes.event,
+      provideTextDocumentContent: () => report,
+    }),
+  );
+  pair.repositoryCommand('pair.checkSetup', ({ repository }) => showFindings(repository));
+  pair.repositoryCommand('pair.setUpAgents', async ({ repository }) => {
+    const hosts = await pickHosts(repository);
+    if (!hosts?.length) return;
+    const plan = await busy(() => repository.inWorker('planSetup', { hosts }));
+    if (plan.changes.length > 0 && !(await confirmPlan(plan))) return;
+    const applied = await busy(() => repository.inWorker('applySetup', { hosts }));
+    await commands.executeCommand('setContext', 'pair.isSetUp', true);
+    await showFindings(repository, applied);
+  });
+  pair.command('pair.getStarted', () =>
+    commands.executeCommand(
+      'workbench.action.openWalkthrough',
+      `${pair.context.extension.id}#start`,
+    ),
+  );
+}
+
+function busy<Result>(work: () => Promise<Result>): Thenable<Result> {
+  return window.withProgress({ location: ProgressLocation.Window, title: 'Pair' }, work);
+}
+
+async function pickHosts(repository: Repository): Promise<SetupName[] | undefined> {
+  const plan = (hosts: SetupName[]) => repository.inWorker('planSetup', { hosts });
+  const [installed, all] = await busy(() => Promise.all([plan([]), plan([...SETUP_NAMES])]));
+  const items = all.hosts.map(({ name, title }) => {
+    const picked = installed.hosts.some((host) => host.name === name);
+    return { label: title, description: picked ? l10n.t('installed') : undefined, picked, name };
+  });
+  const chosen = await window.showQuickPick(items, {
+    title: l10n.t('Set Up Agents'),
+    placeHolder: l10n.t('Which hosts do you use in {0}?', inert(repository.name)),
+    canPickMany: true,
+  });
+  return chosen?.map(({ name }) => name);
+}
+
+async function confirmPlan({ changes }: SetupReport): Promise<boolean> {
+  const verbs = { create: l10n.t('Create'), update: l10n.t('Update'), delete: l10n.t('Delete') };
+  const lines = changes.map(({ action, file }) => `${verbs[action]} ${inert(shortened(file))}`);
+  const detail = [...lines, '', l10n.t('Your other settings in these files stay as they are.')];
+  const question = l10n.t("Add Pair's hooks and tools to these hosts?");
+  const options = { modal: true, detail: detail.join('\n') };
+  return (await window.showInformationMessage(question, options, l10n.t('Set Up'))) !== undefined;
+}
+
+function shortened(text: string): string {
+  return text.replaceAll(`${homedir()}/`, '~/');
+}
+
+function stepLines({ hosts }: SetupReport): string[] {
+  const items = hosts.flatMap(({ title, changes, problems, steps, notes }) => {
+    const restart = changes.length > 0 ? [l10n.t('Restart the sessions that are open here.')] : [];
+    const remarks = [...problems, ...steps, ...restart, ...notes];
+    return remarks.map((text) => `- **${asMarkdown(title)}:** ${asMarkdown(shortened(text))}`);
+  });
+  return section(l10n.t('Next steps'), items);
+}
+
+function findingLines({ findings }: Diagnosis): string[] {
+  const titles = { problem: l10n.t('Problems'), note: l10n.t('Notes'), ok: l10n.t('In order') };
+  return Object.entries(titles).flatMap(([level, title]) => {
+    const items = findings
+      .filter((finding) => finding.level === level)
+      .map(({ subject, message, fix }) => {
+        const advice =
+          fix === undefined ? '' : `  \n  ${l10n.t('Fix: {0}', asMarkdown(shortened(fix)))}`;
+        return `- **${asMarkdown(subject)}:** ${asMarkdown(shortened(message))}${advice}`;
+      });
+    return section(title, items);
+  });
+}
+
+function section(title: string, items: string[]): string[] {
+  return items.length > 0 ? ['', `## ${title}`, '', ...items] : [];
+}

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  CommentMode,
+  type CommentReply,
+  type CommentThread,
+  commands,
+  comments,
+  l10n,
+  Range,
+  type TextDocument,
+  window,
+  workspace,
+} from 'vscode';
+import { PairError } from '../../core/errors';
+import { PERSON } from '../../core/participants/participant';
+import { randomId } from '../../core/random';
+import { followBoards } from '../board-feed';
+import { linesOfRun, runsIn } from '../line-authors';
+import type { Pair } from '../pair';
+import type { Located } from '../repositories';
+import { commentMessage } from './message';
+import { type Conversation, Threads } from './threads';
+
+const MOST_TRIES = 20;
+const RETRY_MS = 100;
+
+/** Comments on lines go to those lines' authors over the board, and replies come back to the thread. */
+export function lineComments(pair: Pair): void {
+  const { repositories } = pair;
+  const controller = comments.createCommentController('pair', 'Pair');
+  controller.options = {
+    prompt: l10n.t('Reply…'),
+    placeHolder: l10n.t('To the author of these lines'),
+  };
+  const threads = new Threads(controller, pair.context.workspaceState);
+
+  /** Either side of a diff is named like its working file. */
+  const locate = ({ uri }: TextDocument) =>
+    repositories.locate(uri.with({ scheme: 'file', query: '' }));
+
+  /** The document in which the person last ran the command. */
+  let invited: TextDocument | undefined;
+  /** Of the others, only those that an agent has changed get the editor's gutter for commenting. */
+  function isCommentable(document: TextDocument): boolean {
+    const located = repositories.locateDocument(document);
+    return document === invited || (located !== undefined && agentsIn(located).length > 0);
+  }
+  const rangeProvider = {
+    provideCommentingRanges: (document: TextDocument) =>
+      isCommentable(document) ? [new Range(0, 0, document.lineCount - 1, 0)] : [],
+  };
+  let offered = '';
+  function offerRanges(): void {
+    const documents = window.visibleTextEditors.map(({ document }) => document);
+    const now = documents
+      .filter(isCommentable)
+      .map(({ uri }) => uri.toString())
+      .join();
+    // Setting the provider is the only way to make the editor ask again.
+    if (now !== offered) controller.commentingRangeProvider = rangeProvider;
+    offered = now;
+  }
+
+  async function startThread({ thread, text }: CommentReply): Promise<void> {
+    const document = await workspace.openTextDocument(thread.uri);
+    const located = locate(document);
+    if (!located || !thread.range) throw notInRepository();
+    const { repository, path } = located;
+    const { start, end } = document.validateRange(thread.range);
+    const anchor = { thread: randomId(), path, first: start.line + 1, last: end.line + 1 };
+    const message = commentMessage(anchor, (line) => document.lineAt(line - 1).text, text);
+
+    const authors = (await runsIn(pair, document)).flatMap((run) => {
+      const { first, last } = linesOfRun(run, document);
+      return first <= end.line && last >= start.line && isAgent(run.author) ? [run.author] : [];
+    });
+    const recipients = new Set(authors.length > 0 ? authors : agentsIn(located));
+    for (const to of recipients.size > 0 ? recipients : [undefined]) {
+      const event = await repository.inWorker('say', { ...message, to });
+      if (!threads.of(thread)) threads.start(anchor.thread, repository, thread);
+      threads.add(repository, event);
+    }
+  }
+
+  /** To the agent that spoke last, or else to the one that was asked. */
+  async function answer({ repository, events }: Conversation, text: string): Promise<void> {
+    const last = events.findLast(({ agent }) => agent !== PERSON) ?? events[0];
+    const message = { kind: 'note' as const, text, replyTo: last?.id, refs: events[0]?.refs };
+    threads.add(repository, await repository.inWorker('say', message));
+  }
+
+  pair.command('pair.sendComment', async (reply: CommentReply) => {
+    const conversation = threads.of(reply.thread);
+    try {
+      await (conversation ? answer(conversation, reply.text) : startThread(reply));
+    } catch (error) {
+      // The editor empties the box whatever happens, so the words stay in the thread.
+      const unsent = {
+        author: { name: l10n.t('You') },
+        label: l10n.t('Not sent'),
+        body: reply.text,
+      };
+      reply.thread.comments = [...reply.thread.comments, { ...unsent, mode: CommentMode.Preview }];
+      throw error;
+    }
+  });
+  pair.command('pair.closeThread', (thread: CommentThread) => threads.close(thread));
+  pair.command('pair.comment', async () => {
+    invited = window.activeTextEditor?.document;
+    if (!invited || !locate(invited)) throw notInRepository();
+    offerRanges();
+    await addComment();
+  });
+
+  followBoards(pair, {
+    matches: ({ replyTo }) => replyTo !== undefined,
+    burstMs: 0,
+    onEvents(repository, events) {
+      for (const event of events) threads.add(repository, event);
+    },
+  });
+  pair.own(
+    controller,
+    window.onDidChangeVisibleTextEditors(offerRanges),
+    repositories.onDidChange(({ topic }) => topic === 'work' && offerRanges()),
+    repositories.onDidChangeList(() => {
+      for (const repository of repositories.all)
+        pair.inBackground(() => threads.restore(repository));
+    }),
+  );
+}
+
+/** Only the editor's own command focuses the box. It fails until the editor has taken in the ranges. */
+async function addComment(): Promise<void> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await commands.executeCommand('workbench.action.addComment');
+    } catch (error) {
+      if (tries === MOST_TRIES) throw error;
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+function isAgent(author: string | undefined): author is string {
+  return author !== undefined && author !== PERSON;
+}
+
+/** The agents that have uncommitted lines in the file. */
+function agentsIn({ repository, path }: Located): string[] {
+  return repository.work.authors
+    .filter(({ listed }) => listed.some((file) => file.path === path))
+    .map(({ author }) => author)
+    .filter(isAgent);
+}
+
+function notInRepository(): PairError {
+  return new PairError('no-repo', l10n.t('Select lines in a file of a git repository first.'));
+}

@@ -1,0 +1,53 @@
+import type { BoardEvent } from '../../core/board/event';
+import type { Message } from '../../core/board/say';
+import { isObject, isString } from '../../core/json';
+import { PERSON } from '../../core/participants/participant';
+import { clip } from '../../core/text/format';
+
+const MOST_QUOTED_LINES = 12;
+const QUOTED_LINE_LENGTH = 160;
+
+/** Where a comment belongs. Lines count from 1. */
+export interface Anchor {
+  /** The same on each message of one thread's start, when it goes to several authors. */
+  thread: string;
+  path: string;
+  first: number;
+  last: number;
+}
+
+/** A comment as its recipient reads it: the place, a bounded quote, and the person's words. */
+export function commentMessage(
+  anchor: Anchor,
+  lineAt: (line: number) => string,
+  words: string,
+): Message {
+  const { path, first, last } = anchor;
+  const count = last - first + 1;
+  const quote = Array.from({ length: Math.min(count, MOST_QUOTED_LINES) }, (_, at) =>
+    clip(lineAt(first + at), QUOTED_LINE_LENGTH),
+  );
+  if (count > quote.length) quote.push(`… ${count - quote.length} more lines`);
+  const place = `${path}:${first}${count > 1 ? `-${last}` : ''}`;
+  // Indented, so that no quoted line can end the block as it could a fence.
+  const block = quote.map((line) => `    ${line}`).join('\n');
+  const text = `Comment on ${place}\n\n${block}\n\n${words}`;
+  return { kind: 'question', text, refs: [path], data: { comment: { ...anchor } } };
+}
+
+export function anchorOf({ agent, data }: BoardEvent): Anchor | undefined {
+  const { thread, path, first, last } = isObject(data?.comment)
+    ? data.comment
+    : ({} as Record<string, unknown>);
+  const isValid = agent === PERSON && isString(thread) && isString(path);
+  return isValid && isLine(first) && isLine(last) ? { thread, path, first, last } : undefined;
+}
+
+function isLine(value: unknown): value is number {
+  return Number.isSafeInteger(value) && (value as number) > 0;
+}
+
+/** What a thread shows of a message: all but the place and the quote. */
+export function wordsOf(event: BoardEvent): string {
+  return anchorOf(event) ? event.text.split('\n\n').slice(2).join('\n\n') : event.text;
+}

@@ -1,0 +1,79 @@
+import { l10n, window, workspace } from 'vscode';
+import type { BoardEvent } from '../../core/board/event';
+import { isLossForPerson } from '../../core/board/recent';
+import { PairError } from '../../core/errors';
+import { asString, isObject } from '../../core/json';
+import { PERSON } from '../../core/participants/participant';
+import { followBoards, toAnnounce } from '../board-feed';
+import { compareWithWorkingFiles } from '../journal-files';
+import type { Pair } from '../pair';
+import type { Repository } from '../repository';
+import { confirm, countFiles, describePaths, inert, shownName } from '../text';
+
+/** One notification for each accident, however many files and authors it hit. */
+export function lossToasts(pair: Pair): void {
+  followBoards(pair, {
+    matches: (event) =>
+      isLossForPerson(event) &&
+      workspace.getConfiguration('pair.notifications').get('losses', true),
+    burstMs: 500,
+    async onEvents(repository, events) {
+      const losses = await toAnnounce(pair, repository, events);
+      if (losses.length > 0) await offerRestore(repository, losses);
+    },
+  });
+}
+
+async function offerRestore(repository: Repository, events: BoardEvent[]): Promise<void> {
+  const paths = [...new Set(events.flatMap(({ refs }) => refs))];
+  const time = Math.max(...events.map(({ ts }) => Date.parse(ts)));
+  const findLost = () => repository.inWorker('versionsBeforeLoss', paths, time);
+  const [compare, restore] = [l10n.t('Compare'), l10n.t('Restore')];
+  const message = describeLoss(events, paths);
+
+  // Any button closes a notification, and whoever compares has yet to decide.
+  let chosen = await window.showWarningMessage(message, compare, restore);
+  while (chosen === compare) {
+    const files = (await findLost()).map(({ path, version }) => ({ path, side: { version } }));
+    await compareWithWorkingFiles(repository, files, l10n.t('Before the Overwrite ↔ Now'));
+    chosen = await window.showWarningMessage(message, compare, restore);
+  }
+  if (chosen !== restore) return;
+
+  const later = (await findLost()).filter(({ isLatest }) => !isLatest).map(({ path }) => path);
+  const restorable = paths.filter((path) => !later.includes(path));
+  if (restorable.length > 0) {
+    const { files } = await repository.perform('restore', { paths: restorable });
+    confirm(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
+    const clashed = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
+    if (clashed.length > 0) {
+      const note =
+        'Restored. Later changes to the same lines in {0} gave way, and are in File History.';
+      void window.showInformationMessage(l10n.t(note, describePaths(clashed)));
+    }
+  }
+  if (later.length > 0) {
+    const why = 'Other work has since been overwritten in {0}. Choose a version in File History.';
+    throw new PairError('refused', l10n.t(why, describePaths(later)));
+  }
+}
+
+function describeLoss(events: BoardEvent[], paths: string[]): string {
+  const named = (role: 'writer' | 'author') => [
+    ...new Set(
+      events.map(({ data }) => (isObject(data?.loss) ? asString(data.loss[role]) : undefined)),
+    ),
+  ];
+  const [[writer, ...otherWriters], authors] = [named('writer'), named('author')];
+  const who =
+    writer === undefined || otherWriters.length > 0 ? l10n.t('A program') : shownName(writer);
+  const where = paths.length === 1 ? inert(paths[0] ?? '') : countFiles(paths.length);
+  if (authors.length === 1 && authors[0] === PERSON) {
+    return l10n.t('{0} overwrote your uncommitted work in {1}.', who, where);
+  }
+  const whose =
+    authors.length > 2
+      ? l10n.t('{0} authors', authors.length)
+      : authors.map((author) => shownName(author)).join(l10n.t(' and '));
+  return l10n.t('{0} overwrote uncommitted work by {1} in {2}.', who, whose, where);
+}

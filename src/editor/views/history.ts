@@ -1,0 +1,153 @@
+import { posix } from 'node:path';
+import {
+  commands,
+  EventEmitter,
+  l10n,
+  ThemeColor,
+  ThemeIcon,
+  type TreeItem,
+  window,
+  workspace,
+} from 'vscode';
+import { PairError } from '../../core/errors';
+import type { Version } from '../../core/journal/entry';
+import { coalesced } from '../../live/coalesced';
+import { showLineCounts } from '../../webview/authors';
+import { lookOf } from '../../webview/looks';
+import { compareWithWorkingFiles, journalUri } from '../journal-files';
+import type { Pair } from '../pair';
+import type { Located } from '../repositories';
+import { ago, authorLabel, confirm, inert, shownName, shownTime } from '../text';
+
+const SETTLE_MS = 80;
+
+interface VersionNode extends Located {
+  version: Version;
+}
+
+/** The recorded versions of the file in the editor. */
+export function historyView(pair: Pair): void {
+  const { repositories } = pair;
+  const changes = new EventEmitter<void>();
+  const redraw = coalesced(async () => changes.fire(), SETTLE_MS);
+  let shown: Located | undefined;
+
+  async function versionNodes(): Promise<VersionNode[]> {
+    const file = shown;
+    const versions = file?.repository.isInUse
+      ? await file.repository.inWorker('versionsOf', file.path)
+      : [];
+    view.description = file && inert(posix.basename(file.path));
+    const nothing = file
+      ? l10n.t('No version of this file is recorded.')
+      : l10n.t('Open a file to see its versions.');
+    view.message = versions.length === 0 ? nothing : undefined;
+    return file ? versions.map((version) => ({ ...file, version })) : [];
+  }
+
+  const view = window.createTreeView<VersionNode>('pair.history', {
+    treeDataProvider: {
+      onDidChangeTreeData: changes.event,
+      getTreeItem: itemOf,
+      getChildren: (node) => (node ? [] : versionNodes()),
+    },
+  });
+
+  function followEditor(): void {
+    const document = window.activeTextEditor?.document;
+    shown = (document && repositories.locateDocument(document)) ?? shown;
+    void redraw();
+  }
+  pair.own(
+    view,
+    changes,
+    window.onDidChangeActiveTextEditor(followEditor),
+    repositories.onDidChangeList(followEditor),
+    repositories.onDidChange(
+      ({ repository, topic }) => topic === 'work' && repository === shown?.repository && redraw(),
+    ),
+  );
+
+  pair.repositoryCommand('pair.showHistory', async ({ repository, paths: [path] = [] }) => {
+    if (!repository.isInUse) {
+      throw new PairError('refused', l10n.t('Pair records nothing here until it is set up.'));
+    }
+    if (path !== undefined) shown = { repository, path };
+    void redraw();
+    await commands.executeCommand('pair.history.focus');
+  });
+  pair.command('pair.showVersion', showVersion);
+  pair.command('pair.compareVersion', ({ repository, path, version: { number } }: VersionNode) =>
+    compareWithWorkingFiles(
+      repository,
+      [{ path, side: { version: number } }],
+      l10n.t('Version {0} ↔ Now', number),
+    ),
+  );
+  pair.command('pair.restoreVersion', restoreVersion);
+}
+
+function itemOf(node: VersionNode): TreeItem {
+  const { version, repository } = node;
+  const { author, cause, number, time, losses = [] } = version;
+  const isBaseline = cause === 'head';
+  const causes = {
+    undo: l10n.t('undo'),
+    restore: l10n.t('restore'),
+    assign: l10n.t('assigned'),
+    head: '',
+  };
+  const victims = losses.map((loss) => shownName(loss.author)).join(', ');
+  const facts = [
+    ago(time),
+    cause && causes[cause],
+    victims && !cause && l10n.t('overwrote {0}', victims),
+    version.content === undefined && !version.isOverLimit
+      ? l10n.t('no file')
+      : showLineCounts(version),
+    version.isOverLimit && l10n.t('too large to record'),
+  ];
+  const label = isBaseline ? l10n.t('HEAD') : authorLabel(author);
+  const description = facts.filter(Boolean).join(' · ');
+  const color =
+    author === undefined
+      ? undefined
+      : new ThemeColor(`pair.${lookOf(repository.looks, author).color}`);
+  const icon = victims && !cause ? 'warning' : 'circle-filled';
+  return {
+    id: JSON.stringify([repository.repo.root, node.path, number]),
+    label,
+    description,
+    tooltip: [l10n.t('Version {0}, {1}', number, shownTime(time)), label, description].join('\n'),
+    iconPath: isBaseline ? new ThemeIcon('git-commit') : new ThemeIcon(icon, color),
+    contextValue: 'version',
+    command: { command: 'pair.showVersion', title: l10n.t('Show Changes'), arguments: [node] },
+  };
+}
+
+/** What the version changed. */
+async function showVersion({ repository, path, version }: VersionNode): Promise<void> {
+  const before = journalUri(repository, path, { before: version.number });
+  const after = journalUri(repository, path, { version: version.number });
+  const title = l10n.t('{0} (Version {1})', posix.basename(path), version.number);
+  await commands.executeCommand('vscode.diff', before, after, title);
+}
+
+async function restoreVersion({ repository, path, version }: VersionNode): Promise<void> {
+  const file = repository.uriOf(path);
+  if (
+    workspace.textDocuments.some(
+      ({ uri, isDirty }) => isDirty && uri.toString() === file.toString(),
+    )
+  ) {
+    throw new PairError('refused', l10n.t('Save or revert your edits in {0} first.', path));
+  }
+  const question = l10n.t('Restore version {0} of {1}?', version.number, inert(path));
+  const detail = l10n.t(
+    'The whole file becomes that version. What it holds now stays in File History.',
+  );
+  if (!(await window.showWarningMessage(question, { modal: true, detail }, l10n.t('Restore'))))
+    return;
+  await repository.perform('restore', { paths: [path], version: version.number });
+  confirm(l10n.t('Restored {0}', path));
+}

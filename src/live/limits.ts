@@ -1,0 +1,9 @@
+export const LIVE_LIMITS = {
+  /** Changes in folders beyond these show at the next slow poll. */
+  watchedFolders: 5000,
+  /** An author's other files are counted, committed and undone, but not listed. */
+  listedFilesPerAuthor: 1000,
+  /** A file with more runs of changed lines shows marks for the first ones. */
+  markedRuns: 2000,
+  listedVersions: 100,
+} as const;

@@ -1,0 +1,54 @@
+import { type Message, say } from '../../core/board/say';
+import { readJournal } from '../../core/journal/journal';
+import { versionsOf } from '../../core/journal/versions';
+import { closeWindow, reportWindow } from '../../core/participants/windows';
+import { updateState } from '../../core/state/update';
+import { hasPairFolder } from '../../core/store/folder';
+import type { SetupOptions } from '../../hosts/setup/apply';
+import type { Context } from '../../operations/operation';
+import { perform } from '../../operations/perform';
+import type { InputOf, OperationName } from '../../operations/table';
+import { LIVE_LIMITS } from '../limits';
+import { lineRunsIn } from './line-runs';
+import { recorderOf, startRecorder, stopRecorder } from './recorder';
+import { recordSave, type Save } from './saves';
+import { bytesOfSide, versionsBeforeLoss } from './sides';
+
+const setup = () => import('../../hosts/setup/setup');
+
+/** What an editor window can ask of its worker. Each acts as the person. */
+export const CALLS = {
+  startRecorder,
+  stopRecorder,
+  lineRunsIn,
+  bytesOfSide,
+  versionsBeforeLoss,
+  closeWindow,
+
+  /** Never brings back a `.pair/` that was deleted. */
+  async reportWindow(context: Context, id: string, unsaved: string[]) {
+    if (hasPairFolder(context.repo)) await reportWindow(context, id, unsaved);
+  },
+  beforeSave: (context: Context, path: string) => recorderOf(context)?.recordNow([path]),
+  afterSave: (context: Context, save: Save) =>
+    recorderOf(context)?.inTurn(() => recordSave(context, save)),
+  recordAll: (context: Context) => recorderOf(context)?.recordSoon(),
+  versionsOf: ({ repo }: Context, path: string) =>
+    versionsOf(readJournal(repo), path, LIVE_LIMITS.listedVersions),
+
+  perform: (context: Context, name: OperationName, input: unknown): Promise<unknown> =>
+    perform(name, input as InputOf<OperationName>, context),
+  say: (context: Context, message: Message) => say(context, context.caller, message),
+
+  planSetup: async ({ repo }: Context, options: SetupOptions) =>
+    (await setup()).planSetup(repo, options),
+  /** From then on Pair is in use here, so the person's edits are theirs before any agent comes. */
+  async applySetup(context: Context, options: SetupOptions) {
+    const report = await (await setup()).applySetup(context.repo, options);
+    await updateState(context, () => {});
+    return report;
+  },
+  diagnose: async (context: Context) => (await setup()).diagnose(context),
+};
+
+export type Calls = typeof CALLS;

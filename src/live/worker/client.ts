@@ -1,0 +1,80 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { tmpdir } from 'node:os';
+import { PairError } from '../../core/errors';
+import type { Repo } from '../../core/repo/find';
+import type { ArgumentsOf, CallName, FromWorker, OutcomeOf } from './protocol';
+import type { Work } from './work';
+
+interface Listeners {
+  onWork(root: string, work: Work): void;
+  onWarning(message: string): void;
+  /** It ended by itself. The next call starts another. */
+  onCrash(): void;
+}
+
+/** Calls the worker process, which starts with the first call. */
+export class WorkerClient {
+  private readonly program: string;
+  private readonly listeners: Listeners;
+  private readonly pending = new Map<number, PromiseSettlers>();
+  private child: ChildProcess | undefined;
+  private lastId = 0;
+  private isClosed = false;
+
+  constructor(program: string, listeners: Listeners) {
+    this.program = program;
+    this.listeners = listeners;
+  }
+
+  call<Name extends CallName>(repo: Repo, name: Name, ...args: ArgumentsOf<Name>) {
+    return new Promise<OutcomeOf<Name>>((resolve, reject) => {
+      if (this.isClosed) throw new PairError('cancelled', 'The window is closing.');
+      const id = ++this.lastId;
+      this.child ??= this.start();
+      this.pending.set(id, { resolve, reject });
+      this.child.send({ id, repo, name, args });
+    });
+  }
+
+  dispose(): void {
+    this.isClosed = true;
+    if (this.child?.connected) this.child.disconnect();
+  }
+
+  private start(): ChildProcess {
+    const child = fork(this.program, {
+      // On Windows a folder cannot be deleted while it is a process's own.
+      cwd: tmpdir(),
+      env: { ...process.env, ELECTRON_RUN_AS_NODE: '1' },
+      execArgv: [],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+    });
+    child.stderr?.on('data', (text) => this.listeners.onWarning(String(text)));
+    child.on('message', (message: FromWorker) => this.receive(message));
+    const onEnd = () => {
+      if (this.child !== child || this.isClosed) return;
+      this.child = undefined;
+      if (child.connected) child.disconnect();
+      const error = new PairError('internal', "Pair's worker process stopped. Try again.");
+      for (const { reject } of this.pending.values()) reject(error);
+      this.pending.clear();
+      this.listeners.onCrash();
+    };
+    return child.on('error', onEnd).on('exit', onEnd);
+  }
+
+  private receive(message: FromWorker): void {
+    if (message.type === 'work') return void this.listeners.onWork(message.root, message.work);
+    if (message.type === 'warning') return void this.listeners.onWarning(message.message);
+    const settlers = this.pending.get(message.id);
+    this.pending.delete(message.id);
+    if (message.type === 'result') settlers?.resolve(message.result);
+    else settlers?.reject(new PairError(message.code, message.message, { stack: message.stack }));
+  }
+}
+
+interface PromiseSettlers {
+  resolve(result: unknown): void;
+  reject(error: Error): void;
+}

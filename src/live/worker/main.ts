@@ -1,0 +1,24 @@
+// The process in which an editor window records, compares and commits, so that it never stalls.
+import { toPairError } from '../../core/errors';
+import { personContext } from '../../operations/context';
+import type { Context } from '../../operations/operation';
+import { CALLS } from './calls';
+import { type ToWorker, tell } from './protocol';
+import { stopRecorders } from './recorder';
+
+// Git's hooks would inherit it, and it breaks any Electron program that they start.
+delete process.env.ELECTRON_RUN_AS_NODE;
+
+process.on('message', async ({ id, repo, name, args }: ToWorker) => {
+  const context = personContext(repo, (message) => tell({ type: 'warning', message }));
+  const call = CALLS[name] as (context: Context, ...args: unknown[]) => unknown;
+  try {
+    tell({ type: 'result', id, result: await call(context, ...args) });
+  } catch (thrown) {
+    const { code, message, details } = toPairError(thrown);
+    tell({ type: 'failure', id, code, message, stack: details.stack });
+  }
+});
+
+// A commit or a restore that is under way finishes, and then nothing keeps the process alive.
+process.on('disconnect', stopRecorders);

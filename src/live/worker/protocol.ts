@@ -1,0 +1,28 @@
+import type { ErrorCode } from '../../core/errors';
+import type { Repo } from '../../core/repo/find';
+import type { Calls } from './calls';
+import type { Work } from './work';
+
+export type CallName = keyof Calls;
+/** A call's arguments, after the context that the worker adds. */
+export type ArgumentsOf<Name extends CallName> =
+  Parameters<Calls[Name]> extends [unknown, ...infer Rest] ? Rest : never;
+export type OutcomeOf<Name extends CallName> = Awaited<ReturnType<Calls[Name]>>;
+
+export interface ToWorker {
+  id: number;
+  repo: Repo;
+  name: CallName;
+  args: unknown[];
+}
+
+export type FromWorker =
+  | { type: 'result'; id: number; result: unknown }
+  | { type: 'failure'; id: number; code: ErrorCode; message: string; stack?: unknown }
+  | { type: 'work'; root: string; work: Work }
+  | { type: 'warning'; message: string };
+
+export function tell(message: FromWorker): void {
+  // With a callback, a window that has closed is no error.
+  process.send?.(message, undefined, undefined, () => {});
+}

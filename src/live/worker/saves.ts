@@ -1,0 +1,76 @@
+import { attributeToCalls } from '../../core/guard/attribution';
+import { recordAndTell } from '../../core/guard/record';
+import { claimEvidence } from '../../core/journal/claim-evidence';
+import { sheetOf } from '../../core/journal/content';
+import type { Attribute } from '../../core/journal/entry';
+import { mapSlots, type Sheet } from '../../core/journal/sheet';
+import {
+  type Attribution,
+  type Mark,
+  ownerOf,
+  type Slot,
+  textOf,
+  withText,
+} from '../../core/journal/slot';
+import { PERSON } from '../../core/participants/participant';
+import type { Scope } from '../../core/scope';
+import { rewriteFiles } from '../../core/work/rewrite';
+
+/** A buffer that was written to disk. */
+export interface Save {
+  path: string;
+  /** What the editor wrote. Absent when the person typed none of it. */
+  bytes?: Uint8Array;
+  /** The lines that something else wrote into the buffer, without trailing space. */
+  foreignLines: string[];
+}
+
+const BY_THE_PERSON: Attribution = { author: PERSON, evidence: 'observed' };
+
+export async function recordSave(scope: Scope, { path, bytes, foreignLines }: Save): Promise<void> {
+  const started = scope.now();
+  const byCalls = attributeToCalls(scope);
+  // A program may have written the file again since.
+  const attribute: Attribute = (_path, found) =>
+    bytes && (!found || found.equals(bytes)) ? BY_THE_PERSON : byCalls(path, found);
+  const { journal } = await recordAndTell(scope, { paths: [path], attribute });
+  const entry = journal.entry(path);
+  if (!bytes || !entry?.sheet || entry.isWhole) return;
+
+  const recorded = sheetOf(journal, entry);
+  const time = scope.now();
+  const foreignMark = () => ({
+    ...(byCalls(path, undefined) ?? claimEvidence(scope)(path, time)),
+    time,
+  });
+  const sheet =
+    foreignLines.length > 0
+      ? withForeignLines(recorded, foreignLines, started, foreignMark())
+      : withPersonAsCreator(recorded, time);
+  if (sheet === recorded) return;
+  const rewrite = { path, entry, taken: [], sign: () => sheet };
+  await rewriteFiles(scope, [rewrite], { ...BY_THE_PERSON, time }, 'assign');
+}
+
+/** Takes from the person those lines of this save that they did not type. */
+function withForeignLines(sheet: Sheet, lines: string[], since: number, mark: Mark): Sheet {
+  const foreign = new Set(lines.map((line) => Buffer.from(line).toString('latin1')));
+  return mapSlots(sheet, (slot) => {
+    const [owner, text] = [ownerOf(slot), textOf(slot)];
+    const isOfThisSave = owner?.author === PERSON && owner.time >= since;
+    const isForeign = text !== undefined && foreign.has(text.replace(/[ \t\r\n]+$/, ''));
+    return isOfThisSave && isForeign ? signed(slot, mark) : slot;
+  });
+}
+
+/** The explorer creates a file empty, by no known hand. It is theirs who then fills it. */
+function withPersonAsCreator(sheet: Sheet, time: number): Sheet {
+  const { mode, slots } = sheet;
+  const isUnclaimed = mode.base === undefined && ownerOf(mode)?.author === undefined;
+  if (!isUnclaimed || slots.some((slot) => ownerOf(slot)?.author !== PERSON)) return sheet;
+  return { ...sheet, mode: signed(mode, { ...BY_THE_PERSON, time }) };
+}
+
+function signed(slot: Slot, mark: Mark): Slot {
+  return withText({ ...slot, layers: slot.layers.slice(0, -1) }, textOf(slot), mark);
+}

@@ -1,0 +1,33 @@
+import { type Fault, recentFaults } from '../../core/guard/health';
+import { pausedUntil } from '../../core/guard/overrule';
+import { readJournal } from '../../core/journal/journal';
+import { touchesIn } from '../../core/participants/touches';
+import type { Scope } from '../../core/scope';
+import { readState } from '../../core/state/update';
+import { HOUR } from '../../core/text/format';
+import { type AuthorWork, workByAuthor } from '../../webview/authors';
+import { LIVE_LIMITS } from '../limits';
+
+/** Who has changed what in a checkout, and how its guard fares. */
+export interface Work {
+  authors: AuthorWork[];
+  /** The agents that have a touch on each file, the latest writer first. */
+  touches: Map<string, string[]>;
+  pausedUntil?: number;
+  /** The guard's latest, if that was within the hour. */
+  fault?: Fault;
+}
+
+export function readWork(scope: Scope): Work {
+  const summaries = readJournal(scope.repo).summaries();
+  const touches = new Map<string, string[]>();
+  const latestFirst = touchesIn(readState(scope), summaries).sort((a, b) => b.time - a.time);
+  for (const { path, agent } of latestFirst)
+    touches.set(path, [...(touches.get(path) ?? []), agent]);
+  return {
+    authors: workByAuthor(summaries, LIVE_LIMITS.listedFilesPerAuthor),
+    touches,
+    pausedUntil: pausedUntil(scope),
+    fault: recentFaults(scope).findLast(({ at }) => scope.now() - at < HOUR),
+  };
+}
