@@ -1,4 +1,5 @@
 import { homedir } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, EventEmitter, l10n, ProgressLocation, Uri, window, workspace } from 'vscode';
 import type { SetupReport } from '../../hosts/setup/apply';
 import type { Diagnosis } from '../../hosts/setup/diagnose';
@@ -8,6 +9,8 @@ import type { Repository } from '../repository';
 import { asMarkdown, inert } from '../text';
 
 const SCHEME = 'pair-report';
+const WALKTHROUGH_TRIES = 5;
+const WALKTHROUGH_RETRY_MS = 300;
 
 export function setupCommands(pair: Pair): void {
   const uri = Uri.from({ scheme: SCHEME, path: '/Pair Setup.md' });
@@ -52,12 +55,16 @@ export function setupCommands(pair: Pair): void {
     await commands.executeCommand('setContext', 'pair.isSetUp', true);
     await showFindings(repository, applied);
   });
-  pair.command('pair.getStarted', () =>
-    commands.executeCommand(
-      'workbench.action.openWalkthrough',
-      `${pair.context.extension.id}#start`,
-    ),
-  );
+  pair.command('pair.getStarted', () => openWalkthrough(`${pair.context.extension.id}#start`));
+}
+
+/** The editor loads extensions' walkthroughs when it first needs one, and meanwhile shows its own. */
+async function openWalkthrough(id: string): Promise<void> {
+  for (let tries = 0; tries < WALKTHROUGH_TRIES; tries++) {
+    await commands.executeCommand('workbench.action.openWalkthrough', id);
+    await sleep(WALKTHROUGH_RETRY_MS);
+    if (window.tabGroups.activeTabGroup.activeTab?.label.includes('Pair')) return;
+  }
 }
 
 function busy<Result>(work: () => Promise<Result>): Thenable<Result> {

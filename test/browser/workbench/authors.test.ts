@@ -63,6 +63,7 @@ test('marks follow typing, name their author, and take a comment to it', async (
   await editor.run('Pair: Comment on Lines');
   await page.locator('.review-widget .monaco-editor.focused').waitFor();
   await page.keyboard.insertText('Why capitals?');
+  await page.locator('.review-widget .monaco-button:not(.disabled)', { hasText: 'Send' }).waitFor();
   await page.keyboard.press('ControlOrMeta+Enter');
   const bodies = () => page.locator('.review-widget .comment-body').allInnerTexts();
   await expect.poll(bodies).toEqual(['Why capitals?']);
