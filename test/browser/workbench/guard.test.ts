@@ -25,7 +25,7 @@ test('an unsaved buffer holds its file until the toast saves or reverts it', asy
   // The reload that the agent's edit causes is neither held nor the person's.
   await expect.poll(() => editor.gutter()).toEqual({ 1: 'ME', 3: 'CL' });
   await unsavedIn(repo).toEqual([]);
-  await editor.page.locator('.view-line').first().click();
+  await editor.page.locator('.view-line', { hasText: /^3$/ }).click();
   await editor.page.keyboard.type('y');
   await unsavedIn(repo).toEqual(['a.txt']);
   await claude.edit('a.txt', 'two', '2');
