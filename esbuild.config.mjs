@@ -27,7 +27,7 @@ const FREQUENT_COMMANDS = {
   release: /operations\/release/,
   say: /operations\/say/,
   board: /operations\/board/,
-  hook: /hook-command|hosts\/|core\/(guard|shell|journal|git|delivery)\//,
+  hook: /hosts\/|core\/(guard|shell|journal|git|delivery)\//,
   'memory-add': /memory\/add|core\/memory/,
   'memory-search': /memory\/search|core\/memory/,
 };
@@ -106,7 +106,8 @@ async function buildCommands() {
     },
   });
   const commands = Object.entries(FREQUENT_COMMANDS).map(([command, wanted]) => {
-    const entryPoints = { [`cli-${command}`]: PROGRAMS.cli };
+    const entry = command === 'hook' ? 'src/cli/hook-main.ts' : PROGRAMS.cli;
+    const entryPoints = { [`cli-${command}`]: entry };
     return build({ ...NODE, entryPoints, plugins: [keepBundlesApart, keepOnly(wanted)] });
   });
   await Promise.all(commands);

@@ -28,6 +28,8 @@ export async function waitToWakeClaude(
   env: NodeJS.ProcessEnv,
 ): Promise<boolean> {
   if (!isInTerminal(env) || senderOf('claude', payload, env) !== 'claude') return false;
+  // A wake would overtake the first prompt, which alone has the user's authority.
+  if (env.PAIR_HAS_PROMPT && payload.source === 'startup') return false;
   const repo = repoAround(textIn(payload, 'cwd'));
   if (!repo) return false;
   const caller = await hookCaller(signsOf('claude'), textIn(payload, 'session_id'), name, env);
