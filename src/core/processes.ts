@@ -1,5 +1,5 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { homedir, hostname } from 'node:os';
 import { hasErrno } from './errors';
 import { isObject, isString } from './json';
 
@@ -24,7 +24,8 @@ let namespace: string | undefined;
 let self: ProcessRef | undefined;
 
 function ownNamespace(): string {
-  namespace ??= `${hostname()} ${readPidNamespace()}`;
+  // The name of a Mac changes with the network that it is on.
+  namespace ??= `${process.platform === 'darwin' ? homedir() : hostname()} ${readPidNamespace()}`;
   return namespace;
 }
 

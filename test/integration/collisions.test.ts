@@ -61,6 +61,30 @@ describe('refused', () => {
     expect(authorsOf(scratch, 'src/a.js')).toEqual(['claude', 'claude-2']);
   });
 
+  test('git and deletions in PowerShell', async () => {
+    const { b } = await twoAgents();
+    const verdictOn = async (command) => {
+      const { ruling, finish } = await b.begin({ type: 'shell', command, isPowerShell: true });
+      await finish(true);
+      return [command, ruling?.verdict];
+    };
+    for (const command of [
+      'git reset --hard 2>$null',
+      'Set-Location src; & git.exe restore .\\a.js',
+      'Remove-Item -Path src -Recurse -Force',
+      'git add -A; git commit -m "all"',
+    ]) {
+      expect(await verdictOn(command)).toEqual([command, 'refuse']);
+    }
+    for (const command of [
+      'Get-Content src\\a.js',
+      'Remove-Item src -Recurse -WhatIf',
+      'git status',
+    ]) {
+      expect(await verdictOn(command)).toEqual([command, undefined]);
+    }
+  });
+
   test('a commit of what the other has staged', async () => {
     const { a, b } = await twoAgents();
     await a.shell('git add src/new.js');

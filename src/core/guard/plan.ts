@@ -36,15 +36,10 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
     const impact = (await import('./edit-impact')).impactOfEdits(call.edits);
     return toPlan(impact, cwd, { pairCalls: [], runsInBackground: false });
   }
-  if (call.isPowerShell) {
-    const impact = { effects: [], headChanges: [], stateChanges: [], unknowns: ['PowerShell'] };
-    return toPlan(impact, cwd, { pairCalls: [], runsInBackground: call.isBackground ?? false });
-  }
-
-  const reading = (await import('../shell/read')).readCommand(call.command, {
-    cwd,
-    home: homedir(),
-  });
+  const read = call.isPowerShell
+    ? (await import('../shell/powershell')).readPowerShell
+    : (await import('../shell/read')).readCommand;
+  const reading = read(call.command, { cwd, home: homedir() });
   if (reading.isReadOnly) return undefined;
   const statusOf = async (repo: Repo) =>
     (await import('../git/status')).readGitStatus(repo, { untracked: 'all' });

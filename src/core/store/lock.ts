@@ -1,11 +1,11 @@
 import { constants, existsSync, fstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PairError } from '../errors';
+import { hasErrno, PairError } from '../errors';
 import { isString, parseObject } from '../json';
 import { isProcessRef, liveness, ownProcess, pidExists } from '../processes';
 import { randomId } from '../random';
 import { sleep } from '../sleep';
-import { createFile, readText, removeFile, unlessMissing, withFile } from './files';
+import { createFile, readText, removeFile, withFile } from './files';
 
 // Taking the lock from a holder that is only slow is safe. A holder changes files by renaming
 // ones that it staged under its token, and the breaker deletes those before it frees the lock.
@@ -40,9 +40,8 @@ export async function acquireLock(path: string, signal?: AbortSignal): Promise<L
   const startedAt = monotonicMs();
   let watched = { id: '', since: startedAt };
 
-  for (let attempt = 1; !createFile(path, content); attempt++) {
-    const holder = readHolder(path);
-    if (!holder) continue;
+  for (let attempt = 1; !tryToCreate(path, content); attempt++) {
+    const holder = readHolder(path) ?? { id: '', ageMs: 0, patienceMs: Infinity };
     const now = monotonicMs();
     if (holder.id !== watched.id) watched = { id: holder.id, since: now };
 
@@ -66,6 +65,20 @@ export async function acquireLock(path: string, signal?: AbortSignal): Promise<L
   };
 }
 
+/** Windows refuses to create a file whose deletion waits for a reader to close it. */
+function tryToCreate(path: string, content: string): boolean {
+  try {
+    return createFile(path, content);
+  } catch (error) {
+    if (isBeingDeleted(error)) return false;
+    throw error;
+  }
+}
+
+function isBeingDeleted(error: unknown): boolean {
+  return process.platform === 'win32' && hasErrno(error, 'EPERM');
+}
+
 function monotonicMs(): number {
   return process.uptime() * 1000;
 }
@@ -78,21 +91,29 @@ function markerPath(lockPath: string, holderId: string, turn: number): string {
   return `${lockPath}.${holderId}.break${turn}`;
 }
 
+/** Undefined when the lock has just been released. */
 function readHolder(path: string): Holder | undefined {
-  return unlessMissing(() =>
-    withFile(path, constants.O_RDONLY, (descriptor) => {
-      const { ino, mtimeMs } = fstatSync(descriptor);
-      const content = readFileSync(descriptor, 'utf8');
-      const ageMs = Date.now() - mtimeMs;
-      const ours = parseObject(content);
-      if (isString(ours?.token) && /^\w+$/.test(ours.token) && isProcessRef(ours)) {
-        const patienceMs = liveness(ours) === 'dead' ? 0 : FENCED_PATIENCE_MS;
-        return { id: ours.token, ageMs, patienceMs };
-      }
-      const patienceMs = pidExists(Number(content)) ? UNFENCED_PATIENCE_MS : LIFELESS_PATIENCE_MS;
-      return { id: `${ino}-${mtimeMs}-${content.length}`, ageMs, patienceMs };
-    }),
-  );
+  try {
+    return describeHolder(path);
+  } catch (error) {
+    if (hasErrno(error, 'ENOENT') || isBeingDeleted(error)) return undefined;
+    throw error;
+  }
+}
+
+function describeHolder(path: string): Holder {
+  return withFile(path, constants.O_RDONLY, (descriptor) => {
+    const { ino, mtimeMs } = fstatSync(descriptor);
+    const content = readFileSync(descriptor, 'utf8');
+    const ageMs = Date.now() - mtimeMs;
+    const ours = parseObject(content);
+    if (isString(ours?.token) && /^\w+$/.test(ours.token) && isProcessRef(ours)) {
+      const patienceMs = liveness(ours) === 'dead' ? 0 : FENCED_PATIENCE_MS;
+      return { id: ours.token, ageMs, patienceMs };
+    }
+    const patienceMs = pidExists(Number(content)) ? UNFENCED_PATIENCE_MS : LIFELESS_PATIENCE_MS;
+    return { id: `${ino}-${mtimeMs}-${content.length}`, ageMs, patienceMs };
+  });
 }
 
 /** Only the process that creates the marker may remove this holder's lock. */
