@@ -29,18 +29,24 @@ async function drawIcon(browser) {
 async function shootDashboard(browser, demo) {
   const dashboard = await startDashboardAsPerson(demo);
   try {
-    const page = await browser.newPage({ viewport: { width: 1200, height: 680 } });
+    const page = await browser.newPage({ viewport: { width: 1200, height: 860 } });
     await page.goto(dashboard.url);
+    // The demo lies in a temporary folder, whose path says nothing.
+    await page.getByText(demo.root).evaluate((path) => path.replaceChildren());
     await shoot(page, 'dashboard');
   } finally {
     dashboard.stop();
   }
 }
 
-async function shootEditor(demo) {
+async function shootEditor(demo, agents) {
   const { window, stop } = await startWorkbench(demo, {
     viewport: { width: 1200, height: 800 },
-    settings: { 'workbench.colorTheme': 'Dark Modern', 'editor.lightbulb.enabled': 'off' },
+    settings: {
+      'workbench.colorTheme': 'Dark Modern',
+      'editor.lightbulb.enabled': 'off',
+      'git.blame.statusBarItem.enabled': false,
+    },
   });
   const { page } = window;
   try {
@@ -54,9 +60,17 @@ async function shootEditor(demo) {
     await window.tidy();
     await window.showSidebar();
     const sidebar = await page.locator('.part.sidebar').boundingBox();
-    await window.treeRows.filter({ hasText: 'cart.js' }).hover();
-    await window.treeRows.filter({ hasText: 'cart.js' }).getByLabel('Show Diff').click();
-    await dragSidebarEdge(page, 420);
+    await dragSidebarEdge(page, 440);
+    const cart = window.treeRows.filter({ hasText: 'cart.js' }).first();
+    await window.rowAction(cart, 'Open File');
+    await page.locator('.view-line', { hasText: 'RangeError' }).click();
+    await window.run('Pair: Comment on Lines');
+    await page.locator('.review-widget .monaco-editor.focused').waitFor();
+    await page.keyboard.insertText('Should a quantity of zero just drop the line?');
+    await page.locator('.review-widget').getByRole('button', { name: 'Send' }).click();
+    await page.locator('.review-widget .comment-body').waitFor();
+    const [comment] = demo.json(['board', '--limit', '1']).events;
+    await agents.mcp('say', { text: 'Yes. I will throw only below zero.', reply_to: comment.id });
     await shoot(page, 'editor');
 
     await dragSidebarEdge(page, sidebar.x + sidebar.width);
@@ -87,7 +101,7 @@ try {
   await drawIcon(browser);
   await playDemo(demo, agents, 0);
   await shootDashboard(browser, demo);
-  await shootEditor(demo);
+  await shootEditor(demo, agents);
 } finally {
   await agents.connection.close();
   await browser.close();

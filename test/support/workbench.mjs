@@ -11,6 +11,7 @@ import { launchChromium } from './chromium.mjs';
 export const TEST_SETTINGS = {
   ...QUIET_SETTINGS,
   'files.autoSave': 'off',
+  'comments.openView': 'never',
   'workbench.reduceMotion': 'on',
   'editor.cursorBlinking': 'solid',
   'terminal.integrated.gpuAcceleration': 'off',

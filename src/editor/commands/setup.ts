@@ -9,8 +9,7 @@ import type { Repository } from '../repository';
 import { asMarkdown, inert } from '../text';
 
 const SCHEME = 'pair-report';
-const WALKTHROUGH_TRIES = 5;
-const WALKTHROUGH_RETRY_MS = 300;
+const WALKTHROUGH_LOAD_MS = 300;
 
 export function setupCommands(pair: Pair): void {
   const uri = Uri.from({ scheme: SCHEME, path: '/Pair Setup.md' });
@@ -60,11 +59,14 @@ export function setupCommands(pair: Pair): void {
 
 /** The editor loads extensions' walkthroughs when it first needs one, and meanwhile shows its own. */
 async function openWalkthrough(id: string): Promise<void> {
-  for (let tries = 0; tries < WALKTHROUGH_TRIES; tries++) {
-    await commands.executeCommand('workbench.action.openWalkthrough', id);
-    await sleep(WALKTHROUGH_RETRY_MS);
-    if (window.tabGroups.activeTabGroup.activeTab?.label.includes('Pair')) return;
-  }
+  const open = () => commands.executeCommand('workbench.action.openWalkthrough', id);
+  const before = window.tabGroups.activeTabGroup.activeTab;
+  await open();
+  await sleep(WALKTHROUGH_LOAD_MS);
+  const tab = window.tabGroups.activeTabGroup.activeTab;
+  if (tab?.label.includes('Pair')) return;
+  if (tab && tab !== before && tab.input === undefined) await window.tabGroups.close(tab);
+  await open();
 }
 
 function busy<Result>(work: () => Promise<Result>): Thenable<Result> {
@@ -82,6 +84,7 @@ async function pickHosts(repository: Repository): Promise<SetupName[] | undefine
     title: l10n.t('Set Up Agents'),
     placeHolder: l10n.t('Which hosts do you use in {0}?', inert(repository.name)),
     canPickMany: true,
+    ignoreFocusOut: true,
   });
   return chosen?.map(({ name }) => name);
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import {
   CommentMode,
   type CommentReply,
@@ -6,7 +5,6 @@ import {
   commands,
   comments,
   l10n,
-  Range,
   type TextDocument,
   window,
   workspace,
@@ -17,12 +15,9 @@ import { randomId } from '../../core/random';
 import { followBoards } from '../board-feed';
 import { linesOfRun, runsIn } from '../line-authors';
 import type { Pair } from '../pair';
-import type { Located } from '../repositories';
 import { commentMessage } from './message';
+import { agentsIn, isAgent, offerCommentingRanges } from './ranges';
 import { type Conversation, Threads } from './threads';
-
-const MOST_TRIES = 20;
-const RETRY_MS = 100;
 
 /** Comments on lines go to those lines' authors over the board, and replies come back to the thread. */
 export function lineComments(pair: Pair): void {
@@ -33,33 +28,11 @@ export function lineComments(pair: Pair): void {
     placeHolder: l10n.t('To the author of these lines'),
   };
   const threads = new Threads(controller, pair.context.workspaceState);
+  const ranges = offerCommentingRanges(pair, controller);
 
   /** Either side of a diff is named like its working file. */
   const locate = ({ uri }: TextDocument) =>
     repositories.locate(uri.with({ scheme: 'file', query: '' }));
-
-  /** The document in which the person last ran the command. */
-  let invited: TextDocument | undefined;
-  /** Of the others, only those that an agent has changed get the editor's gutter for commenting. */
-  function isCommentable(document: TextDocument): boolean {
-    const located = repositories.locateDocument(document);
-    return document === invited || (located !== undefined && agentsIn(located).length > 0);
-  }
-  const rangeProvider = {
-    provideCommentingRanges: (document: TextDocument) =>
-      isCommentable(document) ? [new Range(0, 0, document.lineCount - 1, 0)] : [],
-  };
-  let offered = '';
-  function offerRanges(): void {
-    const documents = window.visibleTextEditors.map(({ document }) => document);
-    const now = documents
-      .filter(isCommentable)
-      .map(({ uri }) => uri.toString())
-      .join();
-    // Setting the provider is the only way to make the editor ask again.
-    if (now !== offered) controller.commentingRangeProvider = rangeProvider;
-    offered = now;
-  }
 
   async function startThread({ thread, text }: CommentReply): Promise<void> {
     const document = await workspace.openTextDocument(thread.uri);
@@ -106,10 +79,11 @@ export function lineComments(pair: Pair): void {
   });
   pair.command('pair.closeThread', (thread: CommentThread) => threads.close(thread));
   pair.command('pair.comment', async () => {
-    invited = window.activeTextEditor?.document;
-    if (!invited || !locate(invited)) throw notInRepository();
-    offerRanges();
-    await addComment();
+    const document = window.activeTextEditor?.document;
+    if (!document || !locate(document)) throw notInRepository();
+    await ranges.extendTo(document);
+    // A thread that an extension opens does not get the focus.
+    await commands.executeCommand('workbench.action.addComment');
   });
 
   followBoards(pair, {
@@ -121,37 +95,11 @@ export function lineComments(pair: Pair): void {
   });
   pair.own(
     controller,
-    window.onDidChangeVisibleTextEditors(offerRanges),
-    repositories.onDidChange(({ topic }) => topic === 'work' && offerRanges()),
     repositories.onDidChangeList(() => {
       for (const repository of repositories.all)
         pair.inBackground(() => threads.restore(repository));
     }),
   );
-}
-
-/** Only the editor's own command focuses the box. It fails until the editor has taken in the ranges. */
-async function addComment(): Promise<void> {
-  for (let tries = 1; ; tries++) {
-    try {
-      return await commands.executeCommand('workbench.action.addComment');
-    } catch (error) {
-      if (tries === MOST_TRIES) throw error;
-      await sleep(RETRY_MS);
-    }
-  }
-}
-
-function isAgent(author: string | undefined): author is string {
-  return author !== undefined && author !== PERSON;
-}
-
-/** The agents that have uncommitted lines in the file. */
-function agentsIn({ repository, path }: Located): string[] {
-  return repository.work.authors
-    .filter(({ listed }) => listed.some((file) => file.path === path))
-    .map(({ author }) => author)
-    .filter(isAgent);
 }
 
 function notInRepository(): PairError {

@@ -67,6 +67,7 @@ test('Allow Once shows the exact call and passes it, and the guard can be paused
 test('the welcome view leads through setup to the findings', async ({ editor, repo }) => {
   const { page } = editor;
   await editor.statusItem.click();
+  const hooksFile = '.gemini/extensions/pair/hooks/hooks.json';
   await page.getByText('Take the tour').click();
   await page.locator('.getting-started-step', { hasText: 'Start two agents' }).waitFor();
   await page.locator('.part.sidebar').getByRole('button', { name: 'Set Up Agents' }).click();
@@ -78,8 +79,8 @@ test('the welcome view leads through setup to the findings', async ({ editor, re
   await editor.pick('Gemini');
   await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
 
-  expect(await editor.dialog.innerText()).toContain('Create .gemini/settings.json');
-  expect(existsSync(repo.path('.gemini'))).toBe(false);
+  expect(await editor.dialog.innerText()).toContain(`Create ~/${hooksFile}`);
+  expect(existsSync(join(repo.home, hooksFile))).toBe(false);
   await editor.dialog.getByRole('button', { name: 'Set Up' }).click();
   await expect
     .poll(async () => {
@@ -92,7 +93,7 @@ test('the welcome view leads through setup to the findings', async ({ editor, re
       return (await Promise.all(texts)).join();
     })
     .toMatch(/Next steps.*Gemini CLI.*In order/s);
-  expect(repo.read('.gemini/settings.json')).toContain('BeforeTool');
+  expect(repo.read(`../home/${hooksFile}`)).toContain('BeforeTool');
   repo.json(['setup', '--remove']);
   rmSync(join(repo.home, '.local', 'share', 'pair'), { recursive: true });
 });

@@ -1,0 +1,69 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CommentController, Range, type TextDocument, window } from 'vscode';
+import { PERSON } from '../../core/participants/participant';
+import type { Pair } from '../pair';
+import type { Located } from '../repositories';
+
+/** The editor never asks while commenting is switched off. */
+const PATIENCE_MS = 2000;
+/** The time that it gets to take in an answer. */
+const INTAKE_MS = 100;
+
+/** Gives the editor's gutter for commenting only to files that an agent has changed. */
+export function offerCommentingRanges(pair: Pair, controller: CommentController) {
+  const { repositories } = pair;
+  let invited: { document: TextDocument; onAsked(): void } | undefined;
+  let offered = '';
+
+  function isCommentable(document: TextDocument): boolean {
+    const located = repositories.locateDocument(document);
+    return (
+      document === invited?.document || (located !== undefined && agentsIn(located).length > 0)
+    );
+  }
+
+  /** Setting the provider is the only way to make the editor ask again. */
+  function offer(): void {
+    controller.commentingRangeProvider = {
+      provideCommentingRanges(document) {
+        if (document === invited?.document) invited.onAsked();
+        return isCommentable(document) ? [new Range(0, 0, document.lineCount - 1, 0)] : [];
+      },
+    };
+  }
+
+  function offerIfDifferent(): void {
+    const documents = window.visibleTextEditors.map(({ document }) => document);
+    const now = String(documents.filter(isCommentable).map(({ uri }) => uri));
+    if (now !== offered) offer();
+    offered = now;
+  }
+
+  pair.own(
+    window.onDidChangeVisibleTextEditors(offerIfDifferent),
+    repositories.onDidChange(({ topic }) => topic === 'work' && offerIfDifferent()),
+  );
+  return {
+    /** Resolves once the editor takes comments in this document too. */
+    async extendTo(document: TextDocument): Promise<void> {
+      const asked = new Promise<void>((onAsked) => {
+        invited = { document, onAsked };
+      });
+      offer();
+      await Promise.race([asked, sleep(PATIENCE_MS)]);
+      await sleep(INTAKE_MS);
+    },
+  };
+}
+
+export function isAgent(author: string | undefined): author is string {
+  return author !== undefined && author !== PERSON;
+}
+
+/** The agents that have uncommitted lines in the file. */
+export function agentsIn({ repository, path }: Located): string[] {
+  return repository.work.authors
+    .filter(({ listed }) => listed.some((file) => file.path === path))
+    .map(({ author }) => author)
+    .filter(isAgent);
+}
