@@ -40,11 +40,10 @@ export const test = base.extend({
     }
     await window.tidy();
     rmSync(repo.path('.pair'), { recursive: true, force: true, maxRetries: 5 });
+    repo.git('clean', '-qffd');
     await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
     rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
     repo.git('reset', '-q', '--hard', start);
-    repo.git('clean', '-qffd');
-    await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
   },
 });
 

@@ -3,10 +3,10 @@ import { badgeOf, test } from './fixture';
 
 test('a repository that appears later gets its own claims and board', async ({ editor, repo }) => {
   repo.json(['say', 'In the outer one', '--agent', 'codex']);
-  repo.write({ 'inner/e.txt': 'e\n' });
   repo.git('init', '-q', 'inner');
   const inner = { cwd: repo.path('inner') };
   repo.json(['claim', 'e.txt', '--agent', 'claude'], inner);
+  repo.write({ 'inner/e.txt': 'e\n' });
   repo.json(['say', 'In the inner one', '--agent', 'claude'], inner);
 
   await editor.expand('inner');
