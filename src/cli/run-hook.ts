@@ -1,6 +1,7 @@
 import { readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasErrno } from '../core/errors';
+import { trustOnly } from '../core/git/trust';
 import { type JsonObject, parseObject } from '../core/json';
 import { chosenName, hookCaller } from '../hosts/caller';
 import { answerHook, noteFault } from '../hosts/hook/answer';
@@ -22,6 +23,8 @@ interface HookOptions {
 export async function runHook({ host, ifListed, wake, agent }: HookOptions): Promise<void> {
   const { env } = process;
   const name = chosenName(agent, env);
+  // The hook's own folder follows the agent's `cd`. Several hosts set this one, which does not.
+  trustOnly(env.CLAUDE_PROJECT_DIR);
   if (wake) return wakeWhenDue(name);
   const { reply, confirm } = await answerHook({
     host,

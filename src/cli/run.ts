@@ -17,6 +17,7 @@ export async function runOperation(
   const afterReply = afterReplyQueue();
   const context = createContext(location, caller, {
     surface: 'cli',
+    isJson: json,
     warn: (message) => void printLine(STDERR, message),
     commonFlags: [
       ...(agent === undefined ? [] : ['--agent', agent]),

@@ -7,6 +7,8 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import { trustOnly } from '../core/git/trust';
+import { resolveFolder } from '../core/repo/find';
 import { protocolText } from '../core/rules/protocol';
 import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
@@ -27,6 +29,7 @@ interface ServeOptions {
 /** Serves the tools until the client closes the connection. */
 export async function serve(options: ServeOptions): Promise<void> {
   const { env } = process;
+  trustOnly(resolveFolder(options.repo || env.PAIR_REPO || '.', process.cwd()));
   const tools = await loadTools();
   // The low-level server, since the schemas and their error messages are the operation table's.
   const server = new Server(

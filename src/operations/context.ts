@@ -28,7 +28,7 @@ export function createContext(
   location: Location,
   caller: Caller,
   rest: Pick<Context, 'surface' | 'warn' | 'signal'> &
-    Partial<Pick<Context, 'commonFlags' | 'patienceMs' | 'afterReply'>>,
+    Partial<Pick<Context, 'isJson' | 'commonFlags' | 'patienceMs' | 'afterReply'>>,
 ): Context {
   const afterReply: Context['afterReply'] = (task) => void task().catch(() => {});
   return {

@@ -9,6 +9,8 @@ export interface Context extends Scope {
   cwd: string;
   /** Replies to a tool call are paid for in an agent's context, so they are kept short. */
   surface: 'cli' | 'tool' | 'ui';
+  /** A program reads standard output, which must hold nothing but the result. */
+  isJson?: boolean;
   /** The flags that a suggested command needs to reach the same repository as the same caller. */
   commonFlags: string[];
   /** How long the call may block before the caller's host gives up on it. */

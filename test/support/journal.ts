@@ -1,3 +1,5 @@
+import { appendFileSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { readJournal } from '../../src/core/journal/journal';
 import { recordChanges } from '../../src/core/journal/record';
 import { scopeOf, scratchRepo } from './fixtures';
@@ -7,6 +9,8 @@ export const TEN_LINES = Array.from({ length: 10 }, (_, at) => `line ${at + 1}\n
 /** A scratch repository in which named authors make recorded changes. */
 export function journalRepo(files = { 'a.txt': TEN_LINES }) {
   const scratch = scratchRepo(files);
+  // Git that runs in this process does not see the scratch home.
+  appendFileSync(scratch.path('.git/config'), readFileSync(join(scratch.home, '.gitconfig')));
   const scope = { ...scopeOf(scratch), now: Date.now };
   const attribute = (author, evidence) => () => author && { author, evidence };
 
@@ -54,4 +58,3 @@ export async function sharedFile() {
   await repo.replace('bob', 'a.txt', 'line 3', 'bob 3');
   return repo;
 }
-

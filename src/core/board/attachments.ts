@@ -14,18 +14,20 @@ const PREVIEW_LINES = 4;
 export interface FileToAttach {
   name: string;
   bytes: Buffer;
+  /** Not everyone may read it, so the board shows none of it. */
+  isPrivate?: boolean;
 }
 
 export function readFileToAttach(path: string): FileToAttach {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new PairError('not-found', `${word(path)} is not a file.`);
   checkSize(path, stats.size);
-  return { name: basename(path), bytes: readFileSync(path) };
+  return { name: basename(path), bytes: readFileSync(path), isPrivate: !(stats.mode & 0o004) };
 }
 
 export async function attach(
   repo: Repo,
-  { name, bytes }: FileToAttach,
+  { name, bytes, isPrivate }: FileToAttach,
   { withPreview }: { withPreview: boolean },
 ): Promise<Attachment> {
   checkSize(name, bytes.length);
@@ -33,7 +35,7 @@ export async function attach(
     name: name.replace(/[^\w.-]+/g, '_').slice(-80) || 'file',
     sha256: sha256(bytes),
     bytes: bytes.length,
-    preview: withPreview ? previewOf(bytes) : undefined,
+    preview: withPreview && !isPrivate ? previewOf(bytes) : undefined,
   };
   await writeAttachmentFile(repo, attachmentPath(attachment), bytes);
   return attachment;

@@ -5,7 +5,7 @@ import type { Conflict } from './claim';
 
 const MOST_SHOWN = 8;
 
-function describeConflict(conflict: Conflict, now: number): string {
+export function describeConflict(conflict: Conflict, now: number): string {
   const { path, heldPath, holder, note, since } = conflict;
   const what = heldPath === path ? 'it' : word(clip(heldPath, 200));
   const reason = note === '' ? '' : `: ${quoted(clip(note, 200))}`;

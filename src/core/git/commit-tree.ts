@@ -8,7 +8,7 @@ import { copyIndex } from './diff';
 import { gitFolder } from './folders';
 import { headAt, headStamp } from './head';
 import type { TreeEntry } from './objects';
-import { gitText, runGit } from './run';
+import { gitText, resultOf, runGit, startGit } from './run';
 
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
@@ -61,12 +61,6 @@ export async function treeChanges(repo: Repo, before: string, after: string) {
   return changes;
 }
 
-/** `commit-tree` ignores commit.gpgSign, so it has to be told. */
-export async function signsCommits(repo: Repo): Promise<boolean> {
-  const args = ['config', '--type=bool', 'commit.gpgSign'];
-  return (await gitText(repo, args, { allowExit: [1] })) === 'true';
-}
-
 export function createCommit(
   repo: Repo,
   commit: { tree: string; parent: string; message: string; isSigned: boolean },
@@ -76,19 +70,46 @@ export function createCommit(
   return gitText(repo, ['commit-tree', ...flags, tree], { input: message });
 }
 
-/** Moves HEAD from `parent` to `commit`. False when it is no longer at `parent`. */
-export async function advanceHead(repo: Repo, parent: string, commit: string, subject: string) {
+/**
+ * Moves HEAD from `parent` to `commit`. False when it is no longer at `parent`. `stage` runs while
+ * HEAD is locked and before it moves: a crash then leaves lines staged, and never a commit that the
+ * index would revert.
+ */
+export async function advanceHead(
+  repo: Repo,
+  { parent, commit, subject }: { parent: string; commit: string; subject: string },
+  stage: () => Promise<void>,
+): Promise<boolean> {
   const reason = `commit${parent === '' ? ' (initial)' : ''}: ${subject}`;
+  const git = await startGit(repo, ['update-ref', '-m', reason, '--stdin']);
+  const failure = resultOf(git, {}).then(
+    () => undefined,
+    (error: Error) => error,
+  );
+  const isLocked = new Promise<boolean>((resolve) => {
+    let replies = '';
+    git.stdout.on('data', (chunk: Buffer) => {
+      replies += chunk;
+      if (replies.includes('prepare: ok')) resolve(true);
+    });
+    void failure.then(() => resolve(false));
+  });
+  git.stdin.write(`start\nupdate HEAD ${commit} ${parent || '0'.repeat(commit.length)}\nprepare\n`);
   try {
-    await runGit(repo, ['update-ref', '-m', reason, 'HEAD', commit, parent]);
-    return true;
-  } catch (error) {
-    if ((await headAt(repo, headStamp(repo))) === parent) throw error;
-    return false;
+    if (await isLocked) await stage();
+    git.stdin.write('commit\n');
+  } finally {
+    // Without that last word, git leaves HEAD where it was.
+    git.stdin.end();
+    await failure;
   }
+  const error = await failure;
+  if (error && (await headAt(repo, headStamp(repo))) === parent) throw error;
+  return !error;
 }
 
 /** Tidies white space as `git commit -m` does. */
 export async function cleanMessage(repo: Repo, message: string): Promise<string> {
+  if (/^.*\S$/.test(message)) return `${message}\n`;
   return (await runGit(repo, ['stripspace'], { input: message })).stdout.toString();
 }

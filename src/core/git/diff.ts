@@ -8,7 +8,7 @@ import { word } from '../text/safe';
 import { gitFolder } from './folders';
 import { emptyTree, expandRevision } from './revisions';
 import { type GitOptions, runGit } from './run';
-import { readGitStatus } from './status';
+import { readGitStatus, stayOutOfSubmodules } from './status';
 
 /** Room for the list of files, which comes before the patch. */
 const SUMMARY_BYTES = 8 * 1024 * 1024;
@@ -79,7 +79,7 @@ async function gitDiff(
 ): Promise<Diff> {
   const { stdout } = await runGit(
     repo,
-    ['diff', ...PLAIN_PATCH, ...sides, '--', ...paths],
+    ['diff', ...PLAIN_PATCH, ...stayOutOfSubmodules(), ...sides, '--', ...paths],
     options,
   );
   const boundary = stdout.indexOf('\0\0');

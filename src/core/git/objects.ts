@@ -1,8 +1,8 @@
-import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { posix } from 'node:path';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
-import { GIT_DEFAULTS, gitEnvironment } from './run';
+import { startGit } from './run';
 
 export interface TreeEntry {
   mode: string;
@@ -34,12 +34,9 @@ export class ObjectReader {
   private needed = 0;
   private failure: Error | undefined;
 
-  constructor(repo: Repo) {
-    this.git = spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, 'cat-file', '--batch-command'], {
-      env: gitEnvironment(),
-      stdio: ['pipe', 'pipe', 'ignore'],
-      windowsHide: true,
-    });
+  constructor(git: ChildProcessWithoutNullStreams) {
+    this.git = git;
+    this.git.stderr.resume();
     this.git.stdin.on('error', () => {});
     this.git.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
     this.git.on('error', (error) => this.fail(error.message));
@@ -130,7 +127,7 @@ export async function withObjects<Result>(
   repo: Repo,
   use: (objects: ObjectReader) => Promise<Result>,
 ): Promise<Result> {
-  const objects = new ObjectReader(repo);
+  const objects = new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']));
   try {
     return await use(objects);
   } finally {

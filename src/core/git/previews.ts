@@ -8,13 +8,9 @@ function fields(text: string): string[] {
   return text.split('\0').filter(Boolean);
 }
 
-/** Every setting by its lower-case key. A key without a value is `true`. */
-export async function readSettings(repo: Repo): Promise<Map<string, string>> {
-  const entries = fields(await gitText(repo, ['config', '--list', '-z'])).map((entry) => {
-    const [key = '', ...lines] = entry.split('\n');
-    return [key.toLowerCase(), lines.length > 0 ? lines.join('\n') : 'true'] as const;
-  });
-  return new Map(entries);
+/** A folder that merely looks like a git folder must not lend git its configuration. */
+function inside(folder: string): string[] {
+  return ['-C', folder, '-c', 'safe.bareRepository=explicit'];
 }
 
 /** The id that a revision names. Undefined when there is none of that type. */
@@ -62,7 +58,7 @@ export async function previewClean(
   options: string[],
   pathspecs: string[],
 ): Promise<string[]> {
-  const args = ['-C', folder, '--no-literal-pathspecs', 'clean', '--dry-run', ...options];
+  const args = [...inside(folder), '--no-literal-pathspecs', 'clean', '--dry-run', ...options];
   const text = await gitText(repo, [...args, '--', ...pathspecs], {
     env: { LC_ALL: 'C' },
     allowExit: [128],
@@ -88,7 +84,7 @@ export async function previewPatch(
   options: string[],
   patch: Uint8Array,
 ): Promise<string[] | undefined> {
-  const args = ['-C', folder, 'apply', '--numstat', '-z', ...options];
+  const args = [...inside(folder), 'apply', '--numstat', '-z', ...options];
   const { stdout, exitCode } = await runGit(repo, args, { input: patch, allowExit: [1, 128] });
   if (exitCode !== 0) return undefined;
   return fields(stdout.toString()).map((record) => record.replace(/^\S+\t\S+\t/, ''));

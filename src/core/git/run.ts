@@ -1,8 +1,11 @@
-import { spawn } from 'node:child_process';
+import { isUtf8 } from 'node:buffer';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { hasErrno, PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { clip } from '../text/format';
-import { oneLine } from '../text/safe';
+import { oneLine, word } from '../text/safe';
+import { confinement } from './confine';
+import { TRUSTED_VARIABLE } from './trust';
 
 // simple-git cannot serve these calls: it adds 10 ms to every start and 50 ms to a git that prints
 // nothing, takes a silent failure for success, drops GIT_INDEX_FILE and cannot stop at a size.
@@ -26,7 +29,7 @@ export interface GitResult {
 }
 
 /** Reads must not take index.lock from under an agent, and `[id].ts` is a name, not a pattern. */
-export const GIT_DEFAULTS = [
+const GIT_DEFAULTS = [
   '--no-optional-locks',
   '--literal-pathspecs',
   ...['-c', 'diff.autoRefreshIndex=false'],
@@ -40,36 +43,60 @@ let inherited: NodeJS.ProcessEnv | undefined;
 
 export function gitEnvironment(): NodeJS.ProcessEnv {
   inherited ??= Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !REPO_VARIABLES.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => !REPO_VARIABLES.test(name) && name !== TRUSTED_VARIABLE,
+    ),
   );
   return inherited;
 }
 
-export function runGit(repo: Repo, args: string[], options: GitOptions = {}): Promise<GitResult> {
-  const { input, allowExit = [], maxBytes = Number.POSITIVE_INFINITY, signal } = options;
-  return new Promise((resolve, reject) => {
+/** Starts git. It runs no command that an untrusted repository names. */
+export async function startGit(
+  repo: Repo,
+  args: string[],
+  options: GitOptions = {},
+): Promise<ChildProcessWithoutNullStreams> {
+  const env = { ...gitEnvironment(), ...options.env };
+  const start = (words: string[], variables: Record<string, string>) =>
     // With `cwd` in place of -C, Windows would run a git.exe that lies in the checkout.
-    const git = spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, ...args], {
-      env: { ...gitEnvironment(), ...options.env },
-      stdio: [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'],
+    spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, ...words], {
+      env: { ...env, ...variables },
       windowsHide: true,
-      signal,
+      signal: options.signal,
     });
+  const confined = await confinement(repo, env, async (variables) => {
+    const git = start(['config', '--list', '--show-scope', '-z'], variables);
+    const { stdout } = await resultOf(git, {});
+    if (isUtf8(stdout)) return stdout.toString();
+    throw new PairError('git', `The git configuration of ${word(repo.root)} is not UTF-8.`);
+  });
+  return start(args, confined);
+}
+
+export async function runGit(repo: Repo, args: string[], options: GitOptions = {}) {
+  const git = await startGit(repo, args, options);
+  git.stdin.end(options.input);
+  return resultOf(git, options);
+}
+
+export function resultOf(git: ChildProcessWithoutNullStreams, options: GitOptions) {
+  const { allowExit = [], maxBytes = Number.POSITIVE_INFINITY } = options;
+  return new Promise<GitResult>((resolve, reject) => {
     const chunks: Buffer[] = [];
     let bytes = 0;
     let stderr = '';
 
-    git.stdout?.on('data', (chunk: Buffer) => {
+    git.stdout.on('data', (chunk: Buffer) => {
       if (bytes > maxBytes) return;
       chunks.push(chunk);
       bytes += chunk.length;
       if (bytes > maxBytes) git.kill();
     });
-    git.stderr?.setEncoding('utf8').on('data', (text: string) => {
+    git.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr += text;
     });
     // Git may exit without reading its input. Its exit code tells why.
-    git.stdin?.on('error', () => {}).end(input);
+    git.stdin.on('error', () => {});
     git.on('error', (error) => reject(hasErrno(error, 'ENOENT') ? gitMissing() : error));
     git.on('close', (code) => {
       const result = { stdout: Buffer.concat(chunks), stderr, exitCode: code ?? -1 };

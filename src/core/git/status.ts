@@ -1,5 +1,10 @@
-import type { Repo } from '../repo/find';
-import { runGit } from './run';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { isRepoRoot, type Repo } from '../repo/find';
+import { coveredBy } from '../repo/overlap';
+import { looksLikeRepoPath, realPath } from '../repo/paths';
+import { gitText, runGit } from './run';
+import { isOutsideSandbox } from './trust';
 
 export interface FileChange {
   path: string;
@@ -34,8 +39,43 @@ const FIELDS_BEFORE_PATH: Record<string, number> = { '1': 8, '2': 9, u: 10 };
 export async function readGitStatus(repo: Repo, options: StatusOptions = {}): Promise<GitStatus> {
   const { untracked = 'normal', paths = [], signal } = options;
   const args = ['status', '--porcelain=v2', '-z', '--branch', `--untracked-files=${untracked}`];
-  const { stdout } = await runGit(repo, [...args, '--', ...paths], { signal });
-  return parseStatus(stdout.toString());
+  const flags = stayOutOfSubmodules();
+  const [{ stdout }, inSubmodules] = await Promise.all([
+    runGit(repo, [...args, ...flags, '--', ...paths], { signal }),
+    flags.length > 0 ? changedSubmodules(repo, options) : [],
+  ]);
+  const status = parseStatus(stdout.toString());
+  for (const path of inSubmodules) {
+    const listed = status.changes.find((change) => change.path.replace(/\/$/, '') === path);
+    if (!listed) status.changes.push({ path, code: '.M', isSubmodule: true });
+  }
+  return status;
+}
+
+/** Git would start another git in each, under a configuration that an agent can have swapped. */
+export function stayOutOfSubmodules(): string[] {
+  return isOutsideSandbox() ? ['--ignore-submodules=dirty'] : [];
+}
+
+/** Asks each submodule by itself, so that it is confined as any other repository is. */
+async function changedSubmodules(repo: Repo, { paths = [], signal }: StatusOptions) {
+  if (!existsSync(join(repo.root, '.gitmodules'))) return [];
+  const query = [
+    '--file=.gitmodules',
+    '--no-includes',
+    '-z',
+    '--get-regexp',
+    '^submodule.*\\.path$',
+  ];
+  const listing = await gitText(repo, ['config', ...query], { allowExit: [1, 3, 128], signal });
+  const isWanted = coveredBy(repo, paths.length > 0 ? paths : ['']);
+  const checks = [...listing.matchAll(/\n([^\0]+)/g)].map(async ([, path = '']) => {
+    const root = join(repo.root, path);
+    const isThere = looksLikeRepoPath(path) && isRepoRoot(root) && realPath(root) === root;
+    if (!isThere || !isWanted(path)) return [];
+    return (await readGitStatus({ ...repo, root }, { signal })).changes.length > 0 ? [path] : [];
+  });
+  return (await Promise.all(checks)).flat();
 }
 
 function parseStatus(output: string): GitStatus {

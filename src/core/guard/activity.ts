@@ -22,6 +22,8 @@ export function noteHook(draft: Draft, event: HostEvent): Guarded {
   for (const alias of session ? participantsOfSession(draft, session) : []) renew(draft, alias);
   participant.lastHook = participant.lastSeen;
   participant.activity ??= { turns: [], calls: [] };
+  // After the clock was set back, what the agent writes must still fall within its turn.
+  for (const turn of participant.activity.turns) turn.start = Math.min(turn.start, draft.now);
   participant.activity.calls = callsInFlight(participant, draft.now);
   participant.activity.canBeWoken = event.canBeWoken ?? participant.activity.canBeWoken;
   return participant as Guarded;

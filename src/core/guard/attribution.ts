@@ -4,15 +4,11 @@ import type { Attribute } from '../journal/entry';
 import type { Attribution } from '../journal/slot';
 import { namesInSessionOf, participantNamed } from '../participants/identify';
 import type { CallInFlight } from '../participants/participant';
-import { callsInFlight } from '../participants/presence';
+import { BELIEVED_RUNNING_MS, callsInFlight } from '../participants/presence';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState } from '../state/update';
-import { MINUTE } from '../text/format';
-
-/** An older call may have been denied or interrupted. Only its own second hook shows that it ran. */
-const BELIEVED_RUNNING_MS = 2 * MINUTE;
 
 export interface Viewpoint {
   /** The call whose second hook is recording. */
@@ -41,7 +37,7 @@ export function attributeToCalls(scope: Scope, viewpoint: Viewpoint = {}): Attri
   };
 }
 
-export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
+function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
   const suspects = suspectsIn(state, viewpoint);
   if (suspects.length === 0) return () => undefined;
   const held = indexClaims(state.repo, state.claims);
@@ -49,14 +45,14 @@ export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     .filter(({ activity }) => (activity?.backgroundUntil ?? 0) > state.now)
     .map(({ name }) => name);
 
+  const isBelieved = ({ call, isFinishing }: Suspect) =>
+    isFinishing || state.now - call.started < BELIEVED_RUNNING_MS;
   const conclude = (
     candidates: Suspect[],
     isObserved: boolean,
     others: string[] = [],
   ): Attribution | undefined => {
     const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
-    const isBelieved = ({ call, isFinishing }: Suspect) =>
-      isFinishing || state.now - call.started < BELIEVED_RUNNING_MS;
     if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
     // What git brings back may be others' lines, which regain their authors only if inferred.
     const isGit = candidates.some(({ call }) => call.isGit);
@@ -77,7 +73,11 @@ export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     );
     const notStarting = (found: Attribution | undefined) =>
       found?.author === viewpoint.starting ? undefined : found;
-    if (plausible.length > 0) return notStarting(conclude(plausible, !plausible.some(expected)));
+    // An edit that has not left what it foresaw may still have written a part of what is there.
+    const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
+    if (plausible.length > 0) {
+      return notStarting(conclude(plausible, !plausible.some(expected), editors));
+    }
 
     const unknown = suspects.filter(({ call }) => call.isUnknown);
     // Only git leaves conflict markers, whatever else is running.
@@ -85,7 +85,7 @@ export function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     const merger = bytes?.includes('\n>>>>>>> ') && notStarting(conclude(merging, false));
     if (merger) return { ...merger, evidence: 'observed' };
 
-    const found = notStarting(conclude(unknown, false, inBackground));
+    const found = notStarting(conclude(unknown, false, [...inBackground, ...editors]));
     const holders = held.covering(path).map(({ claim }) => claim.agent);
     return found && !holders.some((holder) => worksUnseen(state, holder, found.author))
       ? found

@@ -1,8 +1,7 @@
 import { waitForCommit } from '../journal/committing';
 import type { Journal } from '../journal/journal';
+import { mayHaveChangedSince } from '../journal/working-file';
 import { namesOfSession, participantNamed } from '../participants/identify';
-import type { CallInFlight } from '../participants/participant';
-import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import { sleep } from '../sleep';
 import type { State } from '../state/state';
@@ -26,13 +25,11 @@ import {
   planCall,
 } from './plan';
 import { recordAndTell } from './record';
+import { isBeingWritten, SAME_FILE_POLL_MS } from './turns';
 import type { Objection } from './wording';
 
 type BeforeEvent = HostEvent & { type: 'before-tool' };
 
-/** An edit takes milliseconds. One that is older is waiting at a permission prompt. */
-const SAME_FILE_WAIT_MS = 1.5 * SECOND;
-const SAME_FILE_POLL_MS = 10;
 const COMMIT_WAIT_MS = 5 * SECOND;
 const BACKGROUND_MS = 30 * MINUTE;
 const ONLY_FOR_THE_PERSON = ['decide', 'pause'];
@@ -46,7 +43,8 @@ interface Entered {
 }
 
 export async function beforeTool(event: BeforeEvent): Promise<GuardAnswer> {
-  for (;;) {
+  for (let hasEntered = false; ; ) {
+    const plannedAt = Date.now();
     const plan = await planCall(event.call, event.cwd);
     if (!plan) return keepWorking(event);
     if (plan.pairCommands.some((command) => ONLY_FOR_THE_PERSON.includes(command))) {
@@ -55,10 +53,25 @@ export async function beforeTool(event: BeforeEvent): Promise<GuardAnswer> {
       return { ruling: { verdict: 'refuse', reason } };
     }
     const entered = await enterCheckouts(event, plan);
-    if (entered) return decide(event, plan, entered);
+    if (entered && (hasEntered || !isOutdated(entered, plannedAt))) {
+      return decide(event, plan, entered);
+    }
+    hasEntered = entered !== undefined;
     // A peer is writing the same file. What this call would do depends on the result.
-    await sleep(SAME_FILE_POLL_MS);
+    if (!entered) await sleep(SAME_FILE_POLL_MS);
   }
+}
+
+/** A peer's whole call can fit between the look at a file and the entry that makes peers wait. */
+function isOutdated(entered: Entered[], plannedAt: number): boolean {
+  const isShared = ({ state }: Entered) => state.participants.length > 1;
+  return entered
+    .filter(isShared)
+    .some(({ plan }) =>
+      plan.effects.some(
+        (effect) => 'content' in effect && mayHaveChangedSince(plan.repo, effect.path, plannedAt),
+      ),
+    );
 }
 
 /** Shows the call to the peers before anything is read, so that two cannot pass on one file at once. */
@@ -80,7 +93,7 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
 
       // It counts as unknown only once the tree is recorded, or it would be blamed for the past.
       const call = { ...flightOf(event.callId, draft.now, checkout), isUnknown: undefined };
-      if (mustWait(draft, name, call)) return undefined;
+      if (isBeingWritten(draft, name, call.paths)) return undefined;
       activity.calls = [...activity.calls.filter(({ id }) => id !== call.id), call];
       return { scope, plan: checkout, state: draft, agent: name };
     });
@@ -91,16 +104,6 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
     entered.push(entry);
   }
   return entered;
-}
-
-function mustWait(state: State, agent: string, call: CallInFlight): boolean {
-  const isOurs = coveredBy(state.repo, call.paths);
-  const overlaps = ({ paths }: CallInFlight) =>
-    paths.some(isOurs) || call.paths.some(coveredBy(state.repo, paths));
-  return state.participants
-    .filter(({ name }) => name !== agent)
-    .flatMap(({ activity }) => activity?.calls ?? [])
-    .some((other) => Math.abs(state.now - other.started) < SAME_FILE_WAIT_MS && overlaps(other));
 }
 
 async function decide(event: BeforeEvent, plan: Plan, entered: Entered[]): Promise<GuardAnswer> {

@@ -1,5 +1,5 @@
+import { readWorkingFile } from '../journal/working-file';
 import { isInternal, realPath } from '../repo/paths';
-import { readWorkingFile } from '../repo/read';
 import type { Change, Impact, Target } from '../shell/effects';
 import { isStatePath, isWithin, targetAt } from '../shell/places';
 import { userDataFolder } from '../store/user-data';
@@ -28,7 +28,7 @@ export function impactOfEdits(edits: readonly FileEdit[]): Impact {
       add(target, { action: 'discard' });
       continue;
     }
-    const content = contentAfter(edit, target && readWorkingFile(target.repo, target.path));
+    const content = contentAfter(edit, target && readWorkingFile(target.repo, target.path).bytes);
     if (edit.kind === 'patch' && edit.moveTo !== undefined) {
       const to = locate(edit.moveTo);
       add(target, { action: 'edit', content });

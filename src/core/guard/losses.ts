@@ -24,7 +24,7 @@ export interface Circumstances {
   isSetAside?: boolean;
 }
 
-export function takingsIn(changes: readonly Change[]): Taking[] {
+function takingsIn(changes: readonly Change[]): Taking[] {
   const takings = new Map<string, Taking>();
   for (const { path, author: writer, losses } of changes) {
     for (const { author, lines, kind } of losses) {

@@ -17,12 +17,37 @@ export async function ruleOn(
   scope: Scope,
   event: HostEvent,
   { agent, description }: { agent: string; description: string },
-  { verdict, reasons, advice, paths }: Objection,
+  objection: Objection,
 ): Promise<GuardAnswer['ruling']> {
-  const call = await withoutSecret(description);
-  if (pausedUntil(scope) !== undefined || (await takePass(scope, agent, call))) return undefined;
+  const { verdict, reasons, advice } = objection;
+  const attempt = { agent, call: await withoutSecret(description) };
+  if (await isOverruled(scope, attempt)) return undefined;
   if (verdict === 'ask' && event.canAsk) return { verdict, reason: `Pair: ${reasons.join(' ')}` };
+  const appeal = await putToPerson(scope, attempt, objection, event.pairCommand);
+  return {
+    verdict: 'refuse',
+    reason: ['Pair refused this call.', ...reasons, ...advice, appeal].join('\n'),
+  };
+}
 
+/** `call` is the text that the person is shown, and for which alone a pass holds. */
+interface Attempt {
+  agent: string;
+  call: string;
+}
+
+/** Uses up the pass for this call, if that is what overrules. */
+export async function isOverruled(scope: Scope, { agent, call }: Attempt): Promise<boolean> {
+  return pausedUntil(scope) !== undefined || takePass(scope, agent, call);
+}
+
+/** Raises the decision by which the person can allow the call, and words that for the agent. */
+export async function putToPerson(
+  scope: Scope,
+  { agent, call }: Attempt,
+  { verdict, reasons, paths }: Objection,
+  pairCommand: string[],
+): Promise<string> {
   const type = verdict === 'ask' ? 'ask' : 'refusal';
   const id = await updateState(scope, (draft) => {
     const repeated = openDecisions(readFolds(draft.repo), draft.now).find(
@@ -34,15 +59,10 @@ export async function ruleOn(
       draft.post(decisionEvent({ type, agent, text, refs: paths, about: { call } })).id
     );
   });
-  const allow = suggester(event.pairCommand)('decide', id, 'allow');
-  const overrule =
-    verdict === 'ask'
-      ? `The person has been asked, and can allow it once in the editor or with: ${allow}`
-      : `Do not work around this. Only the person can allow it, in the editor or with: ${allow}`;
-  return {
-    verdict: 'refuse',
-    reason: ['Pair refused this call.', ...reasons, ...advice, overrule].join('\n'),
-  };
+  const allow = suggester(pairCommand)('decide', id, 'allow');
+  return verdict === 'ask'
+    ? `The person has been asked, and can allow it once in the editor or with: ${allow}`
+    : `Do not work around this. Only the person can allow it, in the editor or with: ${allow}`;
 }
 
 /** The call goes on the board, which every agent reads. */

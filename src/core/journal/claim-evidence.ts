@@ -40,7 +40,13 @@ function readHolds(scope: Scope): PathIndex<Hold> {
   const { claims, participants, config, repo } = readState(scope);
   const guarded = new Set(participants.filter((each) => each.lastHook).map(({ name }) => name));
   const holds = new PathIndex<Hold>(repo);
-  const add = (path: string, hold: Hold) => guarded.has(hold.agent) || holds.add(path, hold);
+  const named = participants.filter(({ session, chosen }) => session && chosen === undefined);
+  const joined = new Map(named.map((each) => [each.name, each.joined]));
+  const add = (path: string, hold: Hold) => {
+    // The name may since have been given to a newcomer, who must not inherit the lines.
+    const isOfNamesake = hold.until <= (joined.get(hold.agent) ?? 0);
+    if (!guarded.has(hold.agent) && !isOfNamesake) holds.add(path, hold);
+  };
   for (const { agent, paths, since } of claims) {
     for (const path of paths) add(path, { agent, since, until: Infinity });
   }

@@ -1,15 +1,16 @@
 import { toPairError } from '../errors';
 import { headStamp } from '../git/head';
+import { notPlainlyTracked } from '../git/tracked';
+import type { Repo } from '../repo/find';
 import type { Scope } from '../scope';
-import { listSnapshotFiles, writeSnapshot } from '../store/snapshots';
+import { removeFile } from '../store/files';
+import { surplusSnapshotFiles, writeSnapshot } from '../store/snapshots';
+import { JOURNAL_LIMITS } from './limits';
 import { readWorkingFile, statAt } from './working-file';
-
-/** Agents that only claim and release would otherwise pile snapshots up for ever. */
-const MOST_WAITING = 200;
 
 /**
  * Keeps what the files hold as a claim on them begins or ends, for the next recording to tell the
- * holder's changes from earlier and later ones. For files it runs no git and loads no journal.
+ * holder's changes from earlier and later ones. For tracked files it runs no git and loads no journal.
  */
 export async function snapshotClaimed(
   scope: Scope,
@@ -18,23 +19,40 @@ export async function snapshotClaimed(
 ): Promise<void> {
   const { repo } = scope;
   try {
-    const folders = new Set(paths.filter((path) => statAt(repo, path)?.isDirectory()));
-    const inFolders =
-      folders.size > 0
-        ? await (await import('../git/changed')).listChanged(repo, [...folders])
-        : [];
     const head = headStamp(repo);
-    for (const path of [...paths.filter((each) => !folders.has(each)), ...inFolders]) {
+    for (const path of await filesToKeep(repo, paths)) {
       const { mode, bytes, changed } = readWorkingFile(repo, path);
       if (mode !== undefined && !bytes) continue;
       const facts = { taken: scope.now(), changed, isAtClaim: moment === 'claim' };
       writeSnapshot(repo, { path, ...facts, head, mode, size: bytes?.length ?? 0 }, bytes);
     }
-    if (moment === 'release' && listSnapshotFiles(repo).length > MOST_WAITING) {
-      await (await import('./record')).currentJournal(scope);
-    }
+    await keepWithinLimits(scope);
   } catch (error) {
     // The claim itself stands.
     scope.warn(`Pair may not know who changed these files. ${toPairError(error).message}`);
+  }
+}
+
+/** What git ignores may be a secret, and is never copied. */
+async function filesToKeep(repo: Repo, paths: readonly string[]): Promise<string[]> {
+  const existing = new Set(paths.filter((path) => statAt(repo, path)));
+  const folders = new Set([...existing].filter((path) => statAt(repo, path)?.isDirectory()));
+  const files = [...existing].filter((path) => !folders.has(path));
+  const asked = new Set([...folders, ...notPlainlyTracked(repo, files)]);
+  const changed =
+    asked.size > 0 ? await (await import('../git/changed')).listChanged(repo, [...asked]) : [];
+  return [...paths.filter((path) => !asked.has(path)), ...changed];
+}
+
+/** Where agents only claim, nothing else records. In a sandbox not even this can, and the oldest go. */
+async function keepWithinLimits(scope: Scope): Promise<void> {
+  const surplus = () => surplusSnapshotFiles(scope.repo, JOURNAL_LIMITS.snapshots);
+  if (surplus().length === 0) return;
+  try {
+    await (await import('./record')).recordChanges(scope);
+  } catch (error) {
+    if (!toPairError(error).details.isReadOnly) throw error;
+  } finally {
+    for (const file of surplus()) removeFile(file);
   }
 }

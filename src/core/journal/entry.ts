@@ -27,6 +27,8 @@ export interface Recorded {
   isWhole?: boolean;
   /** The id of the working file's bytes. Absent when there is no file. */
   content?: string;
+  /** Only where not everyone may read the file. One that was deleted keeps those that it had. */
+  permissions?: number;
   /** The id of its sheet. Absent when the file is as in HEAD. */
   sheet?: string;
 }

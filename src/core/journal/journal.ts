@@ -72,6 +72,12 @@ export class Journal {
     return [...this.rows.values()].map(summaryIn).filter((summary) => summary !== undefined);
   }
 
+  /** Whether any uncommitted change is this author's. */
+  hasAuthor(name: string): boolean {
+    const share = `{"author":${JSON.stringify(name)},`;
+    return [...this.rows.values()].some((row) => row.includes(share));
+  }
+
   changedPaths(): string[] {
     return [...this.rows].flatMap(([key, row]) => (isChanged(key, row) ? JSON.parse(key) : []));
   }

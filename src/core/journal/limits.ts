@@ -9,4 +9,6 @@ export const JOURNAL_LIMITS = {
   fileLines: 500_000,
   keepMs: 30 * DAY,
   storeBytes: 1024 * MB,
+  /** The copies of claimed files that may wait for a recording. */
+  snapshots: { files: 200, bytes: 64 * MB },
 } as const;

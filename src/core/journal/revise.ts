@@ -1,4 +1,5 @@
 import { findHunks, findMatches, type Hunk } from './hunks';
+import { findMoves, type LineEdit, slotsAfterMove } from './moves';
 import { joinRestyled, realigned, restyle } from './restyle';
 import { baseOf, type Content, cleanSheet, isSameContent, type Sheet, settled } from './sheet';
 import { slideHunks } from './slide';
@@ -14,7 +15,7 @@ import {
   textsOf,
   withText,
 } from './slot';
-import { isRestyled, withoutStyle } from './style';
+import { isRestyled, withoutStyle, wordBytes } from './style';
 
 /** An uncommitted change that a new version no longer holds. */
 export interface Taken {
@@ -62,6 +63,8 @@ export function everythingIn(sheet: Sheet): Taken[] {
 class Reviser {
   readonly taken: Taken[] = [];
   private readonly result: Slot[] = [];
+  /** By their place in the result. */
+  private readonly edits = new Map<number, LineEdit>();
   private readonly mark: Mark;
 
   constructor(mark: Mark) {
@@ -87,7 +90,26 @@ class Reviser {
       this.rewrite(slots.slice(start, done), lines.slice(hunk.newStart, hunk.newEnd));
     }
     this.keep(slots.slice(done));
-    return this.result;
+    return this.followMoves();
+  }
+
+  /** A line that only moved within the file keeps its author, and is no loss. */
+  private followMoves(): Slot[] {
+    const edits = [...this.edits.values()];
+    const moves = findMoves(edits, this.mark);
+    const left = new Set(moves.values());
+    for (const edit of edits) {
+      const { before, text } = edit;
+      // Whoever ran a formatter does not hold the lines that it touched against real changes.
+      const isTaken = ownerOf(before) && !left.has(edit) && !isStyleOnly(before);
+      if (isTaken) this.noteTaken(before, text, true);
+    }
+    if (moves.size === 0) return this.result;
+    return this.result.flatMap((slot, at) => {
+      const edit = this.edits.get(at);
+      if (!edit || !(left.has(edit) || moves.has(edit))) return slot;
+      return slotsAfterMove(edit, this.mark, { hasLeft: left.has(edit), source: moves.get(edit) });
+    });
   }
 
   private hunksOf(live: Slot[], lines: readonly string[]): Hunk[] {
@@ -143,8 +165,7 @@ class Reviser {
   }
 
   private put(slot: Slot, text: string | undefined): void {
-    // Whoever ran a formatter does not hold the lines that it touched against real changes.
-    if (ownerOf(slot) && !isStyleOnly(slot)) this.noteTaken(slot, text, true);
+    if (text !== textOf(slot)) this.edits.set(this.result.length, { before: slot, text });
     this.result.push(withText(slot, text, this.mark));
   }
 
@@ -158,10 +179,6 @@ class Reviser {
   private keep(slots: readonly Slot[]): void {
     for (const slot of slots) this.result.push(slot);
   }
-}
-
-function wordBytes(lines: string[]): number {
-  return lines.join('').replace(/[^\w\x80-\xff]+|^\xef\xbb\xbf/g, '').length;
 }
 
 function alongMatches(

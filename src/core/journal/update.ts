@@ -1,7 +1,10 @@
 import { headStamp, isObjectId } from '../git/head';
+import { keepAuthors } from '../participants/authors';
 import type { Scope } from '../scope';
+import { readState } from '../state/update';
 import { transactJournal } from '../store/journal-files';
 import { removeSnapshot, type Snapshot } from '../store/snapshots';
+import type { Transaction } from '../store/transaction';
 import { DAY } from '../text/format';
 import { type Batch, recordBatch } from './batch';
 import { isDamaged } from './content';
@@ -120,6 +123,7 @@ async function store(scope: Scope, batch: Batch): Promise<JournalWriter | undefi
     (transaction) => {
       if (headStamp(scope.repo) !== batch.survey.stamp) return undefined;
       const done = recordBatch(scope, new JournalWriter(readJournal(scope.repo)), batch);
+      if (done) keepWriters(scope, transaction, done);
       done?.save(transaction);
       return done;
     },
@@ -127,6 +131,13 @@ async function store(scope: Scope, batch: Batch): Promise<JournalWriter | undefi
   );
   if (writer) for (const snapshot of [...batch.snapshots.values()].flat()) removeSnapshot(snapshot);
   return writer;
+}
+
+function keepWriters(scope: Scope, transaction: Transaction, { changes, journal }: JournalWriter) {
+  const names = new Set(changes.flatMap(({ author }) => author ?? []));
+  if (names.size === 0) return;
+  const writers = readState(scope).participants.filter(({ name }) => names.has(name));
+  keepAuthors(scope.repo, transaction, writers, (name) => journal.hasAuthor(name));
 }
 
 async function filesOfDeletedFolders({ repo }: Scope, { lookups, survey }: Batch) {

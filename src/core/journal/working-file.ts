@@ -18,6 +18,8 @@ export interface WorkingFile {
   mode?: string;
   /** A link's are its target. Absent when there is no file, or it is over the limit. */
   bytes?: Buffer;
+  /** Only where not everyone may read it. */
+  permissions?: number;
   /** Differs once the file has changed, unless `isRacy`. */
   stat: string;
   isRacy?: boolean;
@@ -39,6 +41,14 @@ export function describeStat(stats: Stats | undefined): string {
   return `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs} ${stats.ino}`;
 }
 
+export function mayHaveChangedSince(repo: Repo, path: string, time: number): boolean {
+  return isWithinTick(statAt(repo, path)?.ctimeMs ?? 0, time);
+}
+
+function isWithinTick(changed: number, time: number): boolean {
+  return time - changed < (changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+}
+
 /** The file as git sees it: what lies behind a linked folder is not there. */
 export function readWorkingFile(repo: Repo, path: string): WorkingFile {
   const absolute = join(repo.root, path);
@@ -47,13 +57,14 @@ export function readWorkingFile(repo: Repo, path: string): WorkingFile {
   try {
     if (!stats || stat === '' || isBehindLink(repo, absolute)) return missing(repo, path, stat);
     const changed = stats.ctimeMs;
-    const isRacy = Date.now() - changed < (changed % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
+    const isRacy = isWithinTick(changed, Date.now());
     const seen = { stat, changed, isRacy: isRacy || undefined };
     if (stats.isSymbolicLink()) {
       return { ...seen, mode: LINK_MODE, bytes: readlinkSync(absolute, 'buffer') };
     }
     const mode = stats.mode & 0o100 ? EXECUTABLE_MODE : FILE_MODE;
-    return { ...seen, mode, bytes: readWithinLimit(absolute, stats.size) };
+    const permissions = stats.mode & 0o004 ? undefined : stats.mode & 0o666;
+    return { ...seen, mode, permissions, bytes: readWithinLimit(absolute, stats.size) };
   } catch (error) {
     if (hasErrno(error, 'ENOENT')) return missing(repo, path, '');
     throw error;

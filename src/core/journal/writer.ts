@@ -51,9 +51,8 @@ export class JournalWriter {
     const { journal } = this;
     const { path, basis, file, mark } = step;
     const entry = journal.entry(path);
-    const content = contentIdOf(file);
-    const head = shortHead(journal.header.head ?? '');
-    const seen = { head, stat: file.stat, isRacy: file.isRacy, basis, content };
+    const seen = this.sightingOf(step, entry);
+    const { content, permissions } = seen;
     if (basis.isIgnored) {
       journal.set(path, seen, undefined);
       return;
@@ -80,7 +79,15 @@ export class JournalWriter {
     const isRebase = entry?.sheet && !isRewritten && baseToken(entry.basis) !== baseToken(basis);
     const isHarmless = isRebase || (isGenerated && sheetId);
     this.addVersion(isRebase ? { ...step, mark: unknown, cause: 'head' } : step, {
-      recorded: { basis, isWhole, content, sheet: sheetId, mode: target.content.mode, isOverLimit },
+      recorded: {
+        basis,
+        isWhole,
+        content,
+        sheet: sheetId,
+        mode: target.content.mode,
+        permissions,
+        isOverLimit,
+      },
       added: shares.reduce((sum, share) => sum + share.added, 0),
       removed: shares.reduce((sum, share) => sum + share.removed, 0),
       taken: isHarmless ? [] : (step.taken ?? revision.taken),
@@ -115,6 +122,13 @@ export class JournalWriter {
     const lines = losing.map((change) => JSON.stringify(change));
     if (lines.length > 0) transaction.append(LOSSES_FILE, lines);
     this.journal.save(transaction);
+  }
+
+  private sightingOf({ basis, file }: Step, entry: Entry | undefined): Entry {
+    const { stat, isRacy } = file;
+    const head = shortHead(this.journal.header.head ?? '');
+    const permissions = file.mode ? file.permissions : entry?.permissions;
+    return { head, stat, isRacy, basis, content: contentIdOf(file), permissions };
   }
 
   private targetOf({ basis, file, isAsInHead }: Step, entry: Entry | undefined): Target {

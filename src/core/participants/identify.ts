@@ -1,3 +1,4 @@
+import { readJournal } from '../journal/journal';
 import type { State } from '../state/state';
 import { firstFreeName } from './names';
 import { type Caller, type Participant, PERSON, type SessionEvidence } from './participant';
@@ -54,7 +55,8 @@ function isInUse(state: State, name: string): boolean {
     state.claims.some(({ agent }) => agent === name) ||
     state.participants.some(
       (each) => each.name === name && (each.keepsName || isPresent(each, state.now)),
-    )
+    ) ||
+    readJournal(state.repo).hasAuthor(name)
   );
 }
 

@@ -12,6 +12,8 @@ const UNGUARDED_LEASE_MS = 10 * MINUTE;
 const TURN_LEASE_MS = 5 * MINUTE;
 /** A call that was interrupted or denied never gets its second hook. */
 const CALL_LEASE_MS = 30 * MINUTE;
+/** An older call may have been denied or interrupted. Only its own second hook shows that it ran. */
+export const BELIEVED_RUNNING_MS = 2 * MINUTE;
 /** A session that no process vouches for may have died. Its hooks are believed for this long. */
 const GUARDED_LEASE_MS = 60 * MINUTE;
 

@@ -2,7 +2,7 @@ import type { FileSummary } from '../journal/entry';
 import type { Draft, State } from '../state/state';
 import { MINUTE } from '../text/format';
 import { type Participant, PERSON } from './participant';
-import { endOf, presenceOf } from './presence';
+import { BELIEVED_RUNNING_MS, endOf, presenceOf } from './presence';
 
 export const TOUCH_LIFETIME_MS = 30 * MINUTE;
 const MOST_PUBLISHED = 2000;
@@ -27,7 +27,17 @@ export function touchesSince(state: State, participant: Participant): number | u
   return turn?.start;
 }
 
+/** A file counts from the moment at which the guard lets a call write it. */
 export function touchesIn(state: State, summaries: readonly FileSummary[]): Touch[] {
+  const begun = state.participants.flatMap(({ name: agent, activity }) =>
+    (activity?.calls ?? [])
+      .filter(({ started }) => state.now - started < BELIEVED_RUNNING_MS)
+      .flatMap(({ paths, started: time }) => paths.map((path) => ({ path, agent, time }))),
+  );
+  return [...recordedTouches(state, summaries), ...begun];
+}
+
+function recordedTouches(state: State, summaries: readonly FileSummary[]): Touch[] {
   const since = new Map(state.participants.map((each) => [each.name, touchesSince(state, each)]));
   return summaries
     .filter(({ isGenerated }) => !isGenerated)
@@ -44,7 +54,7 @@ export function touchesIn(state: State, summaries: readonly FileSummary[]): Touc
 /** Lists the touches in claims.json, where `pair` 0.1 takes them for claims and backs off. */
 export function publishTouches(draft: Draft, summaries: readonly FileSummary[]): void {
   const pathsByAgent = new Map<string, string[]>();
-  for (const { agent, path } of touchesIn(draft, summaries)) {
+  for (const { agent, path } of recordedTouches(draft, summaries)) {
     const paths = pathsByAgent.get(agent) ?? [];
     pathsByAgent.set(agent, paths);
     paths.push(path);

@@ -1,8 +1,7 @@
-import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, symlinkSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PairError } from '../errors';
-import { randomId } from '../random';
-import { createFile, removeFile } from '../store/files';
+import { createFile, removeFile, replaceWith } from '../store/files';
 import { word } from '../text/safe';
 import { parentsOf } from './overlap';
 import { isInternal } from './paths';
@@ -11,6 +10,8 @@ import { isInternal } from './paths';
 export interface FileImage {
   mode: string;
   bytes: Buffer;
+  /** The most that the file may allow, for content that not everyone could read. */
+  permissions?: number;
 }
 
 /** Refuses a path at which a file could not be put without touching something else. */
@@ -26,33 +27,39 @@ function checkPuttable(root: string, path: string): void {
   }
 }
 
-/** Replaces or deletes a file in one step, as a checkout would. It never writes through a link. */
-export function putFile(root: string, path: string, image: FileImage | undefined): void {
+/**
+ * Replaces or deletes a file in one step, as a checkout would. It never writes through a link.
+ * `isStillWanted` is asked at the last moment, and its answer is returned.
+ */
+export function putFile(
+  root: string,
+  path: string,
+  image: FileImage | undefined,
+  isStillWanted = () => true,
+): boolean {
   checkPuttable(root, path);
   const target = join(root, path);
   if (!image) {
+    if (!isStillWanted()) return false;
     removeFile(target);
     removeEmptyParents(root, path);
-    return;
+    return true;
   }
   mkdirSync(dirname(target), { recursive: true });
-  const staged = join(dirname(target), `.pair-${randomId()}.tmp`);
-  try {
+  return replaceWith(target, (staged) => {
     if (image.mode === '120000') symlinkSync(image.bytes, staged);
     else stageFile(staged, target, image);
-    renameSync(staged, target);
-  } catch (error) {
-    removeFile(staged);
-    throw Object.assign(error as Error, { path: target });
-  }
+    return isStillWanted();
+  });
 }
 
-function stageFile(staged: string, target: string, { mode, bytes }: FileImage): void {
-  createFile(staged, bytes);
+function stageFile(staged: string, target: string, image: FileImage): void {
   const old = lstatSync(target, { throwIfNoEntry: false });
-  const plain = (old?.isFile() ? old : lstatSync(staged)).mode & 0o666;
+  const permissions = old?.isFile() ? old.mode & (image.permissions ?? 0o666) : image.permissions;
+  createFile(staged, image.bytes, permissions);
+  const plain = (permissions ?? lstatSync(staged).mode) & 0o666;
   // Whoever may read an executable file may run it.
-  chmodSync(staged, mode === '100755' ? plain | ((plain & 0o444) >> 2) : plain);
+  chmodSync(staged, image.mode === '100755' ? plain | ((plain & 0o444) >> 2) : plain);
 }
 
 function removeEmptyParents(root: string, path: string): void {

@@ -1,6 +1,7 @@
 import { parseClaims, serializeClaims } from '../claims/file';
 import { parseQueue, QUEUE_FILE, serializeQueue } from '../claims/queue';
 import { rebuildClaims } from '../claims/rebuild';
+import { recallAuthors } from '../participants/authors';
 import { PARTICIPANTS_FILE, parseParticipants, serializeParticipants } from '../participants/file';
 import { parseWindows, serializeWindows, WINDOWS_FILE } from '../participants/windows-file';
 import type { Repo } from '../repo/find';
@@ -40,7 +41,8 @@ export function loadState(repo: Repo, now: number): Loaded {
   };
 
   const { config, problem } = parseConfig(texts.get(CONFIG_FILE));
-  const participants = parseList(PARTICIPANTS_FILE, parseParticipants);
+  const stored = parseList(PARTICIPANTS_FILE, parseParticipants);
+  const participants = stored.length > 0 ? stored : recallAuthors(repo, now);
   const queue = parseList(QUEUE_FILE, parseQueue);
   const windows = parseList(WINDOWS_FILE, parseWindows);
   let publishedTouches: State['publishedTouches'] = [];

@@ -2,9 +2,8 @@ import { createHash } from 'node:crypto';
 import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { PairError } from '../errors';
-import { randomId } from '../random';
 import type { Repo } from '../repo/find';
-import { createFile, readBytes, removeFile, replaceFile, unlessMissing } from './files';
+import { OWNER_ONLY, readBytes, removeFile, unlessMissing, writeWhole } from './files';
 import { createPairFolder, pairFolder } from './folder';
 
 const FOLDER = 'attachments';
@@ -29,9 +28,7 @@ export async function writeAttachmentFile(
   createPairFolder(repo);
   const folder = folderOf(repo);
   mkdirSync(folder, { recursive: true });
-  const staged = join(folder, `${randomId()}.staged`);
-  createFile(staged, bytes);
-  await replaceFile(staged, join(folder, basename(path)));
+  writeWhole(join(folder, basename(path)), bytes, OWNER_ONLY);
 }
 
 export function readAttachmentFile(repo: Repo, path: string): Buffer | undefined {

@@ -1,7 +1,6 @@
 import { accessSync, constants, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { writeUserFile } from '../repo/write';
-import { withFile } from './files';
+import { OWNER_ONLY, withFile, writeWhole } from './files';
 
 // A cache may be missing, unreadable or unwritable at any time, and none of that is an error.
 
@@ -16,7 +15,7 @@ export function readCache(path: string): Buffer | undefined {
 export async function writeCache(path: string, content: string | Uint8Array): Promise<void> {
   try {
     mkdirSync(dirname(path), { recursive: true });
-    await writeUserFile(path, content);
+    writeWhole(path, content, OWNER_ONLY);
   } catch {}
 }
 

@@ -1,7 +1,5 @@
-import { renameSync } from 'node:fs';
 import { type JsonObject, parseObject } from '../json';
-import { randomId } from '../random';
-import { createFile, readText, removeFile } from './files';
+import { readText, writeWhole } from './files';
 
 // A cache can be rebuilt at any time, so a failure to read or write one is no error.
 
@@ -14,14 +12,8 @@ export function readJsonCache(path: string): JsonObject | undefined {
 }
 
 export function writeJsonCache(path: string, value: unknown): void {
-  const staged = `${path}.${randomId()}.staged`;
   try {
-    createFile(staged, JSON.stringify(value));
-    try {
-      renameSync(staged, path);
-    } finally {
-      removeFile(staged);
-    }
+    writeWhole(path, JSON.stringify(value));
   } catch {
     return;
   }

@@ -8,8 +8,10 @@ import {
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { LIMITS } from '../limits';
+import { randomId } from '../random';
 import { sleep } from '../sleep';
 
 // Anyone in the checkout can plant a link or a pipe among these files.
@@ -60,11 +62,14 @@ export function readText(path: string): string | undefined {
   return bytes && new TextDecoder().decode(bytes);
 }
 
+/** For a copy of something that others on the machine may not be allowed to read. */
+export const OWNER_ONLY = 0o600;
+
 /** Creates the file, unless it exists. Says whether it did. A failed write leaves nothing. */
-export function createFile(path: string, content: string | Uint8Array): boolean {
+export function createFile(path: string, content: string | Uint8Array, mode?: number): boolean {
   let descriptor: number;
   try {
-    descriptor = openSync(path, 'wx');
+    descriptor = openSync(path, 'wx', mode);
   } catch (error) {
     if (hasErrno(error, 'EEXIST')) return false;
     throw error;
@@ -84,15 +89,45 @@ export function removeFile(path: string): void {
   unlessMissing(() => unlinkSync(path));
 }
 
-/** On Windows a rename fails while any reader has the target open. */
-export async function replaceFile(source: string, target: string): Promise<void> {
+/** Renames, and yields how long to wait each time that Windows refuses because of a reader. */
+function* renaming(source: string, target: string): Generator<number> {
   for (const delay of process.platform === 'win32' ? RENAME_DELAYS : []) {
     try {
       return renameSync(source, target);
     } catch (error) {
       if (!hasErrno(error, 'EPERM', 'EACCES', 'EBUSY')) throw error;
-      await sleep(delay);
+      yield delay;
     }
   }
   renameSync(source, target);
+}
+
+export async function replaceFile(source: string, target: string): Promise<void> {
+  for (const delay of renaming(source, target)) await sleep(delay);
+}
+
+/**
+ * Replaces `target` whole or not at all, by the file that `stage` makes at the path that it is
+ * given. `stage` returns false to call it off.
+ */
+export function replaceWith(target: string, stage: (staged: string) => boolean): boolean {
+  const staged = join(dirname(target), `.pair-${randomId()}.tmp`);
+  try {
+    if (!stage(staged)) {
+      removeFile(staged);
+      return false;
+    }
+    // It may run under a lock, where nothing can be awaited.
+    for (const delay of renaming(staged, target)) {
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, delay);
+    }
+    return true;
+  } catch (error) {
+    removeFile(staged);
+    throw Object.assign(error as Error, { path: target });
+  }
+}
+
+export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
+  replaceWith(path, (staged) => createFile(staged, content, mode));
 }

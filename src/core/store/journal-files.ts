@@ -1,17 +1,8 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  statSync,
-  utimesSync,
-} from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { parseObject } from '../json';
-import { randomId } from '../random';
-import { createFile, unlessMissing } from './files';
+import { OWNER_ONLY, unlessMissing, writeWhole } from './files';
 import { readLog } from './log';
 import { type Transaction, transact } from './transaction';
 
@@ -62,9 +53,7 @@ export function writeObject(folder: string, id: string, bytes: Buffer): void {
     utimesSync(path, now, now);
     return;
   }
-  const staged = `${path}.${randomId()}`;
-  createFile(staged, bytes);
-  renameSync(staged, path);
+  writeWhole(path, bytes, OWNER_ONLY);
 }
 
 /** The last records of a log, newest first. */

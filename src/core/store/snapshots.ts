@@ -4,7 +4,7 @@ import { isString, parseObject } from '../json';
 import { randomId } from '../random';
 import type { Repo } from '../repo/find';
 import { isInternal, looksLikeRepoPath } from '../repo/paths';
-import { createFile, readBytes, removeFile } from './files';
+import { createFile, OWNER_ONLY, readBytes, removeFile } from './files';
 import { PAIR_FOLDER } from './folder';
 import { readLog } from './log';
 
@@ -32,7 +32,7 @@ function snapshotFolder(repo: Repo): string {
   return join(repo.root, PAIR_FOLDER, 'snapshots');
 }
 
-export function listSnapshotFiles(repo: Repo): string[] {
+function listSnapshotFiles(repo: Repo): string[] {
   const folder = snapshotFolder(repo);
   if (!existsSync(folder) || !lstatSync(folder).isDirectory()) return [];
   return readdirSync(folder).map((name) => `${folder}/${name}`);
@@ -44,7 +44,20 @@ export function writeSnapshot(repo: Repo, header: SnapshotHeader, bytes?: Buffer
   if (!stats) mkdirSync(folder, { recursive: true, mode: 0o700 });
   else if (!stats.isDirectory()) return;
   const opening = Buffer.from(`${JSON.stringify(header)}\n`);
-  createFile(`${folder}/${randomId()}`, bytes ? Buffer.concat([opening, bytes]) : opening);
+  const name = `${Math.floor(header.taken)}-${randomId()}-${header.size}`;
+  createFile(`${folder}/${name}`, bytes ? Buffer.concat([opening, bytes]) : opening, OWNER_ONLY);
+}
+
+/** The oldest snapshots, without which the rest are within the limits. Their names tell. */
+export function surplusSnapshotFiles(repo: Repo, most: { files: number; bytes: number }): string[] {
+  let bytes = 0;
+  return listSnapshotFiles(repo)
+    .sort()
+    .reverse()
+    .filter((file, rank) => {
+      bytes += Number(file.slice(file.lastIndexOf('-') + 1)) || 0;
+      return rank >= most.files || bytes > most.bytes;
+    });
 }
 
 /** Oldest first. */

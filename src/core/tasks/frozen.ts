@@ -2,9 +2,10 @@ import { attach } from '../board/attachments';
 import type { Attachment } from '../board/event';
 import { type Diff, readDiff } from '../git/diff';
 import { currentJournal } from '../journal/record';
+import { readWorkingFile } from '../journal/working-file';
 import { LIMITS } from '../limits';
 import { namesInSessionOf, participantNamed } from '../participants/identify';
-import { readWorkingFile } from '../repo/read';
+import { looksLikeRepoPath } from '../repo/paths';
 import type { Scope } from '../scope';
 import { readState } from '../state/update';
 import { sha256 } from '../store/attachments';
@@ -42,7 +43,10 @@ function pathsOf({ files }: Work): string[] {
 }
 
 function hashOfFiles(scope: Scope, paths: string[]): string {
-  const hashes = paths.map((path) => sha256(readWorkingFile(scope.repo, path) ?? Buffer.of()));
+  const hashes = paths.filter(looksLikeRepoPath).map((path) => {
+    const { bytes, stat } = readWorkingFile(scope.repo, path);
+    return sha256(bytes ?? Buffer.from(stat));
+  });
   return sha256(Buffer.from(hashes.join()));
 }
 

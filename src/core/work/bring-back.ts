@@ -61,7 +61,7 @@ export async function recoverVersion(
   version: Version,
   mark: Mark,
 ): Promise<Recovery> {
-  const { path, mode } = version;
+  const { path, mode, permissions } = version;
   const entry = writableEntry(journal, path);
   const isThere =
     entry.content === version.content && contentOf(sheetOf(journal, entry)).mode === mode;
@@ -71,7 +71,8 @@ export async function recoverVersion(
     const why = version.isOverLimit ? 'was over the size limit' : 'is no longer kept';
     throw new PairError('not-found', `Version ${version.number} of ${word(path)} ${why}.`);
   }
-  const image = mode !== undefined && bytes ? { mode, bytes } : undefined;
+  const image =
+    mode !== undefined && bytes ? { mode, bytes, ...(permissions && { permissions }) } : undefined;
   const sign = (sheet: Sheet) => adopt(sheet, mark, sheetOf(journal, version));
   return { version, hadConflict: false, rewrite: { path, entry, image, sign } };
 }

@@ -25,6 +25,8 @@ export interface CheckRequest {
   /** The repo path of the folder to run it in. */
   folder: string;
   by?: string;
+  /** Which of this process's streams gets the command's standard output. */
+  output: 'stdout' | 'stderr';
 }
 
 export interface Checked {
@@ -41,7 +43,7 @@ export interface Checked {
 export async function checkWork(
   scope: Scope,
   caller: Caller,
-  { command, folder, by }: CheckRequest,
+  { command, folder, by, output }: CheckRequest,
 ): Promise<Checked> {
   const { repo } = scope;
   const { actor, authors } = actingOn(readState(scope), caller, by);
@@ -58,7 +60,9 @@ export async function checkWork(
     await copyDependencies(repo, dependencies, scratch);
     const cwd = join(scratch, folder);
     mkdirSync(cwd, { recursive: true });
-    const exitCode = await run(command, cwd, (text) => redirected(text, repo.root, scratch));
+    const exitCode = await run(command, { cwd, output }, (text) =>
+      redirected(text, repo.root, scratch),
+    );
     const files = portions.map(({ summary }) => summary);
     return { exitCode, author: authors[0], head, files, scratch };
   });
@@ -79,7 +83,11 @@ async function applyPortions(journal: Journal, portions: Portion[], scratch: str
 }
 
 /** Paths into the checkout, in arguments and in variables such as PATH, lead into the copy. */
-function run(command: readonly string[], cwd: string, redirect: (text: string) => string) {
+function run(
+  command: readonly string[],
+  { cwd, output }: { cwd: string; output: CheckRequest['output'] },
+  redirect: (text: string) => string,
+) {
   const [program = '', ...args] = command.map(redirect);
   const variables = Object.entries(gitEnvironment()).map(([name, value = '']) => [
     name,
@@ -92,7 +100,12 @@ function run(command: readonly string[], cwd: string, redirect: (text: string) =
   const quoted = isWindows ? args.map((arg) => `"${arg.replaceAll('"', '""')}"`) : args;
 
   return new Promise<number>((resolve, reject) => {
-    const child = spawn(program, quoted, { cwd, env, shell, stdio: 'inherit' });
+    const child = spawn(program, quoted, {
+      cwd,
+      env,
+      shell,
+      stdio: [0, output === 'stdout' ? 1 : 2, 2],
+    });
     const stop = () => child.kill();
     process.once('SIGTERM', stop);
     child.on('error', (error) => {

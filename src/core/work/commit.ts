@@ -1,11 +1,10 @@
-import { PairError } from '../errors';
-import { findCommitHooks } from '../git/commit-hooks';
+import { PairError, toPairError } from '../errors';
+import { readCommitSettings } from '../git/commit-hooks';
 import {
   advanceHead,
   cleanMessage,
   createCommit,
   operationInProgress,
-  signsCommits,
   withOwnIndex,
   writeTree,
 } from '../git/commit-tree';
@@ -78,14 +77,13 @@ async function tryToCommit(
 ): Promise<Committed | undefined> {
   const { repo } = scope;
   checkNoOperation(scope);
-  const [journal, hooks, isSigned] = await Promise.all([
+  const [journal, { hooks, isSigned }] = await Promise.all([
     recordForCommit(scope, authors),
-    findCommitHooks(repo),
-    signsCommits(repo),
+    readCommitSettings(repo),
   ]);
   const portions = portionsOf(journal, authors, paths);
   if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
-  checkHolds(readState(scope), { caller, authors }, portions, 'Nothing was committed.');
+  await checkHolds(scope, { caller, authors, deed: 'commit' }, portions);
   const parent = journal.header.head ?? '';
   const contents = portions.map(({ path, entry, after }) => {
     return { path, entry, content: baseOf(after), isWhole: after.isWhole };
@@ -113,12 +111,14 @@ async function tryToCommit(
     await waitForIndex(repo);
     checkNoOperation(scope);
     scope.signal?.throwIfAborted();
-    if (!(await advanceHead(repo, parent, commit, subject))) return undefined;
+    const stage = () => writeIndexEntries(repo, staged);
+    if (!(await advanceHead(repo, { parent, commit, subject }, stage))) return undefined;
 
     // From here on the commit stands, and the rest must be done whatever the caller wants.
     const committed = { ...scope, signal: undefined };
-    await writeIndexEntries(repo, staged);
-    await recordChanges(committed, { paths: [...pending.entries.keys()] });
+    await recordChanges(committed, { paths: [...pending.entries.keys()] }).catch((error) =>
+      scope.warn(`The journal was not told. ${toPairError(error).message}`),
+    );
     await runHookAfter(committed, pending);
     const files = portions.map(({ summary }) => summary);
     return { commit, subject, files, overwritten: overwrittenIn(portions, authors) };

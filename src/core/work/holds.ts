@@ -1,15 +1,26 @@
-import { type Conflict, indexClaims } from '../claims/claim';
-import { conflictError } from '../claims/refusal';
+import type { Conflict } from '../claims/claim';
+import { describeConflict } from '../claims/refusal';
 import { PairError } from '../errors';
+import { Holds } from '../guard/holds';
 import { pausedUntil } from '../guard/overrule';
-import { namesOfSession } from '../participants/identify';
+import { type Act, strictest, verdictFor } from '../guard/table';
+import type { Objection } from '../guard/wording';
+import { quickHash } from '../hash';
+import { nameOf, namesOfSession } from '../participants/identify';
 import type { Caller } from '../participants/participant';
-import { unsavedPaths } from '../participants/windows';
-import { coveredBy } from '../repo/overlap';
+import type { Scope } from '../scope';
 import type { State } from '../state/state';
-import { refuseNavigator } from '../tasks/navigator';
+import { readState } from '../state/update';
+import { navigatedTask, navigatorReason } from '../tasks/navigator';
 import { someOf } from '../text/format';
 import type { Authors } from './authors';
+
+const MOST_SHOWN = 8;
+const DEEDS = {
+  commit: { act: 'commit', headline: 'Nothing was committed.' },
+  undo: { act: 'edit', headline: 'Nothing was undone.' },
+  restore: { act: 'edit', headline: 'Nothing was restored.' },
+} satisfies Record<string, { act: Act; headline: string }>;
 
 /** A file to act on. `written` is when the lines in question were last written. */
 export interface Wanted {
@@ -17,45 +28,80 @@ export interface Wanted {
   written?: number;
 }
 
-/** Refuses files under another's claim. Lines from before the claim stay their author's to take. */
-export function checkHolds(
+interface Request {
+  caller: Caller;
+  authors?: Authors;
+  deed: keyof typeof DEEDS;
+}
+
+/** A command that starts over, as after a move of HEAD, needs no second pass. */
+const passed = new WeakMap<Scope, string>();
+
+/** Applies the guard's table to one of Pair's own commands, which the person can overrule too. */
+export async function checkHolds(scope: Scope, request: Request, files: readonly Wanted[]) {
+  const { caller, deed } = request;
+  const state = readState(scope);
+  const objection = asNavigator(state, caller) ?? againstFiles(state, request, files);
+  if (!objection || pausedUntil(scope) !== undefined) return;
+
+  const { reasons, advice, paths, conflicts } = objection;
+  const lines = [DEEDS[deed].headline, ...reasons.map((reason) => `  ${reason}`), ...advice];
+  const agent = caller.isPerson ? undefined : nameOf(state, caller);
+  if (agent !== undefined) {
+    const { isOverruled, putToPerson } = await import('../guard/refuse');
+    const all = paths.length > MOST_SHOWN ? ` (${quickHash(Buffer.from(paths.join('\0')))})` : '';
+    const attempt = { agent, call: `pair ${deed} ${someOf(paths, MOST_SHOWN)}${all}`.trim() };
+    if (passed.get(scope) === attempt.call || (await isOverruled(scope, attempt))) {
+      passed.set(scope, attempt.call);
+      return;
+    }
+    const shown = { ...objection, paths: paths.slice(0, MOST_SHOWN) };
+    lines.push(await putToPerson(scope, attempt, shown, ['pair']));
+  }
+  throw new PairError('refused', lines.join('\n'), { conflicts });
+}
+
+type Obstacle = Objection & { conflicts?: Conflict[] };
+
+function asNavigator(state: State, caller: Caller): Obstacle | undefined {
+  const task = navigatedTask(state, caller);
+  const advice = ['Put what you want changed in your review, or swap roles with pair task swap.'];
+  return task && { verdict: 'refuse', reasons: [`${navigatorReason(task)}.`], advice, paths: [] };
+}
+
+/** Lines from before a claim stay their author's to take. */
+function againstFiles(
   state: State,
-  { caller, authors = [] }: { caller: Caller; authors?: Authors },
+  { caller, authors = [], deed }: Request,
   files: readonly Wanted[],
-  headline: string,
-): void {
-  refuseNavigator(state, caller);
-  const own = [...authors, ...namesOfSession(state, caller)];
-  const held = indexClaims(state.repo, state.claims);
-  const conflicts = files.flatMap(({ path, written = Infinity }) =>
-    held
-      .covering(path)
-      .filter(({ claim }) => !own.includes(claim.agent) && written > claim.since)
-      .map(({ path: heldPath, claim: { agent, note, since } }): Conflict => {
-        return { path, heldPath, holder: agent, note, since };
-      }),
+): Obstacle | undefined {
+  const own = [...authors, ...namesOfSession(state, caller)].filter((name) => name !== undefined);
+  const holds = new Holds(state, new Set(own));
+  const found = files
+    .flatMap(({ path, written = Infinity }) =>
+      holds
+        .onPath(path)
+        .filter(({ claim }) => (claim ? written > claim.since : !caller.isPerson))
+        .map((held) => ({ path, held, verdict: verdictFor(held.hold, DEEDS[deed].act) })),
+    )
+    .filter(({ verdict }) => verdict !== 'allow');
+  const verdict = strictest(found.map((each) => each.verdict));
+  if (verdict === 'allow') return undefined;
+
+  const conflicts = found.flatMap(({ path, held: { path: heldPath, holder, claim } }) =>
+    claim ? [{ path, heldPath, holder, note: claim.note, since: claim.since }] : [],
   );
-  if (conflicts.length === 0 || isPaused(state)) return;
-  const advice = caller.isPerson
+  const reasons = conflicts.slice(0, MOST_SHOWN).map((each) => describeConflict(each, state.now));
+  if (conflicts.length > MOST_SHOWN) reasons.push(`and ${conflicts.length - MOST_SHOWN} more`);
+  const unsaved = found.filter(({ held }) => !held.claim).map(({ path }) => path);
+  if (unsaved.length > 0) reasons.push(`The person has unsaved edits in ${someOf(unsaved)}.`);
+  const paths = [...new Set(found.map(({ path }) => path))].sort();
+  return { verdict, reasons, advice: [adviceFor(caller, conflicts)], paths, conflicts };
+}
+
+function adviceFor(caller: Caller, conflicts: Conflict[]): string {
+  if (conflicts.length === 0) return 'Try again once they are saved.';
+  return caller.isPerson
     ? 'Wait for the release, or end the claim with: pair release --force <path>'
     : 'Ask the holder to release it, or name only other paths.';
-  throw conflictError('refused', { headline, advice }, conflicts, state.now);
-}
-
-function isPaused({ repo, now }: State): boolean {
-  return pausedUntil({ repo, now: () => now, warn() {} }) !== undefined;
-}
-
-/** An agent writes no file in which the person has unsaved edits. */
-export function checkSaved(
-  state: State,
-  caller: Caller,
-  files: readonly Wanted[],
-  headline: string,
-): void {
-  const isUnsaved = coveredBy(state.repo, caller.isPerson ? [] : unsavedPaths(state));
-  const unsaved = files.map(({ path }) => path).filter(isUnsaved);
-  if (unsaved.length === 0 || isPaused(state)) return;
-  const reason = `The person has unsaved edits in ${someOf(unsaved)}. Try again once they are saved.`;
-  throw new PairError('refused', `${headline} ${reason}`);
 }

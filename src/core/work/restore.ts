@@ -13,10 +13,9 @@ import { MINUTE, SECOND, someOf } from '../text/format';
 import { announce } from './announce';
 import { namesOfCaller } from './authors';
 import { findVersion, type Recovery, recoverLoss, recoverVersion, tookWork } from './bring-back';
-import { checkHolds, checkSaved } from './holds';
+import { checkHolds } from './holds';
 import { rewriteFiles } from './rewrite';
 
-const REFUSAL = 'Nothing was restored.';
 /** Losses this close together, by one author, are one accident. */
 const ACCIDENT_MS = 5 * SECOND;
 /** The journal remembers only so many unchanged files at once. */
@@ -46,10 +45,8 @@ export async function restoreWork(
   );
   const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
 
-  const state = readState(scope);
-  checkHolds(state, { caller }, targets, REFUSAL);
-  checkSaved(state, caller, targets, REFUSAL);
-  const [author] = namesOfCaller(state, caller);
+  await checkHolds(scope, { caller, deed: 'restore' }, targets);
+  const [author] = namesOfCaller(readState(scope), caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
   const recover = version === undefined ? recoverLoss : recoverVersion;
   const restored = await recoverAll(scope, targets, mark, recover);

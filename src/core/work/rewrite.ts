@@ -1,5 +1,6 @@
 import { PairError } from '../errors';
 import { checkedOut } from '../git/attributes';
+import { waitForWriters } from '../guard/turns';
 import { baseToken } from '../journal/content';
 import type { Entry, Version } from '../journal/entry';
 import { type Journal, readJournal } from '../journal/journal';
@@ -7,7 +8,7 @@ import { isBinary, toBytes, withEndings } from '../journal/lines';
 import type { Content } from '../journal/sheet';
 import type { Mark } from '../journal/slot';
 import { bytesOf } from '../journal/versions';
-import { LINK_MODE, readWorkingFile } from '../journal/working-file';
+import { describeStat, LINK_MODE, readWorkingFile, statAt } from '../journal/working-file';
 import { contentIdOf, JournalWriter, type Step } from '../journal/writer';
 import { type FileImage, putFile } from '../repo/put';
 import type { Scope } from '../scope';
@@ -16,6 +17,7 @@ import { word } from '../text/safe';
 
 /** Keeps the time under the lock well below that after which others would break it. */
 const BATCH_FILES = 200;
+const MOST_ATTEMPTS = 4;
 
 export interface Rewrite extends Pick<Step, 'sign' | 'taken' | 'isAsInHead'> {
   path: string;
@@ -37,13 +39,21 @@ export async function rewriteFiles(
   // A file may have to make way for a folder of its name.
   const ordered = rewrites.toSorted((a, b) => Number(Boolean(a.image)) - Number(Boolean(b.image)));
   for (let at = 0; at < ordered.length; at += BATCH_FILES) {
+    const batch = ordered.slice(at, at + BATCH_FILES);
+    const paths = batch.map(({ path }) => path);
+    await waitForWriters(scope, mark.author, paths);
     const failure = await transactJournal(folder, (transaction) => {
       const writer = new JournalWriter(readJournal(repo));
-      const batch = ordered.slice(at, at + BATCH_FILES);
-      for (const rewrite of batch) checkUnchanged(writer.journal, rewrite);
+      const stats = new Map(
+        batch.map((each) => [each.path, unchangedStat(writer.journal, each, at)]),
+      );
       try {
         for (const { path, entry, image, ...rest } of batch) {
-          if (cause !== 'assign') putFile(repo.root, path, image);
+          const isAsSeen = () => describeStat(statAt(repo, path)) === stats.get(path);
+          const { permissions } = entry.content ? entry : (writer.latest(path)[0] ?? entry);
+          const guarded = image && { permissions, ...image };
+          const isDone = cause === 'assign' || putFile(repo.root, path, guarded, isAsSeen);
+          if (!isDone) throw changedMeanwhile(path, path === ordered[0]?.path);
           const file = readWorkingFile(repo, path);
           writer.record({ ...rest, path, basis: entry.basis, file, mark, cause });
         }
@@ -59,10 +69,28 @@ export async function rewriteFiles(
   }
 }
 
-function checkUnchanged(journal: Journal, { path, entry }: Rewrite): void {
+function unchangedStat(journal: Journal, { path, entry }: Rewrite, written: number): string {
+  const file = readWorkingFile(journal.repo, path);
   const isSameSheet = journal.entry(path)?.sheet === entry.sheet;
-  if (isSameSheet && contentIdOf(readWorkingFile(journal.repo, path)) === entry.content) return;
-  throw new PairError('refused', `${word(path)} changed just now, and was left alone. Try again.`);
+  if (isSameSheet && contentIdOf(file) === entry.content) return file.stat;
+  throw changedMeanwhile(path, written === 0);
+}
+
+function changedMeanwhile(path: string, canStartOver: boolean): PairError {
+  const message = `${word(path)} changed just now, and was left alone. Try again.`;
+  return new PairError('refused', message, { canStartOver });
+}
+
+/** Plans and rewrites again when a peer got in between, as long as nothing was written. */
+export async function startingOver<Result>(attempt: () => Promise<Result>): Promise<Result> {
+  for (let count = 1; ; count++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const canStartOver = error instanceof PairError && error.details.canStartOver;
+      if (!canStartOver || count === MOST_ATTEMPTS) throw error;
+    }
+  }
 }
 
 /** The working file for some content of a sheet. Undefined when the content is not kept. */

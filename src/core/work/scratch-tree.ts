@@ -1,4 +1,12 @@
-import { lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, utimesSync } from 'node:fs';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { PairError } from '../errors';
@@ -40,8 +48,11 @@ function privateFolder(): string {
   const folder = join(realpathSync.native(tmpdir()), `pair-check-${user ?? 'user'}`);
   mkdirSync(folder, { recursive: true, mode: 0o700 });
   const stats = lstatSync(folder);
-  if (stats.isDirectory() && (user === undefined || stats.uid === user)) return folder;
-  throw new PairError('storage', `Cannot use ${folder}: it is not a folder of your own.`);
+  if (!stats.isDirectory() || (user !== undefined && stats.uid !== user)) {
+    throw new PairError('storage', `Cannot use ${folder}: it is not a folder of your own.`);
+  }
+  if (stats.mode & 0o077) chmodSync(folder, 0o700);
+  return folder;
 }
 
 function removeUnused(parent: string): void {

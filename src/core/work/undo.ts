@@ -13,12 +13,10 @@ import { readState } from '../state/update';
 import { MINUTE, someOf } from '../text/format';
 import { announce } from './announce';
 import { actingOn, showAuthor } from './authors';
-import { checkHolds, checkSaved } from './holds';
+import { checkHolds } from './holds';
 import type { PortionSummary } from './portions';
 import { imageOf, type Rewrite, rewriteFiles } from './rewrite';
 import { indexAfterUndo } from './shared-index';
-
-const REFUSAL = 'Nothing was undone.';
 
 export interface Undone {
   files: PortionSummary[];
@@ -58,9 +56,7 @@ export async function undoWork(
   }
   if (rewrites.length === 0) return result;
 
-  const state = readState(scope);
-  checkHolds(state, { caller, authors }, rewrites, REFUSAL);
-  checkSaved(state, caller, rewrites, REFUSAL);
+  await checkHolds(scope, { caller, authors, deed: 'undo' }, rewrites);
   const refs = rewrites.map(({ path }) => path);
   const staged = await indexAfterUndo(journal, refs, isTaken);
   await rewriteFiles(scope, rewrites, mark, 'undo');

@@ -28,7 +28,8 @@ export const check = defineOperation({
     const folder = toRepoPath(context.repo, context.cwd, '.');
     const fingerprint =
       by === undefined ? await checkFingerprint(context, context.caller) : undefined;
-    const checked = await checkWork(context, context.caller, { command, folder, by });
+    const output = context.isJson ? 'stderr' : 'stdout';
+    const checked = await checkWork(context, context.caller, { command, folder, by, output });
     await recordCheck(context, context.caller, command, checked.exitCode, fingerprint);
     return checked;
   },

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { someOf } from '../../core/text/format';
+import { startingOver } from '../../core/work/rewrite';
 import { undoWork } from '../../core/work/undo';
 import { pathList } from '../fields';
 import { defineOperation } from '../operation';
@@ -18,7 +19,7 @@ export const undo = defineOperation({
 
   run({ paths = [], by }, context) {
     const request = { paths: paths.map((path) => workPath(context, path)), by };
-    return undoWork(context, context.caller, request);
+    return startingOver(() => undoWork(context, context.caller, request));
   },
 
   render({ files, inferred, unrecorded }, context) {

@@ -1,4 +1,4 @@
-import { readSettings } from '../../git/previews';
+import { readSettings } from '../../git/remotes';
 import type { FileChange, GitStatus } from '../../git/status';
 import type { Repo } from '../../repo/find';
 
@@ -70,7 +70,9 @@ export class CheckoutState {
   }
 
   settings(): Promise<Map<string, string>> {
-    this.loadedSettings ??= readSettings(this.repo);
+    this.loadedSettings ??= readSettings(this.repo).then(
+      (settings) => new Map(settings.map(([key, value]) => [key.toLowerCase(), value])),
+    );
     return this.loadedSettings;
   }
 }

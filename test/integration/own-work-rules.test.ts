@@ -1,0 +1,76 @@
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { personContext } from '../../src/operations/context';
+import { perform } from '../../src/operations/perform';
+import { journalRepo, lossesOf, sharedFile, TEN_LINES } from '../support/journal';
+
+describe("a refusal by one of Pair's own commands", () => {
+  /** Ann has a line in a file that Bob had claimed. */
+  async function underClaim() {
+    const repo = journalRepo();
+    vi.stubEnv('HOME', repo.home);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    repo.json(['claim', 'a.txt', '--agent=bob']);
+    await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
+    return repo;
+  }
+
+  test.each([[['commit', '-m', 'x']], [['undo']]])('%j can be allowed once', async (args) => {
+    const repo = await underClaim();
+    const attempt = () => repo.pair([...args, '--agent=ann']);
+    const [, id] = /Only the person can allow it.*pair decide (\d+) allow/.exec(attempt().stderr);
+    await perform(
+      'decide',
+      { id, choice: 'allow' },
+      personContext(repo.scope.repo, () => {}),
+    );
+    expect(attempt().status).toBe(0);
+    await repo.replace('ann', 'a.txt', 'line 5', 'ann 5');
+    expect(attempt().status).toBe(1);
+  });
+
+  test('asks the person when the holder has been idle', async () => {
+    const repo = await underClaim();
+    repo.write({ 'a.txt': TEN_LINES });
+    const faults = new URL('../support/faults.cjs', import.meta.url).pathname;
+    const env = { NODE_OPTIONS: `-r ${faults}`, CLOCK_SKEW_MS: String(11 * 60_000) };
+    const { stderr } = repo.pair(['restore', 'a.txt', '--agent=ann'], { env });
+    expect(stderr).toContain('The person has been asked');
+    expect(repo.json(['decide'], { env }).open).toMatchObject([
+      { type: 'ask', needsYou: true, about: { call: 'pair restore a.txt' } },
+    ]);
+  });
+});
+
+test("check --json prints the result alone, and the command's output on standard error", async () => {
+  const repo = await sharedFile();
+  const args = ['--json', '--agent=ann', 'check', '--', 'git', '--version'];
+  const { stdout, stderr } = repo.pair(args, { env: { TMPDIR: repo.base } });
+  expect(JSON.parse(stdout)).toMatchObject({ exitCode: 0 });
+  expect(stderr).toContain('git version');
+});
+
+describe("a peer's lines that move within a file", () => {
+  const block = 'if (ann) {\n  run();\n}\n';
+
+  test('stay theirs, with their braces, and are no loss', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'a.txt': block + TEN_LINES });
+    expect(lossesOf(await repo.edit('bob', { 'a.txt': TEN_LINES + block }))).toEqual([]);
+    expect(repo.shares()).toEqual({ 'a.txt': 'ann +3 -0' });
+  });
+
+  test('stay theirs through a sort, also where they had replaced a line', async () => {
+    const repo = journalRepo({ 'a.txt': 'm\nd\nold\nb\n' });
+    await repo.edit('ann', { 'a.txt': 'z\nm\nd\nc\nb\na\n' });
+    expect(lossesOf(await repo.edit('bob', { 'a.txt': 'a\nb\nc\nd\nm\nz\n' }))).toEqual([]);
+    repo.json(['undo', '--agent=ann']);
+    expect(repo.read('a.txt').split('\n').sort()).toEqual(['', 'b', 'd', 'm', 'old']);
+  });
+
+  test('are a loss where only some arrive', async () => {
+    const repo = journalRepo();
+    await repo.edit('ann', { 'a.txt': block + TEN_LINES });
+    const changes = await repo.edit('bob', { 'a.txt': `${TEN_LINES}run();\n` });
+    expect(lossesOf(changes)).toMatchObject([{ author: 'ann', lines: 2 }]);
+  });
+});

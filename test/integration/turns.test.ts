@@ -1,0 +1,93 @@
+import { chmodSync, rmSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { whileCommitting } from '../../src/core/journal/committing';
+import { scopeOf } from '../support/fixtures';
+import { HookedAgent, letMinutesPass, SOURCE, twoAgents } from '../support/guarded';
+import { sharedFile } from '../support/journal';
+
+// The races and faults that a soak meets by chance, each brought about on purpose.
+
+const replacing = (scratch, oldText, newText) => ({
+  type: 'edit',
+  edits: [
+    {
+      kind: 'replace',
+      path: scratch.path('src/a.js'),
+      replacements: [{ oldText, newText, everywhere: false }],
+    },
+  ],
+});
+const authorsIn = (scratch, path) => scratch.json(['who', path]).lines.map(({ author }) => author);
+
+describe('once .pair is deleted', () => {
+  test('an author keeps its name and its touches, and a newcomer gets neither', async () => {
+    const { scratch, a } = await twoAgents();
+    rmSync(scratch.path('.pair'), { recursive: true });
+    const newcomer = new HookedAgent(scratch, 'c');
+    await newcomer.prompt();
+    expect((await newcomer.shell('git checkout .')).reason).toContain('work of claude (idle');
+
+    await a.edit('src/a.js', 'return 2', 'return 200');
+    await newcomer.edit('src/a.js', 'function one', 'function uno');
+    expect(authorsIn(scratch, 'src/a.js')).toEqual(['claude-2', 'claude', 'claude']);
+  });
+
+  test("a name stays its lines' even when nothing tells whose it was", async () => {
+    const { scratch } = await twoAgents();
+    rmSync(scratch.path('.pair'), { recursive: true });
+    rmSync(scratch.path('.git/pair/journal/authors.json'));
+    await new HookedAgent(scratch, 'c').edit('src/a.js', 'return 2', 'return 200');
+    expect(authorsIn(scratch, 'src/a.js')).toEqual(['claude', 'claude-2']);
+  });
+});
+
+test("an edit that waited is judged on the peer's latest lines", async () => {
+  const { scratch, a, b } = await twoAgents();
+  const { finish } = await a.begin(replacing(scratch, 'function one', 'function uno'));
+  const { begun } = await whileCommitting(scopeOf(scratch), 'someone', async () => {
+    const begun = b.begin(replacing(scratch, 'return 2', 'return 200'));
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    scratch.write({ 'src/a.js': scratch.read('src/a.js').replace('function one', 'function uno') });
+    await finish();
+    return { begun };
+  });
+  expect((await begun).ruling).toBeUndefined();
+});
+
+test("two edits that land between two recordings are not both one agent's", async () => {
+  const { scratch, a, b } = await twoAgents();
+  const first = await a.begin(replacing(scratch, 'function one', 'function uno'));
+  letMinutesPass(0.1);
+  await b.begin(replacing(scratch, 'return 2', 'return 200'));
+  scratch.write({ 'src/a.js': scratch.read('src/a.js').replace('one', 'uno').replace('2', '200') });
+  await first.finish();
+  expect(authorsIn(scratch, 'src/a.js').at(-1)).toBeUndefined();
+});
+
+test('a file that a call is about to write cannot be claimed', async () => {
+  const { scratch, b } = await twoAgents();
+  await b.begin({ type: 'shell', command: 'echo x >> src/b.js' });
+  expect(scratch.pair(['claim', 'src/b.js', '--agent=cy']).stderr).toContain('claude-2 is working');
+});
+
+test('what is written after the clock was set back is protected', async () => {
+  const { a, b } = await twoAgents();
+  letMinutesPass(-60);
+  await a.write('src/b.js', SOURCE);
+  expect((await b.shell('git checkout src/b.js')).verdict).toBe('refuse');
+});
+
+test.skipIf(process.platform === 'win32')(
+  'a commit that is killed as HEAD moves leaves no revert staged',
+  async () => {
+    const repo = await sharedFile();
+    const hook = '.git/hooks/reference-transaction';
+    repo.write({ [hook]: '#!/bin/sh\n[ $1 != committed ] || kill -9 $(cat .git/victim)\n' });
+    chmodSync(repo.path(hook), 0o755);
+    const { child, done } = repo.start(['commit', '-m', 'ann', '--agent=ann']);
+    repo.write({ '.git/victim': String(child.pid) });
+    expect((await done).status).toBeNull();
+    expect(repo.git('log', '-1', '--format=%s')).toBe('ann\n');
+    expect(repo.git('diff', '--cached')).toBe('');
+  },
+);
