@@ -1,0 +1,23 @@
+import { soak } from '../support/soak/start.mjs';
+
+const SEEDS = [1, 2, 3];
+const FAULTS = ['kill', 'clock', 'disk', 'wipe', 'kill', 'leap', 'disk', 'kill'];
+
+export default async function run({ report }) {
+  const totals = {};
+  const broken = [];
+  for (const seed of SEEDS) {
+    const { violations, checked } = await soak({ seed, faults: FAULTS, steps: 6 });
+    for (const [check, count] of Object.entries(checked)) {
+      totals[check] = (totals[check] ?? 0) + count;
+    }
+    broken.push(...violations.map((violation) => ({ seed, ...violation })));
+  }
+  for (const [check, count] of Object.entries(totals)) {
+    const failures = broken.filter((violation) => violation.check === check).length;
+    const measured = `broken ${failures} of ${count} times`;
+    report({ work: `Soak: ${check}`, measured, target: 'never', met: failures === 0 });
+  }
+  for (const { seed, check, detail } of broken) console.error(`Seed ${seed}, ${check}: ${detail}`);
+  if (broken.length > 0) process.exitCode = 1;
+}
