@@ -13,7 +13,6 @@ const PROGRAMS = {
   dashboard: 'src/dashboard/server.ts',
   extension: 'src/editor/extension.ts',
   setup: 'src/hosts/setup/setup.ts',
-  'team-worker': 'src/editor/team/background/worker.ts',
   worker: 'src/live/worker/main.ts',
 };
 

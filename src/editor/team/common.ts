@@ -4,7 +4,7 @@ import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 
 const TONE_COLORS = {
-  good: 'testing.iconPassed',
+  good: 'charts.green',
   caution: 'list.warningForeground',
   bad: 'list.errorForeground',
 };

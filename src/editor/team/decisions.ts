@@ -16,7 +16,7 @@ import type { Repository } from '../repository';
 import { inert, shownName } from '../text';
 import { registerTree, type TreeNode } from '../views/tree';
 import type { Agenda } from './agenda';
-import type { Background } from './background/thread';
+import type { Background } from './background';
 import { askUntilTaken, iconOf } from './common';
 
 interface Selected {
@@ -24,7 +24,7 @@ interface Selected {
   decision: OpenDecision;
 }
 
-export function decisionFeatures(pair: Pair, agenda: Agenda, forMemory: Background): void {
+export function decisionFeatures(pair: Pair, agenda: Agenda, background: Background): void {
   const view = registerTree(pair, {
     id: 'pair.needsYou',
     topics: [],
@@ -57,7 +57,7 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, forMemory: Backgrou
     const send = (choice?: string, text?: string) =>
       // A proposal is worked out again from all of memory.
       type === 'memory'
-        ? forMemory.perform(repository, 'decide', { id, choice })
+        ? background.perform(repository, 'decide', { id, choice })
         : repository.perform('decide', { id, choice, text });
 
     const title = titleOf(decision);
@@ -66,7 +66,8 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, forMemory: Backgrou
       choice,
     }));
     const inWords = { title: l10n.t('Reply…'), choice: undefined };
-    const buttons = takesWords(decision) ? [...choices, inWords] : choices;
+    // Enter presses the first button, which must grant nothing.
+    const buttons = takesWords(decision) ? [inWords, ...choices] : choices;
     const options = { modal: true, detail: detailOf(decision) };
     const chosen = await window.showInformationMessage(title, options, ...buttons);
     if (!chosen) return;

@@ -2,7 +2,7 @@ import { l10n } from 'vscode';
 import { setTranslations } from '../../webview/l10n';
 import type { Feature, Pair } from '../pair';
 import { Agenda } from './agenda';
-import { Background } from './background/thread';
+import { Background } from './background';
 import { decisionFeatures } from './decisions';
 import { addingCommands } from './memory/add';
 import { Library } from './memory/library';
@@ -20,18 +20,16 @@ import { Terminals } from './tasks/terminals';
 import { taskToasts } from './tasks/toasts';
 import { tasksView } from './tasks/view';
 
-function decisionsTasksAndMemory(pair: Pair): void {
+function teamwork(pair: Pair): void {
   // The words that the editor shares with the dashboard go through the page's `t`.
   setTranslations(l10n.bundle ?? {});
-  // Two threads, so that a task never waits for memory's index.
-  const forTasks = new Background(pair);
-  const forMemory = new Background(pair);
+  const background = new Background(pair);
   const agenda = new Agenda(pair);
-  const terminals = new Terminals(pair, forTasks);
-  const library = new Library(pair, forMemory);
+  const terminals = new Terminals(pair);
+  const library = new Library(pair, background);
 
-  decisionFeatures(pair, agenda, forMemory);
-  tasksView(pair, agenda, forTasks);
+  decisionFeatures(pair, agenda, background);
+  tasksView(pair, agenda);
   taskCommands(pair);
   taskDocuments(pair, agenda);
   taskToasts(pair, agenda);
@@ -42,6 +40,7 @@ function decisionsTasksAndMemory(pair: Pair): void {
   addingCommands(pair, library);
   upkeepCommands(pair, library);
   memoryLinks(pair, library);
+  syncFeatures(pair, background);
 }
 
-export const TEAM_FEATURES: Feature[] = [decisionsTasksAndMemory, syncFeatures, remoteClaimWarning];
+export const TEAM_FEATURES: Feature[] = [teamwork, remoteClaimWarning];

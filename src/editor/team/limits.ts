@@ -1,7 +1,5 @@
 export const TEAM_LIMITS = {
   /** Windows allows a command line of 32,767 characters, and Linux an argument of 128 KB. */
   promptLength: 24_000,
-  /** Of each kind in the Memory view. Search finds the rest. */
-  entriesListed: 200,
   messagesOffered: 100,
 } as const;

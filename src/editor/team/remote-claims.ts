@@ -1,5 +1,4 @@
 import { commands, l10n, type TextDocument, window, workspace } from 'vscode';
-import { coveredBy } from '../../core/repo/overlap';
 import type { Pair } from '../pair';
 import { inert, shownName } from '../text';
 
@@ -8,12 +7,10 @@ export function remoteClaimWarning(pair: Pair): void {
   const warned = new WeakMap<TextDocument, string>();
 
   async function onTyping(document: TextDocument): Promise<void> {
-    const located = pair.repositories.locate(document.uri);
+    const located = pair.repositories.locateDocument(document);
     if (!located) return;
     const { repository, path } = located;
-    const claim = repository.roster.claims.find(
-      ({ isRemote, paths }) => isRemote && coveredBy(repository.repo, paths)(path),
-    );
+    const claim = repository.heldElsewhere.covering(path)[0]?.claim;
     if (!claim || warned.get(document) === claim.agent) return;
     warned.set(document, claim.agent);
     if (!workspace.getConfiguration('pair.notifications').get('typingInClaimedFile')) return;

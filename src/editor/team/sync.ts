@@ -11,19 +11,18 @@ import { watchPairFiles } from '../../core/store/watch';
 import { SYNC_STATUS_FILE } from '../../core/sync/files';
 import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
 import { type SyncStatus, syncStatus } from '../../core/sync/status';
-import { duration } from '../../core/text/format';
+import { SECOND } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { inert } from '../text';
-import { Background } from './background/thread';
+import type { StatusMark } from '../status-marks';
+import { ago, confirm, inert } from '../text';
+import type { Background } from './background';
 import { perRepository, setContext } from './common';
 
-const CONFIRMATION_MS = 4000;
+const RESTART_MS = 30 * SECOND;
 
-export function syncFeatures(pair: Pair): void {
-  // An exchange may read all of memory, so it has a thread of its own.
-  const background = new Background(pair);
+export function syncFeatures(pair: Pair, background: Background): void {
   const syncing = new Set<Repository>();
 
   function setSyncing(repository: Repository, isOn: boolean): void {
@@ -31,7 +30,17 @@ export function syncFeatures(pair: Pair): void {
     if (isOn) syncing.add(repository);
     else syncing.delete(repository);
     setContext('pair.isSyncOn', syncing.size > 0);
-    pair.inBackground(() => background.run(repository, isOn ? 'keepSyncing' : 'stopSyncing'));
+    pair.inBackground(() =>
+      isOn ? keepSyncing(repository) : background.run(repository, 'stopSyncing'),
+    );
+  }
+
+  function keepSyncing(repository: Repository): Promise<void> {
+    return background.run(repository, 'keepSyncing').catch((error) => {
+      pair.log.error(error);
+      syncing.delete(repository);
+      setTimeout(() => followers.get(repository)?.update(), RESTART_MS);
+    });
   }
 
   const followers = perRepository(pair, (repository) => {
@@ -39,11 +48,13 @@ export function syncFeatures(pair: Pair): void {
       if (!followers.has(repository)) return;
       const status = syncStatus(repository.context);
       setSyncing(repository, status.isOn);
+      pair.statusMarks.set('sync', repository, markOf(status));
     });
     const update = () => pair.inBackground(read);
     const watcher = watchPairFiles(repository.repo, [SYNC_STATUS_FILE], update);
     update();
     return {
+      update,
       dispose() {
         watcher.close();
         setSyncing(repository, false);
@@ -68,7 +79,7 @@ export function syncFeatures(pair: Pair): void {
 
   pair.repositoryCommand('pair.turnSyncOff', async ({ repository }) => {
     await background.perform(repository, 'sync off', {});
-    window.setStatusBarMessage(l10n.t('Sync is off'), CONFIRMATION_MS);
+    confirm(l10n.t('Sync is off'));
   });
 
   pair.repositoryCommand('pair.syncNow', ({ repository }) => exchange(repository));
@@ -82,7 +93,7 @@ export function syncFeatures(pair: Pair): void {
 
   function report(repository: Repository, success: string): void {
     const { problem } = syncStatus(repository.context);
-    if (!problem) return void window.setStatusBarMessage(success, CONFIRMATION_MS);
+    if (!problem) return void confirm(success);
     const remedies = problem.code === 'rewritten' ? [l10n.t('Overwrite That Ref')] : [];
     void window
       .showWarningMessage(inert(problem.message), ...remedies)
@@ -131,6 +142,14 @@ async function askWishes({ repo, context }: Repository) {
   return { remote: remote.name, ...Object.fromEntries(switches) };
 }
 
+function markOf(status: SyncStatus): StatusMark | undefined {
+  if (!status.isOn) return undefined;
+  if (!status.problem) return { icon: 'cloud', text: summaryOf(status) };
+  const text = l10n.t('Sync: {0}', inert(status.problem.message));
+  // Being offline mends itself.
+  return { icon: 'sync-ignored', text, isProblem: status.problem.code !== 'offline' };
+}
+
 function summaryOf({ isOn, remote = '', person = '' }: SyncStatus): string {
   if (!isOn) return l10n.t('Sync is off');
   return l10n.t('Syncing through {0} as {1}', inert(remote), inert(person));
@@ -138,10 +157,10 @@ function summaryOf({ isOn, remote = '', person = '' }: SyncStatus): string {
 
 function lastExchangeOf({ lastExchange, hasUnsent }: SyncStatus): string {
   if (lastExchange === undefined) return l10n.t('No exchange yet');
-  const age = duration(Date.now() - lastExchange);
+  const age = ago(lastExchange);
   return hasUnsent
-    ? l10n.t('Last exchange {0} ago. Some events wait to be sent.', age)
-    : l10n.t('Last exchange {0} ago', age);
+    ? l10n.t('Last exchange {0}. Some events wait to be sent.', age)
+    : l10n.t('Last exchange {0}', age);
 }
 
 function statusItems({
@@ -153,7 +172,7 @@ function statusItems({
   if (!isOn) return [{ label: `$(cloud) ${l10n.t('Turn Sync On…')}`, command: 'pair.turnSyncOn' }];
   const peerItems = peers.map(({ person, lastHeard, problem: fault }) => ({
     label: `$(${fault ? 'warning' : 'account'}) ${inert(person)}`,
-    description: lastHeard ? l10n.t('heard {0} ago', duration(Date.now() - lastHeard)) : undefined,
+    description: lastHeard ? l10n.t('heard {0}', ago(lastHeard)) : undefined,
     detail: fault && inert(fault),
   }));
   return [

@@ -13,6 +13,7 @@ import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
 import { recordSave, type Save } from './saves';
 import { bytesOfSide, versionsBeforeLoss } from './sides';
+import { TEAM_CALLS } from './team-calls';
 
 const setup = () => import('../../hosts/setup/setup');
 
@@ -24,6 +25,7 @@ export const CALLS = {
   bytesOfSide,
   versionsBeforeLoss,
   closeWindow,
+  ...TEAM_CALLS,
 
   /** Never brings back a `.pair/` that was deleted. */
   async reportWindow(context: Context, id: string, unsaved: string[]) {

@@ -21,7 +21,7 @@ export function decisionTitle(type: DecisionType, asker: string): string {
     ask: t('{0} needs your consent', asker),
     refusal: t('{0} was refused', asker),
     loop: t('Waking is paused'),
-    memory: t('Tidy memory'),
+    memory: t('Proposal'),
     conflict: t('Both versions were kept'),
   }[type];
 }

@@ -141,7 +141,11 @@ export function stepMark(step: Step): Mark {
 /** Someone's own words in a step. The other steps hold only Pair's. */
 export function wordsOf({ step, text }: Pick<TimelineEntry, 'step' | 'text'>): string {
   const isPairs = ['take', 'check', 'archive', 'clear'].includes(step.type);
-  return isPairs || text === 'agree' || text === 'finished the work' ? '' : text;
+  if (isPairs || text === 'finished the work') return '';
+  // A verdict's text begins with the verdict, which its mark has said already.
+  return step.type === 'answer'
+    ? text.replace(/^(agree|adjust|object|escalate)(: |\n|$)/, '')
+    : text;
 }
 
 export function hasFrozenDiff({ step }: Pick<TimelineEntry, 'step'>): boolean {

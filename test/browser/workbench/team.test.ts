@@ -1,12 +1,12 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
-import { test } from './fixture';
+import { Team } from '../../support/team.mjs';
+import { agentIn, badgeOf, test } from './fixture';
 
 const lastEvent = (repo) => repo.json(['board', '--limit', '1']).events[0];
 const row = (editor, hasText) => editor.treeRows.filter({ hasText });
-const dialogButton = (editor, name) =>
-  editor.page.locator('.monaco-dialog-box').getByRole('button', { name, exact: true });
+const dialogButton = (editor, name) => editor.dialog.getByRole('button', { name, exact: true });
 
 /** Types into the quick input that shows `prompt`, and accepts. */
 async function enter({ page }, prompt, text) {
@@ -37,7 +37,8 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
 }) => {
   const { path, starts } = recordingProgram(repo);
   const planted = [{ name: 'planted', command: path }];
-  repo.write({ '.vscode/settings.json': JSON.stringify({ 'pair.tasks.programs': planted }) });
+  const settings = { 'pair.tasks.programs': planted, 'pair.notifications.tasks': true };
+  repo.write({ '.vscode/settings.json': JSON.stringify(settings) });
   // biome-ignore lint/suspicious/noTemplateCurlyInString: the editor must not expand it
   const request = 'Retry "uploads" $(touch ran) `touch ran`; ${env:HOME} $&';
   await editor.run('Pair: Start Task');
@@ -56,7 +57,7 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   expect(driver.args).toEqual([expect.stringContaining(request.replace('{', '\\{'))]);
   expect(navigator.args[0]).toContain(`You are helper-2, the navigator of task ${id}`);
   expect(existsSync(repo.path('ran'))).toBe(false);
-  const panes = editor.page.locator('.terminal-split-pane');
+  const panes = editor.page.locator('.terminal-split-pane:visible');
   await expect.poll(() => panes.count()).toBe(2);
 
   process.kill(navigator.pid, 'SIGKILL');
@@ -81,8 +82,18 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   await badge.waitFor();
   await editor.showSidebar();
   await row(editor, /Retry.*needs you/).click();
-  await row(editor, 'helper sent a diff').click();
+  await row(editor, 'helper (driver), helper-2 (navigator)').waitFor();
+  // The last step is the escalation, and the one before it has the diff.
+  await expect
+    .poll(async () => {
+      await editor.page.keyboard.press('End');
+      return row(editor, /^helper-2 escalated/).count();
+    })
+    .toBe(1);
+  for (const key of ['End', 'ArrowUp', 'Enter']) await editor.page.keyboard.press(key);
   await editor.page.locator('.view-line', { hasText: '+retries' }).waitFor();
+  await row(editor, /^helper-2 escalated/).hover();
+  await editor.page.mouse.wheel(0, -1000);
 
   await row(editor, 'The review of helper is stuck').click();
   await dialogButton(editor, 'Approve').click();
@@ -90,15 +101,36 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   expect(lastEvent(repo)).toMatchObject({ agent: 'human', to: 'helper' });
   await badge.waitFor({ state: 'hidden' });
   repo.write({ 'b.txt': 'changed after all\n' });
-  repo.json(['claim', 'a.txt', '--agent', 'helper']);
   await row(editor, /Retry.*stale approval/).waitFor();
+  expect(await editor.toasts.filter({ hasText: 'Task approved: Retry' }).count()).toBe(1);
 });
 
-test('memory takes a selection, is searched by rank, and its links lead on', async ({
+test("an author's changes go to another agent, whose blocker is answered in words", async ({
   editor,
   repo,
 }) => {
-  onTestFinished(() => rmSync(repo.path('.git/pair/memory'), { recursive: true, force: true }));
+  await (await agentIn(repo, 'claude')).edit('a.txt', 'two', 'TWO');
+  const blocker = repo.json(['say', 'Which key?', '--kind', 'blocker', '--agent', 'codex']);
+  await editor.showSidebar();
+  await row(editor, /claude.*1 file/).waitFor();
+  await editor.run('Pair: Have Another Agent Review This');
+  await enter(editor, 'What should the reviewer know', 'Mind the case');
+  await pickAs(editor, 'The reviewer', 'codex');
+  await expect.poll(() => lastEvent(repo)).toMatchObject({ to: 'codex', text: 'Mind the case' });
+  const [{ id, driver }] = repo.json(['task', 'list']);
+  expect(driver).toBe('claude');
+  expect(repo.pair(['task', 'diff', id]).stdout).toContain('-two\n+TWO');
+
+  await editor.run('Pair: Answer a Decision');
+  await editor.dialog.getByText('Which key?').waitFor();
+  await editor.page.keyboard.press('Enter');
+  await enter(editor, 'Which key?', 'The staging one');
+  await expect
+    .poll(() => lastEvent(repo))
+    .toMatchObject({ kind: 'answer', replyTo: blocker.id, text: 'The staging one' });
+});
+
+test('memory takes a selection, is searched, and its links lead on', async ({ editor, repo }) => {
   const text = '[[Count to three]] explains the order. Zebra zebra zebra crossing.';
   repo.json(['memory', 'add', 'Road rules', '--text', text, '--agent', 'claude']);
 
@@ -121,4 +153,42 @@ test('memory takes a selection, is searched by rank, and its links lead on', asy
   const link = editor.page.locator('.detected-link', { hasText: 'Count' }).first();
   await link.click({ modifiers: ['ControlOrMeta'] });
   await expect.poll(() => editor.activeTab.innerText()).toMatch(/count/i);
+});
+
+test('sync starts after its disclosure, and a remote claim only warns', async ({
+  editor,
+  repo,
+}) => {
+  const team = await Team.on('path');
+  repo.git('remote', 'add', 'origin', team.url);
+  onTestFinished(() => {
+    repo.pair(['sync', 'off']);
+    repo.git('remote', 'remove', 'origin');
+    team.remove();
+  });
+  const [ana] = await team.joined(['ana']);
+  await ana.as('claude', 'claim', 'b.txt');
+  await ana.sync();
+
+  await editor.run('Pair: Turn Sync On');
+  await editor.page.getByPlaceholder('What may leave').waitFor();
+  await editor.page.keyboard.press('Enter');
+  await editor.page.getByText('Whoever can push to the remote can forge it').waitFor();
+  expect(repo.json(['sync', 'status']).isOn).toBe(false);
+  await dialogButton(editor, 'Turn Sync On').click();
+  await badgeOf(editor, 'b.txt').not.toBe('');
+  await editor.statusItem.locator('.codicon-cloud').waitFor();
+
+  repo.json(['say', 'Sent by the editor', '--agent', 'codex']);
+  await expect
+    .poll(() => ana.sync().then(() => ana.arrived()))
+    .toContain('codex@test: Sent by the editor');
+
+  await editor.openFile('b.txt');
+  await editor.page.keyboard.type('x');
+  await editor.toasts.filter({ hasText: 'claude@ana has claimed b.txt in another' }).waitFor();
+  await editor.run('Pair: Force Release');
+  await editor.toasts.filter({ hasText: 'There is no claim to release' }).waitFor();
+  await editor.run('Pair: Turn Sync Off');
+  await editor.statusItem.locator('.codicon-cloud').waitFor({ state: 'detached' });
 });

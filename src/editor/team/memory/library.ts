@@ -5,16 +5,17 @@ import { memoryFolders } from '../../../core/memory/folders';
 import { realPath, relativeToRepo } from '../../../core/repo/paths';
 import { type Watcher, watchFiles, watchPairFiles } from '../../../core/store/watch';
 import { coalesced } from '../../../live/coalesced';
+import type { OutcomeOf } from '../../../live/worker/protocol';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
-import type { Background, OutcomeOf } from '../background/thread';
+import type { Background } from '../background';
 import { perRepository, setContext } from '../common';
 
 const SETTLE_MS = 200;
 
 export type Shelf = OutcomeOf<'shelves'>[number];
 
-/** Each repository's memory, kept current by a thread that starts only where there is some. */
+/** Each repository's memory, kept current by a worker that starts only where there is some. */
 export class Library {
   readonly background: Background;
   private readonly changes = new EventEmitter<Repository>();

@@ -32,10 +32,13 @@ export function upkeepCommands(pair: Pair, library: Library): void {
     if (!folder) return;
     const { added, updated, unchanged, skipped } = await window.withProgress(
       { location: ProgressLocation.Notification, title: l10n.t('Importing notes') },
-      (progress) =>
-        background.perform(repository, 'memory import', { folder: folder.fsPath }, (message) =>
-          progress.report({ message: inert(message) }),
-        ),
+      (progress) => {
+        const listener = background.onDidWarn((text) => progress.report({ message: inert(text) }));
+        const importing = background.perform(repository, 'memory import', {
+          folder: folder.fsPath,
+        });
+        return importing.finally(() => listener.dispose());
+      },
     );
     library.reload(repository);
     for (const { name, reason } of skipped) pair.log.info(oneLine(`Skipped ${name}: ${reason}`));
@@ -60,7 +63,10 @@ export function upkeepCommands(pair: Pair, library: Library): void {
     if (count === 0) return;
 
     const [review, never] = [l10n.t('Review'), l10n.t("Don't Offer Again")];
-    const message = l10n.t('Duplicate or empty entries in memory: {0}.', count);
+    const message =
+      count === 1
+        ? l10n.t('Memory has a duplicate or empty entry.')
+        : l10n.t('Memory has {0} duplicate or empty entries.', count);
     const chosen = await window.showInformationMessage(message, review, never);
     if (chosen === review) await commands.executeCommand('pair.tidyMemory', { repository });
     if (chosen === never) await settings.update('tidyMemory', false, ConfigurationTarget.Global);

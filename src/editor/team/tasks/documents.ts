@@ -1,4 +1,4 @@
-import { EventEmitter, env, l10n, Range, Uri, window, workspace } from 'vscode';
+import { EventEmitter, l10n, Range, Uri, window, workspace } from 'vscode';
 import { attachmentPath } from '../../../core/board/event';
 import { PairError } from '../../../core/errors';
 import { findTask, withTimeline } from '../../../core/tasks/find';
@@ -7,6 +7,7 @@ import { framed, oneLine } from '../../../core/text/safe';
 import { rolesOf, roundsOf, stateMark, stepMark, wordsOf } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
+import { shownTime } from '../../text';
 import type { Agenda } from '../agenda';
 import { type TaskTarget, taskCommand } from './select';
 
@@ -74,7 +75,7 @@ function timelineText(task: Task): { lines: string[]; lineOf: Map<string, number
   for (const [round, entries] of roundsOf(task.timeline)) {
     lines.push('', l10n.t('Round {0}', round));
     for (const entry of entries) {
-      const time = new Date(entry.at).toLocaleString(env.language);
+      const time = shownTime(entry.at);
       const words = wordsOf(entry);
       lines.push('');
       lineOf.set(entry.event, lines.length);

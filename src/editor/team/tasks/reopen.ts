@@ -8,11 +8,11 @@ import { pendingReview, type TaskSummary } from '../../../core/tasks/task';
 import { SECOND } from '../../../core/text/format';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
-import { shownName } from '../../text';
+import { shownName, UNKNOWN } from '../../text';
 import { pickAgent } from './pick-agent';
 import { availablePrograms, type Program } from './programs';
 import { taskCommand } from './select';
-import type { Start, Terminals } from './terminals';
+import type { Launch, Start, Terminals } from './terminals';
 
 /** A host that fails this soon after it was told to resume has not found the conversation. */
 const RESUME_MS = 30 * SECOND;
@@ -27,6 +27,7 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
     const state = await observeState(repository.context);
     const running = members.flatMap(({ name }) => terminals.find(repository, name) ?? []);
     const elsewhere: string[] = [];
+    const launches: (Launch & { isResumed?: boolean })[] = [];
 
     for (const member of members.filter(({ name }) => !terminals.find(repository, name))) {
       const participant = participantNamed(state, member.name);
@@ -38,13 +39,16 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
         elsewhere.push(shownName(member.name));
         continue;
       }
-      const terminal =
-        (await resume(repository, member, participant, running[0])) ??
-        (await replace(repository, member, running[0]));
-      if (terminal) running.push(terminal);
+      const launch =
+        resumed(repository, member, participant) ?? (await replaced(repository, member));
+      if (launch) launches.push(launch);
     }
 
     for (const terminal of running.toReversed()) terminal.show();
+    terminals.open(repository, launches, running[0]).forEach((terminal, index) => {
+      const launch = launches[index];
+      if (launch?.isResumed) replaceIfItFails(repository, launch, terminal);
+    });
     if (members.length === 0) {
       void window.showInformationMessage(l10n.t('This task has no agent in this checkout.'));
     } else if (elsewhere.length > 0) {
@@ -54,34 +58,29 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
     }
   });
 
-  async function resume(
-    repository: Repository,
-    member: Member,
-    participant: Participant | undefined,
-    beside?: Terminal,
-  ): Promise<Terminal | undefined> {
+  function resumed(repository: Repository, member: Member, participant?: Participant) {
     const id = participant?.session?.ids.at(-1);
     // A program from the settings may be a host with arguments that resuming would drop.
     const program =
       lastProgram(repository, member) ??
       availablePrograms().find(({ host }) => host && host === participant?.session?.host);
     if (id === undefined || !program?.resumeArgs) return undefined;
-    const args = program.resumeArgs(id);
-    const terminal = await terminals.open(repository, { ...member, program }, args, beside);
+    return { ...member, program, args: program.resumeArgs(id), isResumed: true };
+  }
 
+  function replaceIfItFails(repository: Repository, start: Start, terminal: Terminal): void {
     const listener = window.onDidCloseTerminal(async (closed) => {
       const { code, reason } = closed.exitStatus ?? {};
       if (closed !== terminal || reason !== TerminalExitReason.Process || !code) return;
-      const message = l10n.t('The conversation of {0} did not resume.', shownName(member.name));
+      const message = l10n.t('The conversation of {0} did not resume.', shownName(start.name));
       if (await window.showWarningMessage(message, l10n.t('Start a New One'))) {
-        await pair.attempt(() => terminals.start(repository, { ...member, program }));
+        await pair.attempt(() => terminals.start(repository, start));
       }
     });
     setTimeout(() => listener.dispose(), RESUME_MS);
-    return terminal;
   }
 
-  async function replace(repository: Repository, member: Member, beside?: Terminal) {
+  async function replaced(repository: Repository, member: Member) {
     const wanted = {
       title: l10n.t('Reopen Task'),
       placeHolder: l10n.t('Who takes the place of {0}?', shownName(member.name)),
@@ -89,7 +88,7 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
     };
     const program =
       lastProgram(repository, member) ?? (await pickAgent(pair, repository, wanted))?.program;
-    return program && terminals.start(repository, { ...member, program }, beside);
+    return program && terminals.briefed(repository, { ...member, program });
   }
 
   function lastProgram(repository: Repository, { name }: Member): Program | undefined {
@@ -109,7 +108,7 @@ function membersOf(task: TaskSummary): Member[] {
   ] as const;
   return members.flatMap(({ name, ...member }) => {
     // The name comes from the board, and goes into an environment in which the editor expands ${…}.
-    const isAgent = name && name !== 'unknown' && !isAnyPerson(name) && !/[@$]/.test(name);
+    const isAgent = name && name !== UNKNOWN && !isAnyPerson(name) && !/[@$]/.test(name);
     return isAgent ? [{ ...member, name, taskId }] : [];
   });
 }

@@ -1,10 +1,10 @@
-import { l10n, type Terminal, window } from 'vscode';
+import { l10n, window } from 'vscode';
 import { PERSON } from '../../../core/participants/participant';
 import { refuseSecrets } from '../../../core/secrets/refuse';
 import type { StepResult } from '../../../operations/tasks/text';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
-import { shownName } from '../../text';
+import { authorLabel, shownName, UNKNOWN } from '../../text';
 import { askUntilTaken } from '../common';
 import { pickAgent } from './pick-agent';
 import type { Terminals } from './terminals';
@@ -41,15 +41,14 @@ export function startCommands(pair: Pair, terminals: Terminals): void {
     ] as const;
     // The task exists now, so a terminal that fails must not ask for it again.
     await pair.attempt(async () => {
-      const here = seats.flatMap(({ name }) => (name && terminals.find(repository, name)) || []);
-      let first: Terminal | undefined = here[0];
-      for (const { name, program, ...seat } of seats) {
-        if (!name || !program) continue;
+      const [beside] = seats.flatMap(({ name = '' }) => terminals.find(repository, name) ?? []);
+      const launches = seats.flatMap(({ name, program, ...seat }) => {
+        if (!name || !program) return [];
         const start = { ...seat, name, program, request, taskId: added.task.id };
-        const terminal = await terminals.start(repository, start, first);
-        first ??= terminal;
-      }
-      first?.show();
+        return terminals.briefed(repository, start);
+      });
+      beside?.show();
+      terminals.open(repository, await Promise.all(launches), beside);
     });
     warnOfSleepers(
       added,
@@ -84,9 +83,11 @@ export function startCommands(pair: Pair, terminals: Terminals): void {
   });
 }
 
-async function pickAuthor(repository: Repository): Promise<string | undefined> {
-  const { authors } = await repository.perform('status', {});
-  const items = authors.map(({ author = 'unknown' }) => ({ label: shownName(author), author }));
+async function pickAuthor({ work }: Repository): Promise<string | undefined> {
+  const items = work.authors.map(({ author = UNKNOWN }) => ({
+    label: authorLabel(author),
+    author,
+  }));
   // Where Pair has recorded nothing, all uncommitted work stands in for the person's lines.
   if (items.length <= 1) return items[0]?.author ?? PERSON;
   return (await window.showQuickPick(items, { placeHolder: l10n.t('Whose changes?') }))?.author;

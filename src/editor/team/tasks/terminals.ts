@@ -2,7 +2,6 @@ import { commands, l10n, type Terminal, ThemeIcon, window, workspace } from 'vsc
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { inert, shownName } from '../../text';
-import type { Background } from '../background/thread';
 import { type Briefing, firstPrompt, plainPrompt } from './first-prompt';
 import { executableOf, type Program } from './programs';
 
@@ -24,15 +23,15 @@ interface Seat {
 
 export type Start = Omit<Briefing, 'extras' | 'canBeWoken'> & { program: Program };
 
+export type Launch = Start & { args: string[] };
+
 /** Opens agents in terminals, and knows those again after a reload. */
 export class Terminals {
   private readonly pair: Pair;
-  private readonly background: Background;
   private readonly opened = new WeakSet<Terminal>();
 
-  constructor(pair: Pair, background: Background) {
+  constructor(pair: Pair) {
     this.pair = pair;
-    this.background = background;
     const check = (terminal: Terminal) => pair.inBackground(() => this.endIfRevived(terminal));
     window.terminals.forEach(check);
     pair.own(window.onDidOpenTerminal(check));
@@ -48,8 +47,8 @@ export class Terminals {
     return seat && window.terminals.find((each) => each.name === seat.title && !each.exitStatus);
   }
 
-  /** Starts a fresh conversation. The prompt is one argument, and no shell sees it. */
-  async start(repository: Repository, start: Start, beside?: Terminal): Promise<Terminal> {
+  /** A fresh conversation. The prompt is one argument, and no shell sees it. */
+  async briefed(repository: Repository, start: Start): Promise<Launch> {
     const { program, role } = start;
     const settings = workspace.getConfiguration('pair.tasks');
     const extras = [
@@ -60,15 +59,25 @@ export class Terminals {
     const briefing = { ...start, extras, canBeWoken: await this.canBeWoken(repository, program) };
     const isBatch = BATCH_FILE.test(executableOf(program.command));
     const args = program.startArgs(isBatch ? plainPrompt(briefing) : firstPrompt(briefing));
-    return this.open(repository, start, args, beside);
+    return { ...start, args };
   }
 
-  async open(
-    repository: Repository,
-    { name, taskId, program }: Pick<Start, 'name' | 'taskId' | 'program'>,
-    args: string[],
-    beside?: Terminal,
-  ): Promise<Terminal> {
+  async start(repository: Repository, start: Start): Promise<void> {
+    this.open(repository, [await this.briefed(repository, start)]);
+  }
+
+  /** Side by side. The editor finds the terminal to split only in the tick that created it. */
+  open(repository: Repository, launches: Launch[], beside?: Terminal): Terminal[] {
+    const terminals: Terminal[] = [];
+    for (const launch of launches) {
+      terminals.push(this.openOne(repository, launch, terminals[0] ?? beside));
+    }
+    terminals[0]?.show();
+    return terminals;
+  }
+
+  private openOne(repository: Repository, launch: Launch, beside?: Terminal): Terminal {
+    const { name, taskId, program, args } = launch;
     const { root } = repository.repo;
     const title = `${inert(name, 40)} · ${taskId}`;
     const terminal = window.createTerminal({
@@ -76,14 +85,14 @@ export class Terminals {
       shellPath: executableOf(program.command),
       shellArgs: args,
       cwd: root,
-      env: { PAIR_AGENT: name },
+      // Without the second, Claude Code is woken for the waiting task ahead of its first prompt.
+      env: { PAIR_AGENT: name, PAIR_HAS_PROMPT: '1' },
       iconPath: new ThemeIcon('hubot'),
       location: beside && { parentTerminal: beside },
     });
     this.opened.add(terminal);
-    terminal.show();
     const seat = { root, name, taskId, title, program: program.key };
-    await this.keep(seat);
+    void this.keep(seat);
     this.pair.inBackground(async () => this.keep({ ...seat, pid: await terminal.processId }));
     return terminal;
   }
@@ -102,8 +111,9 @@ export class Terminals {
 
   private async canBeWoken(repository: Repository, { host = '' }: Program): Promise<boolean> {
     if (!WAKEABLE_HOSTS.includes(host)) return false;
-    const hooked: string[] = await this.background.run(repository, 'hookedHosts');
-    return hooked.includes(host);
+    const { hosts } = await repository.inWorker('diagnose');
+    // Hooks that have never fired may yet be untrusted.
+    return hosts.some(({ name, isWired, lastHook }) => name === host && isWired && lastHook);
   }
 
   /**

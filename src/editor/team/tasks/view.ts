@@ -1,12 +1,4 @@
-import {
-  commands,
-  env,
-  l10n,
-  ThemeIcon,
-  type TreeItem,
-  TreeItemCollapsibleState,
-  window,
-} from 'vscode';
+import { commands, l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState, window } from 'vscode';
 import { findTask, withTimeline } from '../../../core/tasks/find';
 import type { TimelineEntry } from '../../../core/tasks/task';
 import type { TaskView } from '../../../core/tasks/view';
@@ -28,10 +20,9 @@ import {
 } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
-import { inert, shownName } from '../../text';
+import { inert, shownName, shownTime } from '../../text';
 import { registerTree, type TreeNode } from '../../views/tree';
 import type { Agenda } from '../agenda';
-import type { Background } from '../background/thread';
 import { iconOf, perRepository, setContext } from '../common';
 import type { TaskTarget } from './select';
 
@@ -41,7 +32,7 @@ const { Collapsed, Expanded } = TreeItemCollapsibleState;
 
 type TaskNode = TreeNode & TaskTarget;
 
-export function tasksView(pair: Pair, agenda: Agenda, background: Background): void {
+export function tasksView(pair: Pair, agenda: Agenda): void {
   const shown = new WeakMap<Repository, TaskView[]>();
   let search = '';
   const view = registerTree(pair, { id: 'pair.tasks', topics: [], roots });
@@ -67,8 +58,8 @@ export function tasksView(pair: Pair, agenda: Agenda, background: Background): v
     const load = coalesced(async () => {
       if (!view.visible) return;
       const hasTasks = agenda.of(repository).tasks.length > 0;
-      const input = { archived: true };
-      const tasks = hasTasks ? await background.perform(repository, 'task list', input) : [];
+      const list = () => repository.inWorker('perform', 'task list', { archived: true });
+      const tasks = hasTasks ? ((await list()) as TaskView[]) : [];
       if (JSON.stringify(tasks) === JSON.stringify(shown.get(repository))) return;
       shown.set(repository, tasks);
       redraw();
@@ -127,8 +118,7 @@ function taskNode(repository: Repository, task: TaskView): TaskNode {
   const facts = factsOf(task);
   const item: TreeItem = {
     id: JSON.stringify([repository.repo.root, task.id, stage]),
-    // A narrow sidebar cuts the end of a row, and the status must stay in sight.
-    label: inert(task.title, 28),
+    label: inert(task.title, 40),
     description: statusLine(task),
     tooltip: [
       task.title,
@@ -153,7 +143,9 @@ function taskNode(repository: Repository, task: TaskView): TaskNode {
       text: roles.join(', ') || l10n.t('Nobody has taken it'),
     };
     const rounds = roundsOf(timeline).map(([round, entries]) => roundNode(target, round, entries));
-    return [...[people, ...facts].map((fact) => factNode(repository, fact)), ...rounds];
+    // A narrow sidebar cuts the status off the task's own row.
+    const status = { ...statusMark(task), text: statusLine(task) };
+    return [...[status, people, ...facts].map((fact) => factNode(repository, fact)), ...rounds];
   }
   return { ...target, item, children };
 }
@@ -170,6 +162,7 @@ function roundNode(target: TaskTarget, round: number, entries: TimelineEntry[]):
     id: JSON.stringify([repository.repo.root, task.id, round, isLatest]),
     label: l10n.t('Round {0}', round),
     description: stateMark(entries.at(-1)?.state ?? task.state).text,
+    iconPath: new ThemeIcon('list-ordered'),
     collapsibleState: isLatest ? Expanded : Collapsed,
   };
   return { repository, item, children: () => entries.map((entry) => stepNode(target, entry)) };
@@ -180,7 +173,7 @@ function stepNode(ofTask: TaskTarget, entry: TimelineEntry): TaskNode {
   const mark = stepMark(entry.step);
   const label = `${shownName(entry.by)} ${inert(mark.text)}`;
   const words = wordsOf(entry);
-  const time = new Date(entry.at).toLocaleString(env.language);
+  const time = shownTime(entry.at);
   const command = hasFrozenDiff(entry) ? 'pair.openFrozenDiff' : 'pair.showTask';
   const item: TreeItem = {
     label,
