@@ -1,25 +1,8 @@
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { build } from 'esbuild';
-import { PAIR_BIN, PROJECT, Scratch } from '../support/scratch.mjs';
+import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
+import { loadJournal, numbered } from './inputs.mjs';
 import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
 
 const REPEAT_EDIT_MS = 2;
-const numbered = (count) => Array.from({ length: count }, (_, at) => `const v${at} = ${at};\n`);
-
-/** The journal has no front end of its own, so it is timed as the guard calls it: in process. */
-async function loadJournal() {
-  const folder = mkdtempSync(join(tmpdir(), 'pair-bench-'));
-  const outfile = join(folder, 'journal.cjs');
-  const contents = "export { recordChanges } from './src/core/journal/record';";
-  const options = { bundle: true, platform: 'node', mainFields: ['module', 'main'], outfile };
-  await build({ ...options, stdin: { contents, resolveDir: PROJECT } });
-  const { recordChanges } = await import(pathToFileURL(outfile));
-  rmSync(folder, { recursive: true });
-  return recordChanges;
-}
 
 async function withRepo(files, recordChanges, use) {
   const scratch = new Scratch(files);

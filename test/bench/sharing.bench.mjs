@@ -1,8 +1,9 @@
-import { appendFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { connectMcp } from '../support/mcp.mjs';
 import { connectServers, raceForOnePath } from '../support/races.mjs';
 import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
+import { fillBoard } from './inputs.mjs';
 import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
 
 const PAIR = [process.execPath, PAIR_BIN];
@@ -70,21 +71,6 @@ async function mcpStatus(scratch, fileCount, { report }) {
     target: `≤ ${ms(allowed)}`,
     met: ours <= allowed,
   });
-}
-
-function fillBoard(scratch, count) {
-  scratch.write({ '.pair/board.jsonl': '' });
-  const start = Date.now() - count * 10;
-  const lineFor = (seq) => {
-    const ts = new Date(start + seq * 10).toISOString();
-    const message = { ts, agent: `agent-${seq % 4}`, kind: 'note', text: `message number ${seq}` };
-    return `${JSON.stringify({ ...message, origin: 'bench', seq, clock: seq })}\n`;
-  };
-  for (let done = 0; done < count; done += 10_000) {
-    const length = Math.min(10_000, count - done);
-    const lines = Array.from({ length }, (_, index) => lineFor(done + index + 1));
-    appendFileSync(scratch.path('.pair/board.jsonl'), lines.join(''));
-  }
 }
 
 function peakMegabytes(scratch, args) {

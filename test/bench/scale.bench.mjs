@@ -1,0 +1,191 @@
+import { appendFileSync } from 'node:fs';
+import { connectMcp } from '../support/mcp.mjs';
+import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
+import { fillBoard, loadJournal, numbered } from './inputs.mjs';
+import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
+
+const DAY = 24 * 60 * 60 * 1000;
+const SESSION = { CODEX_SESSION_ID: 'own' };
+const CLIENT = 'codex-mcp-client';
+const FILE = 'own.ts';
+const SMALL = `// top\n${numbered(200).join('')}`;
+
+async function repeat(count, action) {
+  for (let at = 0; at < count; at++) await action(at);
+}
+
+async function mustCall(server, tool, input) {
+  const { text, isError } = await server.call(tool, input, { meta: { sessionId: 'own' } });
+  if (isError) throw new Error(`pair_${tool} failed: ${text}`);
+  return text;
+}
+
+async function asPeer(scratch, use) {
+  const peer = await connectMcp(scratch, { agent: 'peer' });
+  await use((tool, input) => mustCall(peer, tool, input));
+  await peer.close();
+}
+
+/** Each makes one thing large. The timed agent works on FILE, which starts as `content`. */
+const INPUTS = {
+  small: {},
+  '5,000 changed files': {
+    files: 5000,
+    fill(scratch) {
+      for (const path of Object.keys(sourceFiles(5000))) appendFileSync(scratch.path(path), '//\n');
+    },
+  },
+  'a file of 100,000 lines': { content: `// top\n${numbered(100_000).join('')}` },
+  'a minified line of 2 MB': {
+    content: `// top\n${numbered(100_000).join('').replace(/\s/g, '')}\n`,
+  },
+  'a month of journal': {
+    async fill(scratch) {
+      const recordChanges = await loadJournal();
+      const paths = [FILE, ...Object.keys(sourceFiles(9))];
+      const start = Date.now() - 29 * DAY;
+      await repeat(1000, async (at) => {
+        for (const path of paths) scratch.write({ [path]: `${SMALL}// version ${at}\n` });
+        const now = () => start + at * 0.029 * DAY;
+        const scope = { repo: { root: scratch.root, ignoresCase: false }, now, warn() {} };
+        const attribute = () => ({ author: 'peer', evidence: 'observed' });
+        await recordChanges(scope, { paths, attribute });
+      });
+      scratch.commit({});
+    },
+  },
+  '1,000 claims': {
+    fill: (scratch) =>
+      asPeer(scratch, (call) =>
+        repeat(1000, (at) => call('claim', { paths: [`held/${at}.ts`], note: `part ${at}` })),
+      ),
+  },
+  '1,000 tasks': {
+    fill: (scratch) =>
+      asPeer(scratch, (call) =>
+        repeat(1000, (at) => call('task', { action: 'add', text: `Do part ${at}` })),
+      ),
+  },
+};
+
+/** Every operation that an agent calls, in an order in which each has something to do. */
+function tasksIn(scratch, server) {
+  let serial = 0;
+  const cli = (...args) => {
+    const env = { ...SESSION, TMPDIR: scratch.base };
+    return () => mustRun(scratch, [process.execPath, PAIR_BIN, ...args], { env });
+  };
+  const tool = (name, input) => () => mustCall(server, name, input);
+  const hooks = {
+    process: (payload) => {
+      const input = JSON.stringify(payload);
+      return mustRun(scratch, [process.execPath, PAIR_BIN, 'hook', 'codex'], { input }).stdout;
+    },
+    server: (payload) => mustCall(server, 'hook', { ...payload, host: 'codex' }),
+  };
+  const around = async (hook, tool_name, command, act) => {
+    const call = { tool_name, tool_input: { command }, tool_use_id: `call-${++serial}` };
+    const common = { session_id: 'own', cwd: scratch.root, ...call };
+    const reply = String(await hook({ ...common, hook_event_name: 'PreToolUse' }));
+    if (reply.includes('"deny"')) throw new Error(`${command} was refused: ${reply}`);
+    act?.();
+    await hook({ ...common, hook_event_name: 'PostToolUse' });
+  };
+  const edit = (hook) => () => {
+    const line = `// edit ${serial}`;
+    const patch = `*** Begin Patch\n*** Update File: ${FILE}\n@@\n // top\n+${line}\n*** End Patch`;
+    const write = () => scratch.write({ [FILE]: scratch.read(FILE).replace('\n', `\n${line}\n`) });
+    return around(hook, 'apply_patch', patch, write);
+  };
+  const afterEdit = (run) => ({ before: edit(hooks.server), run });
+  const bothHooks = (name, hook) => ({
+    [`${name}: edit`]: afterEdit(edit(hook)),
+    [`${name}: read-only command`]: () => around(hook, 'Bash', 'ls'),
+    [`${name}: git add`]: () => around(hook, 'Bash', `git add ${FILE}`),
+    [`${name}: unknown command`]: () => around(hook, 'Bash', 'make'),
+  });
+  return {
+    node: () => mustRun(scratch, NODE_FLOOR),
+    git: () => mustRun(scratch, ['git', 'status', '--porcelain']),
+    ...bothHooks('Two hook processes', hooks.process),
+    ...bothHooks('Two hooks in the server', hooks.server),
+    'pair status': cli('status'),
+    'pair claim': cli('claim', FILE),
+    'pair release': cli('release'),
+    'pair say': cli('say', 'hello'),
+    'pair board': cli('board'),
+    'pair task list': cli('task', 'list'),
+    'pair decide': cli('decide'),
+    'pair memory search': cli('memory', 'search', 'parser'),
+    'pair diff': cli('diff'),
+    'pair diff --mine': cli('diff', '--mine'),
+    'pair who': cli('who', FILE),
+    'pair history': cli('history'),
+    'pair check': cli('check', '--', 'true'),
+    'pair undo': cli('undo'),
+    'pair restore': cli('restore', FILE),
+    'pair commit': cli('commit', '-m', 'work'),
+    pair_status: afterEdit(tool('status')),
+    pair_claim: tool('claim', { paths: [FILE] }),
+    pair_release: tool('release'),
+    pair_say: tool('say', { text: 'hello' }),
+    pair_board: tool('board'),
+    'pair_task list': tool('task', { action: 'list' }),
+    pair_diff: tool('diff'),
+    pair_commit: tool('commit', { message: 'work' }),
+  };
+}
+
+async function timeInput({ files = 200, content = SMALL, fill }) {
+  const scratch = new Scratch({ ...sourceFiles(files), [FILE]: content });
+  try {
+    await fill?.(scratch);
+    const server = await connectMcp(scratch, { clientName: CLIENT });
+    const time = await timeInTurns(tasksIn(scratch, server), { rounds: 3, warmUp: 1 });
+    await server.close();
+    return time;
+  } finally {
+    scratch.remove();
+  }
+}
+
+async function timeTaskState(report) {
+  const boards = { short: new Scratch({}), long: new Scratch({}) };
+  fillBoard(boards.short, 100);
+  fillBoard(boards.long, 1_000_000);
+  const inEach = (...args) =>
+    Object.fromEntries(
+      Object.entries(boards).map(([name, scratch]) => [
+        name,
+        () => mustRun(scratch, [process.execPath, PAIR_BIN, '--agent=ann', 'task', ...args]),
+      ]),
+    );
+  await timeInTurns(inEach('add', 'Fix the parser'), { rounds: 1, warmUp: 0 });
+  const { short, long } = await timeInTurns(inEach('list'));
+  report({
+    work: 'pair task list, 1,000,000 events',
+    measured: `${ms(long)}, ${times(long, short)}`,
+    floor: `100 events ${ms(short)}`,
+    target: '≤ 1.10 ×',
+    met: long <= 1.1 * short,
+  });
+  for (const scratch of Object.values(boards)) scratch.remove();
+}
+
+/** SCALE names some of the inputs, by a regular expression. */
+export default async function run({ report }) {
+  const wanted = new RegExp(process.env.SCALE ?? '');
+  for (const [name, input] of Object.entries(INPUTS).filter(([each]) => wanted.test(each))) {
+    const { node, git, ...time } = await timeInput(input);
+    for (const [work, each] of Object.entries(time)) {
+      const processes = work.startsWith('pair ') ? 1 : 2 * Number(work.includes('processes'));
+      const floor = processes * node + git;
+      report({
+        work: `${work}, ${name}`,
+        measured: `${ms(each)}, ${times(each, floor)}`,
+        floor: `${processes} × node -e 0 + git status ${ms(floor)}`,
+      });
+    }
+  }
+  if (wanted.test('events')) await timeTaskState(report);
+}
