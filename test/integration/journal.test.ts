@@ -191,3 +191,24 @@ describe('plain git', () => {
     expect(lossesOf(changes)).toMatchObject([{ author: 'ann', lines: 1 }]);
   });
 });
+
+test('with many changed files, a move of HEAD rebases those that it changes, and only those', async () => {
+  const paths = Array.from({ length: 40 }, (_, at) => `f${at}.txt`);
+  const holding = (text) => Object.fromEntries(paths.map((path) => [path, text]));
+  const repo = journalRepo({ ...holding('one\n'), 'clean.txt': 'one\n' });
+  await recordChanges(repo.scope, { paths: ['clean.txt'] });
+  await repo.edit('ann', holding('one\ntwo\n'));
+  repo.write({ 'clean.txt': 'one\ncommitted\n' });
+  repo.git('commit', '-qm', 'some', 'f0.txt', 'clean.txt');
+  await recordChanges(repo.scope, { paths: [] });
+  expect(Object.keys(repo.shares()).sort()).toEqual(paths.slice(1).sort());
+
+  await repo.edit('bob', { 'clean.txt': 'one\ncommitted\nbob\n', 'f1.txt': 'one\ntwo\nbob\n' });
+  expect(repo.shares()).toMatchObject({
+    'clean.txt': 'bob +1 -0',
+    'f1.txt': 'ann +1 -0, bob +1 -0',
+  });
+  repo.git('reset', '-q', 'HEAD~');
+  await recordChanges(repo.scope);
+  expect(repo.shares()).toMatchObject({ 'f0.txt': 'ann +1 -0', 'f2.txt': 'ann +1 -0' });
+});

@@ -11,7 +11,20 @@ export interface ParsedClaims {
   isDamaged: boolean;
 }
 
+/** One hook reads the same text several times. */
+let last: { text: string; parsed: ParsedClaims } | undefined;
+
 export function parseClaims(repo: Repo, text: string): ParsedClaims {
+  const parsed = last?.text === text ? last.parsed : parseAfresh(repo, text);
+  // What `pair` 0.1 stored is resolved on the disk, and may lead elsewhere next time.
+  const isResolved = ({ stored, paths }: Claim) =>
+    isString(stored?.since) && paths.join('\0') === (stored.paths as string[]).join('\0');
+  if (parsed !== last?.parsed && parsed.claims.every(isResolved)) last = { text, parsed };
+  const claims = parsed.claims.map((claim) => ({ ...claim }));
+  return { ...parsed, claims, touches: [...parsed.touches] };
+}
+
+function parseAfresh(repo: Repo, text: string): ParsedClaims {
   const entries = parseObject(text)?.claims;
   if (!Array.isArray(entries)) return { claims: [], touches: [], isDamaged: true };
   const touches = entries.filter(isTouch);

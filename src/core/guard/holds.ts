@@ -32,10 +32,12 @@ export class Holds {
   constructor(state: State, own: ReadonlySet<string>) {
     this.state = state;
     this.own = own;
+    const holders = new Set(state.claims.map(({ agent }) => agent));
+    const holdOf = new Map([...holders].map((holder) => [holder, claimHold(state, holder)]));
     const claimed = state.claims
       .filter(({ agent }) => !own.has(agent))
       .flatMap((claim) => {
-        const hold = claimHold(state, claim.agent);
+        const hold = holdOf.get(claim.agent) as Hold;
         return claim.paths.map((path): PathHold => ({ hold, holder: claim.agent, path, claim }));
       });
     const unsaved = unsavedPaths(state).map(

@@ -1,4 +1,4 @@
-import { findMatches } from './hunks';
+import { differingSpan, findMatches } from './hunks';
 import { revise } from './revise';
 import {
   baseOf,
@@ -11,19 +11,19 @@ import {
   settled,
   sharesOf,
 } from './sheet';
-import { isLive, isOwnedBy, type Mark, ownerOf, type Slot, textOf, withText } from './slot';
+import { isLive, type Mark, ownerOf, type Slot, textOf, withText } from './slot';
 import { withoutStyle } from './style';
 
 /** Gives the changes that bear `mark` the authors that the same changes have in `donor`. */
 export function adopt(sheet: Sheet, mark: Mark, donor: Sheet): Sheet {
-  if (sheet.isWhole !== donor.isWhole) return sheet;
-  const isOpen = (slot: Slot) => isOwnedBy(slot, (owner) => owner === mark);
+  const isOpen = (slot: Slot) => ownerOf(slot) === mark;
+  const hasOpen = isOpen(sheet.mode) || sheet.slots.some(isOpen);
+  if (sheet.isWhole !== donor.isWhole || !hasOpen) return sheet;
   const keyOf = sheet.isWhole ? String : withoutStyle;
   const additions = pairUp(sheet.slots, donor.slots, textOf, keyOf);
   const removals = pairUp(sheet.slots, donor.slots, ({ base }) => base, String);
 
-  const slots = sheet.slots.flatMap((slot): Slot[] => {
-    if (!isOpen(slot)) return [slot];
+  const signed = (slot: Slot): Slot[] => {
     const [adder, remover] = [additions.get(slot), removals.get(slot)];
     if (!isLive(slot)) return [remover ? signedAs(slot, remover) : slot];
     const isTwoChanges =
@@ -34,7 +34,12 @@ export function adopt(sheet: Sheet, mark: Mark, donor: Sheet): Sheet {
     if (!isTwoChanges) return [adder ? signedAs(slot, adder) : slot];
     const addition = { layers: slot.layers.slice(-1) };
     return [remover, adder ? signedAs(addition, adder) : addition];
-  });
+  };
+  const slots: Slot[] = [];
+  for (const slot of sheet.slots) {
+    if (isOpen(slot)) slots.push(...signed(slot));
+    else slots.push(slot);
+  }
   const hasSameMode = ownerOf(donor.mode) && textOf(donor.mode) === textOf(sheet.mode);
   const mode = isOpen(sheet.mode) && hasSameMode ? signedAs(sheet.mode, donor.mode) : sheet.mode;
   return settled({ ...sheet, mode, slots });
@@ -50,11 +55,17 @@ function pairUp(
   const [ours = [], theirs = []] = [slots, donors].map((side) =>
     side.filter((slot) => lineOf(slot) !== undefined),
   );
-  const keysOf = (side: Slot[]) => side.map((slot) => keyOf(lineOf(slot) ?? ''));
+  // Keys are slow to make, and lines that both sides have at either end need none.
+  const linesOf = (side: Slot[]) => side.map((slot) => lineOf(slot) ?? '');
+  const [old, now] = [linesOf(theirs), linesOf(ours)];
+  const span = differingSpan(old, now);
+  for (let at = span.oldStart; at < span.oldEnd; at++) old[at] = keyOf(old[at] as string);
+  for (let at = span.newStart; at < span.newEnd; at++) now[at] = keyOf(now[at] as string);
   const pairs = new Map<Slot, Slot>();
-  for (const { oldStart, oldEnd, newStart } of findMatches(keysOf(theirs), keysOf(ours))) {
-    for (const [offset, donor] of theirs.slice(oldStart, oldEnd).entries()) {
-      if (ownerOf(donor)) pairs.set(ours[newStart + offset] as Slot, donor);
+  for (const { oldStart, oldEnd, newStart } of findMatches(old, now)) {
+    for (let at = oldStart; at < oldEnd; at++) {
+      const donor = theirs[at] as Slot;
+      if (ownerOf(donor)) pairs.set(ours[newStart + at - oldStart] as Slot, donor);
     }
   }
   return pairs;

@@ -1,12 +1,12 @@
 import { PairError } from '../errors';
 import { rebased } from './adopt';
 import { whoIsCommitting } from './committing';
-import { baseContent, baseToken, cleaned, hasLines, sheetOf } from './content';
+import { baseToken, cleaned, cleanSheetOf, hasLines, sheetOf } from './content';
 import type { Basis, Entry } from './entry';
 import type { Journal } from './journal';
 import { toLines } from './lines';
 import { everythingIn, type Revision, revise } from './revise';
-import { type Content, cleanSheet, type Sheet } from './sheet';
+import { baseOf, type Content, contentOf, isSameContent, type Sheet } from './sheet';
 import { type Mark, ownerOf, textOf } from './slot';
 import { FILE_MODE, LINK_MODE } from './working-file';
 
@@ -51,7 +51,7 @@ export function advance(
   mark: Mark,
   unknown: Mark,
 ): Revision {
-  const afresh = () => cleanSheet(baseContent(journal, basis, isWhole), isWhole);
+  const afresh = () => cleanSheetOf(journal, basis, isWhole);
   if (!entry?.sheet) return revise(afresh(), content, mark);
 
   const previous = readableSheet(journal, entry);
@@ -61,10 +61,13 @@ export function advance(
   if (previous.isWhole !== isWhole) {
     return { sheet: revise(afresh(), content, mark).sheet, taken: everythingIn(previous) };
   }
-  const { sheet, taken } = revise(previous, content, mark);
+  const isRewritten = !isSameContent(contentOf(previous), content);
+  const { sheet, taken } = isRewritten
+    ? revise(previous, content, mark)
+    : { sheet: previous, taken: [] };
   if (hasSameBase) return { sheet, taken };
 
-  const base = baseContent(journal, basis, isWhole);
+  const base = baseOf(afresh());
   const inBase = new Set(taken.length > 0 ? base.lines : []);
   const isCommitted = (text: string | undefined) =>
     text !== undefined && (inBase.has(text) || text === base.mode);

@@ -4,8 +4,9 @@ import { type Snapshot, snapshotBytes } from '../store/snapshots';
 import { moved } from './adopt';
 import type { Lookups } from './basis';
 import { type ClaimEvidence, claimEvidence } from './claim-evidence';
-import { sheetOf } from './content';
-import { type Attribute, type Basis, type Entry, shortHead } from './entry';
+import { isDamaged, sheetOf } from './content';
+import type { Attribute, Basis, Entry } from './entry';
+import type { Journal } from './journal';
 import type { Survey } from './record';
 import type { Mark } from './slot';
 import {
@@ -33,32 +34,31 @@ interface Witnesses {
   byClaims: ClaimEvidence;
 }
 
-/** Undefined when another process has made the journal forget a file since the batch was prepared. */
+/** Undefined when another process has since moved the journal, or made it forget a file. */
 export function recordBatch(
   scope: Scope,
   writer: JournalWriter,
   batch: Batch,
 ): JournalWriter | undefined {
   const { journal } = writer;
-  const { survey, lookups } = batch;
-  const settings = lookups.settings ?? journal.header.settings;
-  Object.assign(journal.header, { stamp: survey.stamp, head: survey.head, settings });
+  const { lookups } = batch;
+  if (!catchUp(journal, batch)) return undefined;
   const witnesses = { byCalls: attributeToCalls(scope), byClaims: claimEvidence(scope) };
 
   const steps: Step[] = [];
   for (const path of batch.paths) {
     const lookup = lookups.files.get(path);
     if (lookup?.isFolder && !readWorkingFile(scope.repo, path).mode) continue;
-    const entry = journal.entry(path);
-    const basis = lookup?.basis ?? (entry?.head === shortHead(survey.head) && entry.basis);
+    const basis = (lookup ?? journal.basedEntry(path))?.basis;
     if (!basis) return undefined;
+    const isRepaired = lookup?.bytes && isDamaged(journal, basis);
     if (lookup?.bytes) writer.keep(lookup.bytes);
     replaySnapshots(writer, batch, { path, basis }, witnesses);
 
     const file = readWorkingFile(scope.repo, path);
     const latest = journal.entry(path);
-    if (latest && !lookup?.bytes && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
-      const seen = { head: shortHead(survey.head), isRacy: file.isRacy };
+    if (latest && !isRepaired && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
+      const seen = { epoch: journal.header.epoch ?? 0, isRacy: file.isRacy };
       journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
     }
@@ -70,6 +70,17 @@ export function recordBatch(
   followRenames(writer, steps);
   for (const step of steps) writer.record(step);
   return writer;
+}
+
+/** Puts the journal on the batch's HEAD, unless another process has moved it elsewhere. */
+function catchUp(journal: Journal, { survey, lookups }: Batch): boolean {
+  const { header } = journal;
+  if (header.head !== survey.head) {
+    if (header.head !== survey.journal.header.head) return false;
+    journal.moveHead(survey.head, survey.differing);
+  }
+  Object.assign(header, { stamp: survey.stamp, settings: lookups.settings ?? header.settings });
+  return true;
 }
 
 function isSame(entry: Entry, basis: Basis, file: WorkingFile): boolean {
@@ -109,6 +120,9 @@ function replaySnapshots(
     if (!hasSameBase || isOutdated || !bytes || !isValid || !Number.isFinite(changed)) continue;
 
     const file: WorkingFile = { mode, bytes: mode ? bytes : undefined, stat: 'past', changed };
+    const known = writer.journal.entry(path);
+    const hasSameMode = mode === (known?.sheet ? writer.latest(path)[0] : basis)?.mode;
+    if (known && hasSameMode && known.content === contentIdOf(file)) continue;
     const by = byClaims(path, changed, isAtClaim) ?? (attribute ?? byCalls)(path, file.bytes);
     writer.record({ path, basis, file, mark: { ...by, time: Math.floor(changed) } });
   }

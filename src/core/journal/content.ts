@@ -31,7 +31,7 @@ export function isDamaged(journal: Journal, { id, size }: Basis): boolean {
   return id !== undefined && size !== undefined && !hasObject(journal.folder, id, size);
 }
 
-export function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {
+function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {
   const token = baseToken(basis);
   if (token === undefined) return { lines: [] };
   if (isWhole) return { mode: basis.mode, lines: [token] };
@@ -40,10 +40,22 @@ export function baseContent(journal: Journal, basis: Basis, isWhole: boolean): C
   throw new PairError('storage', `The journal's copy ${token} of a file is missing or damaged.`);
 }
 
+/** One call needs the same base many times, and a long file's is slow to split. Sheets never change. */
+let lastClean: { key: string; sheet: Sheet } | undefined;
+
+/** The sheet of the file as it is in HEAD. */
+export function cleanSheetOf(journal: Journal, basis: Basis, isWhole: boolean): Sheet {
+  const key = `${journal.folder} ${baseToken(basis)} ${basis.mode} ${isWhole}`;
+  if (lastClean?.key !== key) {
+    lastClean = { key, sheet: cleanSheet(baseContent(journal, basis, isWhole), isWhole) };
+  }
+  return lastClean.sheet;
+}
+
 /** Where the stored sheet is missing or damaged, this is that of an unchanged file. */
 export function sheetOf(journal: Journal, recorded: Recorded): Sheet {
   const isWhole = recorded.isWhole ?? false;
-  const clean = cleanSheet(baseContent(journal, recorded.basis, isWhole), isWhole);
+  const clean = cleanSheetOf(journal, recorded.basis, isWhole);
   const stored = recorded.sheet && journal.object(recorded.sheet);
   return (stored && decodeSheet(stored, clean)) || clean;
 }

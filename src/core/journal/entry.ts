@@ -35,8 +35,8 @@ export interface Recorded {
 
 /** What the journal last saw of a file. */
 export interface Entry extends Recorded {
-  /** The start of the id of the commit that `basis` is from. */
-  head: string;
+  /** `basis` is HEAD's as long as this is the journal's epoch too. */
+  epoch?: number;
   stat: string;
   /** The file could have changed again within its clock's tick, so `stat` proves nothing. */
   isRacy?: boolean;
@@ -90,7 +90,3 @@ export interface Change extends Partial<Attribution> {
 
 /** Who made the change that left these bytes. There are none for a deleted or over-limit file. */
 export type Attribute = (path: string, bytes: Buffer | undefined) => Attribution | undefined;
-
-export function shortHead(head: string): string {
-  return head.slice(0, 12);
-}

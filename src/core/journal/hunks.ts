@@ -40,7 +40,7 @@ export function findHunks(before: Lines, after: Lines): Hunk[] {
     budget = Math.max(0, budget - (found ? sizeOf(found) : mostEdits) ** 2);
     hunks.push(...(found ?? [span]));
   };
-  visit({ oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length }, 0);
+  visit(differingSpan(before, after), 0);
   return hunks;
 }
 
@@ -56,6 +56,12 @@ export function findMatches(before: Lines, after: Lines): Hunk[] {
   }
   matches.push({ oldStart, oldEnd: before.length, newStart, newEnd: after.length });
   return matches.filter((match) => match.oldEnd > match.oldStart);
+}
+
+/** What lies between the lines that both sides start and end with. */
+export function differingSpan(before: Lines, after: Lines): Hunk {
+  const whole = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
+  return trimmed(before, after, whole);
 }
 
 function sizeOf(hunks: Hunk[]): number {

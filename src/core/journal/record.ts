@@ -4,11 +4,13 @@ import { coveredBy } from '../repo/overlap';
 import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
 import { readSnapshots, type Snapshot } from '../store/snapshots';
-import { type Attribute, type Change, shortHead } from './entry';
+import type { Attribute, Change } from './entry';
 import { type Journal, readJournal } from './journal';
 import { describeStat, statAt } from './working-file';
 
 const MOST_ATTEMPTS = 8;
+/** Up to this many changed files, looking each up again is quicker than comparing two commits. */
+const FEW_CHANGED = 30;
 
 export interface RecordOptions {
   /** Repo paths of files or folders. Without any, the whole tree. */
@@ -33,6 +35,8 @@ export interface Survey {
   journal: Journal;
   stamp: string;
   head: string;
+  /** Where `head` differs from the journal's, if it has moved and that was worth asking. */
+  differing?: Set<string>;
   paths: string[];
   /** Whether the caller asked about the path. A move of HEAD brings up others too. */
   isNamed(path: string): boolean;
@@ -72,7 +76,8 @@ export async function currentJournal(scope: Scope, paths?: readonly string[]): P
 async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey> {
   const { repo } = scope;
   const named = (options.paths ?? ['']).filter((path) => !isInternal(path));
-  const folders = new Set(named.filter((path) => statAt(repo, path)?.isDirectory()));
+  const stats = new Map(named.map((path) => [path, statAt(repo, path)]));
+  const folders = new Set(named.filter((path) => stats.get(path)?.isDirectory()));
   // Git works while the journal is read, and the files that it knows are looked at.
   const listing =
     folders.size > 0 ? (await import('../git/changed')).listChanged(repo, [...folders]) : [];
@@ -81,16 +86,18 @@ async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey
   const { header } = journal;
   const head = header.stamp === stamp ? (header.head ?? '') : await headAt(repo, stamp);
   const isNamed = coveredBy(repo, named);
-  const mayHideMore = folders.size > 0 || named.some((path) => !statAt(repo, path));
+  const mayHideMore = folders.size > 0 || named.some((path) => !stats.get(path));
   const hasMoved = header.head !== head;
   const changed = hasMoved || mayHideMore ? journal.changedPaths() : [];
+  const differing =
+    hasMoved && changed.length > FEW_CHANGED ? await compare(scope, header.head, head) : undefined;
   const known = changed.filter((path) => hasMoved || isNamed(path));
   const snapshots = readSnapshots(repo).filter(({ path }) => isNamed(path));
   const isAsRecorded = (path: string) => {
-    const entry = journal.entry(path);
-    if (!entry || entry.isRacy || entry.head !== shortHead(head) || options.isThorough)
-      return false;
-    return entry.stat === describeStat(statAt(repo, path));
+    const isRebased = hasMoved && (differing?.has(path) ?? true);
+    const entry = isRebased || options.isThorough ? undefined : journal.basedEntry(path);
+    if (!entry || entry.isRacy) return false;
+    return entry.stat === describeStat(stats.get(path) ?? statAt(repo, path));
   };
   const resting = new Set(known.filter(isAsRecorded));
 
@@ -105,5 +112,16 @@ async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey
       : !isAsRecorded(path) || (listed.has(path) && journal.entry(path)?.basis.isIgnored);
   const candidates = new Set([...named.filter((path) => !folders.has(path)), ...listed, ...known]);
   const paths = new Set([...[...candidates].filter(isStale), ...snapshots.map(({ path }) => path)]);
-  return { journal, stamp, head, paths: [...paths], isNamed, isListed, snapshots };
+  return { journal, stamp, head, differing, paths: [...paths], isNamed, isListed, snapshots };
+}
+
+/** Undefined when git cannot tell, as for a commit that is gone, or when any basis may differ. */
+async function compare({ repo }: Scope, before: string | undefined, after: string) {
+  if (!before || !after) return undefined;
+  const { differences } = await import('../git/previews');
+  const found = await differences(repo, before, after).catch(() => undefined);
+  const paths = found && [...found.keys()];
+  return paths && !paths.some((path) => path.endsWith('.gitattributes'))
+    ? new Set(paths)
+    : undefined;
 }

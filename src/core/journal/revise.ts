@@ -8,6 +8,7 @@ import {
   isEmpty,
   isLive,
   isStyleOnly,
+  livePlaces,
   type Mark,
   ownerOf,
   type Slot,
@@ -77,8 +78,7 @@ class Reviser {
   }
 
   reviseLines(slots: readonly Slot[], lines: readonly string[]): Slot[] {
-    const places: number[] = [];
-    for (let at = 0; at < slots.length; at++) if (isLive(slots[at] as Slot)) places.push(at);
+    const places = livePlaces(slots);
     const live = places.map((at) => slots[at] as Slot);
 
     let done = 0;

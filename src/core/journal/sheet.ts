@@ -50,7 +50,8 @@ export function contentOf(sheet: Sheet): Content {
 }
 
 export function baseOf({ mode, slots }: Sheet): Content {
-  const lines = slots.map(({ base }) => base).filter((text) => text !== undefined);
+  const lines: string[] = [];
+  for (const { base } of slots) if (base !== undefined) lines.push(base);
   return { mode: mode.base, lines };
 }
 
@@ -90,8 +91,10 @@ export function committed(sheet: Sheet, isTaken: MarkTest): Sheet {
   const { lines } = baseOf(next);
   // Lines need a file to be in, whoever created or deleted it.
   const base = next.mode.base ?? (lines.length > 0 ? anyMode(sheet) : undefined);
-  const mode = rebasedOn(next.mode, base, next.slots.map(ownerOf).find(Boolean));
-  if (sheet.isWhole) return { ...next, mode };
+  const firstOwner = next.slots.find(ownerOf);
+  const mode = rebasedOn(next.mode, base, firstOwner && ownerOf(firstOwner));
+  const isEnded = lines.every((line, at) => line.endsWith('\n') || at === lines.length - 1);
+  if (sheet.isWhole || isEnded) return { ...next, mode };
 
   const ended = terminated(lines).values();
   const last = next.slots.findLast((slot) => slot.base !== undefined);

@@ -54,8 +54,20 @@ export function isLive(slot: Slot): boolean {
   return textOf(slot) !== undefined;
 }
 
+/** Where the slots that hold a line are. */
+export function livePlaces(slots: readonly Slot[]): number[] {
+  const places: number[] = [];
+  for (let at = 0; at < slots.length; at++) if (isLive(slots[at] as Slot)) places.push(at);
+  return places;
+}
+
 export function textsOf(slots: readonly Slot[]): string[] {
-  return slots.map(textOf).filter((text) => text !== undefined);
+  const texts: string[] = [];
+  for (const slot of slots) {
+    const text = textOf(slot);
+    if (text !== undefined) texts.push(text);
+  }
+  return texts;
 }
 
 /** An author's earlier layer is dropped: neither a commit nor an undo could bring it to the top. */

@@ -8,7 +8,7 @@ import type { Transaction } from '../store/transaction';
 import { DAY } from '../text/format';
 import { type Batch, recordBatch } from './batch';
 import { isDamaged } from './content';
-import { type Change, shortHead } from './entry';
+import type { Change } from './entry';
 import { type Journal, readJournal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
 import type { RecordOptions, Survey } from './record';
@@ -54,8 +54,8 @@ function isPruningDue({ header: { pruned = 0, grown = 0 } }: Journal, now: numbe
 function isOnlyRacy({ journal, stamp, paths, snapshots }: Survey, options: RecordOptions): boolean {
   if (!options.paths || options.isThorough || journal.header.stamp !== stamp) return false;
   const isUnchanged = (path: string) => {
-    const entry = journal.entry(path);
-    if (!entry?.isRacy || entry.head !== shortHead(journal.header.head ?? '')) return false;
+    const entry = journal.basedEntry(path);
+    if (!entry?.isRacy) return false;
     if (entry.stat !== describeStat(statAt(journal.repo, path))) return false;
     return entry.content === contentIdOf(readWorkingFile(journal.repo, path));
   };
@@ -88,8 +88,8 @@ async function prepare(
       .filter((other) => other !== stamp && (other === '' || isObjectId(other)));
 
   const unknown = paths.filter((path) => {
-    const entry = journal.entry(path);
-    if (entry?.head !== shortHead(head) || options.isThorough) return true;
+    const entry = journal.basedEntry(path);
+    if (!entry || journal.header.head !== head || options.isThorough) return true;
     const isDoubted = entry.sheet ? isListed(path) === false : entry.basis.isIgnored;
     return isDoubted || isDamaged(journal, entry.basis) || otherHeads(path).length > 0;
   });

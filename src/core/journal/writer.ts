@@ -3,7 +3,7 @@ import type { Transaction } from '../store/transaction';
 import { advance, statusOf, type Target, targetFor } from './advance';
 import { baseToken } from './content';
 import { encodeSheet } from './encode';
-import { type Basis, type Change, type Entry, shortHead, type Version } from './entry';
+import type { Basis, Change, Entry, Version } from './entry';
 import type { Journal } from './journal';
 import { lossesIn } from './losses';
 import { idOf } from './object-id';
@@ -126,9 +126,9 @@ export class JournalWriter {
 
   private sightingOf({ basis, file }: Step, entry: Entry | undefined): Entry {
     const { stat, isRacy } = file;
-    const head = shortHead(this.journal.header.head ?? '');
+    const { epoch = 0 } = this.journal.header;
     const permissions = file.mode ? file.permissions : entry?.permissions;
-    return { head, stat, isRacy, basis, content: contentIdOf(file), permissions };
+    return { epoch, stat, isRacy, basis, content: contentIdOf(file), permissions };
   }
 
   private targetOf({ basis, file, isAsInHead }: Step, entry: Entry | undefined): Target {

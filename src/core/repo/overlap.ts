@@ -52,9 +52,10 @@ export class PathIndex<Value> {
 /** A test for "is one of `paths`, or lies inside one". The root covers everything. */
 export function coveredBy(rule: CaseRule, paths: readonly string[]): (path: string) => boolean {
   const keys = new Set(paths.map((path) => pathKey(rule, path)));
+  if (keys.has('')) return () => true;
   return (path) => {
     const key = pathKey(rule, path);
-    return keys.has('') || keys.has(key) || parentsOf(key).some((parent) => keys.has(parent));
+    return keys.has(key) || parentsOf(key).some((parent) => keys.has(parent));
   };
 }
 

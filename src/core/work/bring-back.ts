@@ -6,7 +6,7 @@ import { findHunks } from '../journal/hunks';
 import type { Journal } from '../journal/journal';
 import { mergeLines } from '../journal/merge';
 import { type Content, contentOf, isSameContent, type Sheet } from '../journal/sheet';
-import { isLive, isOwnedBy, type Mark, type MarkTest, textsOf } from '../journal/slot';
+import { isOwnedBy, livePlaces, type Mark, type MarkTest, textsOf } from '../journal/slot';
 import { bytesOf, versionsOf } from '../journal/versions';
 import { word } from '../text/safe';
 import { imageOf, type Rewrite } from './rewrite';
@@ -96,7 +96,7 @@ function writableEntry(journal: Journal, path: string): Entry {
 
 /** The damaged lines, with each hunk that took someone's change as it was before. */
 function withLostLines(lost: Sheet, damaged: readonly string[], isLost: MarkTest): string[] {
-  const places = lost.slots.flatMap((slot, at) => (isLive(slot) ? [at] : []));
+  const places = livePlaces(lost.slots);
   const before = textsOf(lost.slots);
   const parts: (readonly string[])[] = [];
   let done = 0;

@@ -89,25 +89,23 @@ async function tryToCommit(
     return { path, entry, content: baseOf(after), isWhole: after.isWhole };
   });
 
+  const storing = storeContents(journal, contents);
+  // Git stores them while the index is set up, and a failure shows where they are awaited.
+  storing.catch(() => {});
   return withOwnIndex(repo, parent, async (env, messageFile) => {
-    const entries = await storeContents(journal, contents);
+    const entries = await storing;
     await writeIndexEntries(repo, entries, env);
     const tree = await writeTree(repo, env);
     const pending: Pending = { journal, authors, hooks, env, messageFile, tree, entries, message };
     await runHooksBefore(scope, pending);
 
-    const [text, staged] = await Promise.all([
-      cleanMessage(repo, pending.message),
-      indexAfterCommit(journal, portions, pending.entries, madeBy(authors)),
-    ]);
+    const text = await cleanMessage(repo, pending.message);
     if (text === '') throw new PairError('usage', 'Nothing was committed: the message is empty.');
     const [subject = ''] = text.split('\n');
-    const commit = await createCommit(repo, {
-      tree: pending.tree,
-      parent,
-      message: text,
-      isSigned,
-    });
+    const [commit, staged] = await Promise.all([
+      createCommit(repo, { tree: pending.tree, parent, message: text, isSigned }),
+      indexAfterCommit(journal, portions, pending.entries, madeBy(authors)),
+    ]);
     await waitForIndex(repo);
     checkNoOperation(scope);
     scope.signal?.throwIfAborted();

@@ -57,6 +57,8 @@ const SUBCOMMANDS = new Map<string, Subcommand>(
   }),
 );
 
+const ASK_BEFORE_STATUS = new Set(['commit', 'checkout', 'switch', 'reset', 'merge', 'rebase']);
+
 /** Follows the git commands of one shell command, each on what those before it have left. */
 export class GitEffects {
   private readonly checkouts = new Map<string, CheckoutState>();
@@ -82,6 +84,8 @@ export class GitEffects {
       this.around.impact.unknowns.push(step.program);
       return;
     }
+    // Started now, the status runs beside the small questions that come first. It fails where awaited.
+    if (ASK_BEFORE_STATUS.has(step.subcommand)) this.around.statusOf(repo).catch(() => {});
     const git = new GitCommand({ ...step, folder }, this.stateOf(repo), this.around);
     await (SUBCOMMANDS.get(step.subcommand) ?? followAlias)(git);
   }
