@@ -17,7 +17,12 @@ export function personsSaves(pair: Pair): void {
     workspace.onWillSaveTextDocument((save) => {
       const located = locateRecorded(save.document);
       if (!located) return;
-      const recorded = located.repository.inWorker('beforeSave', located.path);
+      const written = pair.buffers.isTyped(save.document)
+        ? bytesOfBuffer(save.document)
+        : undefined;
+      const recorded = Promise.resolve(written).then((bytes) =>
+        located.repository.inWorker('beforeSave', located.path, bytes),
+      );
       save.waitUntil(
         Promise.race([recorded.catch((error) => pair.log.error(error)), sleep(PATIENCE_MS)]),
       );

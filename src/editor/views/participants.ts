@@ -98,8 +98,8 @@ function authorNode(repository: Repository, name: string): TreeNode {
   const folding = rows > MOST_UNFOLDED ? Collapsed : Expanded;
 
   const item: TreeItem = {
-    // The editor keeps a row's folding by its id, and a first file should unfold it.
-    id: JSON.stringify([repository.repo.root, name, rows > 0]),
+    // The editor keeps a row's folding by its id. A first file should unfold it, and a flood fold it.
+    id: JSON.stringify([repository.repo.root, name, rows > 0 && folding]),
     label,
     description,
     tooltip: [label, description, ...remarks].filter(Boolean).join('\n'),

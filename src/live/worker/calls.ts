@@ -11,7 +11,7 @@ import type { InputOf, OperationName } from '../../operations/table';
 import { LIVE_LIMITS } from '../limits';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
-import { recordSave, type Save } from './saves';
+import type { Save } from './saves';
 import { bytesOfSide, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
 
@@ -31,9 +31,9 @@ export const CALLS = {
   async reportWindow(context: Context, id: string, unsaved: string[]) {
     if (hasPairFolder(context.repo)) await reportWindow(context, id, unsaved);
   },
-  beforeSave: (context: Context, path: string) => recorderOf(context)?.recordNow([path]),
-  afterSave: (context: Context, save: Save) =>
-    recorderOf(context)?.inTurn(() => recordSave(context, save)),
+  beforeSave: (context: Context, path: string, bytes?: Uint8Array) =>
+    recorderOf(context)?.beforeSave(path, bytes),
+  afterSave: (context: Context, save: Save) => recorderOf(context)?.afterSave(save),
   recordAll: (context: Context) => recorderOf(context)?.recordSoon(),
   versionsOf: ({ repo }: Context, path: string) =>
     versionsOf(readJournal(repo), path, LIVE_LIMITS.listedVersions),

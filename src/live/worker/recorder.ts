@@ -20,6 +20,7 @@ import { MINUTE, SECOND } from '../../core/text/format';
 import { coalesced } from '../coalesced';
 import { watchWorkingTree } from '../working-tree';
 import { tell } from './protocol';
+import { ExpectedSaves, recordSave, type Save } from './saves';
 import { readWork, type Work } from './work';
 
 /** A file that is caught half written would count as a loss, so writing has to pause first. */
@@ -40,6 +41,7 @@ class Recorder {
   private journalWatcher: Watcher | undefined;
   /** The empty path stands for the whole tree. */
   private readonly changed = new Set<string>();
+  private readonly saves = new ExpectedSaves();
   private lastChange = 0;
   private queue: Promise<unknown> = Promise.resolve();
   private published: Work | undefined;
@@ -66,17 +68,27 @@ class Recorder {
     void this.recordChanged();
   }
 
-  recordNow(paths?: string[]): Promise<void> {
+  /** `bytes` are what the editor is about to write, if the person typed in it. */
+  beforeSave(path: string, bytes?: Uint8Array): Promise<void> {
+    if (bytes) this.saves.expect(this.scope, path, bytes);
+    return this.recordNow([path]);
+  }
+
+  afterSave(save: Save): Promise<void> {
+    return this.inTurn(() => recordSave(this.scope, save, this.saves.end(this.scope, save.path)));
+  }
+
+  private recordNow(paths?: string[]): Promise<void> {
     return this.inTurn(async () => {
       // The hooks of a commit may have set others' lines aside for a moment.
       if (whoIsCommitting(this.scope.repo) === undefined)
-        await recordAndTell(this.scope, { paths });
+        await recordAndTell(this.scope, { paths, attribute: this.saves.attribution(this.scope) });
       else for (const path of paths ?? ['']) this.recordSoon(path);
     });
   }
 
   /** Runs after all that was asked for earlier, unless Pair is no longer in use by then. */
-  inTurn(task: () => Promise<void>): Promise<void> {
+  private inTurn(task: () => Promise<void>): Promise<void> {
     const run = this.queue.then(async () => {
       if (this.isClosed || !hasPairFolder(this.scope.repo)) return;
       await task();

@@ -14,6 +14,7 @@ import {
 } from '../../core/journal/slot';
 import { PERSON } from '../../core/participants/participant';
 import type { Scope } from '../../core/scope';
+import { SECOND } from '../../core/text/format';
 import { rewriteFiles } from '../../core/work/rewrite';
 
 /** A buffer that was written to disk. */
@@ -27,12 +28,40 @@ export interface Save {
 
 const BY_THE_PERSON: Attribution = { author: PERSON, evidence: 'observed' };
 
-export async function recordSave(scope: Scope, { path, bytes, foreignLines }: Save): Promise<void> {
-  const started = scope.now();
+/** A save that takes longer has failed. */
+const SAVE_LIFETIME_MS = 30 * SECOND;
+
+/** The saves under way. A recording that began earlier may be the first to find one of them. */
+export class ExpectedSaves {
+  private readonly saves = new Map<string, { bytes: Uint8Array; since: number }>();
+
+  expect(scope: Scope, path: string, bytes: Uint8Array): void {
+    this.saves.set(path, { bytes, since: scope.now() });
+  }
+
+  /** Gives the time at which the save began. */
+  end(scope: Scope, path: string): number {
+    const since = this.saves.get(path)?.since ?? scope.now();
+    this.saves.delete(path);
+    return since;
+  }
+
+  attribution(scope: Scope): Attribute {
+    const byCalls = attributeToCalls(scope);
+    return (path, found) => {
+      const save = this.saves.get(path);
+      const isLive = save && scope.now() - save.since < SAVE_LIFETIME_MS;
+      return isLive && found?.equals(save.bytes) ? BY_THE_PERSON : byCalls(path, found);
+    };
+  }
+}
+
+export async function recordSave(scope: Scope, save: Save, started: number): Promise<void> {
+  const { path, bytes, foreignLines } = save;
   const byCalls = attributeToCalls(scope);
   // A program may have written the file again since.
   const attribute: Attribute = (_path, found) =>
-    bytes && (!found || found.equals(bytes)) ? BY_THE_PERSON : byCalls(path, found);
+    bytes && found?.equals(bytes) ? BY_THE_PERSON : byCalls(path, found);
   const { journal } = await recordAndTell(scope, { paths: [path], attribute });
   const entry = journal.entry(path);
   if (!bytes || !entry?.sheet || entry.isWhole) return;
