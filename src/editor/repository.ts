@@ -8,12 +8,9 @@ import type { ArgumentsOf, CallName, OutcomeOf } from '../live/worker/protocol';
 import type { Work } from '../live/worker/work';
 import { personContext } from '../operations/context';
 import type { Context } from '../operations/operation';
-import { perform } from '../operations/perform';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import { inert } from './text';
 
-/** These compare or record files, which takes too long for the extension host. */
-const HEAVY_OPERATIONS: OperationName[] = ['commit', 'undo', 'restore', 'assign', 'who', 'history'];
 export const NO_WORK: Work = { authors: [], touches: new Map() };
 
 /** The model of one repository, in which the person acts. */
@@ -29,13 +26,12 @@ export class Repository extends LiveRepo {
     this.context = personContext(repo, (message) => void window.showWarningMessage(inert(message)));
   }
 
+  /** In the worker, so that the extension host neither loads the operations nor waits for one. */
   async perform<Name extends OperationName>(
     name: Name,
     input: InputOf<Name>,
   ): Promise<ResultOf<Name>> {
-    const result = HEAVY_OPERATIONS.includes(name)
-      ? ((await this.inWorker('perform', name, input)) as ResultOf<Name>)
-      : await perform(name, input, this.context);
+    const result = (await this.inWorker('perform', name, input)) as ResultOf<Name>;
     await this.refresh();
     return result;
   }

@@ -58,7 +58,8 @@ async function benchAuthors(report) {
 async function benchClaims(report) {
   const files = sourceFiles(1000);
   const scratch = new Scratch({ ...files, 'target.txt': 'target\n' });
-  const workbench = await startWorkbench(scratch);
+  installProbe(scratch);
+  const workbench = await startWorkbench(scratch, { viewport: { width: 1280, height: 1200 } });
   const agent = await connectMcp(scratch, { agent: 'zz' });
   const { window } = workbench;
   try {
@@ -106,14 +107,19 @@ async function claimToBadge(window, agent) {
   return median(samples);
 }
 
-/** The editor's own figure, which includes loading the bundle. */
+/** The editor's own figure, which includes loading the bundle and waiting for other extensions. */
 async function reportActivation(window, report) {
   await window.run('Developer: Show Running Extensions');
-  const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', {
-    hasText: /^Pair/,
+  const timeOf = async (hasText) => {
+    const row = window.page.locator('.runtime-extensions-editor .monaco-list-row', { hasText });
+    return Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())[1]);
+  };
+  const floor = `${ms(await timeOf(/^probe/))} for an extension of ten lines`;
+  report({
+    work: 'Activation, with loading',
+    floor,
+    ...within(await timeOf(/^Pair/), ACTIVATION_MS),
   });
-  const time = Number(/(\d+)ms/.exec(await row.locator('.activation-time').innerText())[1]);
-  report({ work: 'Activation, with loading', ...within(time, ACTIVATION_MS) });
   await window.tidy();
 }
 

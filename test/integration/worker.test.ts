@@ -57,7 +57,12 @@ test("a save is the person's only while the file still holds it", async () => {
   await call('reportWindow', 'window', ['a.txt', 'new.txt']);
   scratch.write({ 'a.txt': 'by a program\n', 'new.txt': 'typed\n' });
   for (const path of ['new.txt', 'a.txt']) {
-    await call('afterSave', { path, bytes: Buffer.from('typed\n'), foreignLines: [] });
+    await call('afterSave', {
+      path,
+      bytes: Buffer.from('typed\n'),
+      isTyped: true,
+      foreignLines: [],
+    });
   }
   await authors.toEqual([
     ['human', 1],

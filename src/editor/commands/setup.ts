@@ -1,6 +1,8 @@
 import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, EventEmitter, l10n, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { shellWord } from '../../core/text/safe';
+import { ownInstallation } from '../../hosts/launcher';
 import type { SetupReport } from '../../hosts/setup/apply';
 import type { Diagnosis } from '../../hosts/setup/diagnose';
 import { SETUP_NAMES, type SetupName } from '../../hosts/setup/names';
@@ -98,8 +100,12 @@ async function confirmPlan({ changes }: SetupReport): Promise<boolean> {
   return (await window.showInformationMessage(question, options, l10n.t('Set Up'))) !== undefined;
 }
 
+/** The editor's terminals have `pair`, where the doctor would spell out its runtime and script. */
 function shortened(text: string): string {
-  return text.replaceAll(`${homedir()}/`, '~/');
+  const { runtime, script } = ownInstallation();
+  return text
+    .replaceAll(`${shellWord(runtime)} ${shellWord(script)}`, 'pair')
+    .replaceAll(`${homedir()}/`, '~/');
 }
 
 function stepLines({ hosts }: SetupReport): string[] {

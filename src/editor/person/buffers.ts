@@ -33,6 +33,9 @@ export class Buffers {
   private readonly saves = new EventEmitter<{ document: TextDocument; edits?: Edits }>();
   /** A buffer may have begun or ceased to hold the person's typing, other than by a save. */
   readonly onDidChange = this.changes.event;
+  private readonly foreignWrites = new EventEmitter<{ document: TextDocument; edits: Edits }>();
+  /** Something other than the person wrote into a buffer, or it was reloaded. */
+  readonly onDidWriteForeign = this.foreignWrites.event;
   readonly onDidSave = this.saves.event;
 
   private readonly subscriptions = Disposable.from(
@@ -107,6 +110,7 @@ export class Buffers {
     const lines = written ? linesWritten(document, contentChanges) : [];
     edits.doubtful = { at: Date.now(), lines };
     for (const line of lines) edits.foreignLines.add(line);
+    if (written || !hasTyped) this.foreignWrites.fire({ document, edits });
   }
 
   /** The keyboard moved the cursor, so a change just before that was a paste or the like. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TextDocument, workspace } from 'vscode';
 import type { Pair } from '../pair';
-import { bytesOfBuffer } from './buffers';
+import { bytesOfBuffer, type Edits } from './buffers';
 
 /** The editor stops asking a listener that delays saves for longer than 1.5 seconds. */
 const PATIENCE_MS = 750;
@@ -13,7 +13,19 @@ export function personsSaves(pair: Pair): void {
     return located?.repository.isInUse ? located : undefined;
   }
 
+  /** Whose tool calls ran as the buffer was written. Such a call may end long before the save. */
+  const writers = new WeakMap<Edits, Set<string>>();
+
   pair.own(
+    pair.buffers.onDidWriteForeign(({ document, edits }) => {
+      const located = locateRecorded(document);
+      if (!located) return;
+      pair.inBackground(async () => {
+        const agents = await located.repository.inWorker('agentsWriting', located.path);
+        writers.set(edits, new Set([...(writers.get(edits) ?? []), ...agents]));
+      });
+    }),
+
     workspace.onWillSaveTextDocument((save) => {
       const located = locateRecorded(save.document);
       if (!located) return;
@@ -31,12 +43,18 @@ export function personsSaves(pair: Pair): void {
     pair.buffers.onDidSave(({ document, edits }) => {
       const located = locateRecorded(document);
       if (!located) return;
-      const written = edits?.typed === undefined ? undefined : bytesOfBuffer(document);
-      const foreignLines = [...(edits?.foreignLines ?? [])];
-      pair.inBackground(async () => {
-        const { repository, path } = located;
-        await repository.inWorker('afterSave', { path, bytes: await written, foreignLines });
-      });
+      const { repository, path } = located;
+      const [writer, ...others] = (edits && writers.get(edits)) ?? [];
+      const save = {
+        path,
+        isTyped: edits?.typed !== undefined,
+        foreignLines: [...(edits?.foreignLines ?? [])],
+        foreignAuthor: others.length === 0 ? writer : undefined,
+      };
+      const written = bytesOfBuffer(document);
+      pair.inBackground(async () =>
+        repository.inWorker('afterSave', { ...save, bytes: await written }),
+      );
     }),
   );
 }

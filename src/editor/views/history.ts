@@ -12,7 +12,6 @@ import {
 import { PairError } from '../../core/errors';
 import type { Version } from '../../core/journal/entry';
 import { coalesced } from '../../live/coalesced';
-import { showLineCounts } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
 import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
@@ -102,9 +101,8 @@ function itemOf(node: VersionNode): TreeItem {
     ago(time),
     cause && causes[cause],
     victims && !cause && l10n.t('overwrote {0}', victims),
-    version.content === undefined && !version.isOverLimit
-      ? l10n.t('no file')
-      : showLineCounts(version),
+    version.mode === undefined && l10n.t('no file'),
+    l10n.t('version {0}', number),
     version.isOverLimit && l10n.t('too large to record'),
   ];
   const label = isBaseline ? l10n.t('HEAD') : authorLabel(author);
@@ -118,7 +116,7 @@ function itemOf(node: VersionNode): TreeItem {
     id: JSON.stringify([repository.repo.root, node.path, number]),
     label,
     description,
-    tooltip: [l10n.t('Version {0}, {1}', number, shownTime(time)), label, description].join('\n'),
+    tooltip: [label, description, shownTime(time)].join('\n'),
     iconPath: isBaseline ? new ThemeIcon('git-commit') : new ThemeIcon(icon, color),
     contextValue: 'version',
     command: { command: 'pair.showVersion', title: l10n.t('Show Changes'), arguments: [node] },

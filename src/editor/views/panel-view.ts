@@ -1,6 +1,5 @@
 import { commands, l10n, Uri, type WebviewView, window } from 'vscode';
-import { PERSON, THE_PERSON } from '../../core/participants/participant';
-import { answer } from '../../live/answer';
+import { PERSON } from '../../core/participants/participant';
 import { pageHtml } from '../../live/page';
 import type { FromPage, Request, ToPage } from '../../webview/protocol';
 import { openPath } from '../commands/navigation';
@@ -71,8 +70,7 @@ export class PanelView {
   private async respond(request: Request): Promise<void> {
     const repository = this.pair.repositories.at(request.root);
     if (!repository) return;
-    // JSON here as over HTTP, so that a result has one shape on both.
-    this.post(JSON.parse(JSON.stringify(await answer(request, repository.repo, THE_PERSON))));
+    this.post(await repository.inWorker('answerPage', request));
   }
 
   private postSession(): void {

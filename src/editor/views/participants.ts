@@ -13,6 +13,8 @@ import { registerTree, type TreeNode } from './tree';
 
 /** An author with more rows than this starts folded, so that the others stay in sight. */
 const MOST_UNFOLDED = 8;
+/** With more authors than this, all start folded. */
+const CROWD = 5;
 /** An author with more files than this has them by folder. */
 const MOST_UNGROUPED = 100;
 const PRESENCE_ICONS = {
@@ -27,10 +29,14 @@ export function participantsView(pair: Pair): void {
   registerTree(pair, {
     id: 'pair.participants',
     topics: ['state', 'work'],
-    roots: (repository) => [
-      ...repository.problems.map((problem) => problemNode(repository, problem)),
-      ...namesIn(repository).map((name) => authorNode(repository, name)),
-    ],
+    roots(repository) {
+      const names = namesIn(repository);
+      const mostUnfolded = names.length > CROWD ? 0 : MOST_UNFOLDED;
+      return [
+        ...repository.problems.map((problem) => problemNode(repository, problem)),
+        ...names.map((name) => authorNode(repository, name, mostUnfolded)),
+      ];
+    },
   });
 }
 
@@ -61,7 +67,7 @@ function roleOf(name: string): string {
   return name === PERSON ? 'own' : 'other';
 }
 
-function authorNode(repository: Repository, name: string): TreeNode {
+function authorNode(repository: Repository, name: string, mostUnfolded: number): TreeNode {
   const participant = repository.roster.participants.find((each) => each.name === name);
   const work = repository.work.authors.find(({ author = UNKNOWN }) => author === name);
   const claims = repository.roster.claims.filter(({ agent }) => agent === name);
@@ -95,7 +101,7 @@ function authorNode(repository: Repository, name: string): TreeNode {
     work && 'author',
     isAgent && presence !== 'gone' && 'terminal',
   ];
-  const folding = rows > MOST_UNFOLDED ? Collapsed : Expanded;
+  const folding = rows > mostUnfolded ? Collapsed : Expanded;
 
   const item: TreeItem = {
     // The editor keeps a row's folding by its id. A first file should unfold it, and a flood fold it.
@@ -152,6 +158,7 @@ function workNodes(
     };
     return [{ repository, agent, paths, changed: paths, item, children: () => toNodes(inside) }];
   });
+  nodes.sort((a, b) => Number(!a.children) - Number(!b.children));
   const rest = files - listed.length;
   return rest > 0
     ? [...nodes, { repository, agent, changed: [], item: { label: l10n.t('and {0} more', rest) } }]

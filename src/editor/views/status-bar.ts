@@ -112,6 +112,6 @@ function summarize({ participants, claims }: Roster): string | undefined {
   if (agents.length + claimed === 0) return undefined;
   return [
     agents.length === 1 ? l10n.t('1 agent') : l10n.t('{0} agents', agents.length),
-    claimed === 1 ? l10n.t('1 claim') : l10n.t('{0} claims', claimed),
+    ...(claimed > 0 ? [claimed === 1 ? l10n.t('1 claim') : l10n.t('{0} claims', claimed)] : []),
   ].join(' · ');
 }

@@ -8,10 +8,12 @@ import type { SetupOptions } from '../../hosts/setup/apply';
 import type { Context } from '../../operations/operation';
 import { perform } from '../../operations/perform';
 import type { InputOf, OperationName } from '../../operations/table';
+import type { Reply, Request } from '../../webview/protocol';
+import { answer } from '../answer';
 import { LIVE_LIMITS } from '../limits';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
-import type { Save } from './saves';
+import { agentsWriting, type Save } from './saves';
 import { bytesOfSide, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
 
@@ -21,6 +23,7 @@ const setup = () => import('../../hosts/setup/setup');
 export const CALLS = {
   startRecorder,
   stopRecorder,
+  agentsWriting,
   lineRunsIn,
   bytesOfSide,
   versionsBeforeLoss,
@@ -40,6 +43,9 @@ export const CALLS = {
 
   perform: (context: Context, name: OperationName, input: unknown): Promise<unknown> =>
     perform(name, input as InputOf<OperationName>, context),
+  /** JSON here as over HTTP, so that a result has one shape on both. */
+  answerPage: async ({ repo, caller }: Context, request: Request): Promise<Reply> =>
+    JSON.parse(JSON.stringify(await answer(request, repo, caller))),
   say: (context: Context, message: Message) => say(context, context.caller, message),
 
   planSetup: async ({ repo }: Context, options: SetupOptions) =>

@@ -13,17 +13,23 @@ import {
   withText,
 } from '../../core/journal/slot';
 import { PERSON } from '../../core/participants/participant';
+import { callsInFlight } from '../../core/participants/presence';
+import { coveredBy } from '../../core/repo/overlap';
 import type { Scope } from '../../core/scope';
+import { readState } from '../../core/state/update';
 import { SECOND } from '../../core/text/format';
 import { rewriteFiles } from '../../core/work/rewrite';
 
 /** A buffer that was written to disk. */
 export interface Save {
   path: string;
-  /** What the editor wrote. Absent when the person typed none of it. */
-  bytes?: Uint8Array;
+  bytes: Uint8Array;
+  /** Whether the person typed any of it. */
+  isTyped: boolean;
   /** The lines that something else wrote into the buffer, without trailing space. */
   foreignLines: string[];
+  /** The agent that wrote those, where its hooks said so. */
+  foreignAuthor?: string;
 }
 
 const BY_THE_PERSON: Attribution = { author: PERSON, evidence: 'observed' };
@@ -56,20 +62,33 @@ export class ExpectedSaves {
   }
 }
 
+/** The agents that are in a tool call which is known to change the file. */
+export function agentsWriting(scope: Scope, path: string): string[] {
+  const { participants, now } = readState(scope);
+  return participants
+    .filter((each) =>
+      callsInFlight(each, now).some(({ paths }) => coveredBy(scope.repo, paths)(path)),
+    )
+    .map(({ name }) => name);
+}
+
 export async function recordSave(scope: Scope, save: Save, started: number): Promise<void> {
-  const { path, bytes, foreignLines } = save;
+  const { path, bytes, isTyped, foreignLines, foreignAuthor: author } = save;
   const byCalls = attributeToCalls(scope);
+  const byAgent: Attribution | undefined =
+    author === undefined ? undefined : { author, evidence: 'inferred' };
+  const bySaver = isTyped ? BY_THE_PERSON : byAgent;
   // A program may have written the file again since.
   const attribute: Attribute = (_path, found) =>
-    bytes && found?.equals(bytes) ? BY_THE_PERSON : byCalls(path, found);
+    bySaver && found?.equals(bytes) ? bySaver : byCalls(path, found);
   const { journal } = await recordAndTell(scope, { paths: [path], attribute });
   const entry = journal.entry(path);
-  if (!bytes || !entry?.sheet || entry.isWhole) return;
+  if (!isTyped || !entry?.sheet || entry.isWhole) return;
 
   const recorded = sheetOf(journal, entry);
   const time = scope.now();
   const foreignMark = () => ({
-    ...(byCalls(path, undefined) ?? claimEvidence(scope)(path, time)),
+    ...(byAgent ?? byCalls(path, undefined) ?? claimEvidence(scope)(path, time)),
     time,
   });
   const sheet =

@@ -83,7 +83,8 @@ function Happening({ event }: { event: BoardEvent }) {
   const { agent, kind, text, refs } = event;
   const verb = refs.length > 0 ? verbOf(event) : undefined;
   const note = verb && kind === 'claim' ? noteOf(event) : undefined;
-  const paths = verb ? refs : refs.filter((path) => !text.includes(path));
+  // A text that names some of its paths also counts the others.
+  const paths = !verb && refs.some((path) => text.includes(path)) ? [] : refs;
   return (
     <article class="happening" tabIndex={-1}>
       <Icon name={KIND_ICONS.get(kind) ?? 'circle-small-filled'} />
