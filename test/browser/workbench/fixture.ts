@@ -39,6 +39,8 @@ export const test = base.extend({
       await window.page.keyboard.press('Escape');
     }
     await window.tidy();
+    // The journal goes first, since participants are recalled from it.
+    rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
     rmSync(repo.path('.pair'), { recursive: true, force: true, maxRetries: 5 });
     repo.git('clean', '-qffd');
     await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
