@@ -127,7 +127,9 @@ export class Repositories {
     const real = realPath(folder);
     const repo = repoAround(real);
     const isOurs = repo && (this.at(repo.root) || workspace.getWorkspaceFolder(Uri.file(folder)));
-    return isOurs && { repository: this.open(repo), path: relativeToRepo(repo, real) ?? '' };
+    // Sync keeps a repository of its own inside the git folder.
+    if (!isOurs || /[\\/]\.git[\\/]/.test(repo.root)) return undefined;
+    return { repository: this.open(repo), path: relativeToRepo(repo, real) ?? '' };
   }
 
   private async scan(): Promise<void> {

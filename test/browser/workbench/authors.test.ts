@@ -51,6 +51,7 @@ test('marks follow typing, name their author, and take a comment to it', async (
   await claude.edit('a.txt', 'two', 'TWO');
   await expect.poll(() => editor.gutter()).toEqual({ 2: 'CL' });
   await page.locator('.view-line').getByText(/TWO/).waitFor();
+  await page.keyboard.press('Control+Home');
   await page.keyboard.type('zero\n');
   await expect.poll(() => editor.gutter()).toEqual({ 1: 'ME', 3: 'CL' });
   await page.locator('.view-line').getByText('TWO').hover();

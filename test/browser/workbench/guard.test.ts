@@ -15,6 +15,8 @@ test('an unsaved buffer holds its file until the toast saves or reverts it', asy
   const claude = await agentIn(repo, 'claude');
   const toast = editor.toasts.filter({ hasText: 'claude needs to change a.txt' });
   await editor.openFile('a.txt');
+  await editor.page.locator('.view-lines', { hasText: /^(one|two|three){3}$/ }).waitFor();
+  await editor.page.keyboard.press('Control+Home');
   await editor.page.keyboard.type('x');
   await unsavedIn(repo).toEqual(['a.txt']);
   expect((await claude.edit('a.txt', 'three', '3')).refusal).toContain('unsaved');

@@ -184,6 +184,11 @@ test('sync starts after its disclosure, and a remote claim only warns', async ({
     .poll(() => ana.sync().then(() => ana.arrived()))
     .toContain('codex@test: Sent by the editor');
 
+  await editor.showSidebar();
+  // It is no child of a repository's row, as it would be if sync's own had been opened too.
+  expect(await row(editor, /claude@ana.*remote/).getAttribute('aria-level')).toBe('1');
+  await editor.tidy();
+
   await editor.openFile('b.txt');
   await editor.page.keyboard.type('x');
   await editor.toasts.filter({ hasText: 'claude@ana has claimed b.txt in another' }).waitFor();
