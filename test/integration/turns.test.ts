@@ -1,9 +1,12 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { whileCommitting } from '../../src/core/journal/committing';
+import { recordChanges } from '../../src/core/journal/record';
+import { personContext } from '../../src/operations/context';
+import { perform } from '../../src/operations/perform';
 import { scopeOf } from '../support/fixtures';
 import { HookedAgent, letMinutesPass, SOURCE, twoAgents } from '../support/guarded';
-import { sharedFile } from '../support/journal';
+import { journalRepo, sharedFile } from '../support/journal';
 
 // The races and faults that a soak meets by chance, each brought about on purpose.
 
@@ -91,3 +94,34 @@ test.skipIf(process.platform === 'win32')(
     expect(repo.git('diff', '--cached')).toBe('');
   },
 );
+
+test("a file that changes holders during a recording keeps each one's lines apart", async () => {
+  const repo = journalRepo();
+  const append = (line) => repo.write({ 'a.txt': repo.read('a.txt') + line });
+  repo.json(['claim', 'a.txt', '--agent=ann']);
+  await recordChanges(repo.scope);
+  append('first\n');
+  // The recording has listed the snapshots by the time that it first waits.
+  const recording = recordChanges(repo.scope, { paths: ['a.txt'] });
+  append('ann\n');
+  repo.json(['release', '--agent=ann']);
+  repo.json(['claim', 'a.txt', '--agent=bob']);
+  append('bob\n');
+  await recording;
+  expect(repo.shares()).toEqual({ 'a.txt': 'ann +2 -0, bob +1 -0' });
+});
+
+test("an undo waits for a peer's edit of the same file, and keeps it", async () => {
+  const { scratch, a, b } = await twoAgents();
+  const { finish } = await b.begin(replacing(scratch, 'return 2', 'return 200'));
+  const read = scratch.read('src/a.js');
+  // With the clock stopped, the peer's call stays fresh however slow the machine is.
+  const stopped = Date.now();
+  const context = { ...personContext(scopeOf(scratch).repo, () => {}), now: () => stopped };
+  const undoing = perform('undo', {}, { ...context, caller: a.common.caller });
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  scratch.write({ 'src/a.js': read.replace('return 2', 'return 200') });
+  await finish();
+  await undoing;
+  expect(scratch.read('src/a.js')).toBe(SOURCE.replace('return 2', 'return 200'));
+});

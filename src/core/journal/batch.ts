@@ -1,6 +1,6 @@
 import { attributeToCalls } from '../guard/attribution';
 import type { Scope } from '../scope';
-import { type Snapshot, snapshotBytes } from '../store/snapshots';
+import { readSnapshots, type Snapshot, snapshotBytes } from '../store/snapshots';
 import { moved } from './adopt';
 import type { Lookups } from './basis';
 import { type ClaimEvidence, claimEvidence } from './claim-evidence';
@@ -45,17 +45,19 @@ export function recordBatch(
   if (!catchUp(journal, batch)) return undefined;
   const witnesses = { byCalls: attributeToCalls(scope), byClaims: claimEvidence(scope) };
 
+  const files = new Map(batch.paths.map((path) => [path, readWorkingFile(scope.repo, path)]));
+  addLateSnapshots(scope, batch, files);
+
   const steps: Step[] = [];
-  for (const path of batch.paths) {
+  for (const [path, file] of files) {
     const lookup = lookups.files.get(path);
-    if (lookup?.isFolder && !readWorkingFile(scope.repo, path).mode) continue;
+    if (lookup?.isFolder && !file.mode) continue;
     const basis = (lookup ?? journal.basedEntry(path))?.basis;
     if (!basis) return undefined;
     const isRepaired = lookup?.bytes && isDamaged(journal, basis);
     if (lookup?.bytes) writer.keep(lookup.bytes);
     replaySnapshots(writer, batch, { path, basis }, witnesses);
 
-    const file = readWorkingFile(scope.repo, path);
     const latest = journal.entry(path);
     if (latest && !isRepaired && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
       const seen = { epoch: journal.header.epoch ?? 0, isRacy: file.isRacy };
@@ -70,6 +72,15 @@ export function recordBatch(
   followRenames(writer, steps);
   for (const step of steps) writer.record(step);
   return writer;
+}
+
+/** A file can pass from one holder to the next between the survey and the reading of it. */
+function addLateSnapshots({ repo }: Scope, batch: Batch, files: Map<string, WorkingFile>): void {
+  const known = [...batch.survey.snapshots, ...[...batch.snapshots.values()].flat()];
+  for (const snapshot of readSnapshots(repo, known)) {
+    const isPast = snapshot.changed <= (files.get(snapshot.path)?.changed ?? 0);
+    if (isPast) batch.snapshots.get(snapshot.path)?.push(snapshot);
+  }
 }
 
 /** Puts the journal on the batch's HEAD, unless another process has moved it elsewhere. */

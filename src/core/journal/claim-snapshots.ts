@@ -21,9 +21,10 @@ export async function snapshotClaimed(
   try {
     const head = headStamp(repo);
     for (const path of await filesToKeep(repo, paths)) {
+      const taken = scope.now();
       const { mode, bytes, changed } = readWorkingFile(repo, path);
       if (mode !== undefined && !bytes) continue;
-      const facts = { taken: scope.now(), changed, isAtClaim: moment === 'claim' };
+      const facts = { taken, changed, isAtClaim: moment === 'claim' };
       writeSnapshot(repo, { path, ...facts, head, mode, size: bytes?.length ?? 0 }, bytes);
     }
     await keepWithinLimits(scope);

@@ -60,10 +60,11 @@ export function surplusSnapshotFiles(repo: Repo, most: { files: number; bytes: n
     });
 }
 
-/** Oldest first. */
-export function readSnapshots(repo: Repo): Snapshot[] {
+/** Oldest first, and without the `known` ones. */
+export function readSnapshots(repo: Repo, known: readonly Snapshot[] = []): Snapshot[] {
+  const skipped = new Set(known.map(({ file }) => file));
   return listSnapshotFiles(repo)
-    .filter((file) => lstatSync(file, { throwIfNoEntry: false })?.isFile())
+    .filter((file) => !skipped.has(file) && lstatSync(file, { throwIfNoEntry: false })?.isFile())
     .flatMap((file) => {
       const [line] = readLog(file, (log) => [log.forwards(0).next().value]);
       const header = line && parseObject(line.bytes.toString());

@@ -99,8 +99,7 @@ async function main({ seed, faults, steps, hasSmallDisk, ...places }) {
       await startSessions(world, round);
       await playRound(world, seed * 1000 + round, fault, steps);
       await auditRound(world);
-      // The first to call after a wipe must not be taken for an earlier author.
-      if (fault === 'wipe') await admitNewcomer(world, round);
+      if (fault === 'wipe') await admitNewcomers(world, round);
     }
     if (hasSmallDisk) await auditFullDisk(world, seededRandom(seed));
     await auditRestores(world);
@@ -112,11 +111,20 @@ async function main({ seed, faults, steps, hasSmallDisk, ...places }) {
   console.log(JSON.stringify({ violations, checked, lines: lines.size }));
 }
 
-async function admitNewcomer(world, round) {
+/** The first to call after a wipe must not be taken for earlier authors. */
+async function admitNewcomers(world, round) {
   await FAULTS.wipe(world);
-  const newcomer = new Session(world, `newcomer.${round}`, {});
-  const { stdout, stderr } = await newcomer.run(['diff', '--mine']);
-  world.model.check('a newcomer inherits nothing', !/^\+line /m.test(stdout), stdout + stderr);
+  const admit = async (rank) => {
+    const newcomer = new Session(world, `newcomer${rank}.${round}`, {});
+    await newcomer.run(['say', 'hello']);
+    const { stdout, isError } = await newcomer.run(['diff', '--mine']);
+    world.model.check(
+      'a newcomer inherits nothing',
+      !isError && !stdout.includes('+line '),
+      stdout,
+    );
+  };
+  await Promise.all([0, 1, 2, 3].map(admit));
 }
 
 await main(JSON.parse(process.argv[2]));

@@ -69,8 +69,7 @@ export class Session {
     try {
       return await this.server.call(name, input, { meta: { sessionId: this.id } });
     } catch (error) {
-      if (!this.hasEnded) throw error;
-      return { isKilled: true, isError: true, text: '' };
+      return { isKilled: this.hasEnded, isError: true, text: error.message };
     }
   }
 
