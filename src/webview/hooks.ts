@@ -48,6 +48,8 @@ export function useAnswer<Name extends AllowedOperation>(
   name: Name,
   input: InputOf<Name>,
   topics: Topic[],
+  /** Asks again when this changes, for a result that time alone can change. */
+  tick?: number,
 ): { answer?: Answer<Name>; error?: string } {
   const { root } = usePage().session;
   const [outcome, setOutcome] = useState<{ answer?: Answer<Name>; error?: string }>({});
@@ -60,7 +62,7 @@ export function useAnswer<Name extends AllowedOperation>(
         );
         if (!isOver()) setOutcome(next);
       }),
-    [root, name, JSON.stringify(input), topics.join()],
+    [root, name, JSON.stringify(input), topics.join(), tick],
   );
   return outcome;
 }

@@ -103,7 +103,12 @@ function titleOf({ type, agent }: OpenDecision): string {
 /** All that the answer is about. The call is never cut, since all of it would be allowed. */
 function detailOf({ text, about, refs }: OpenDecision): string {
   const call = asString(about.call);
-  const parts = [text, call && l10n.t('The call: {0}', call), someOf(refs, 10)];
+  const paths = refs.filter((path) => !text.includes(path));
+  const parts = [
+    text,
+    call && l10n.t('The call: {0}', call),
+    paths.length > 0 && l10n.t('About {0}', someOf(paths, 10)),
+  ];
   return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
 }
 

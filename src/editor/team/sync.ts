@@ -70,7 +70,8 @@ export function syncFeatures(pair: Pair, background: Background): void {
     const { isConfirmed, disclosure } = await turnOn();
     if (!isConfirmed) {
       const question = l10n.t('Sync this checkout with your team?');
-      const options = { modal: true, detail: disclosure };
+      // A dialog drops the indents that make the lists.
+      const options = { modal: true, detail: disclosure.replace(/^ {2}/gm, '• ') };
       if (!(await window.showWarningMessage(question, options, l10n.t('Turn Sync On')))) return;
       await turnOn(true);
     }

@@ -1,5 +1,6 @@
 import { type BoardEvent, isMessage, type MessageKind } from '../../core/board/event';
 import { isString } from '../../core/json';
+import { stepOf } from '../../core/tasks/step';
 import { clip } from '../../core/text/format';
 import { oneLine } from '../../core/text/safe';
 import { wantsThePerson } from '../attention';
@@ -9,6 +10,7 @@ import { Icon, IconButton } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
 import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
+import { stepMark, wordsOf } from '../team/task-words';
 import { Attachments } from './attachments';
 import { KIND_ICONS, kindLabel } from './kinds';
 
@@ -82,6 +84,8 @@ function Message({ event, answered, onReply }: EventProps) {
 function Happening({ event }: { event: BoardEvent }) {
   const { agent, kind, text, refs } = event;
   const verb = refs.length > 0 ? verbOf(event) : undefined;
+  const step = stepOf(event)?.step;
+  const label = step ? stepMark(step).text : clip(kind, 20);
   const note = verb && kind === 'claim' ? noteOf(event) : undefined;
   // A text that names some of its paths also counts the others.
   const paths = !verb && refs.some((path) => text.includes(path)) ? [] : refs;
@@ -89,9 +93,9 @@ function Happening({ event }: { event: BoardEvent }) {
     <article class="happening" tabIndex={-1}>
       <Icon name={KIND_ICONS.get(kind) ?? 'circle-small-filled'} />
       <div>
-        <Name name={agent} /> {verb ?? <span class="label">{oneLine(clip(kind, 20))}</span>}{' '}
-        {!verb && <Markdown text={text} />} <PathList paths={paths} />{' '}
-        {note && <q>{oneLine(clip(note, 500))}</q>}
+        <Name name={agent} /> {verb ?? <span class="label">{oneLine(label)}</span>}{' '}
+        {!verb && <Markdown text={step ? wordsOf({ step, text }) : text} />}{' '}
+        <PathList paths={paths} /> {note && <q>{oneLine(clip(note, 500))}</q>}
         <Attachments of={event} />
       </div>
       <Age of={event.ts} />

@@ -14,12 +14,14 @@ import { TaskSheet } from './task-sheet';
 import { matchesSearch, rolesOf, statusLine, statusMark } from './task-words';
 
 export function TasksPanel() {
-  const { root, you } = usePage().session;
-  const { answer = [], error } = useAnswer('task list', { archived: true }, [
-    'board',
-    'state',
-    'git',
-  ]);
+  const { session, now } = usePage();
+  const { root, you } = session;
+  const { answer = [], error } = useAnswer(
+    'task list',
+    { archived: true },
+    ['board', 'state', 'git'],
+    now,
+  );
   const [search, setSearch] = useState('');
   const [shown, setShown] = useState<string>();
   const [failure, setFailure] = useState<string>();
