@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
@@ -31,8 +32,11 @@ describe("a refusal by one of Pair's own commands", () => {
   test('asks the person when the holder has been idle', async () => {
     const repo = await underClaim();
     repo.write({ 'a.txt': TEN_LINES });
-    const faults = new URL('../support/faults.cjs', import.meta.url).pathname;
-    const env = { NODE_OPTIONS: `-r ${faults}`, CLOCK_SKEW_MS: String(11 * 60_000) };
+    const faults = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+    const env = {
+      NODE_OPTIONS: `-r ${JSON.stringify(faults)}`,
+      CLOCK_SKEW_MS: String(11 * 60_000),
+    };
     const { stderr } = repo.pair(['restore', 'a.txt', '--agent=ann'], { env });
     expect(stderr).toContain('The person has been asked');
     expect(repo.json(['decide'], { env }).open).toMatchObject([

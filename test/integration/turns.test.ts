@@ -1,10 +1,11 @@
 import { chmodSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { whileCommitting } from '../../src/core/journal/committing';
 import { recordChanges } from '../../src/core/journal/record';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
-import { scopeOf } from '../support/fixtures';
+import { scopeOf, scratchRepo } from '../support/fixtures';
 import { HookedAgent, letMinutesPass, SOURCE, twoAgents } from '../support/guarded';
 import { journalRepo, sharedFile } from '../support/journal';
 
@@ -124,4 +125,15 @@ test("an undo waits for a peer's edit of the same file, and keeps it", async () 
   await finish();
   await undoing;
   expect(scratch.read('src/a.js')).toBe(SOURCE.replace('return 2', 'return 200'));
+});
+
+test('a claim that was killed after telling the board explains no later change', () => {
+  const repo = scratchRepo();
+  repo.json(['say', 'hello', '--agent=ann']);
+  const faults = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
+  const env = { NODE_OPTIONS: `-r ${JSON.stringify(faults)}`, KILL_AT_RENAME: '1' };
+  repo.pair(['claim', 'src/b.ts', '--agent=ann'], { env });
+  expect(repo.read('.pair/board.jsonl')).toContain('src/b.ts');
+  repo.write({ 'src/b.ts': 'by someone else\n' });
+  expect(authorsIn(repo, 'src/b.ts')).toEqual([undefined]);
 });

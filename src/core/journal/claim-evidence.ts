@@ -47,17 +47,23 @@ function readHolds(scope: Scope): PathIndex<Hold> {
     const isOfNamesake = hold.until <= (joined.get(hold.agent) ?? 0);
     if (!guarded.has(hold.agent) && !isOfNamesake) holds.add(path, hold);
   };
+  const ends = new Map<string, number>();
   for (const { agent, paths, since } of claims) {
-    for (const path of paths) add(path, { agent, since, until: Infinity });
+    for (const path of paths) {
+      add(path, { agent, since, until: Infinity });
+      ends.set(`${agent}\0${path}`, Infinity);
+    }
   }
 
-  const ends = new Map<string, number>();
-  for (const { kind, agent, refs, ts, data } of claimEvents(scope)) {
+  for (const { kind, agent, refs, ts, data, stamp } of claimEvents(scope)) {
     const time = Date.parse(ts);
+    const holder = (kind === 'release' && data?.holder) || agent;
+    // Only `pair` 0.1 lets a claim expire unannounced. One of ours that has no end died unmade.
+    const expiry = stamp ? -Infinity : time + config.claimTtlMs;
     for (const path of refs) {
-      const key = `${kind === 'release' ? (data?.holder ?? agent) : agent}\0${path}`;
+      const key = `${holder}\0${path}`;
       if (kind === 'release') ends.set(key, time);
-      else add(path, { agent, since: time, until: ends.get(key) ?? time + config.claimTtlMs });
+      else add(path, { agent, since: time, until: ends.get(key) ?? expiry });
     }
   }
   return holds;
