@@ -106,6 +106,13 @@ test('a third objection stops the exchange until the person decides', async () =
   expect(task()).toMatchObject({ state: 'working', objections: 0 });
 });
 
+test('an escalation names its verdict once', () => {
+  const { scratch, nav, ask } = pairing();
+  ask('plan');
+  nav('review', 'answer', 'escalate', 'Is it safe?');
+  expect(scratch.json(['decide']).open[0].text).toMatch(/ escalated\. Is it safe\?/);
+});
+
 test('an approval goes stale when the diff changes, and not when it is committed', () => {
   const { scratch, nav, ask, edit, task } = pairing();
   edit('approved\n');

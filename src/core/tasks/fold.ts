@@ -3,6 +3,7 @@ import { clip } from '../text/format';
 import { objectionTo } from './rules';
 import { type Resolution, type Step, stepOf, type Verdict } from './step';
 import { pendingReview, type Task, type TaskSummary, type TimelineEntry } from './task';
+import { withoutVerdict } from './verdict-text';
 
 const OBJECTIONS_TO_ESCALATE = 3;
 const REASON_LENGTH = 1000;
@@ -126,7 +127,10 @@ function afterVerdict(
     return { state: 'changes requested', objections };
   }
   const cause = verdict === 'escalate' ? 'escalated' : `objected ${objections} times`;
-  const reason = clip(`${event.agent} ${cause}. ${event.text}`, REASON_LENGTH);
+  const reason = clip(
+    `${event.agent} ${cause}. ${withoutVerdict(event.text)}`.trim(),
+    REASON_LENGTH,
+  );
   return { objections, escalation: { event: event.id, at: writtenAt(event) || 0, reason } };
 }
 

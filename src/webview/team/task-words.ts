@@ -1,7 +1,9 @@
 // How the editor and the dashboard both word a task.
+
 import type { Health } from '../../core/tasks/health';
 import type { Step } from '../../core/tasks/step';
 import type { TaskState, TaskSummary, TimelineEntry } from '../../core/tasks/task';
+import { withoutVerdict } from '../../core/tasks/verdict-text';
 import type { TaskView } from '../../core/tasks/view';
 import { t } from '../l10n';
 
@@ -143,9 +145,7 @@ export function wordsOf({ step, text }: Pick<TimelineEntry, 'step' | 'text'>): s
   const isPairs = ['take', 'check', 'archive', 'clear'].includes(step.type);
   if (isPairs || text === 'finished the work') return '';
   // A verdict's text begins with the verdict, which its mark has said already.
-  return step.type === 'answer'
-    ? text.replace(/^(agree|adjust|object|escalate)(: |\n|$)/, '')
-    : text;
+  return step.type === 'answer' ? withoutVerdict(text) : text;
 }
 
 export function hasFrozenDiff({ step }: Pick<TimelineEntry, 'step'>): boolean {
