@@ -1,6 +1,6 @@
 import { EventEmitter } from 'vscode';
-import { type OpenDecision, openDecisions } from '../../core/decisions/open';
-import { readFolds } from '../../core/folds/read';
+import type { OpenDecision } from '../../core/decisions/open';
+import { hasPairFolder } from '../../core/store/folder';
 import type { TaskSummary } from '../../core/tasks/task';
 import { MINUTE } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
@@ -15,6 +15,8 @@ export interface Items {
   tasks: TaskSummary[];
 }
 
+const NOTHING: Items = { decisions: [], tasks: [] };
+
 /** The open decisions and the tasks of each repository, kept current. */
 export class Agenda {
   private readonly changes = new EventEmitter<{ repository: Repository; before?: Items }>();
@@ -26,7 +28,11 @@ export class Agenda {
     pair.own(this.changes);
     perRepository(pair, (repository) => {
       const read = coalesced(async () => {
-        if (pair.repositories.all.includes(repository)) this.read(repository);
+        // A repository without Pair needs no worker.
+        const items = hasPairFolder(repository.repo)
+          ? await repository.inWorker('agenda')
+          : NOTHING;
+        if (pair.repositories.all.includes(repository)) this.update(repository, items);
       }, SETTLE_MS);
       const readSoon = () => pair.inBackground(read);
       const listener = repository.onChange((topic) => topic === 'board' && readSoon());
@@ -48,7 +54,7 @@ export class Agenda {
   }
 
   of(repository: Repository): Items {
-    return this.items.get(repository) ?? { decisions: [], tasks: [] };
+    return this.items.get(repository) ?? NOTHING;
   }
 
   get waitingCount(): number {
@@ -56,9 +62,7 @@ export class Agenda {
     return all.filter(({ needsYou }) => needsYou).length;
   }
 
-  private read(repository: Repository): void {
-    const folds = readFolds(repository.repo);
-    const now = { decisions: openDecisions(folds, Date.now()), tasks: folds.tasks };
+  private update(repository: Repository, now: Items): void {
     const before = this.items.get(repository);
     if (JSON.stringify(now) === JSON.stringify(before)) return;
     this.items.set(repository, now);

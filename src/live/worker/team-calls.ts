@@ -1,5 +1,9 @@
+import { openDecisions } from '../../core/decisions/open';
+import { readFolds } from '../../core/folds/read';
 import { KINDS } from '../../core/memory/kinds';
 import { syncInBackground } from '../../core/sync/background';
+import { findTask, withTimeline } from '../../core/tasks/find';
+import { listTasks } from '../../core/tasks/view';
 import type { Context } from '../../operations/operation';
 
 /** Of each kind, and of one entry's backlinks. Search finds the rest. */
@@ -8,8 +12,15 @@ const MOST_LISTED = 200;
 const memory = () => import('../../core/memory/read');
 const syncers = new Map<string, () => void>();
 
-/** What the editor asks of a worker for memory and sync. */
+/** What the editor asks of a worker for tasks, decisions, memory and sync. */
 export const TEAM_CALLS = {
+  agenda({ repo }: Context) {
+    const folds = readFolds(repo);
+    return { decisions: openDecisions(folds, Date.now()), tasks: folds.tasks };
+  },
+  listTasks: (context: Context) => listTasks(context, { withArchived: true }),
+  readTask: ({ repo }: Context, id: string) => withTimeline(repo, findTask(repo, id)),
+
   resolveLinks: async (context: Context, links: string[], fromFile: string) =>
     (await memory()).resolveLinks(context, links, fromFile),
 

@@ -1,6 +1,5 @@
 import { l10n, window } from 'vscode';
 import { isOpen, type TaskSummary } from '../../../core/tasks/task';
-import { listTasks } from '../../../core/tasks/view';
 import type { Pair } from '../../pair';
 import { inert } from '../../text';
 import { askUntilTaken } from '../common';
@@ -38,7 +37,7 @@ export function taskCommands(pair: Pair): void {
   });
 
   pair.repositoryCommand('pair.clearArchivedTasks', async ({ repository }) => {
-    const tasks = listTasks(repository.context, { withArchived: true });
+    const tasks = await repository.inWorker('listTasks');
     const count = tasks.filter(({ isArchived }) => isArchived).length;
     if (count === 0) return void window.showInformationMessage(l10n.t('No task is archived.'));
     const question =

@@ -1,12 +1,10 @@
 import { EventEmitter, l10n, Range, Uri, window, workspace } from 'vscode';
 import { attachmentPath } from '../../../core/board/event';
 import { PairError } from '../../../core/errors';
-import { findTask, withTimeline } from '../../../core/tasks/find';
 import type { Task, TaskSummary } from '../../../core/tasks/task';
 import { framed, oneLine } from '../../../core/text/safe';
 import { rolesOf, roundsOf, stateMark, stepMark, wordsOf } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
-import type { Repository } from '../../repository';
 import { shownTime } from '../../text';
 import type { Agenda } from '../agenda';
 import { type TaskTarget, taskCommand } from './select';
@@ -24,7 +22,7 @@ export function taskDocuments(pair: Pair, agenda: Agenda): void {
     const repository = pair.repositories.at(root);
     if (!repository) throw new PairError('no-repo', l10n.t('Its repository is not open.'));
     if (event) return (await repository.perform('task diff', { id, event })).patch;
-    return timelineText(readTask(repository, id)).lines.join('\n');
+    return timelineText(await repository.inWorker('readTask', id)).lines.join('\n');
   }
 
   pair.own(
@@ -42,7 +40,8 @@ export function taskDocuments(pair: Pair, agenda: Agenda): void {
 
   const any = () => true;
   taskCommand(pair, 'pair.showTask', any, async ({ repository, task, event = '' }) => {
-    const line = timelineText(readTask(repository, task.id)).lineOf.get(event) ?? 0;
+    const { lineOf } = timelineText(await repository.inWorker('readTask', task.id));
+    const line = lineOf.get(event) ?? 0;
     const uri = uriOf({ repository, task }, `${task.id} timeline.txt`);
     await window.showTextDocument(uri, { selection: new Range(line, 0, line, 0) });
   });
@@ -57,10 +56,6 @@ export function taskDocuments(pair: Pair, agenda: Agenda): void {
     });
     await window.showTextDocument(uriOf({ ...target, event }, `${task.id} round ${round}.diff`));
   });
-}
-
-function readTask({ repo }: Repository, id: string): Task {
-  return withTimeline(repo, findTask(repo, id));
 }
 
 function uriOf({ repository, task, event }: TaskTarget, name: string): Uri {

@@ -4,7 +4,6 @@ import { firstFreeName } from '../../../core/participants/names';
 import { isAnyPerson } from '../../../core/participants/participant';
 import { readState } from '../../../core/state/update';
 import { isOpen } from '../../../core/tasks/task';
-import { listTasks } from '../../../core/tasks/view';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { inert, shownName } from '../../text';
@@ -38,7 +37,7 @@ export async function pickAgent(
 ): Promise<Choice | undefined> {
   const { title, placeHolder, besides, nobody, replacing } = wanted;
   const items: Item[] = [
-    ...group(l10n.t('Here now'), replacing ? [] : presentAgents(repository, besides)),
+    ...group(l10n.t('Here now'), replacing ? [] : await presentAgents(repository, besides)),
     ...group(l10n.t('New conversation'), availablePrograms().map(programItem)),
     { label: '', kind: QuickPickItemKind.Separator },
     ...(nobody ? [{ label: `$(circle-slash) ${nobody}` }] : []),
@@ -54,7 +53,7 @@ export async function pickAgent(
   const { program } = chosen;
   // A program that is missing must fail before a task is added for it.
   executableOf(program.command);
-  return { program, name: replacing ?? freshName(repository, program, besides) };
+  return { program, name: replacing ?? (await freshName(repository, program, besides)) };
 }
 
 function group(label: string, items: Item[]): Item[] {
@@ -68,9 +67,10 @@ function programItem(program: Program): Item {
 }
 
 /** Those who are free and idle come first. */
-function presentAgents(repository: Repository, besides?: string): Item[] {
+async function presentAgents(repository: Repository, besides?: string): Promise<Item[]> {
   const state = readState(repository.context);
-  const open = listTasks(repository.context, { withArchived: false }).filter(isOpen);
+  const tasks = await repository.inWorker('listTasks');
+  const open = tasks.filter((task) => isOpen(task) && !task.isArchived);
   return repository.roster.participants
     .filter(({ name, presence }) => !isAnyPerson(name) && name !== besides && presence !== 'gone')
     .map(({ name, presence, prompt }) => {
@@ -100,9 +100,13 @@ function describeReach(reach: Reach): string {
 }
 
 /** A newcomer must inherit nobody's claims, lines or messages. */
-function freshName({ context }: Repository, program: Program, besides?: string): string {
-  const { participants, claims } = readState(context);
-  const tasks = listTasks(context, { withArchived: true });
+async function freshName(
+  repository: Repository,
+  program: Program,
+  besides?: string,
+): Promise<string> {
+  const { participants, claims } = readState(repository.context);
+  const tasks = await repository.inWorker('listTasks');
   const taken = new Set([
     besides,
     ...participants.map(({ name }) => name),

@@ -3,9 +3,9 @@ import { participantNamed } from '../../../core/participants/identify';
 import { isAnyPerson, type Participant } from '../../../core/participants/participant';
 import { isPresent } from '../../../core/participants/presence';
 import { observeState } from '../../../core/state/update';
-import { findTask } from '../../../core/tasks/find';
 import { pendingReview, type TaskSummary } from '../../../core/tasks/task';
 import { SECOND } from '../../../core/text/format';
+import { listOf } from '../../../webview/phrases';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { shownName, UNKNOWN } from '../../text';
@@ -23,7 +23,7 @@ type Member = Omit<Start, 'program'>;
 export function reopenCommand(pair: Pair, terminals: Terminals): void {
   const isCurrent = (task: TaskSummary) => !task.isArchived;
   taskCommand(pair, 'pair.reopenTask', isCurrent, async ({ repository, task }) => {
-    const members = membersOf(findTask(repository.repo, task.id));
+    const members = membersOf(await repository.inWorker('readTask', task.id));
     const state = await observeState(repository.context);
     const running = members.flatMap(({ name }) => terminals.find(repository, name) ?? []);
     const elsewhere: string[] = [];
@@ -53,7 +53,7 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
       void window.showInformationMessage(l10n.t('This task has no agent in this checkout.'));
     } else if (elsewhere.length > 0) {
       void window.showInformationMessage(
-        l10n.t('Still running, in a terminal that Pair did not open: {0}.', elsewhere.join(', ')),
+        l10n.t('Still running, in a terminal that Pair did not open: {0}.', listOf(elsewhere)),
       );
     }
   });

@@ -1,7 +1,6 @@
 import { l10n, window } from 'vscode';
 import { isObject } from '../../../core/json';
 import type { TaskSummary } from '../../../core/tasks/task';
-import { listTasks } from '../../../core/tasks/view';
 import { rolesOf, stateMark } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
@@ -35,15 +34,15 @@ async function pickTask(
   { repositories }: Pair,
   fits: (task: TaskSummary) => boolean,
 ): Promise<TaskTarget[]> {
-  const items = repositories.all.flatMap((repository) =>
-    listTasks(repository.context, { withArchived: true })
-      .filter(fits)
-      .map((task) => {
-        const { icon, text } = stateMark(task.state);
-        const names = rolesOf(task).map(({ name }) => shownName(name));
-        const description = [text, ...names, task.id].join(' · ');
-        return { label: `$(${icon}) ${inert(task.title)}`, description, repository, task };
-      }),
+  const { all } = repositories;
+  const tasks = await Promise.all(all.map((repository) => repository.inWorker('listTasks')));
+  const items = all.flatMap((repository, index) =>
+    (tasks[index] ?? []).filter(fits).map((task) => {
+      const { icon, text } = stateMark(task.state);
+      const names = rolesOf(task).map(({ name }) => shownName(name));
+      const description = [text, ...names, task.id].join(' · ');
+      return { label: `$(${icon}) ${inert(task.title)}`, description, repository, task };
+    }),
   );
   if (items.length === 0) void window.showInformationMessage(l10n.t('There is no such task.'));
   if (items.length === 0) return [];

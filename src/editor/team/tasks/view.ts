@@ -1,10 +1,10 @@
 import { commands, l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState, window } from 'vscode';
-import { findTask, withTimeline } from '../../../core/tasks/find';
 import type { TimelineEntry } from '../../../core/tasks/task';
 import type { TaskView } from '../../../core/tasks/view';
 import { clip, MINUTE } from '../../../core/text/format';
 import { safeLines } from '../../../core/text/safe';
 import { coalesced } from '../../../live/coalesced';
+import { listOf } from '../../../webview/phrases';
 import {
   factsOf,
   hasFrozenDiff,
@@ -136,11 +136,11 @@ function taskNode(repository: Repository, task: TaskView): TaskNode {
       .join('.'),
   };
 
-  function children(): TreeNode[] {
-    const { timeline } = withTimeline(repository.repo, findTask(repository.repo, task.id));
+  async function children(): Promise<TreeNode[]> {
+    const { timeline } = await repository.inWorker('readTask', task.id);
     const people = {
       icon: 'organization',
-      text: roles.join(', ') || l10n.t('Nobody has taken it'),
+      text: listOf(roles) || l10n.t('Nobody has taken it'),
     };
     const rounds = roundsOf(timeline).map(([round, entries]) => roundNode(target, round, entries));
     // A narrow sidebar cuts the status off the task's own row.
