@@ -23,10 +23,11 @@ export function createPushes(live: LiveRepo, you: string | undefined) {
 
   const announceGit = coalesced(async () => send({ type: 'changed', topic: 'git' }), SETTLE_MS);
 
-  return (page: ServerResponse): void => {
+  return (page: ServerResponse, bundle: Record<string, string>): void => {
     workingTree ??= watchWorkingTree(live.repo, announceGit);
     page.writeHead(200, { 'Content-Type': 'text/event-stream' });
     pages.add(page);
+    send({ type: 'translations', bundle }, [page]);
     send(session(), [page]);
     page.on('close', () => {
       pages.delete(page);

@@ -14,6 +14,7 @@ import { LiveRepo } from '../live/live-repo';
 import { contentSecurityPolicy, pageHtml } from '../live/page';
 import type { Request } from '../webview/protocol';
 import { refusalOf } from './access';
+import { languageFor } from './language';
 import { DASHBOARD_LIMITS } from './limits';
 import { createPushes } from './pushes';
 
@@ -63,9 +64,10 @@ export async function serveDashboard(options: DashboardOptions): Promise<string>
       return send(response, 200, JSON.stringify(reply), 'application/json');
     }
     if (request.method !== 'GET') return send(response, 405, 'This address only takes GET.');
-    if (path === 'events') return push(response);
+    const { tag: language, bundle } = languageFor(request.headers['accept-language']);
+    if (path === 'events') return push(response, bundle);
     if (path === '') {
-      const html = pageHtml({ assets: `/${token}`, source: "'self'", host: 'browser' });
+      const html = pageHtml({ assets: `/${token}`, source: "'self'", host: 'browser', language });
       return send(response, 200, html, 'text/html');
     }
     const type = ASSET_TYPES.get(path);

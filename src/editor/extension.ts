@@ -1,9 +1,12 @@
-import { type ExtensionContext, window } from 'vscode';
+import { type ExtensionContext, l10n, window } from 'vscode';
+import { setTranslations } from '../webview/l10n';
 import { FEATURES } from './features';
 import { Pair } from './pair';
 
 export function activate(context: ExtensionContext): void {
   const started = performance.now();
+  // For the words that the extension shares with the webview.
+  setTranslations(l10n.bundle ?? {});
   const log = window.createOutputChannel('Pair', { log: true });
   const pair = new Pair(context, log);
   for (const feature of FEATURES) {

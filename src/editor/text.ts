@@ -1,8 +1,9 @@
 import { env, l10n, window } from 'vscode';
 import type { Claim } from '../core/claims/claim';
 import { PERSON } from '../core/participants/participant';
-import { clip, duration, MINUTE } from '../core/text/format';
+import { clip, MINUTE } from '../core/text/format';
 import { oneLine } from '../core/text/safe';
+import { shownAge } from '../webview/phrases';
 
 const CONFIRMATION_MS = 4000;
 
@@ -26,7 +27,7 @@ export function countFiles(count: number): string {
 
 export function ago(time: number): string {
   const age = Date.now() - time;
-  return age < MINUTE ? l10n.t('just now') : l10n.t('{0} ago', duration(age));
+  return age < MINUTE ? l10n.t('just now') : l10n.t('{0} ago', shownAge(age));
 }
 
 let timeFormat: Intl.DateTimeFormat | undefined;

@@ -4,6 +4,8 @@ interface Page {
   /** The CSP source that matches those assets. */
   source: string;
   host: 'editor' | 'browser';
+  /** The tag of the language that the page's words are in. */
+  language: string;
   /** The panels that it shows, from `webview/panels/table.ts`. All of them by default. */
   panels?: string[];
 }
@@ -18,9 +20,9 @@ export function contentSecurityPolicy(source: string): string {
 }
 
 /** The page that loads the app. Nothing from a repository goes into it. */
-export function pageHtml({ assets, source, host, panels = [] }: Page): string {
+export function pageHtml({ assets, source, host, language, panels = [] }: Page): string {
   return `<!doctype html>
-<html lang="en" data-host="${host}" data-panels="${panels.join(' ')}">
+<html lang="${language}" data-host="${host}" data-panels="${panels.join(' ')}">
   <head>
     <meta charset="utf-8">
     <meta http-equiv="Content-Security-Policy" content="${contentSecurityPolicy(source)}">

@@ -45,6 +45,13 @@ test('the .vsix holds every bundle, and no source or cache', async () => {
   expect(files).toEqual(
     expect.arrayContaining([...bundles.map((name) => `dist/${name}`), manifest.icon, 'LICENSE']),
   );
+  expect(files).toEqual(
+    expect.arrayContaining([
+      'l10n/bundle.l10n.zh-cn.json',
+      'package.nls.zh-cn.json',
+      'media/walkthrough/run.nls.zh-cn.md',
+    ]),
+  );
   expect(files.filter((path) => /^(src|test|node_modules|dist\/cache)/.test(path))).toEqual([]);
 });
 

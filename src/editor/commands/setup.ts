@@ -92,8 +92,14 @@ async function pickHosts(repository: Repository): Promise<SetupName[] | undefine
 }
 
 async function confirmPlan({ changes }: SetupReport): Promise<boolean> {
-  const verbs = { create: l10n.t('Create'), update: l10n.t('Update'), delete: l10n.t('Delete') };
-  const lines = changes.map(({ action, file }) => `${verbs[action]} ${inert(shortened(file))}`);
+  const lines = changes.map(({ action, file }) => {
+    const shown = inert(shortened(file));
+    return {
+      create: l10n.t('Create {0}', shown),
+      update: l10n.t('Update {0}', shown),
+      delete: l10n.t('Delete {0}', shown),
+    }[action];
+  });
   const detail = [...lines, '', l10n.t('Your other settings in these files stay as they are.')];
   const question = l10n.t("Add Pair's hooks and tools to these hosts?");
   const options = { modal: true, detail: detail.join('\n') };

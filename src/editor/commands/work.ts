@@ -106,7 +106,7 @@ function isWorking({ repository, by }: Selection): boolean {
 async function undoWork(selection: Selection): Promise<void> {
   const { repository, by, paths = ['.'] } = selection;
   const detail = [
-    `${describeSelection(selection)}.`,
+    l10n.t('{0}.', describeSelection(selection)),
     isWorking(selection) && l10n.t('{0} is still working.', shownName(by)),
     l10n.t("Others' lines stay. File History can bring these back."),
   ];

@@ -10,6 +10,7 @@ import {
 } from 'vscode';
 import type { BoardEvent } from '../../core/board/event';
 import { readPage } from '../../core/board/page';
+import { listOf } from '../../webview/phrases';
 import type { Repository } from '../repository';
 import { authorLabel, shownName } from '../text';
 import { anchorOf, wordsOf } from './message';
@@ -68,7 +69,7 @@ export class Threads {
     events.push(event);
     const openings = events.filter(anchorOf);
     const names = openings.map(({ to }) => (to === undefined ? l10n.t('everyone') : shownName(to)));
-    thread.label = l10n.t('To {0}', names.join(', '));
+    thread.label = l10n.t('To {0}', listOf(names));
     thread.comments = events
       .filter((each, at) => at === 0 || !openings.includes(each))
       .map(toComment);

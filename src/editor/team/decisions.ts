@@ -1,8 +1,8 @@
 import { l10n, type TreeItem, window, workspace } from 'vscode';
 import type { OpenDecision } from '../../core/decisions/open';
 import { asString } from '../../core/json';
-import { someOf } from '../../core/text/format';
 import { safeLines } from '../../core/text/safe';
+import { listOf } from '../../webview/phrases';
 import {
   choiceLabel,
   DECISION_ICONS,
@@ -107,7 +107,14 @@ function detailOf({ text, about, refs }: OpenDecision): string {
   const parts = [
     text,
     call && l10n.t('The call: {0}', call),
-    paths.length > 0 && l10n.t('About {0}', someOf(paths, 10)),
+    paths.length > 0 &&
+      l10n.t(
+        'About {0}',
+        listOf(
+          paths.map((path) => inert(path, 200)),
+          10,
+        ),
+      ),
   ];
   return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
 }

@@ -1,5 +1,3 @@
-import { l10n } from 'vscode';
-import { setTranslations } from '../../webview/l10n';
 import type { Feature, Pair } from '../pair';
 import { Agenda } from './agenda';
 import { Background } from './background';
@@ -21,8 +19,6 @@ import { taskToasts } from './tasks/toasts';
 import { tasksView } from './tasks/view';
 
 function teamwork(pair: Pair): void {
-  // The words that the editor shares with the dashboard go through the page's `t`.
-  setTranslations(l10n.bundle ?? {});
   const background = new Background(pair);
   const agenda = new Agenda(pair);
   const terminals = new Terminals(pair);

@@ -13,12 +13,14 @@ import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
 import { type SyncStatus, syncStatus } from '../../core/sync/status';
 import { SECOND } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
+import { listOf } from '../../webview/phrases';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import type { StatusMark } from '../status-marks';
 import { ago, confirm, inert } from '../text';
 import type { Background } from './background';
 import { perRepository, setContext } from './common';
+import { syncKindWords } from './sync-kinds';
 
 const RESTART_MS = 30 * SECOND;
 
@@ -129,8 +131,8 @@ async function askWishes({ repo, context }: Repository) {
   if (!remote) return remotes.length === 0 ? {} : undefined;
 
   const items = ALL_KINDS.map((kind) => ({
-    label: kind,
-    description: SYNC_KINDS[kind].holds,
+    ...syncKindWords(kind),
+    name: kind,
     picked: status.isOn ? status.kinds.includes(kind) : SYNC_KINDS[kind].isOnByDefault,
   }));
   const chosen = await window.showQuickPick(items, {
@@ -139,7 +141,7 @@ async function askWishes({ repo, context }: Repository) {
     canPickMany: true,
   });
   if (!chosen) return undefined;
-  const switches = items.map((item) => [item.label, chosen.includes(item)] as const);
+  const switches = items.map((item) => [item.name, chosen.includes(item)] as const);
   return { remote: remote.name, ...Object.fromEntries(switches) };
 }
 
@@ -184,7 +186,7 @@ function statusItems({
     },
     {
       label: `$(settings) ${l10n.t('Change What Is Sent…')}`,
-      description: kinds.join(', '),
+      description: listOf(kinds.map((kind) => syncKindWords(kind).label)),
       command: 'pair.turnSyncOn',
     },
     { label: `$(circle-slash) ${l10n.t('Turn Sync Off')}`, command: 'pair.turnSyncOff' },

@@ -47,14 +47,19 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
     confirm(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
     const clashed = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
     if (clashed.length > 0) {
-      const note =
-        'Restored. Later changes to the same lines in {0} gave way, and are in File History.';
-      void window.showInformationMessage(l10n.t(note, describePaths(clashed)));
+      const note = l10n.t(
+        'Restored. Later changes to the same lines in {0} gave way, and are in File History.',
+        describePaths(clashed),
+      );
+      void window.showInformationMessage(note);
     }
   }
   if (later.length > 0) {
-    const why = 'Other work has since been overwritten in {0}. Choose a version in File History.';
-    throw new PairError('refused', l10n.t(why, describePaths(later)));
+    const why = l10n.t(
+      'Other work has since been overwritten in {0}. Choose a version in File History.',
+      describePaths(later),
+    );
+    throw new PairError('refused', why);
   }
 }
 

@@ -1,5 +1,6 @@
 import { EventEmitter, type FileDecoration, l10n, ThemeColor, type Uri, window } from 'vscode';
 import { lookOf } from '../../webview/looks';
+import { listOf } from '../../webview/phrases';
 import type { Pair } from '../pair';
 import type { Located } from '../repositories';
 import { describeHold, shownName } from '../text';
@@ -63,7 +64,7 @@ function touchDecoration({ repository, path }: Located): FileDecoration | undefi
   if (!agents?.[0]) return undefined;
   return {
     badge: lookOf(repository.looks, agents[0]).badge.toLowerCase(),
-    tooltip: l10n.t('Touched by {0}', agents.map((agent) => shownName(agent)).join(', ')),
+    tooltip: l10n.t('Touched by {0}', listOf(agents.map((agent) => shownName(agent)))),
   };
 }
 

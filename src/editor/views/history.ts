@@ -13,6 +13,7 @@ import { PairError } from '../../core/errors';
 import type { Version } from '../../core/journal/entry';
 import { coalesced } from '../../live/coalesced';
 import { lookOf } from '../../webview/looks';
+import { listOf } from '../../webview/phrases';
 import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
 import type { Located } from '../repositories';
@@ -96,7 +97,7 @@ function itemOf(node: VersionNode): TreeItem {
     assign: l10n.t('assigned'),
     head: '',
   };
-  const victims = losses.map((loss) => shownName(loss.author)).join(', ');
+  const victims = listOf(losses.map((loss) => shownName(loss.author)));
   const facts = [
     ago(time),
     cause && causes[cause],

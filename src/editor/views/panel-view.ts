@@ -1,4 +1,4 @@
-import { commands, l10n, Uri, type WebviewView, window } from 'vscode';
+import { commands, env, l10n, Uri, type WebviewView, window } from 'vscode';
 import { PERSON } from '../../core/participants/participant';
 import { pageHtml } from '../../live/page';
 import type { FromPage, Request, ToPage } from '../../webview/protocol';
@@ -51,7 +51,14 @@ export class PanelView {
     webview.onDidReceiveMessage((message) => this.pair.attempt(() => this.receive(message)));
     webview.options = { enableScripts: true, localResourceRoots: [folder] };
     const assets = webview.asWebviewUri(folder).toString();
-    webview.html = pageHtml({ assets, source: webview.cspSource, host: 'editor', panels });
+    const language = l10n.bundle ? env.language : 'en';
+    webview.html = pageHtml({
+      assets,
+      source: webview.cspSource,
+      host: 'editor',
+      language,
+      panels,
+    });
   }
 
   private async receive(message: FromPage): Promise<void> {

@@ -12,7 +12,7 @@ import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
 import { stepMark, wordsOf } from '../team/task-words';
 import { Attachments } from './attachments';
-import { KIND_ICONS, kindLabel } from './kinds';
+import { happeningLabel, KIND_ICONS, kindLabel } from './kinds';
 
 interface EventProps {
   event: BoardEvent;
@@ -85,7 +85,7 @@ function Happening({ event }: { event: BoardEvent }) {
   const { agent, kind, text, refs } = event;
   const verb = refs.length > 0 ? verbOf(event) : undefined;
   const step = stepOf(event)?.step;
-  const label = step ? stepMark(step).text : clip(kind, 20);
+  const label = step ? stepMark(step).text : happeningLabel(kind);
   const note = verb && kind === 'claim' ? noteOf(event) : undefined;
   // A text that names some of its paths also counts the others.
   const paths = !verb && refs.some((path) => text.includes(path)) ? [] : refs;

@@ -1,4 +1,5 @@
 import type { MessageKind } from '../../core/board/event';
+import { clip } from '../../core/text/format';
 import { t } from '../l10n';
 
 export function kindLabel(kind: MessageKind): string {
@@ -9,6 +10,25 @@ export function kindLabel(kind: MessageKind): string {
     question: t('Question'),
     blocker: t('Blocker'),
   }[kind];
+}
+
+/** Names an event that is no message. A kind that Pair does not know is shown as it is. */
+export function happeningLabel(kind: string): string {
+  const labels = new Map([
+    ['repair', t('repair')],
+    ['task', t('task')],
+    ['review', t('review')],
+    ['decision', t('decision')],
+    ['answer', t('answer')],
+    ['refusal', t('refusal')],
+    ['loss', t('loss')],
+    ['commit', t('commit')],
+    ['undo', t('undo')],
+    ['restore', t('restore')],
+    ['pause', t('pause')],
+    ['notice', t('notice')],
+  ]);
+  return labels.get(kind) ?? clip(kind, 20);
 }
 
 /** By the kind of event. Any other kind gets a dot. */

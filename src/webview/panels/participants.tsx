@@ -1,7 +1,6 @@
 import { useState } from 'preact/hooks';
 import { PERSON } from '../../core/participants/participant';
 import type { ParticipantView } from '../../core/participants/roster';
-import { someOf } from '../../core/text/format';
 import { oneLine } from '../../core/text/safe';
 import { request } from '../connection';
 import { usePage } from '../hooks';
@@ -12,6 +11,7 @@ import { Empty, Panel } from '../parts/panel';
 import { Avatar, Name } from '../parts/participant';
 import { PathLink } from '../parts/path-link';
 import { Rows } from '../parts/rows';
+import { listOf } from '../phrases';
 
 export function ParticipantsPanel() {
   const { participants } = usePage().session;
@@ -42,7 +42,7 @@ function Participant({ participant, setError }: ParticipantProps) {
   const activity = isRemote
     ? t('remote')
     : waitingFor.length > 0
-      ? t('waiting for {0}', someOf(waitingFor, 2))
+      ? t('waiting for {0}', listOf(waitingFor.map(oneLine), 2))
       : { working: t('working'), idle: t('idle'), gone: t('gone') }[presence];
 
   const force = name !== you;

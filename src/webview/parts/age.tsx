@@ -1,6 +1,7 @@
-import { duration, MINUTE } from '../../core/text/format';
+import { MINUTE } from '../../core/text/format';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
+import { shownAge } from '../phrases';
 
 export function Age({ of }: { of: string | number }) {
   const date = new Date(of);
@@ -8,7 +9,7 @@ export function Age({ of }: { of: string | number }) {
   if (Number.isNaN(age)) return null;
   return (
     <time class="muted" dateTime={date.toISOString()} title={date.toLocaleString()}>
-      {age < MINUTE ? t('now') : duration(age)}
+      {age < MINUTE ? t('now') : shownAge(age)}
     </time>
   );
 }

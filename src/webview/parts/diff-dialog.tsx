@@ -26,7 +26,11 @@ export function DiffDialog({ path, by, onClose }: DiffDialogProps) {
     <dialog ref={dialog} class="diff" aria-label={t('Changes in {0}', path)} onClose={onClose}>
       <header>
         <h2 class="clipped grow">{oneLine(path)}</h2>
-        {by !== undefined && <span class="muted">{t('Only the lines by {0}', oneLine(by))}</span>}
+        {by !== undefined && (
+          <span class="muted">
+            {t('Only the lines by {0}', by === 'unknown' ? t('an unknown author') : oneLine(by))}
+          </span>
+        )}
         <IconButton icon="close" label={t('Close')} onClick={() => dialog.current?.close()} />
       </header>
       {error && <Notice>{error}</Notice>}

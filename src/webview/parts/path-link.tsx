@@ -30,7 +30,7 @@ export function PathList({ paths }: { paths: string[] }) {
     <>
       {shown.map((path, index) => (
         <Fragment key={path}>
-          {index > 0 && ', '}
+          {index > 0 && t(', ')}
           <PathLink path={path} />
         </Fragment>
       ))}

@@ -2,6 +2,7 @@ import { l10n, window } from 'vscode';
 import { PERSON } from '../../../core/participants/participant';
 import { refuseSecrets } from '../../../core/secrets/refuse';
 import type { StepResult } from '../../../operations/tasks/text';
+import { listOf } from '../../../webview/phrases';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { authorLabel, shownName, UNKNOWN } from '../../text';
@@ -100,6 +101,6 @@ function warnOfSleepers({ told }: StepResult, existing: string[]): void {
     .map(({ name }) => shownName(name));
   if (sleepers.length === 0) return;
   void window.showInformationMessage(
-    l10n.t('Pair cannot wake {0}. Prompt it to check its messages.', sleepers.join(', ')),
+    l10n.t('Pair cannot wake {0}. Prompt it to check its messages.', listOf(sleepers)),
   );
 }
