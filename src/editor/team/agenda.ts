@@ -36,11 +36,8 @@ export class Agenda {
       }, SETTLE_MS);
       const readSoon = () => pair.inBackground(read);
       const listener = repository.onChange((topic) => topic === 'board' && readSoon());
-      // The guard's asks lapse with no event.
-      const timer = setInterval(
-        () => this.of(repository).decisions.length > 0 && readSoon(),
-        MINUTE,
-      );
+      // The guard's asks lapse with no event, and a worker that stops loses its call.
+      const timer = setInterval(readSoon, MINUTE);
       readSoon();
       return {
         dispose: () => {
