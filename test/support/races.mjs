@@ -1,4 +1,6 @@
 import { rmSync, writeFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectMcp } from './mcp.mjs';
 
 export function connectServers(scratch, count) {
@@ -8,21 +10,21 @@ export function connectServers(scratch, count) {
 
 /** The lock as a process leaves it that is killed while it holds it. */
 async function lockOfKilledHolder(scratch) {
+  const victim = await connectMcp(scratch, { agent: 'victim' });
+  const lock = scratch.path('.pair/claims.lock');
+  const churn = async () => {
+    for (;;) await victim.call('release');
+  };
+  const churning = Promise.allSettled(Array.from({ length: 8 }, churn));
   for (;;) {
-    const victim = await connectMcp(scratch, { agent: 'victim' });
-    const churn = async () => {
-      for (;;) await victim.call('say', { text: 'busy' });
-    };
-    const churning = Promise.allSettled(Array.from({ length: 8 }, churn));
-    await new Promise((resolve) => setTimeout(resolve, 20));
-    process.kill(victim.pid, 'SIGKILL');
+    await sleep(1);
+    process.kill(victim.pid, 'SIGSTOP');
+    await sleep(2);
+    const content = await readFile(lock, 'utf8').catch(() => '');
+    process.kill(victim.pid, content === '' ? 'SIGCONT' : 'SIGKILL');
+    if (content === '') continue;
     await churning;
-    try {
-      const content = scratch.read('.pair/claims.lock');
-      if (content !== '') return content;
-    } catch {
-      // It died between two transactions. Try again.
-    }
+    return content;
   }
 }
 

@@ -101,7 +101,7 @@ function isCount(value: unknown): value is number {
 }
 
 /** The name and the checksum make up a file name, so neither may hold a path. */
-export function isAttachment(value: unknown): value is Attachment {
+function isAttachment(value: unknown): value is Attachment {
   return (
     isObject(value) &&
     /^[\w.-]{1,80}$/.test(asString(value.name) ?? '') &&

@@ -13,7 +13,7 @@ const INTAKE_MS = 100;
 export function offerCommentingRanges(pair: Pair, controller: CommentController) {
   const { repositories } = pair;
   let invited: { document: TextDocument; onAsked(): void } | undefined;
-  let offered = '';
+  let offered: string[] = [];
 
   function isCommentable(document: TextDocument): boolean {
     const located = repositories.locateDocument(document);
@@ -34,8 +34,8 @@ export function offerCommentingRanges(pair: Pair, controller: CommentController)
 
   function offerIfDifferent(): void {
     const documents = window.visibleTextEditors.map(({ document }) => document);
-    const now = String(documents.filter(isCommentable).map(({ uri }) => uri));
-    if (now !== offered) offer();
+    const now = documents.filter(isCommentable).map(({ uri }) => String(uri));
+    if (String(now) !== String(offered)) offer();
     offered = now;
   }
 
@@ -46,6 +46,8 @@ export function offerCommentingRanges(pair: Pair, controller: CommentController)
   return {
     /** Resolves once the editor takes comments in this document too. */
     async extendTo(document: TextDocument): Promise<void> {
+      // Offering again makes the editor rebuild its threads, which can take the focus from a new one.
+      if (offered.includes(String(document.uri)) && isCommentable(document)) return;
       const asked = new Promise<void>((onAsked) => {
         invited = { document, onAsked };
       });

@@ -1,5 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TextDocument, workspace } from 'vscode';
+import { callsInFlight } from '../../core/participants/presence';
+import { coveredBy } from '../../core/repo/overlap';
+import type { Scope } from '../../core/scope';
+import { readState } from '../../core/state/update';
 import type { Pair } from '../pair';
 import { bytesOfBuffer, type Edits } from './buffers';
 
@@ -20,10 +24,9 @@ export function personsSaves(pair: Pair): void {
     pair.buffers.onDidWriteForeign(({ document, edits }) => {
       const located = locateRecorded(document);
       if (!located) return;
-      pair.inBackground(async () => {
-        const agents = await located.repository.inWorker('agentsWriting', located.path);
-        writers.set(edits, new Set([...(writers.get(edits) ?? []), ...agents]));
-      });
+      // Not in the worker: by the time that it looked, the call could be over.
+      const agents = agentsWriting(located.repository.context, located.path);
+      writers.set(edits, new Set([...(writers.get(edits) ?? []), ...agents]));
     }),
 
     workspace.onWillSaveTextDocument((save) => {
@@ -57,4 +60,14 @@ export function personsSaves(pair: Pair): void {
       );
     }),
   );
+}
+
+/** The agents that are in a tool call which is known to change the file. */
+function agentsWriting(scope: Scope, path: string): string[] {
+  const { participants, now } = readState(scope);
+  return participants
+    .filter((each) =>
+      callsInFlight(each, now).some(({ paths }) => coveredBy(scope.repo, paths)(path)),
+    )
+    .map(({ name }) => name);
 }

@@ -13,7 +13,7 @@ import { answer } from '../answer';
 import { LIVE_LIMITS } from '../limits';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
-import { agentsWriting, type Save } from './saves';
+import type { Save } from './saves';
 import { bytesOfSide, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
 
@@ -23,7 +23,6 @@ const setup = () => import('../../hosts/setup/setup');
 export const CALLS = {
   startRecorder,
   stopRecorder,
-  agentsWriting,
   lineRunsIn,
   bytesOfSide,
   versionsBeforeLoss,

@@ -13,10 +13,7 @@ import {
   withText,
 } from '../../core/journal/slot';
 import { PERSON } from '../../core/participants/participant';
-import { callsInFlight } from '../../core/participants/presence';
-import { coveredBy } from '../../core/repo/overlap';
 import type { Scope } from '../../core/scope';
-import { readState } from '../../core/state/update';
 import { SECOND } from '../../core/text/format';
 import { rewriteFiles } from '../../core/work/rewrite';
 
@@ -60,16 +57,6 @@ export class ExpectedSaves {
       return isLive && found?.equals(save.bytes) ? BY_THE_PERSON : byCalls(path, found);
     };
   }
-}
-
-/** The agents that are in a tool call which is known to change the file. */
-export function agentsWriting(scope: Scope, path: string): string[] {
-  const { participants, now } = readState(scope);
-  return participants
-    .filter((each) =>
-      callsInFlight(each, now).some(({ paths }) => coveredBy(scope.repo, paths)(path)),
-    )
-    .map(({ name }) => name);
 }
 
 export async function recordSave(scope: Scope, save: Save, started: number): Promise<void> {

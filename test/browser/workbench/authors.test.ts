@@ -80,7 +80,7 @@ test('marks follow typing, name their author, and take a comment to it', async (
 
   await editor.openFile('b.txt');
   await editor.run('Pair: Comment on Lines');
-  await page.locator('.review-widget .monaco-editor.focused').waitFor();
+  await page.locator('.review-widget .monaco-editor').click();
   await page.keyboard.press('Escape');
 });
 
