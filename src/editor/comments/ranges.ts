@@ -22,8 +22,14 @@ export function offerCommentingRanges(pair: Pair, controller: CommentController)
     );
   }
 
+  function commentableUris(): string[] {
+    const documents = window.visibleTextEditors.map(({ document }) => document);
+    return documents.filter(isCommentable).map(({ uri }) => String(uri));
+  }
+
   /** Setting the provider is the only way to make the editor ask again. */
   function offer(): void {
+    offered = commentableUris();
     controller.commentingRangeProvider = {
       provideCommentingRanges(document) {
         if (document === invited?.document) invited.onAsked();
@@ -33,10 +39,7 @@ export function offerCommentingRanges(pair: Pair, controller: CommentController)
   }
 
   function offerIfDifferent(): void {
-    const documents = window.visibleTextEditors.map(({ document }) => document);
-    const now = documents.filter(isCommentable).map(({ uri }) => String(uri));
-    if (String(now) !== String(offered)) offer();
-    offered = now;
+    if (String(commentableUris()) !== String(offered)) offer();
   }
 
   pair.own(
