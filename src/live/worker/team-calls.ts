@@ -1,6 +1,9 @@
 import { openDecisions } from '../../core/decisions/open';
+import { reachOf } from '../../core/delivery/reach';
 import { readFolds } from '../../core/folds/read';
 import { KINDS } from '../../core/memory/kinds';
+import { rosterOf } from '../../core/participants/roster';
+import { readState } from '../../core/state/update';
 import { syncInBackground } from '../../core/sync/background';
 import { findTask, withTimeline } from '../../core/tasks/find';
 import { listTasks } from '../../core/tasks/view';
@@ -17,6 +20,10 @@ export const TEAM_CALLS = {
   agenda({ repo }: Context) {
     const folds = readFolds(repo);
     return { decisions: openDecisions(folds, Date.now()), tasks: folds.tasks };
+  },
+  reaches(context: Context) {
+    const state = readState(context);
+    return rosterOf(state).participants.map(({ name }) => [name, reachOf(state, name)] as const);
   },
   listTasks: (context: Context) => listTasks(context, { withArchived: true }),
   readTask: ({ repo }: Context, id: string) => withTimeline(repo, findTask(repo, id)),

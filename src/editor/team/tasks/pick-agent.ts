@@ -1,5 +1,5 @@
 import { l10n, type QuickPickItem, QuickPickItemKind, window } from 'vscode';
-import { type Reach, reachOf } from '../../../core/delivery/reach';
+import type { Reach } from '../../../core/delivery/reach';
 import { firstFreeName } from '../../../core/participants/names';
 import { isAnyPerson } from '../../../core/participants/participant';
 import { readState } from '../../../core/state/update';
@@ -68,7 +68,7 @@ function programItem(program: Program): Item {
 
 /** Those who are free and idle come first. */
 async function presentAgents(repository: Repository, besides?: string): Promise<Item[]> {
-  const state = readState(repository.context);
+  const reaches = new Map(await repository.inWorker('reaches'));
   const tasks = await repository.inWorker('listTasks');
   const open = tasks.filter((task) => isOpen(task) && !task.isArchived);
   return repository.roster.participants
@@ -78,7 +78,7 @@ async function presentAgents(repository: Repository, besides?: string): Promise<
       const busyWith = task ? l10n.t('In the task “{0}”', task.title) : prompt;
       return {
         label: `$(hubot) ${shownName(name)}`,
-        description: describeReach(reachOf(state, name)),
+        description: describeReach(reaches.get(name) ?? 'unknown'),
         detail: busyWith && inert(busyWith, 200),
         name,
         rank: (task ? 2 : 0) + (presence === 'idle' ? 0 : 1),
