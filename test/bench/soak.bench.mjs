@@ -18,6 +18,6 @@ export default async function run({ report }) {
     const measured = `broken ${failures} of ${count} times`;
     report({ work: `Soak: ${check}`, measured, target: 'never', met: failures === 0 });
   }
-  for (const { seed, check, detail } of broken) console.error(`Seed ${seed}, ${check}: ${detail}`);
+  for (const violation of broken) console.error(violation);
   if (broken.length > 0) process.exitCode = 1;
 }

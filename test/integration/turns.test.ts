@@ -3,6 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { whileCommitting } from '../../src/core/journal/committing';
 import { recordChanges } from '../../src/core/journal/record';
+import { commitWork } from '../../src/core/work/commit';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
 import { scopeOf, scratchRepo } from '../support/fixtures';
@@ -136,4 +137,20 @@ test('a claim that was killed after telling the board explains no later change',
   expect(repo.read('.pair/board.jsonl')).toContain('src/b.ts');
   repo.write({ 'src/b.ts': 'by someone else\n' });
   expect(authorsIn(repo, 'src/b.ts')).toEqual([undefined]);
+});
+
+test("a session whose first call is a commit does not take a newcomer's lines", async () => {
+  const { scratch } = await twoAgents();
+  const scope = { ...scopeOf(scratch), now: Date.now };
+  const caller = { session: { host: 'codex', id: 'first' } };
+  const { committing } = await whileCommitting(scope, 'someone', async () => {
+    const request = { message: 'x', paths: [''] };
+    const committing = commitWork(scope, caller, request).catch((error) => error.message);
+    const asSecond = { env: { CODEX_SESSION_ID: 'second' } };
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    scratch.json(['claim', 'src/b.js'], asSecond);
+    scratch.write({ 'src/b.js': 'second\n' });
+    return { committing };
+  });
+  expect(await committing).toContain('Nothing to commit');
 });

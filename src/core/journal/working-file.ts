@@ -12,6 +12,7 @@ export const LINK_MODE = '120000';
 /** File systems stamp files from a clock that moves in steps: seconds on some, a tick on most. */
 const TICK_MS = 25;
 const COARSE_TICK_MS = 2000;
+const MOST_READS = 3;
 
 export interface WorkingFile {
   /** Absent when there is no file. */
@@ -51,6 +52,14 @@ function isWithinTick(changed: number, time: number): boolean {
 
 /** The file as git sees it: what lies behind a linked folder is not there. */
 export function readWorkingFile(repo: Repo, path: string): WorkingFile {
+  // Bytes that are newer than their time would be laid at the door of whoever held the file then.
+  for (let attempt = 1; ; attempt++) {
+    const file = readOnce(repo, path);
+    if (attempt === MOST_READS || file.stat === describeStat(statAt(repo, path))) return file;
+  }
+}
+
+function readOnce(repo: Repo, path: string): WorkingFile {
   const absolute = join(repo.root, path);
   const stats = statAt(repo, path);
   const stat = describeStat(stats);

@@ -1,8 +1,10 @@
 import { PairError } from '../errors';
 import { nameOf, participantsOfSession } from '../participants/identify';
-import { unnamedError } from '../participants/join';
-import type { Caller } from '../participants/participant';
+import { join, unnamedError } from '../participants/join';
+import type { Caller, Participant } from '../participants/participant';
+import type { Scope } from '../scope';
 import type { State } from '../state/state';
+import { readState, updateState } from '../state/update';
 import { someOf } from '../text/format';
 
 /** What people type, and are shown, for changes that have no known author. */
@@ -26,6 +28,18 @@ export function namesOfCaller(state: State, caller: Caller): string[] {
   const ofSession = caller.session ? participantsOfSession(state, caller.session) : [];
   const pairNamed = ofSession.filter(({ chosen }) => chosen === undefined);
   return [...new Set([name, ...pairNamed.map((participant) => participant.name)])];
+}
+
+/** The state once the caller's name is its own. Until it has joined, a newcomer may get that name. */
+export async function stateWithCaller(scope: Scope, caller: Caller): Promise<State> {
+  const state = readState(scope);
+  const { session } = caller;
+  const isKnown = ({ chosen }: Participant) => chosen === caller.name;
+  if (!session || participantsOfSession(state, session).some(isKnown)) return state;
+  return updateState(scope, (draft) => {
+    join(draft, caller);
+    return draft;
+  });
 }
 
 /** Who acts, and on whose lines. Only the person may act on someone else's. */

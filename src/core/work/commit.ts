@@ -18,10 +18,9 @@ import { ownerOf } from '../journal/slot';
 import type { Caller } from '../participants/participant';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
-import { readState } from '../state/update';
 import { clip, someOf } from '../text/format';
 import { announce } from './announce';
-import { type Authors, actingOn, showAuthor } from './authors';
+import { type Authors, actingOn, showAuthor, stateWithCaller } from './authors';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
 import { checkHolds } from './holds';
 import { type Portion, type PortionSummary, portionsOf } from './portions';
@@ -50,7 +49,7 @@ export async function commitWork(
   caller: Caller,
   request: CommitRequest,
 ): Promise<Committed> {
-  const { actor, authors } = actingOn(readState(scope), caller, request.by);
+  const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, request.by);
   const done = await whileCommitting(scope, authors[0] ?? actor, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const result = await tryToCommit(scope, caller, authors, request);

@@ -8,10 +8,9 @@ import type { Mark } from '../journal/slot';
 import type { Caller } from '../participants/participant';
 import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
-import { readState } from '../state/update';
 import { MINUTE, SECOND, someOf } from '../text/format';
 import { announce } from './announce';
-import { namesOfCaller } from './authors';
+import { namesOfCaller, stateWithCaller } from './authors';
 import { findVersion, type Recovery, recoverLoss, recoverVersion, tookWork } from './bring-back';
 import { checkHolds } from './holds';
 import { rewriteFiles } from './rewrite';
@@ -46,7 +45,7 @@ export async function restoreWork(
   const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
 
   await checkHolds(scope, { caller, deed: 'restore' }, targets);
-  const [author] = namesOfCaller(readState(scope), caller);
+  const [author] = namesOfCaller(await stateWithCaller(scope, caller), caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
   const recover = version === undefined ? recoverLoss : recoverVersion;
   const restored = await recoverAll(scope, targets, mark, recover);

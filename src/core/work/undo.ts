@@ -9,10 +9,9 @@ import type { Mark, MarkTest } from '../journal/slot';
 import type { Caller } from '../participants/participant';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
-import { readState } from '../state/update';
 import { MINUTE, someOf } from '../text/format';
 import { announce } from './announce';
-import { actingOn, showAuthor } from './authors';
+import { actingOn, showAuthor, stateWithCaller } from './authors';
 import { checkHolds } from './holds';
 import type { PortionSummary } from './portions';
 import { imageOf, type Rewrite, rewriteFiles } from './rewrite';
@@ -32,7 +31,7 @@ export async function undoWork(
   caller: Caller,
   { paths, by }: { paths: readonly string[]; by?: string },
 ): Promise<Undone> {
-  const { actor, authors } = actingOn(readState(scope), caller, by);
+  const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, by);
   await waitForCommit(scope, MINUTE);
   const { journal } = await recordChanges(scope);
   const isWanted = coveredBy(scope.repo, paths.length > 0 ? paths : ['']);

@@ -24,6 +24,22 @@ export async function auditRound(world) {
   const contents = Object.keys(FILES).map((path) => scratch.read(path));
   model.checkNothingVanished(new Set(linesIn(contents.join(''))));
   auditCommits(world);
+  for (const violation of model.violations) await explain(world, violation, events);
+}
+
+/** A race does not come again on demand, so what Pair knew of the file goes into the report. */
+async function explain(world, violation, events) {
+  const path = /\w+\/\d\.txt/.exec(violation.detail)?.[0];
+  if (!path || violation.evidence) return;
+  const { versions } = await ask(world, 'history', path, '--limit=12');
+  const holds = events.filter(({ refs }) => refs.some((ref) => path.startsWith(ref))).slice(-12);
+  violation.evidence = [
+    ...versions.map(({ time, author, evidence, cause, added, removed, losses }) => {
+      const facts = JSON.stringify({ evidence, cause, added, removed, losses });
+      return `${new Date(time).toISOString()} version by ${author} ${facts}`;
+    }),
+    ...holds.map(({ ts, agent, text }) => `${ts} ${agent} ${text}`),
+  ].sort();
 }
 
 function auditCommits(world) {
