@@ -7,7 +7,7 @@ const REPEAT_EDIT_MS = 2;
 async function withRepo(files, recordChanges, use) {
   const scratch = new Scratch(files);
   const scope = { repo: { root: scratch.root, ignoresCase: false }, now: Date.now, warn() {} };
-  const record = (paths, author = 'ann') =>
+  const record = (paths, author = 'alpha') =>
     recordChanges(scope, { paths, attribute: () => ({ author, evidence: 'observed' }) });
   try {
     await use(scratch, record);
@@ -20,7 +20,7 @@ async function timeRecording(scratch, record, size, report) {
   const paths = Object.keys(sourceFiles(size));
   const dirty = paths.slice(-Math.min(500, size / 20));
   scratch.write(Object.fromEntries(dirty.map((path) => [path, 'changed\n'])));
-  await record(undefined, 'bob');
+  await record(undefined, 'beta');
   const edit = (path, round) =>
     scratch.write({ [path]: numbered(200).with(100, `// ${round}\n`).join('') });
   const editing = (pathOf) => ({
@@ -63,13 +63,13 @@ async function timeCommands(scratch, record, size, report) {
   const pair =
     (...args) =>
     () =>
-      mustRun(scratch, [process.execPath, PAIR_BIN, '--agent', 'cy', ...args], {
+      mustRun(scratch, [process.execPath, PAIR_BIN, '--agent', 'gamma', ...args], {
         env: { TMPDIR: scratch.base },
       });
   const afterEdit = (run, text) => ({
     async before(round) {
       scratch.write({ [path]: `${scratch.read(path)}// ${text} ${round}\n` });
-      await record([path], 'cy');
+      await record([path], 'gamma');
     },
     run,
   });

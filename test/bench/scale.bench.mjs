@@ -157,7 +157,7 @@ async function timeTaskState(report) {
     Object.fromEntries(
       Object.entries(boards).map(([name, scratch]) => [
         name,
-        () => mustRun(scratch, [process.execPath, PAIR_BIN, '--agent=ann', 'task', ...args]),
+        () => mustRun(scratch, [process.execPath, PAIR_BIN, '--agent=alpha', 'task', ...args]),
       ]),
     );
   await timeInTurns(inEach('add', 'Fix the parser'), { rounds: 1, warmUp: 0 });

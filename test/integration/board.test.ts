@@ -55,7 +55,7 @@ test('a mention by pair 0.1 reaches a waiter', async () => {
   const scratch = scratchRepo();
   say(scratch, 'b', 'here');
   const waiter = scratch.start(['wait', '--agent', 'b']);
-  for (const text of ['not @bob', 'over to you, @b.']) {
+  for (const text of ['not @both', 'over to you, @b.']) {
     const event = { ts: new Date().toISOString(), agent: 'old', kind: 'note', text };
     appendFileSync(scratch.path('.pair/board.jsonl'), `${JSON.stringify(event)}\n`);
   }

@@ -46,12 +46,12 @@ describe.skipIf(process.platform === 'win32')('a repository that the agent made'
     const scratch = withMadeRepo();
     TRAPS[trap](scratch);
     scratch.write({ 'made/a.txt': 'new\n' });
-    const server = await mcpAgent(scratch, { agent: 'ann' });
+    const server = await mcpAgent(scratch, { agent: 'alpha' });
 
     shellHook(scratch, scratch.path('made'), 'git checkout . && make');
     shellHook(scratch, scratch.root, 'git -C made stash');
     await server.call('claim', { repo: 'made', paths: ['a.txt'] });
-    scratch.write({ 'made/a.txt': 'ann\n' });
+    scratch.write({ 'made/a.txt': 'alpha\n' });
     for (const tool of ['status', 'diff']) await server.call(tool, { repo: 'made' });
     await server.call('commit', { repo: 'made', message: 'x' });
     expect(existsSync(scratch.marker)).toBe(false);
@@ -67,7 +67,7 @@ describe.skipIf(process.platform === 'win32')('a repository that the agent made'
     scratch.commit({ '.gitmodules': '[submodule "made"]\npath = made\n' });
     TRAPS['a file system monitor'](scratch);
     scratch.write({ 'made/a.txt': 'new\n' });
-    const server = await mcpAgent(scratch, { agent: 'ann' });
+    const server = await mcpAgent(scratch, { agent: 'alpha' });
 
     shellHook(scratch, scratch.root, 'git stash');
     await server.call('diff');
@@ -79,7 +79,7 @@ describe.skipIf(process.platform === 'win32')('a repository that the agent made'
 
   test('is guarded all the same, and is not committed to without its hooks', async () => {
     const scratch = withMadeRepo();
-    const server = await mcpAgent(scratch, { agent: 'ann' });
+    const server = await mcpAgent(scratch, { agent: 'alpha' });
     const commit = async (content) => {
       scratch.write({ 'made/a.txt': content });
       return (await server.call('commit', { repo: 'made', message: 'x' })).text;

@@ -23,7 +23,7 @@ function isOpenToOthers(path, top) {
 test.skipIf(process.platform === 'win32')('no copy is more readable than its source', () => {
   const scratch = scratchRepo();
   const pair = (...args) =>
-    scratch.json(['--agent=ann', ...args], { env: { TMPDIR: scratch.base } });
+    scratch.json(['--agent=alpha', ...args], { env: { TMPDIR: scratch.base } });
   pair('claim', 'notes.txt');
   scratch.write({ 'notes.txt': SECRET });
   chmodSync(scratch.path('notes.txt'), 0o600);
@@ -43,9 +43,9 @@ test.skipIf(process.platform === 'win32')('no copy is more readable than its sou
 test('a claim copies no ignored file', () => {
   const scratch = scratchRepo({ '.gitignore': '.env\n', 'sub/.env.example': 'x\n' });
   scratch.write({ '.env': SECRET, 'sub/.env': SECRET });
-  scratch.json(['claim', '.env', 'sub', '--agent=ann']);
+  scratch.json(['claim', '.env', 'sub', '--agent=alpha']);
   expect(filesHolding(scratch.path('.pair'), SECRET)).toEqual([]);
-  scratch.json(['release', '--agent=ann']);
+  scratch.json(['release', '--agent=alpha']);
   expect(filesHolding(scratch.path('.pair'), SECRET)).toEqual([]);
 });
 

@@ -28,11 +28,11 @@ test('recorders in many processes lose nothing, and record each change once', as
 
 test('the index does not grow with the number of edits, and survives a torn row', async () => {
   const repo = await sharedFile();
-  for (let round = 0; round < 150; round++) await repo.edit('cy', { 'b.txt': `${round}\n` });
+  for (let round = 0; round < 150; round++) await repo.edit('gamma', { 'b.txt': `${round}\n` });
   expect(statSync(stored(repo, 'index')).size).toBeLessThan(30_000);
   appendFileSync(stored(repo, 'index'), '"a.txt"\t{"shares":[]}\t{"basis":{}');
-  await repo.edit('cy', { 'b.txt': 'last\n' });
-  expect(repo.shares()).toEqual({ 'a.txt': 'ann +1 -1, bob +1 -1', 'b.txt': 'cy +1 -0' });
+  await repo.edit('gamma', { 'b.txt': 'last\n' });
+  expect(repo.shares()).toEqual({ 'a.txt': 'alpha +1 -1, beta +1 -1', 'b.txt': 'gamma +1 -0' });
 });
 
 test('emptied objects cost the authors, and never give a wrong commit', async () => {
@@ -40,15 +40,15 @@ test('emptied objects cost the authors, and never give a wrong commit', async ()
   for (const name of readdirSync(stored(repo, 'objects'))) {
     truncateSync(stored(repo, 'objects', name));
   }
-  expect(repo.pair(['--agent', 'ann', 'commit', '-m', 'x']).stderr).toContain('is unknown');
-  await repo.replace('ann', 'a.txt', 'line 9', 'ann 9');
-  expect(repo.shares()).toEqual({ 'a.txt': '? +2 -2, ann +1 -1' });
+  expect(repo.pair(['--agent', 'alpha', 'commit', '-m', 'x']).stderr).toContain('is unknown');
+  await repo.replace('alpha', 'a.txt', 'line 9', 'alpha 9');
+  expect(repo.shares()).toEqual({ 'a.txt': '? +2 -2, alpha +1 -1' });
 });
 
 test('age drops old versions, but never what is still uncommitted', async () => {
   const repo = await sharedFile();
-  await repo.edit('ann', { 'gone.bin': '\0gone' });
-  await repo.shell('bob', () => repo.git('clean', '-fq'));
+  await repo.edit('alpha', { 'gone.bin': '\0gone' });
+  await repo.shell('beta', () => repo.git('clean', '-fq'));
   await prune(later(repo, 29 * DAY));
   expect(numbersOf(repo, 'gone.bin')).toEqual([2, 1]);
 
@@ -62,8 +62,8 @@ test('age drops old versions, but never what is still uncommitted', async () => 
 test('size drops ordinary versions before lost work', async () => {
   const repo = journalRepo();
   const image = (name) => ({ 'a.bin': `\0${name}`.padEnd(100_000) });
-  await repo.edit('ann', image('lost'));
-  for (const name of ['1', '2', '3', '4', '5']) await repo.edit('bob', image(name));
+  await repo.edit('alpha', image('lost'));
+  for (const name of ['1', '2', '3', '4', '5']) await repo.edit('beta', image(name));
   await prune(later(repo, HOUR), 450_000);
   expect(numbersOf(repo, 'a.bin')).toEqual([6, 5, 2, 1]);
   repo.pair(['restore', 'a.bin']);
@@ -73,10 +73,10 @@ test('size drops ordinary versions before lost work', async () => {
 test('5,000 changed files and a minified one are recorded, and their loss reported', async () => {
   const repo = journalRepo();
   const files = { ...sourceFiles(5000), 'min.js': 'f(a,b);'.repeat(300_000) };
-  const { changes } = await repo.shell('ann', () => repo.write(files));
+  const { changes } = await repo.shell('alpha', () => repo.write(files));
   expect(changes).toHaveLength(5001);
   expect((await recordChanges(repo.scope)).changes).toEqual([]);
-  const cleaned = await repo.shell('bob', () => repo.git('clean', '-fdq'));
+  const cleaned = await repo.shell('beta', () => repo.git('clean', '-fdq'));
   expect(lossesOf(cleaned.changes)).toHaveLength(5001);
   expect(repo.pair(['restore', 'min.js', 'src/part7']).stdout).toContain('Restored 101 files');
 });

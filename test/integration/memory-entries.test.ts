@@ -27,13 +27,13 @@ test('what one agent adds at the CLI, another finds and edits over MCP in anothe
   const other = join(scratch.base, 'other');
   scratch.git('worktree', 'add', '-q', other);
   const args = ['add', 'Close the pool', '--text', 'Tests hang\u001b[2J otherwise.', '--kind=rule'];
-  const { id, version } = scratch.json(['memory', ...args, '--path=db.ts', '--agent=ann'], {
+  const { id, version } = scratch.json(['memory', ...args, '--path=db.ts', '--agent=alpha'], {
     cwd: scratch.path('src'),
   });
 
-  const agent = await mcpAgent(scratch, { agent: 'bob', cwd: other });
+  const agent = await mcpAgent(scratch, { agent: 'beta', cwd: other });
   expect((await agent.call('memory', { action: 'search', query: 'why do tests hang?' })).text).toBe(
-    `${id} "Close the pool" (rule by ann, on src/db.ts)\n  | Tests hang\\u001b[2J otherwise.`,
+    `${id} "Close the pool" (rule by alpha, on src/db.ts)\n  | Tests hang\\u001b[2J otherwise.`,
   );
   const edit = (text) => agent.call('memory', { action: 'edit', id, version, text });
   expect((await edit('First.')).isError).toBe(false);

@@ -27,7 +27,7 @@ test('a merge and an archiving hide entries, keep their paths and links, and can
     { action: 'merge', entry: { id: copy.id }, into: { id: kept.id } },
     { action: 'archive', entry: { title: 'Untitled' } },
   ]);
-  expect(scratch.pair(['memory', 'tidy', '--apply=all', '--agent=ann']).stderr).toContain(
+  expect(scratch.pair(['memory', 'tidy', '--apply=all', '--agent=alpha']).stderr).toContain(
     'Only the person',
   );
 

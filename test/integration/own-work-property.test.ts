@@ -5,7 +5,7 @@ import { commitWork } from '../../src/core/work/commit';
 import { undoWork } from '../../src/core/work/undo';
 import { journalRepo, TEN_LINES } from '../support/journal';
 
-const AUTHORS = ['ann', 'bob', 'cy'];
+const AUTHORS = ['alpha', 'beta', 'gamma'];
 const author = fc.constantFrom(...AUTHORS);
 const path = fc.constantFrom('old.txt', 'dir/new.txt');
 const edit = fc.record({ author, path, at: fc.nat(20), removes: fc.nat(2), adds: fc.nat(2) });

@@ -5,19 +5,19 @@ import { perform } from '../../src/operations/perform';
 import { journalRepo, lossesOf, sharedFile, TEN_LINES } from '../support/journal';
 
 describe("a refusal by one of Pair's own commands", () => {
-  /** Ann has a line in a file that Bob had claimed. */
+  /** alpha has a line in a file that beta had claimed. */
   async function underClaim() {
     const repo = journalRepo();
     vi.stubEnv('HOME', repo.home);
     onTestFinished(() => void vi.unstubAllEnvs());
-    repo.json(['claim', 'a.txt', '--agent=bob']);
-    await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
+    repo.json(['claim', 'a.txt', '--agent=beta']);
+    await repo.replace('alpha', 'a.txt', 'line 2', 'alpha 2');
     return repo;
   }
 
   test.each([[['commit', '-m', 'x']], [['undo']]])('%j can be allowed once', async (args) => {
     const repo = await underClaim();
-    const attempt = () => repo.pair([...args, '--agent=ann']);
+    const attempt = () => repo.pair([...args, '--agent=alpha']);
     const [, id] = /Only the person can allow it.*pair decide (\d+) allow/.exec(attempt().stderr);
     await perform(
       'decide',
@@ -25,7 +25,7 @@ describe("a refusal by one of Pair's own commands", () => {
       personContext(repo.scope.repo, () => {}),
     );
     expect(attempt().status).toBe(0);
-    await repo.replace('ann', 'a.txt', 'line 5', 'ann 5');
+    await repo.replace('alpha', 'a.txt', 'line 5', 'alpha 5');
     expect(attempt().status).toBe(1);
   });
 
@@ -37,7 +37,7 @@ describe("a refusal by one of Pair's own commands", () => {
       NODE_OPTIONS: `-r ${JSON.stringify(faults)}`,
       CLOCK_SKEW_MS: String(11 * 60_000),
     };
-    const { stderr } = repo.pair(['restore', 'a.txt', '--agent=ann'], { env });
+    const { stderr } = repo.pair(['restore', 'a.txt', '--agent=alpha'], { env });
     expect(stderr).toContain('The person has been asked');
     expect(repo.json(['decide'], { env }).open).toMatchObject([
       { type: 'ask', needsYou: true, about: { call: 'pair restore a.txt' } },
@@ -47,34 +47,34 @@ describe("a refusal by one of Pair's own commands", () => {
 
 test("check --json prints the result alone, and the command's output on standard error", async () => {
   const repo = await sharedFile();
-  const args = ['--json', '--agent=ann', 'check', '--', 'git', '--version'];
+  const args = ['--json', '--agent=alpha', 'check', '--', 'git', '--version'];
   const { stdout, stderr } = repo.pair(args, { env: { TMPDIR: repo.base } });
   expect(JSON.parse(stdout)).toMatchObject({ exitCode: 0 });
   expect(stderr).toContain('git version');
 });
 
 describe("a peer's lines that move within a file", () => {
-  const block = 'if (ann) {\n  run();\n}\n';
+  const block = 'if (alpha) {\n  run();\n}\n';
 
   test('stay theirs, with their braces, and are no loss', async () => {
     const repo = journalRepo();
-    await repo.edit('ann', { 'a.txt': block + TEN_LINES });
-    expect(lossesOf(await repo.edit('bob', { 'a.txt': TEN_LINES + block }))).toEqual([]);
-    expect(repo.shares()).toEqual({ 'a.txt': 'ann +3 -0' });
+    await repo.edit('alpha', { 'a.txt': block + TEN_LINES });
+    expect(lossesOf(await repo.edit('beta', { 'a.txt': TEN_LINES + block }))).toEqual([]);
+    expect(repo.shares()).toEqual({ 'a.txt': 'alpha +3 -0' });
   });
 
   test('stay theirs through a sort, also where they had replaced a line', async () => {
     const repo = journalRepo({ 'a.txt': 'm\nd\nold\nb\n' });
-    await repo.edit('ann', { 'a.txt': 'z\nm\nd\nc\nb\na\n' });
-    expect(lossesOf(await repo.edit('bob', { 'a.txt': 'a\nb\nc\nd\nm\nz\n' }))).toEqual([]);
-    repo.json(['undo', '--agent=ann']);
+    await repo.edit('alpha', { 'a.txt': 'z\nm\nd\nc\nb\na\n' });
+    expect(lossesOf(await repo.edit('beta', { 'a.txt': 'a\nb\nc\nd\nm\nz\n' }))).toEqual([]);
+    repo.json(['undo', '--agent=alpha']);
     expect(repo.read('a.txt').split('\n').sort()).toEqual(['', 'b', 'd', 'm', 'old']);
   });
 
   test('are a loss where only some arrive', async () => {
     const repo = journalRepo();
-    await repo.edit('ann', { 'a.txt': block + TEN_LINES });
-    const changes = await repo.edit('bob', { 'a.txt': `${TEN_LINES}run();\n` });
-    expect(lossesOf(changes)).toMatchObject([{ author: 'ann', lines: 2 }]);
+    await repo.edit('alpha', { 'a.txt': block + TEN_LINES });
+    const changes = await repo.edit('beta', { 'a.txt': `${TEN_LINES}run();\n` });
+    expect(lossesOf(changes)).toMatchObject([{ author: 'alpha', lines: 2 }]);
   });
 });

@@ -72,7 +72,9 @@ test("two edits that land between two recordings are not both one agent's", asyn
 test('a file that a call is about to write cannot be claimed', async () => {
   const { scratch, b } = await twoAgents();
   await b.begin({ type: 'shell', command: 'echo x >> src/b.js' });
-  expect(scratch.pair(['claim', 'src/b.js', '--agent=cy']).stderr).toContain('claude-2 is working');
+  expect(scratch.pair(['claim', 'src/b.js', '--agent=gamma']).stderr).toContain(
+    'claude-2 is working',
+  );
 });
 
 test('what is written after the clock was set back is protected', async () => {
@@ -89,10 +91,10 @@ test.skipIf(process.platform === 'win32')(
     const hook = '.git/hooks/reference-transaction';
     repo.write({ [hook]: '#!/bin/sh\n[ $1 != committed ] || kill -9 $(cat .git/victim)\n' });
     chmodSync(repo.path(hook), 0o755);
-    const { child, done } = repo.start(['commit', '-m', 'ann', '--agent=ann']);
+    const { child, done } = repo.start(['commit', '-m', 'alpha', '--agent=alpha']);
     repo.write({ '.git/victim': String(child.pid) });
     expect((await done).status).toBeNull();
-    expect(repo.git('log', '-1', '--format=%s')).toBe('ann\n');
+    expect(repo.git('log', '-1', '--format=%s')).toBe('alpha\n');
     expect(repo.git('diff', '--cached')).toBe('');
   },
 );
@@ -100,17 +102,17 @@ test.skipIf(process.platform === 'win32')(
 test("a file that changes holders during a recording keeps each one's lines apart", async () => {
   const repo = journalRepo();
   const append = (line) => repo.write({ 'a.txt': repo.read('a.txt') + line });
-  repo.json(['claim', 'a.txt', '--agent=ann']);
+  repo.json(['claim', 'a.txt', '--agent=alpha']);
   await recordChanges(repo.scope);
   append('first\n');
   // The recording has listed the snapshots by the time that it first waits.
   const recording = recordChanges(repo.scope, { paths: ['a.txt'] });
-  append('ann\n');
-  repo.json(['release', '--agent=ann']);
-  repo.json(['claim', 'a.txt', '--agent=bob']);
-  append('bob\n');
+  append('alpha\n');
+  repo.json(['release', '--agent=alpha']);
+  repo.json(['claim', 'a.txt', '--agent=beta']);
+  append('beta\n');
   await recording;
-  expect(repo.shares()).toEqual({ 'a.txt': 'ann +2 -0, bob +1 -0' });
+  expect(repo.shares()).toEqual({ 'a.txt': 'alpha +2 -0, beta +1 -0' });
 });
 
 test("an undo waits for a peer's edit of the same file, and keeps it", async () => {
@@ -130,10 +132,10 @@ test("an undo waits for a peer's edit of the same file, and keeps it", async () 
 
 test('a claim that was killed after telling the board explains no later change', () => {
   const repo = scratchRepo();
-  repo.json(['say', 'hello', '--agent=ann']);
+  repo.json(['say', 'hello', '--agent=alpha']);
   const faults = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
   const env = { NODE_OPTIONS: `-r ${JSON.stringify(faults)}`, KILL_AT_RENAME: '1' };
-  repo.pair(['claim', 'src/b.ts', '--agent=ann'], { env });
+  repo.pair(['claim', 'src/b.ts', '--agent=alpha'], { env });
   expect(repo.read('.pair/board.jsonl')).toContain('src/b.ts');
   repo.write({ 'src/b.ts': 'by someone else\n' });
   expect(authorsIn(repo, 'src/b.ts')).toEqual([undefined]);

@@ -36,7 +36,7 @@ export function journalRepo(files = { 'a.txt': TEN_LINES }) {
       action();
       return recordChanges(scope, { attribute: attribute(author, 'inferred') });
     },
-    /** The recorded shares of each file, such as `{ 'a.txt': 'ann +1 -1, ? +2 -0' }`. */
+    /** The recorded shares of each file, such as `{ 'a.txt': 'alpha +1 -1, ? +2 -0' }`. */
     shares() {
       const describe = ({ author = '?', added, removed }) => `${author} +${added} -${removed}`;
       const summaries = readJournal(scope.repo).summaries();
@@ -51,10 +51,10 @@ export function lossesOf(changes) {
   return changes.flatMap(({ path, losses }) => losses.map((loss) => ({ path, ...loss })));
 }
 
-/** A repository in which ann has changed line 2 of a.txt, and bob line 3. */
+/** A repository in which alpha has changed line 2 of a.txt, and beta line 3. */
 export async function sharedFile() {
   const repo = journalRepo();
-  await repo.replace('ann', 'a.txt', 'line 2', 'ann 2');
-  await repo.replace('bob', 'a.txt', 'line 3', 'bob 3');
+  await repo.replace('alpha', 'a.txt', 'line 2', 'alpha 2');
+  await repo.replace('beta', 'a.txt', 'line 3', 'beta 3');
   return repo;
 }

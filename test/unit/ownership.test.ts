@@ -17,7 +17,7 @@ import {
 } from '../../src/core/journal/sheet';
 import { isLive, ownerOf } from '../../src/core/journal/slot';
 
-const AUTHORS = ['ann', 'bob', 'cy'];
+const AUTHORS = ['alpha', 'beta', 'gamma'];
 const RUNS = { seed: 20, numRuns: 1000 };
 
 const file = (lines) => ({ mode: '100644', lines });
@@ -130,18 +130,18 @@ function story(base, ...steps) {
 
 describe('a formatter', () => {
   test.each([
-    ['quotes and semicolons', 'let a = "x"\n', "let a = 'x';\n", 'ann'],
-    ['indentation', '\tgo()\n', '    go()\n', 'ann'],
-    ['line endings', 'go()\n', 'go()\r\n', 'ann'],
-    ['wrapping', 'go(a, b)\n', 'go(\n  a,\n  b,\n);\n', 'ann ann ann ann'],
-    ['a lone parameter', 'async (a) => a\n', 'async a => a\n', 'ann'],
-    ['quoted keys', 'go({ "a": "\\"" })\n', "go({ a: '\"' })\n", 'ann'],
-    ['parentheses', 'return a && b\n', 'return (\n  a &&\n  b\n)\n', 'ann ann ann ann'],
-    ['a union', 'type A = B | C\n', 'type A =\n  | B\n  | C\n', 'ann ann ann'],
-    ['joining', 'go(\n  a => 1,\n  b,\n)\n', 'go((a) => 1, b);\n', 'ann'],
+    ['quotes and semicolons', 'let a = "x"\n', "let a = 'x';\n", 'alpha'],
+    ['indentation', '\tgo()\n', '    go()\n', 'alpha'],
+    ['line endings', 'go()\n', 'go()\r\n', 'alpha'],
+    ['wrapping', 'go(a, b)\n', 'go(\n  a,\n  b,\n);\n', 'alpha alpha alpha alpha'],
+    ['a lone parameter', 'async (a) => a\n', 'async a => a\n', 'alpha'],
+    ['quoted keys', 'go({ "a": "\\"" })\n', "go({ a: '\"' })\n", 'alpha'],
+    ['parentheses', 'return a && b\n', 'return (\n  a &&\n  b\n)\n', 'alpha alpha alpha alpha'],
+    ['a union', 'type A = B | C\n', 'type A =\n  | B\n  | C\n', 'alpha alpha alpha'],
+    ['joining', 'go(\n  a => 1,\n  b,\n)\n', 'go((a) => 1, b);\n', 'alpha'],
   ])('that changes %s leaves the author', (_what, before, after, owners) => {
-    const told = story('x\ny=1\n', ['ann', `x\n${before}y=1\n`], ['bob', `x\n${after}y = 1\n`]);
-    expect(told).toMatchObject({ owners: `- ${owners} bob`, losses: [] });
+    const told = story('x\ny=1\n', ['alpha', `x\n${before}y=1\n`], ['beta', `x\n${after}y = 1\n`]);
+    expect(told).toMatchObject({ owners: `- ${owners} beta`, losses: [] });
   });
 
   test.each([
@@ -149,11 +149,11 @@ describe('a formatter', () => {
     ['return x\n', 'returnx\n'],
     ['(a + b) * c\n', 'a + b * c\n'],
   ])('is not what turns %j into %j', (before, after) => {
-    expect(story('', ['ann', before], ['bob', after]).losses).toHaveLength(1);
+    expect(story('', ['alpha', before], ['beta', after]).losses).toHaveLength(1);
   });
 
   test('gives whoever ran it no hold on the lines', () => {
-    expect(story('y=1\n', ['bob', 'y = 1\n'], ['ann', 'y = 2\n']).losses).toEqual([]);
+    expect(story('y=1\n', ['beta', 'y = 1\n'], ['alpha', 'y = 2\n']).losses).toEqual([]);
   });
 });
 
@@ -161,24 +161,24 @@ describe('blocks that look alike', () => {
   const block = (name) => `/**\n * ${name}\n */\nfunction ${name}() {\n}\n`;
 
   test("one added above another's is not read into it", () => {
-    const { sheet } = story('', ['ann', block('a')], ['bob', block('b') + block('a')]);
-    expect(textIn(baseOf(committed(sheet, by('bob'))))).toBe(block('b'));
+    const { sheet } = story('', ['alpha', block('a')], ['beta', block('b') + block('a')]);
+    expect(textIn(baseOf(committed(sheet, by('beta'))))).toBe(block('b'));
   });
 
   test("removing one's own takes nothing from a neighbour", () => {
     const both = block('b') + block('a');
-    const { losses } = story('', ['ann', block('a')], ['bob', both], ['bob', block('a')]);
+    const { losses } = story('', ['alpha', block('a')], ['beta', both], ['beta', block('a')]);
     expect(losses).toEqual([]);
   });
 
   test('a brace where another removed one is no revert', () => {
-    const told = story(`x\n${block('a')}`, ['ann', 'x\n'], ['bob', 'x\nif (b) {\n}\n']);
-    expect(told).toMatchObject({ owners: '- bob bob', losses: [] });
+    const told = story(`x\n${block('a')}`, ['alpha', 'x\n'], ['beta', 'x\nif (b) {\n}\n']);
+    expect(told).toMatchObject({ owners: '- beta beta', losses: [] });
   });
 
   test("indenting another's lines into a new block leaves them theirs", () => {
-    const told = story('', ['ann', 'one()\ntwo()\n'], ['bob', 'if a:\n  one()\n  two()\n']);
-    expect(told).toMatchObject({ owners: 'bob ann ann', losses: [] });
+    const told = story('', ['alpha', 'one()\ntwo()\n'], ['beta', 'if a:\n  one()\n  two()\n']);
+    expect(told).toMatchObject({ owners: 'beta alpha alpha', losses: [] });
   });
 });
 
@@ -206,10 +206,10 @@ describe('diffs', () => {
   test('stay exact for scattered edits in 100,000 lines, and end on a shuffle of them', () => {
     const base = Array.from({ length: 100_000 }, (_, at) => (at % 3 ? `line ${at}\n` : '}\n'));
     const edited = base.map((line, at) => (at % 10 === 1 ? `new ${at}\n` : line));
-    const { sheet } = revise(cleanSheet(file(base), false), file(edited), markOf('ann'));
+    const { sheet } = revise(cleanSheet(file(base), false), file(edited), markOf('alpha'));
     expect(sharesOf(sheet)).toMatchObject([{ added: 10_000, removed: 10_000 }]);
     const shuffled = edited.map((_, at) => edited[(at * 7919) % edited.length]);
-    const next = revise(sheet, file(shuffled), markOf('bob')).sheet;
+    const next = revise(sheet, file(shuffled), markOf('beta')).sheet;
     expect(textIn(contentOf(next)) === shuffled.join('')).toBe(true);
   });
 });

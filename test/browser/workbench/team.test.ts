@@ -166,9 +166,9 @@ test('sync starts after its disclosure, and a remote claim only warns', async ({
     repo.git('remote', 'remove', 'origin');
     team.remove();
   });
-  const [ana] = await team.joined(['ana']);
-  await ana.as('claude', 'claim', 'b.txt');
-  await ana.sync();
+  const [dev] = await team.joined(['dev']);
+  await dev.as('claude', 'claim', 'b.txt');
+  await dev.sync();
 
   await editor.run('Pair: Turn Sync On');
   await editor.page.getByPlaceholder('What may leave').waitFor();
@@ -181,17 +181,17 @@ test('sync starts after its disclosure, and a remote claim only warns', async ({
 
   repo.json(['say', 'Sent by the editor', '--agent', 'codex']);
   await expect
-    .poll(() => ana.sync().then(() => ana.arrived()))
+    .poll(() => dev.sync().then(() => dev.arrived()))
     .toContain('codex@test: Sent by the editor');
 
   await editor.showSidebar();
   // It is no child of a repository's row, as it would be if sync's own had been opened too.
-  expect(await row(editor, /claude@ana.*remote/).getAttribute('aria-level')).toBe('1');
+  expect(await row(editor, /claude@dev.*remote/).getAttribute('aria-level')).toBe('1');
   await editor.tidy();
 
   await editor.openFile('b.txt');
   await editor.page.keyboard.type('x');
-  await editor.toasts.filter({ hasText: 'claude@ana has claimed b.txt in another' }).waitFor();
+  await editor.toasts.filter({ hasText: 'claude@dev has claimed b.txt in another' }).waitFor();
   await editor.run('Pair: Force Release');
   await editor.toasts.filter({ hasText: 'There is no claim to release' }).waitFor();
   await editor.run('Pair: Turn Sync Off');
