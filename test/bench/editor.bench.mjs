@@ -149,8 +149,13 @@ async function editToMark(scratch, window) {
 
 async function reportStalls(scratch, window, probe, report) {
   const measure = async (work, act) => {
-    const { pair, others } = await probe.longestStalls(act);
-    report({ work, floor: `${ms(others)} without Pair's code`, ...within(pair, STALL_MS) });
+    const { pair, others, own } = await probe.longestStalls(act);
+    report({
+      work,
+      floor: `${ms(others)} without Pair's code`,
+      ...within(pair, STALL_MS),
+      measured: `${ms(pair)}; Pair's own part at most ${ms(own)}`,
+    });
   };
   const agent = await new ScriptedHost(scratch, 'codex').prompt();
   await agent.write('long.txt', numbered(10_000).replace(/^line (\d*00)$/gm, 'changed $1'));

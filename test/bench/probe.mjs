@@ -53,7 +53,7 @@ export function installProbe(scratch) {
 
 /**
  * The longest stretch without rest, in milliseconds: of those that hold any of Pair's code, and of
- * the others. The first and the last stretch are the profiler's own.
+ * the others. `own` is the most that Pair's code took of one. The first and the last stretch are the profiler's own.
  */
 function stallsIn({ nodes, samples, timeDeltas }) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
@@ -63,14 +63,16 @@ function stallsIn({ nodes, samples, timeDeltas }) {
   };
   mark(nodes[0], false);
 
-  const stretches = [{ time: 0 }];
+  const stretches = [{ time: 0, own: 0 }];
   for (const [at, id] of samples.entries()) {
     const { callFrame, isPair } = byId.get(id);
     const last = stretches.at(-1);
     if (callFrame.functionName !== '(idle)') {
-      last.time += (timeDeltas[at + 1] ?? 0) / 1000;
+      const time = (timeDeltas[at + 1] ?? 0) / 1000;
+      last.time += time;
+      last.own += isPair ? time : 0;
       last.isPair ||= isPair;
-    } else if (last.time > 0) stretches.push({ time: 0 });
+    } else if (last.time > 0) stretches.push({ time: 0, own: 0 });
   }
   const longest = (isPair) =>
     Math.max(
@@ -80,5 +82,9 @@ function stallsIn({ nodes, samples, timeDeltas }) {
         .filter((each) => each.isPair === isPair)
         .map(({ time }) => time),
     );
-  return { pair: longest(true), others: longest(false) };
+  return {
+    pair: longest(true),
+    others: longest(false),
+    own: Math.max(...stretches.map(({ own }) => own)),
+  };
 }
