@@ -9,6 +9,7 @@ import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { PAIR_BIN, PROJECT } from '../test/support/scratch.mjs';
 import { answerThePerson, connectAgents, playDemo } from './demo/agents.mjs';
+import { installOpener, untilOpened } from './demo/opener.mjs';
 import { createDemoRepo } from './demo/repo.mjs';
 import { findCodeServer, installCodeServer, startCodeServer } from './editors/code-server.mjs';
 import { downloadDesktopEditor, findDesktopEditor } from './editors/desktop.mjs';
@@ -17,6 +18,8 @@ import { signInAddress } from './editors/sign-in.mjs';
 import { packVsix } from './vsix.mjs';
 
 const STEP_MS = 2500;
+/** How long the agents wait for someone to open the editor. */
+const AUDIENCE_MS = 30_000;
 
 /** In order of preference. Each throws if it cannot open the repository, and else gives `exited`. */
 const WAYS = {
@@ -48,7 +51,8 @@ process.on('exit', () => {
 });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());
 
-const { exited } = await openSomehow(values.in ? [values.in] : Object.keys(WAYS));
+if (demo) installOpener(profile);
+const { name: way, exited } = await openSomehow(values.in ? [values.in] : Object.keys(WAYS));
 if (demo)
   runAgents().catch((error) => console.error(`The scripted agents stopped: ${error.message}`));
 const [code] = await exited;
@@ -57,7 +61,7 @@ process.exit(code ?? 0);
 async function openSomehow(names) {
   for (const name of names) {
     try {
-      return await WAYS[name]();
+      return { ...(await WAYS[name]()), name };
     } catch (error) {
       console.log(`Not using ${name}: ${error.message}`);
     }
@@ -66,7 +70,8 @@ async function openSomehow(names) {
 }
 
 async function runAgents() {
-  console.log(`\nThree scripted agents, not models, now work in ${root}`);
+  console.log(`\nThree scripted agents, not models, are about to work in ${root}`);
+  if (way !== 'dashboard') await untilOpened(profile, AUDIENCE_MS);
   const agents = await connectAgents(demo, console.log);
   await playDemo(demo, agents, STEP_MS);
   await answerThePerson(demo, agents);

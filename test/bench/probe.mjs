@@ -1,7 +1,7 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
 import { connect } from 'node:net';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
+import { installSmallExtension } from '../support/small-extension.mjs';
 
 /** Runs in the extension host, and passes each request on to that process's own inspector. */
 function serveInspector(socketPath) {
@@ -18,19 +18,12 @@ function serveInspector(socketPath) {
 /** Adds a second extension to the scratch editor, before it starts, which measures the host. */
 export function installProbe(scratch) {
   const socketPath = join(scratch.base, 'probe.sock');
-  const folder = join(scratch.base, 'editor', 'extensions', 'bench.probe-0.0.0');
-  const manifest = {
-    name: 'probe',
-    publisher: 'bench',
-    version: '0.0.0',
-    engines: { vscode: '^1.101.0' },
-    main: 'main.js',
-    activationEvents: ['onStartupFinished'],
-  };
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest));
-  const main = `exports.activate = () => (${serveInspector})(${JSON.stringify(socketPath)});`;
-  writeFileSync(join(folder, 'main.js'), main);
+  installSmallExtension(
+    join(scratch.base, 'editor', 'extensions'),
+    'probe',
+    serveInspector,
+    socketPath,
+  );
 
   function ask(method, params) {
     const socket = connect(socketPath);

@@ -37,7 +37,7 @@ test.runIf(isPosix)(
     await expect.poll(() => output.stdout).toContain('http://127.0.0.1:');
     expect((await fetch(/http:\S+/.exec(output.stdout)[0])).status).toBe(200);
 
-    const [, demo] = /now work in (.+)/.exec(output.stdout);
+    const [, demo] = /about to work in (.+)/.exec(output.stdout);
     expect(existsSync(demo)).toBe(true);
     child.kill('SIGTERM');
     await done;

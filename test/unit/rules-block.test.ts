@@ -7,6 +7,7 @@ test.each([
   ['an empty file', ''],
   ['LF', '# Rules\n\nBe kind.\n'],
   ['CRLF', '# Rules\r\n\r\nBe kind.\r\n'],
+  ['CR alone', '# Rules\r\rBe kind.\r'],
   ['a byte order mark', '\ufeff# Règles\n'],
   ['no final newline', '# Rules'],
   ['a marker in prose', 'Pair keeps a block after `<!-- pair:begin -->`.\n'],

@@ -13,14 +13,14 @@ export function withRulesBlock(file: Buffer, fileName: string): Buffer {
     throw new PairError('refused', `${fileName} is UTF-16 or binary. Save it as UTF-8 first.`);
   }
   const text = file.toString('latin1');
-  const newline = /\r?\n/.exec(text)?.[0] ?? '\n';
+  const newline = /\r\n?|\n/.exec(text)?.[0] ?? '\n';
   const block = Buffer.from(blockText().replaceAll('\n', newline)).toString('latin1');
   const begins = markerOffsets(text, BEGIN);
   const ends = markerOffsets(text, END);
 
   if (begins.length === 0 && ends.length === 0) {
     const isBlank = /^(\xef\xbb\xbf)?$/.test(text) || text.endsWith(newline + newline);
-    const gap = isBlank ? '' : newline.repeat(text.endsWith('\n') ? 1 : 2);
+    const gap = isBlank ? '' : newline.repeat(/[\r\n]$/.test(text) ? 1 : 2);
     return Buffer.from(text + gap + block + newline, 'latin1');
   }
   const [begin = 0] = begins;
