@@ -164,6 +164,16 @@ describe('allowed, noticed and restorable', () => {
     await expectNoticedAndRestored(agents, await b.shell('git add src/b.js && git commit -qm b'));
   });
 
+  test('the other writes between the ruling on a commit and its run', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await a.shell('git add -A && git commit -qm a');
+    await b.edit('src/b.js', '1', '2');
+    const { finish } = await b.begin({ type: 'shell', command: 'git commit -qam b' });
+    await a.edit('src/a.js', 'return 2', 'return 200');
+    scratch.git('commit', '-qam', 'b');
+    expect(await finish()).toContain('The lines of claude in src/a.js were committed');
+  });
+
   test("a script commits the other's lines", async () => {
     const { scratch, a, b } = await twoAgents();
     scratch.write({ 'build/release.sh': 'git add -A && git commit -qm release\n' });

@@ -40,7 +40,7 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
 async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: CallInFlight) {
   // A commit's hooks may have set everyone's lines aside, which must not be laid at this call's door.
   const isWholeTree = call.isUnknown && whoIsCommitting(scope.repo) === undefined;
-  const earlier = isWholeTree ? readJournal(scope.repo) : undefined;
+  const earlier = isWholeTree || call.isGit ? readJournal(scope.repo) : undefined;
   const finishing = { agent, id: call.id, hasFailed: event.hasFailed };
   const recording = await recordChanges(scope, {
     paths: isWholeTree ? undefined : call.paths,
@@ -69,8 +69,10 @@ async function finishCall(scope: Scope, event: AfterEvent, agent: string, call: 
     const notices = taken.map(
       (taking) => `Pair: while your call ran, ${describeTaking(taking)} They have been told.`,
     );
-    if (earlier && recording.hasHeadMoved && !call.isGit) {
-      notices.push(...announceSweptUp(draft, agent, earlier.summaries(), recording));
+    if (earlier && recording.hasHeadMoved) {
+      // The guard ruled on what git would commit, but not on lines that were written since.
+      const since = call.isGit ? call.started : 0;
+      notices.push(...announceSweptUp(draft, { agent, since }, earlier.summaries(), recording));
     }
     return { state: draft, notices };
   });

@@ -7,18 +7,18 @@ import { someOf } from '../text/format';
 import { word } from '../text/safe';
 
 /**
- * A script can run git out of the guard's sight. This tells each peer whose lines such a commit
- * took, and returns what the script's agent should hear.
+ * A script can run git out of the guard's sight, and a peer can write after the ruling. This tells
+ * each peer whose lines a commit took that way, and returns what the committing agent should hear.
  */
 export function announceSweptUp(
   draft: Draft,
-  agent: string,
+  { agent, since }: { agent: string; since: number },
   before: readonly FileSummary[],
   { journal, changes }: Recording,
 ): string[] {
   const lost = new Set(changes.filter(({ losses }) => losses.length > 0).map(({ path }) => path));
   const authorsIn = (file: FileSummary | undefined) =>
-    file?.shares.map(({ author }) => author) ?? [];
+    file?.shares.filter(({ time }) => time >= since).map(({ author }) => author) ?? [];
   const candidates = before.filter(({ path, isGenerated }) => !isGenerated && !lost.has(path));
 
   return draft.participants.flatMap(({ name, activity }) => {
