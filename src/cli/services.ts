@@ -1,8 +1,9 @@
-import { HOST_COMMANDS } from './host-commands';
 import type { Service } from './service';
 
 export const SERVICES: Record<string, () => Promise<Service>> = {
-  ...HOST_COMMANDS,
+  setup: async () => (await import('./setup-command')).setupCommand,
+  doctor: async () => (await import('./doctor-command')).doctorCommand,
+  hook: async () => (await import('./hook-command')).hookCommand,
   ui: async () => (await import('./ui-command')).uiCommand,
   mcp: async () => (await import('./mcp-command')).mcpCommand,
 };

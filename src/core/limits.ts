@@ -1,5 +1,5 @@
 const KB = 1024;
-const MB = 1024 * KB;
+export const MB = 1024 * KB;
 
 /** Limits on what callers give. A module keeps its own beside it, and docs/limits.md lists all. */
 export const LIMITS = {

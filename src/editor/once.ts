@@ -1,9 +1,9 @@
-import { createHash } from 'node:crypto';
 import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { window } from 'vscode';
 import { hasErrno } from '../core/errors';
+import { sha256 } from '../core/sha256';
 import { HOUR } from '../core/text/format';
 import type { Pair } from './pair';
 
@@ -24,7 +24,7 @@ export async function takeForThisWindow<Item>(
 
   const taken: Item[] = [];
   for (const item of items) {
-    const marker = join(folder, createHash('sha256').update(keyOf(item)).digest('hex'));
+    const marker = join(folder, sha256(keyOf(item)));
     const failure = await writeFile(marker, '', { flag: 'wx' }).catch((error: unknown) => error);
     // Where no marker can be written, showing twice is better than not at all.
     if (!hasErrno(failure, 'EEXIST')) taken.push(item);

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+import { MB } from '../core/limits';
 
 export const HOST_LIMITS = {
   /** What a host sends to one hook. Past it, the call goes through and a fault is recorded. */

@@ -2,7 +2,7 @@ import type { BoardEvent } from '../core/board/event';
 import { eventHeader } from '../core/board/render';
 import type { FileChange, GitStatus } from '../core/git/status';
 import type { AuthorTotals } from '../core/journal/by-author';
-import { PERSON } from '../core/participants/participant';
+import { isRemoteName, PERSON } from '../core/participants/participant';
 import type { ParticipantView, Roster } from '../core/participants/roster';
 import { clipBytes, fitLines } from '../core/text/fit';
 import { count, duration, someOf } from '../core/text/format';
@@ -101,7 +101,7 @@ function participantLines(status: Status, now: number): string[] {
 function participantLine(participant: ParticipantView, status: Status, now: number): string {
   const { name, presence, lastSeen, waitingFor, isGuarded, prompt } = participant;
   const state = presence === 'working' ? presence : `${presence} ${duration(now - lastSeen)}`;
-  const isUnguarded = !isGuarded && name !== PERSON && !name.includes('@');
+  const isUnguarded = !isGuarded && name !== PERSON && !isRemoteName(name);
   const facts = [
     state,
     isUnguarded && 'unguarded',

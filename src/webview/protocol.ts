@@ -3,7 +3,6 @@ import type { ErrorCode } from '../core/errors';
 import type { Roster } from '../core/participants/roster';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import type { Look } from './looks';
-import { TEAM_OPERATIONS } from './team/operations';
 
 /** The only operations that a page may ask for. */
 export const ALLOWED_OPERATIONS = [
@@ -14,7 +13,14 @@ export const ALLOWED_OPERATIONS = [
   'who',
   'say',
   'release',
-  ...TEAM_OPERATIONS,
+  'decide',
+  'task list',
+  'task show',
+  'task diff',
+  'task archive',
+  'task clear',
+  'memory search',
+  'memory get',
 ] as const satisfies readonly OperationName[];
 
 /** A value as it arrives after JSON. */

@@ -1,6 +1,7 @@
 import { PairError } from '../errors';
 import { join } from '../participants/join';
 import type { Caller } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import type { Draft } from '../state/state';
@@ -28,9 +29,7 @@ export function release(scope: Scope, caller: Caller, paths: string[]): Promise<
 
 /** Ends whichever claims overlap the repo paths, and tells their holders. */
 export function forceRelease(scope: Scope, caller: Caller, paths: string[]): Promise<Released> {
-  if (!caller.isPerson) {
-    throw new PairError('refused', "Only the person can release someone else's claim.");
-  }
+  requirePerson(caller, "release someone else's claim");
   return updateState(scope, (draft) => {
     const agent = join(draft, caller).name;
     const held = indexClaims(draft.repo, draft.claims);

@@ -1,9 +1,10 @@
 import { prepareBody } from '../board/body';
 import { PairError } from '../errors';
 import { readFolds } from '../folds/read';
-import { grantPass, requirePerson } from '../guard/overrule';
+import { grantPass } from '../guard/overrule';
 import { asString } from '../json';
 import { type Caller, PAIR_ITSELF, PERSON } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
 import { updateState } from '../state/update';
 import { postStep } from '../tasks/post';

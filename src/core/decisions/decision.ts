@@ -1,6 +1,6 @@
 import type { BoardEvent, EventDraft } from '../board/event';
 import { asString, isObject, type JsonObject } from '../json';
-import { PERSON } from '../participants/participant';
+import { isRemoteName, PERSON } from '../participants/participant';
 import { clip } from '../text/format';
 
 /** The answers to each type of decision, the likeliest first. */
@@ -69,7 +69,7 @@ function closes(event: BoardEvent, decision: Decision): boolean {
 
 function typeRaisedBy(event: BoardEvent): DecisionType | undefined {
   if (event.agent === PERSON) return undefined;
-  const isRemote = event.agent.includes('@');
+  const isRemote = isRemoteName(event.agent);
   const declared = asString(event.data?.decision) ?? '';
   // An escalation is a state of its task, and is not folded here.
   if (Object.hasOwn(CHOICES, declared) && declared !== 'escalation' && !isRemote) {

@@ -2,7 +2,7 @@ import { type EventDraft, isMessage } from '../board/event';
 import { readBoard } from '../board/reader';
 import { decisionEvent } from '../decisions/decision';
 import { type Folds, readFolds } from '../folds/read';
-import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import { isRemoteName, PAIR_ITSELF, PERSON } from '../participants/participant';
 import type { Draft } from '../state/state';
 import { MINUTE } from '../text/format';
 
@@ -41,6 +41,6 @@ function isLooping({ repo, now }: Draft, posted: number): boolean {
 /** Whatever another checkout sends that can wake an agent here counts. Its own talk does not. */
 export function isTalk(event: EventDraft): boolean {
   if (!event.source) return isMessage(event) || event.kind === 'review';
-  if (event.to !== undefined) return !event.to.includes('@');
+  if (event.to !== undefined) return !isRemoteName(event.to);
   return event.kind === 'question' || (isMessage(event) && event.text.includes('@'));
 }

@@ -1,6 +1,6 @@
 import { readFolds } from '../folds/read';
 import { participantNamed } from '../participants/identify';
-import { PERSON } from '../participants/participant';
+import { isRemoteName, PERSON } from '../participants/participant';
 import { isLive, presenceOf } from '../participants/presence';
 import type { State } from '../state/state';
 import { readConsent } from '../store/consent';
@@ -27,7 +27,7 @@ export type Reach = keyof typeof REACHES;
 
 export function reachOf(state: State, name: string): Reach {
   if (name === PERSON) return state.windows.length > 0 ? 'editor' : 'away';
-  if (name.includes('@')) return readConsent(state.repo).sync ? 'remote' : 'unsynced';
+  if (isRemoteName(name)) return readConsent(state.repo).sync ? 'remote' : 'unsynced';
   const participant = participantNamed(state, name);
   const { presence } = presenceOf(state, name);
   if (presence === 'gone') return participant ? 'gone' : 'unknown';

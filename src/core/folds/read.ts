@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { type BoardReader, readBoard } from '../board/reader';
 import { type Decision, foldDecisions } from '../decisions/decision';
 import { asString } from '../json';
+import { isRemoteName } from '../participants/participant';
 import type { Repo } from '../repo/find';
 import { readJsonCache, writeJsonCache } from '../store/cache';
 import { pairFolder } from '../store/folder';
@@ -100,7 +101,7 @@ function bounded(decisions: Decision[]): Decision[] {
   if (decisions.length <= MOST_OPEN_REFUSALS) return decisions;
   const dropped = [
     ...decisions.filter(({ type }) => type === 'refusal').slice(0, -MOST_OPEN_REFUSALS),
-    ...decisions.filter(({ agent }) => agent.includes('@')).slice(0, -MOST_OPEN_FROM_ELSEWHERE),
+    ...decisions.filter(({ agent }) => isRemoteName(agent)).slice(0, -MOST_OPEN_FROM_ELSEWHERE),
   ];
   return decisions.filter((each) => !dropped.includes(each)).slice(-MOST_OPEN_DECISIONS);
 }

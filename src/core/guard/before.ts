@@ -19,6 +19,7 @@ import {
   type CheckoutPlan,
   describeCall,
   flightOf,
+  mayChangeAnything,
   movesEveryone,
   type Plan,
   pathsOf,
@@ -91,8 +92,7 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
           -MOST_ELSEWHERE,
         );
 
-      // It counts as unknown only once the tree is recorded, or it would be blamed for the past.
-      const call = { ...flightOf(event.callId, draft.now, checkout), isUnknown: undefined };
+      const call = flightOf(event.callId, draft.now, checkout);
       if (isBeingWritten(draft, name, call.paths)) return undefined;
       activity.calls = [...activity.calls.filter(({ id }) => id !== call.id), call];
       return { scope, plan: checkout, state: draft, agent: name };
@@ -140,7 +140,7 @@ async function objectionIn(
     return stateObjection(stateChange, suggest);
   }
 
-  const isWholeTree = flightOf(event.callId, 0, plan).isUnknown;
+  const isWholeTree = mayChangeAnything(plan);
   if (!isWholeTree && plan.effects.length === 0) return undefined;
   const attribute = attributeToCalls(scope, { starting: agent });
   const { journal } = await recordAndTell(scope, {
@@ -176,12 +176,13 @@ function changesWorkingTree({ effects, headChanges }: CheckoutPlan, journal: Jou
   );
 }
 
+/** A call counts as unknown only once the tree is recorded, or it would be blamed for the past. */
 async function launch(
   event: BeforeEvent,
   whole: Plan,
   { scope, plan, agent }: Entered,
 ): Promise<void> {
-  if (!flightOf(event.callId, 0, plan).isUnknown) return;
+  if (!mayChangeAnything(plan)) return;
   await updateState(scope, (draft) => {
     const activity = participantNamed(draft, agent)?.activity;
     const call = activity?.calls.find(({ id }) => id === event.callId);

@@ -1,5 +1,5 @@
-import { PairError } from '../errors';
 import { type Caller, PERSON } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
 import { updateState } from '../state/update';
 import { readConsent, updateConsent } from '../store/consent';
@@ -7,14 +7,6 @@ import { duration, MINUTE } from '../text/format';
 
 /** How long a refused call can be passed, and how long a pass then waits for it. */
 export const PASS_LIFETIME_MS = 30 * MINUTE;
-
-export function requirePerson(caller: Caller, act: string): void {
-  if (caller.isPerson) return;
-  throw new PairError(
-    'refused',
-    `Only the person can ${act}, in the editor or at a terminal outside any agent.`,
-  );
-}
 
 /** Until when refusals are paused. Undefined when they are not. */
 export function pausedUntil(scope: Scope): number | undefined {

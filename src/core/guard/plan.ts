@@ -88,10 +88,20 @@ export function pathsOf({ repo, effects }: CheckoutPlan): string[] {
   return [...new Set([...effects.map(({ path }) => path), ...targets])];
 }
 
+function writesOf({ effects }: CheckoutPlan): Effect[] {
+  return effects.filter(({ action }) => action !== 'stage' && action !== 'commit');
+}
+
+/** Whether the whole tree must be recorded around the call. */
+export function mayChangeAnything(plan: CheckoutPlan): boolean {
+  const targets = pathsOf({ ...plan, effects: writesOf(plan) });
+  return plan.isUnknown || targets.length > MOST_PATHS || plan.headChanges.some(movesEveryone);
+}
+
 /** What must be remembered of a call until its second hook. */
 export function flightOf(id: string, started: number, plan: CheckoutPlan): CallInFlight {
-  const { effects, headChanges } = plan;
-  const writes = effects.filter(({ action }) => action !== 'stage' && action !== 'commit');
+  const { headChanges } = plan;
+  const writes = writesOf(plan);
   const paths = pathsOf({ ...plan, effects: writes });
   const expected: Record<string, string> = {};
   for (const effect of paths.length > MOST_PATHS ? [] : writes) {
@@ -103,8 +113,6 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
     started,
     paths: paths.length > MOST_PATHS ? [] : paths,
     expected,
-    isUnknown:
-      plan.isUnknown || paths.length > MOST_PATHS || headChanges.some(movesEveryone) || undefined,
     isGit:
       [...writes, ...headChanges].some(({ program }) => program.startsWith('git')) || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,

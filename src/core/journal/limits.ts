@@ -1,6 +1,5 @@
+import { MB } from '../limits';
 import { DAY } from '../text/format';
-
-const MB = 1024 * 1024;
 
 export const JOURNAL_LIMITS = {
   /** A larger file has an owner, but its content is not recorded. */

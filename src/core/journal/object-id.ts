@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../sha256';
 
 /** 96 bits of SHA-256. */
 export function idOf(bytes: Buffer | string): string {
-  return createHash('sha256').update(bytes).digest('hex').slice(0, 24);
+  return sha256(bytes).slice(0, 24);
 }

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { posix } from 'node:path';
 import { looksLikeRepoPath } from '../repo/paths';
+import { sha256 } from '../sha256';
 import { clip } from '../text/format';
 import { type FieldValue, fieldOf, rawValueOf, splitNote } from './front-matter';
 import { KINDS, type Kind } from './kinds';
@@ -43,7 +43,7 @@ export interface ParsedEntry {
 }
 
 function hashOf(text: string, length: number): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, length);
+  return sha256(text).slice(0, length);
 }
 
 export const versionOf = (text: string) => hashOf(text, 12);

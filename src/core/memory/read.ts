@@ -4,22 +4,16 @@ import { readNote } from '../store/notes';
 import { clip } from '../text/format';
 import { quoted, word } from '../text/safe';
 import { type Catalog, type Entry, fileOf } from './catalog';
-import { versionOf } from './entry';
+import { type Summary, versionOf } from './entry';
 import { splitNote } from './front-matter';
-import type { Kind } from './kinds';
 import { MEMORY_LIMITS } from './limits';
 import { parseLink } from './link-syntax';
 import { entriesCalled, lineOfHeading, linkedEntry, linkGraphOf } from './links';
 import { openMemory } from './open';
 
 /** An entry as lists show it. */
-export interface EntryLabel {
-  id: string;
-  version: string;
-  title: string;
-  kind: Kind;
-  author?: string;
-  paths: string[];
+export interface EntryLabel
+  extends Pick<Summary, 'id' | 'version' | 'title' | 'kind' | 'author' | 'paths'> {
   /** Absolute. */
   file: string;
   supersededBy?: string;

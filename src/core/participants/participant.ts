@@ -108,6 +108,11 @@ export interface Participant {
   advised?: string[];
 }
 
+/** A participant of another checkout is called `name@person`. No local name holds an `@`. */
+export function isRemoteName(name: string | undefined): boolean {
+  return name?.includes('@') ?? false;
+}
+
 /** The person of this checkout, or of another one: `human@someone`. */
 export function isAnyPerson(name: string): boolean {
   return name === PERSON || name.startsWith(`${PERSON}@`);
@@ -115,5 +120,5 @@ export function isAnyPerson(name: string): boolean {
 
 /** The person in whose checkout the participant works. */
 export function personBeside(name: string): string {
-  return name.includes('@') ? PERSON + name.slice(name.indexOf('@')) : PERSON;
+  return isRemoteName(name) ? PERSON + name.slice(name.indexOf('@')) : PERSON;
 }

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+import { MB } from '../limits';
 
 /** Past any of these, a command or a part of it counts as of unknown effect. */
 export const SHELL_LIMITS = {

@@ -1,23 +1,13 @@
-import { createHash } from 'node:crypto';
-import { lstatSync, mkdirSync, readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { OWNER_ONLY, readBytes, removeFile, unlessMissing, writeWhole } from './files';
-import { createPairFolder, pairFolder } from './folder';
+import { createPairFolder, pairFolder, plainFolder } from './folder';
 
 const FOLDER = 'attachments';
 
-export function sha256(bytes: Uint8Array): string {
-  return createHash('sha256').update(bytes).digest('hex');
-}
-
 function folderOf(repo: Repo): string {
-  const folder = join(pairFolder(repo), FOLDER);
-  if (lstatSync(folder, { throwIfNoEntry: false })?.isDirectory() === false) {
-    throw new PairError('storage', `Cannot use ${folder}: it is a link or a file, not a folder.`);
-  }
-  return folder;
+  return plainFolder(join(pairFolder(repo), FOLDER));
 }
 
 export async function writeAttachmentFile(

@@ -11,9 +11,12 @@ export const CONFIG_FILE = 'config.json';
 export const LOCK_FILE = 'claims.lock';
 export const DAMAGED_MARK = '.damaged-';
 
-/** The path of `.pair/`, after checking that it leads nowhere else. It may not exist. */
 export function pairFolder(repo: Repo): string {
-  const folder = join(repo.root, PAIR_FOLDER);
+  return plainFolder(join(repo.root, PAIR_FOLDER));
+}
+
+/** The path, after checking that it leads nowhere else. The folder may not exist. */
+export function plainFolder(folder: string): string {
   const stats = lstatSync(folder, { throwIfNoEntry: false });
   if (stats && !stats.isDirectory()) {
     throw new PairError('storage', `Cannot use ${folder}: it is a link or a file, not a folder.`);

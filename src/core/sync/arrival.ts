@@ -3,7 +3,7 @@ import { type BoardReader, readBoard } from '../board/reader';
 import { checkForLoop, isTalk } from '../delivery/loop';
 import { readFolds } from '../folds/read';
 import { participantNamed } from '../participants/identify';
-import { PAIR_ITSELF } from '../participants/participant';
+import { isRemoteName, PAIR_ITSELF } from '../participants/participant';
 import type { Draft } from '../state/state';
 import { foldTask } from '../tasks/fold';
 import { objectionTo } from '../tasks/rules';
@@ -91,7 +91,7 @@ function tellLosers(draft: Draft, before: Task | undefined, task: Task): void {
   const standing = new Set(task.timeline.map(({ event }) => event));
   const told = new Set<string>();
   for (const { event, by, step } of before?.timeline ?? []) {
-    if (standing.has(event) || by.includes('@') || told.has(by)) continue;
+    if (standing.has(event) || isRemoteName(by) || told.has(by)) continue;
     told.add(by);
     const reason = objectionTo(task, by, step) ?? `it is ${task.state} now`;
     const text = `Your step "${step.type}" on task ${task.id} does not count, since one in another checkout came first: ${reason}. See pair task show ${task.id} before you go on.`;

@@ -1,4 +1,4 @@
-const MB = 1024 * 1024;
+import { MB } from '../limits';
 
 export const SYNC_LIMITS = {
   checkouts: 200,

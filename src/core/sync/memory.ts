@@ -9,7 +9,7 @@ import { underLock } from '../memory/home';
 import { MEMORY_LIMITS } from '../memory/limits';
 import { openMemory } from '../memory/open';
 import { readEntryText } from '../memory/read';
-import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import { isRemoteName, PAIR_ITSELF, PERSON } from '../participants/participant';
 import { findSecret } from '../secrets/refuse';
 import { updateState } from '../state/update';
 import { noteExists, writeNote } from '../store/notes';
@@ -83,7 +83,7 @@ function noted(ledger: Ledger, id: string, version: string, person: string): Not
 
 /** The text as every checkout has it, with all that its file's name and place would say. */
 function sharedText(text: string, { id, title, author = PERSON }: Summary, person: string): string {
-  const name = author.includes('@') ? author : sharedName(author, person);
+  const name = isRemoteName(author) ? author : sharedName(author, person);
   return changeNote(text, { id, title, author: name });
 }
 

@@ -1,3 +1,4 @@
+import { isRemoteName } from '../participants/participant';
 import { SYNC_LIMITS } from './limits';
 
 // Between checkouts every name is `name@person`. Each checkout drops its own person's part, so
@@ -18,7 +19,7 @@ export function personNameFrom(text: string): string | undefined {
 }
 
 export function sharedName(name: string, person: string): string {
-  return name.includes('@') && !name.endsWith(`@${person}`) ? name : `${name}@${person}`;
+  return isRemoteName(name) && !name.endsWith(`@${person}`) ? name : `${name}@${person}`;
 }
 
 export function localName(name: string, person: string): string {

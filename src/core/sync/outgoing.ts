@@ -4,7 +4,7 @@ import { readBoard } from '../board/reader';
 import { toPairError } from '../errors';
 import { asString, isObject, isString } from '../json';
 import { LIMITS } from '../limits';
-import { PAIR_ITSELF } from '../participants/participant';
+import { isRemoteName, PAIR_ITSELF } from '../participants/participant';
 import { findSecret } from '../secrets/refuse';
 import { type Step, stepOf, withNames } from '../tasks/step';
 import { clip } from '../text/format';
@@ -46,7 +46,7 @@ export async function toOutgoing(
   if (wasOff && task?.step?.type === 'add') privateTasks.push(task.id);
   const obstacle = obstacleTo(run, task);
   if (obstacle) {
-    return { withheld: isForRemote(event) && !wasOff ? [`It was not sent: ${obstacle}`] : [] };
+    return { withheld: isRemoteName(event.to) && !wasOff ? [`It was not sent: ${obstacle}`] : [] };
   }
 
   const { ts, agent, kind } = event;
@@ -68,15 +68,11 @@ export async function toOutgoing(
   return { ...checked({ ...envelope, ...body, task }, reasons), files };
 }
 
-function isForRemote({ to }: BoardEvent): boolean {
-  return to?.includes('@') ?? false;
-}
-
 function isForOthers(event: BoardEvent, task: TaskPart): boolean {
   if (event.source || event.agent === PAIR_ITSELF) return false;
   // To clear is to forget a task in one checkout.
   if (task) return task.step?.type !== 'clear';
-  return isMessage(event) || (event.kind === 'answer' && isForRemote(event));
+  return isMessage(event) || (event.kind === 'answer' && isRemoteName(event.to));
 }
 
 function obstacleTo(run: Run, task: TaskPart): string | undefined {
@@ -99,7 +95,7 @@ async function bodyOf(run: Run, event: BoardEvent, step: Step | undefined, names
     replyTo: answeredBy(run, event),
     files: listed,
   };
-  return { body, files, reasons: isForRemote(event) ? reasons : [] };
+  return { body, files, reasons: isRemoteName(event.to) ? reasons : [] };
 }
 
 /** What the other checkouts would refuse is not sent. */

@@ -4,7 +4,7 @@ import type { ObjectReader } from '../git/objects';
 import { parseObject } from '../json';
 import { LIMITS } from '../limits';
 import type { Repo } from '../repo/find';
-import { sha256 } from '../store/attachments';
+import { sha256 } from '../sha256';
 import { BATCH, BATCH_FILE, BATCH_FORMAT, type Batch, filePath } from './batch';
 import type { Incoming } from './incoming';
 import { SYNC_LIMITS } from './limits';

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { asString, isObject, isString, isStringList, type JsonObject } from '../json';
+import { isRemoteName } from '../participants/participant';
 import type { Repo } from '../repo/find';
 import { looksLikeRepoPath } from '../repo/paths';
 import { readJsonCache } from '../store/cache';
@@ -19,7 +20,7 @@ export function readRemoteRoster(repo: Repo, now: number) {
     Array.isArray(list) ? list.filter(isObject).filter((each) => Number(each.expires) > now) : [];
 
   const claims = unexpired(stored?.claims).flatMap(({ agent, paths, note, since, expires }) => {
-    if (!isRemoteName(agent) || !isStringList(paths)) return [];
+    if (!isRemoteText(agent) || !isStringList(paths)) return [];
     return {
       agent,
       paths: paths.filter(looksLikeRepoPath),
@@ -30,7 +31,7 @@ export function readRemoteRoster(repo: Repo, now: number) {
     };
   });
   const participants = unexpired(stored?.participants).flatMap(({ name, host, heard }) => {
-    if (!isRemoteName(name)) return [];
+    if (!isRemoteText(name)) return [];
     const lastSeen = Number(heard) || now;
     return {
       name,
@@ -45,6 +46,6 @@ export function readRemoteRoster(repo: Repo, now: number) {
   return { participants, claims };
 }
 
-function isRemoteName(name: unknown): name is string {
-  return isString(name) && name.includes('@');
+function isRemoteText(name: unknown): name is string {
+  return isString(name) && isRemoteName(name);
 }

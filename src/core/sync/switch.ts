@@ -6,6 +6,7 @@ import { createRelay } from '../git/relay';
 import { fetchHeads, pushHead, type Route, routeTo, TransferError } from '../git/transfer';
 import { memoryFolders } from '../memory/folders';
 import { firstFreeName } from '../participants/names';
+import { isRemoteName } from '../participants/participant';
 import { randomId } from '../random';
 import type { Scope } from '../scope';
 import { updateConsent } from '../store/consent';
@@ -112,7 +113,7 @@ async function joinAs(scope: Scope, route: Route, person: string): Promise<Progr
 }
 
 function tasksSoFar({ repo }: Scope, { withRemote }: { withRemote: boolean }): string[] {
-  const tasks = readFolds(repo).tasks.filter(({ creator }) => withRemote || !creator.includes('@'));
+  const tasks = readFolds(repo).tasks.filter(({ creator }) => withRemote || !isRemoteName(creator));
   return tasks.map(({ id }) => id);
 }
 

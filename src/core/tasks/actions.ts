@@ -3,11 +3,12 @@ import { attachmentPath } from '../board/event';
 import { grant, releasePaths } from '../claims/changes';
 import { PairError } from '../errors';
 import { readFolds } from '../folds/read';
-import { requirePerson } from '../guard/overrule';
 import { LIMITS } from '../limits';
 import { knownName, participantNamed } from '../participants/identify';
 import { join } from '../participants/join';
 import type { Caller } from '../participants/participant';
+import { isRemoteName } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
 import { refuseSecrets } from '../secrets/refuse';
 import type { Draft } from '../state/state';
@@ -139,7 +140,7 @@ function moveClaims(draft: Draft, from: string, to: string): string[] {
   const claims = draft.claims.filter(({ agent }) => agent === from);
   const paths = releasePaths(draft, from, [''], { reason: 'released' });
   // Claims in this checkout are of no use to a driver in another.
-  if (to.includes('@')) return [];
+  if (isRemoteName(to)) return [];
   for (const claim of claims) grant(draft, to, claim.paths, claim.note);
   return paths;
 }

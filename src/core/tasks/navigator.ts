@@ -2,6 +2,7 @@ import { PairError } from '../errors';
 import { readFolds } from '../folds/read';
 import { nameOf, namesOfSession } from '../participants/identify';
 import type { Caller } from '../participants/participant';
+import { isRemoteName } from '../participants/participant';
 import type { State } from '../state/state';
 import { word } from '../text/safe';
 import { type TaskSummary, taskNavigatedBy } from './task';
@@ -12,7 +13,7 @@ export function navigatedTask(state: State, caller: Caller): TaskSummary | undef
   if (caller.isPerson || name === undefined) return undefined;
   // Two chosen names are two participants, but an unnamed hook speaks for its whole session.
   const names = caller.name === undefined ? namesOfSession(state, caller) : new Set([name]);
-  const local = readFolds(state.repo).tasks.filter(({ driver }) => !driver?.includes('@'));
+  const local = readFolds(state.repo).tasks.filter(({ driver }) => !isRemoteName(driver));
   return taskNavigatedBy(local, names);
 }
 

@@ -4,6 +4,7 @@ import { PairError } from '../errors';
 import { knownName, nameOf } from '../participants/identify';
 import { join, unnamedError } from '../participants/join';
 import { type Caller, PERSON } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import { isPresent } from '../participants/presence';
 import type { Scope } from '../scope';
 import { refuseSecrets } from '../secrets/refuse';
@@ -45,9 +46,7 @@ export async function askForReview(
   caller: Caller,
   request: ReviewRequest,
 ): Promise<Asked> {
-  if (request.author !== undefined && !caller.isPerson) {
-    throw new PairError('refused', "Only the person can ask for a review of someone else's work.");
-  }
+  if (request.author !== undefined) requirePerson(caller, "have someone else's work reviewed");
   const state = readState(scope);
   const author = request.author ?? callerName(state, caller);
   const fits = (task: TaskSummary) => task.driver === author && isOpen(task);

@@ -1,4 +1,5 @@
 import { readFolds } from '../folds/read';
+import { isRemoteName } from '../participants/participant';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import type { changeDetector } from './frozen';
@@ -32,7 +33,7 @@ export async function viewTasks<Summary extends TaskSummary>(
   let hasChanged: ReturnType<typeof changeDetector> | undefined;
   const isStale = async (task: TaskSummary, diff: Fingerprint | undefined) => {
     // Another checkout's lines cannot be seen from here.
-    if (!diff || task.isArchived || !task.driver || task.driver.includes('@')) return undefined;
+    if (!diff || task.isArchived || !task.driver || isRemoteName(task.driver)) return undefined;
     hasChanged ??= (await import('./frozen')).changeDetector(scope);
     return hasChanged(task.driver, diff, task.review?.paths ?? []);
   };
@@ -60,6 +61,13 @@ export function listTasks(
 ): TaskSummary[] {
   return readFolds(scope.repo)
     .tasks.filter((task) => withArchived || !task.isArchived)
-    .map(({ offsets: _offsets, ...task }) => task)
+    .map(withoutOffsets)
     .sort((a, b) => Number(isOpen(b)) - Number(isOpen(a)) || b.updated - a.updated);
+}
+
+export function withoutOffsets({
+  offsets: _offsets,
+  ...task
+}: TaskSummary & { offsets?: number[] }): TaskSummary {
+  return task;
 }

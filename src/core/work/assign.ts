@@ -1,9 +1,9 @@
-import { PairError } from '../errors';
 import { sheetOf } from '../journal/content';
 import { recordChanges } from '../journal/record';
 import { mapSlots } from '../journal/sheet';
 import { type Mark, ownerOf, textOf, withText } from '../journal/slot';
 import type { Caller } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import { type Rewrite, rewriteFiles } from './rewrite';
@@ -14,7 +14,7 @@ export async function assignUnknown(
   caller: Caller,
   { paths, author }: { paths: readonly string[]; author: string },
 ): Promise<string[]> {
-  if (!caller.isPerson) throw new PairError('refused', 'Only the person can assign changes.');
+  requirePerson(caller, 'assign changes');
   const { journal } = await recordChanges(scope, { paths });
   const isWanted = coveredBy(scope.repo, paths);
   const mark: Mark = { author, evidence: 'observed', time: scope.now() };

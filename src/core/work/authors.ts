@@ -1,7 +1,7 @@
-import { PairError } from '../errors';
 import { nameOf, participantsOfSession } from '../participants/identify';
 import { join, unnamedError } from '../participants/join';
 import type { Caller, Participant } from '../participants/participant';
+import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState, updateState } from '../state/update';
@@ -48,6 +48,6 @@ export function actingOn(state: State, caller: Caller, by: string | undefined) {
   const [actor] = names;
   if (actor === undefined) throw unnamedError();
   if (by === undefined || names.includes(by)) return { actor, authors: names as Authors };
-  if (caller.isPerson) return { actor, authors: authorsNamed(by) };
-  throw new PairError('refused', "Only the person can commit or undo someone else's lines.");
+  requirePerson(caller, "commit or undo someone else's lines");
+  return { actor, authors: authorsNamed(by) };
 }

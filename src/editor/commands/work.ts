@@ -1,5 +1,5 @@
 import { l10n, window } from 'vscode';
-import { PERSON } from '../../core/participants/participant';
+import { isRemoteName, PERSON } from '../../core/participants/participant';
 import { type AuthorWork, showLineCounts } from '../../webview/authors';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';
@@ -125,7 +125,7 @@ async function assignWork(selection: Selection): Promise<void> {
   const { repository, paths } = selection;
   const names = new Set([
     PERSON,
-    ...repository.roster.participants.map(({ name }) => name).filter((name) => !name.includes('@')),
+    ...repository.roster.participants.map(({ name }) => name).filter((name) => !isRemoteName(name)),
     ...repository.work.authors.flatMap(({ author }) => author ?? []),
   ]);
   const chosen = await window.showQuickPick(

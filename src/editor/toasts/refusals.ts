@@ -1,5 +1,6 @@
 import { ConfigurationTarget, commands, l10n, type TextDocument, window, workspace } from 'vscode';
 import type { BoardEvent } from '../../core/board/event';
+import { isRemoteName } from '../../core/participants/participant';
 import { coveredBy } from '../../core/repo/overlap';
 import { MINUTE } from '../../core/text/format';
 import { followBoards, toAnnounce } from '../board-feed';
@@ -41,7 +42,7 @@ export function refusalToasts(pair: Pair): void {
   }
 
   followBoards(pair, {
-    matches: ({ data, agent }) => isRefusal(data?.decision) && !agent.includes('@'),
+    matches: ({ data, agent }) => isRefusal(data?.decision) && !isRemoteName(agent),
     burstMs: 100,
     onEvents: (repository, events) =>
       Promise.all(events.map((each) => onRefusal(repository, each))),

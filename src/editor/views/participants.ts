@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
-import { PERSON } from '../../core/participants/participant';
+import { isRemoteName, PERSON } from '../../core/participants/participant';
 import type { ClaimView, ParticipantView } from '../../core/participants/roster';
 import { isFolder } from '../../live/is-folder';
 import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
@@ -63,7 +63,7 @@ function problemNode(repository: Repository, problem: string): TreeNode {
 
 function roleOf(name: string): string {
   if (name === UNKNOWN) return 'unknown';
-  if (name.includes('@')) return 'remote';
+  if (isRemoteName(name)) return 'remote';
   return name === PERSON ? 'own' : 'other';
 }
 

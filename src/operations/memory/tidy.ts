@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { PairError } from '../../core/errors';
-import { requirePerson } from '../../core/guard/overrule';
 import type { Proposal } from '../../core/memory/tidy';
+import { requirePerson } from '../../core/participants/person-only';
 import { someOf } from '../../core/text/format';
 import { defineOperation } from '../operation';
 import { suggestCommand } from '../suggest';

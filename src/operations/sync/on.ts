@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { PairError } from '../../core/errors';
+import { personOnlyError } from '../../core/participants/person-only';
 import { connect } from '../../core/sync/connect';
 import { exchange } from '../../core/sync/exchange';
 import { disclosureOf, propose } from '../../core/sync/proposal';
@@ -39,12 +39,7 @@ export const on = defineOperation({
   cli: { positional: ['remote'] },
 
   async run({ yes, ...wishes }, context) {
-    if (isInsideHost(context)) {
-      throw new PairError(
-        'refused',
-        'Only the person can turn sync on, in the editor or at a terminal outside any agent.',
-      );
-    }
+    if (isInsideHost(context)) throw personOnlyError('turn sync on');
     const { repo } = context;
     const proposal = await propose(repo, wishes);
     const disclosure = disclosureOf(proposal);

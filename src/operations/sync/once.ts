@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { PairError } from '../../core/errors';
+import { personOnlyError } from '../../core/participants/person-only';
 import { connect } from '../../core/sync/connect';
 import { exchange } from '../../core/sync/exchange';
 import { syncStatus } from '../../core/sync/status';
@@ -15,9 +15,7 @@ export const once = defineOperation({
   cli: {},
 
   async run({ restore }, context) {
-    if (restore && isInsideHost(context)) {
-      throw new PairError('refused', 'Only the person can overwrite a ref on the remote.');
-    }
+    if (restore && isInsideHost(context)) throw personOnlyError('overwrite a ref on the remote');
     const { sent, received } = await exchange(context, {
       connect: (consent) => connect(context.repo, consent, mayPrompt(context)),
       isRestoring: restore,

@@ -4,7 +4,7 @@ import { readState } from '../../core/state/update';
 import { briefLines } from '../../core/tasks/brief';
 import { nextMove, type Posted } from '../../core/tasks/post';
 import type { TaskSummary } from '../../core/tasks/task';
-import { isSwapDue, type TaskView } from '../../core/tasks/view';
+import { isSwapDue, type TaskView, withoutOffsets } from '../../core/tasks/view';
 import { clip } from '../../core/text/format';
 import { quoted, word } from '../../core/text/safe';
 import type { Context } from '../operation';
@@ -20,9 +20,8 @@ export interface StepResult {
 
 export function stepResult(context: Context, { task, recipients }: Posted): StepResult {
   const state = readState(context);
-  const { offsets: _offsets, ...summary } = { offsets: [], ...task };
   return {
-    task: summary,
+    task: withoutOffsets(task),
     next: nextMove(task, nameOf(state, context.caller)),
     told: recipients.map((name) => ({ name, reach: reachOf(state, name) })),
   };

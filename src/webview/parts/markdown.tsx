@@ -2,8 +2,15 @@ import { useMemo } from 'preact/hooks';
 import { usePage } from '../hooks';
 import { renderMarkdown } from '../render-markdown';
 
-export function Markdown({ text }: { text: string }) {
-  const { open } = usePage();
+interface MarkdownProps {
+  text: string;
+  /** Replaces opening the clicked path as a file. */
+  onPath?(path: string, line?: number): void;
+}
+
+export function Markdown({ text, onPath }: MarkdownProps) {
+  const page = usePage();
+  const open = onPath ?? page.open;
   const html = useMemo(() => ({ __html: renderMarkdown(text) }), [text]);
 
   function openClickedPath({ target }: Event): void {

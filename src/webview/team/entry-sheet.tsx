@@ -5,9 +5,9 @@ import { oneLine } from '../../core/text/safe';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { Icon } from '../parts/icon';
+import { Markdown } from '../parts/markdown';
 import { Notice } from '../parts/panel';
 import { Name } from '../parts/participant';
-import { renderMarkdown } from '../render-markdown';
 import { kindWords } from './memory-words';
 import { Sheet } from './parts';
 
@@ -51,23 +51,17 @@ export function EntrySheet({ id, onOpen, onClose }: EntrySheetProps) {
 function EntryText({ entry, onOpen }: { entry: FullEntry; onOpen(id: string): void }) {
   const { open } = usePage();
   const links = useMemo(() => findLinks(entry.text), [entry]);
-  const html = useMemo(() => ({ __html: renderMarkdown(withLinks(entry.text, links)) }), [entry]);
 
-  function follow({ target }: Event): void {
-    const path = (target as Element).closest<HTMLElement>('[data-path]')?.dataset.path;
-    if (!path) return;
+  function follow(path: string, line?: number): void {
     const link = path.startsWith(ENTRY_PATH) && links[Number(path.slice(ENTRY_PATH.length))];
-    if (!link) return void open(path);
+    if (!link) return void open(path, line);
     // Of equal titles, the entry's own list knows which one is meant.
     const known = entry.links.find(
       ({ title }) => title.toLowerCase() === link.target.toLowerCase(),
     );
     onOpen(known?.id ?? (link.target || entry.id));
   }
-  return (
-    // biome-ignore lint/a11y: the clicks come from real buttons inside
-    <div class="markdown" onClick={follow} dangerouslySetInnerHTML={html} />
-  );
+  return <Markdown text={withLinks(entry.text, links)} onPath={follow} />;
 }
 
 function withLinks(text: string, links: ReturnType<typeof findLinks>): string {
