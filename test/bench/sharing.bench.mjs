@@ -28,8 +28,7 @@ async function mustCall(server, tool, input) {
   return text;
 }
 
-async function commandLine(scratch, { report, rival }) {
-  const rivalRepo = rival && new Scratch(sourceFiles(200));
+async function commandLine(scratch, rivalRepo, { report, rival }) {
   const commands = [
     ['claim', 1.4, (round) => ['claim', `src/part1/file${100 + round}.ts`]],
     ['say', 1.4, (round) => ['say', `message ${round}`]],
@@ -52,7 +51,6 @@ async function commandLine(scratch, { report, rival }) {
       ...(target && { target: `≤ ${target} ×`, met: ours / floor <= target }),
     });
   }
-  rivalRepo?.remove();
 }
 
 async function mcpStatus(scratch, fileCount, { report }) {
@@ -168,7 +166,7 @@ async function conversation(scratch, { report }) {
 }
 
 export default async function run(options) {
-  await inRepo(200, (scratch) => commandLine(scratch, options));
+  await inRepo(200, (ours) => inRepo(200, (theirs) => commandLine(ours, theirs, options)));
   for (const count of [200, 50_000]) {
     await inRepo(count, (scratch) => mcpStatus(scratch, count, options));
   }
