@@ -1,8 +1,8 @@
 import { readSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { hasErrno } from '../core/errors';
 import { trustOnly } from '../core/git/trust';
 import { type JsonObject, parseObject } from '../core/json';
+import { sleep } from '../core/sleep';
 import { chosenName, hookCaller } from '../hosts/caller';
 import { answerHook, noteFault } from '../hosts/hook/answer';
 import { unreadable } from '../hosts/hook/fields';

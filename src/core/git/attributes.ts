@@ -3,8 +3,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Repo } from '../repo/find';
 import { parentsOf } from '../repo/overlap';
+import { readSettings } from './config';
 import { commonGitFolder, gitFolder } from './folders';
-import { gitText, runGit } from './run';
+import { gitFields, runGit } from './run';
+import { isOn, settingNamed } from './setting';
 
 /** The parts of git's configuration that decide what a working file is to git. */
 export interface FileSettings {
@@ -44,17 +46,13 @@ export async function readFileSettings(repo: Repo, known?: FileSettings): Promis
   const stamp = [...times, Math.floor(Date.now() / SETTINGS_LIFE_MS)].join();
   if (known?.stamp === stamp) return known;
 
-  const pattern = '^core\\.(autocrlf|filemode|symlinks|attributesfile)$';
-  const text = await gitText(repo, ['config', '--get-regexp', pattern], { allowExit: [1] });
-  const values = new Map(text.split('\n').map((line) => [line.split(' ')[0], line.split(' ')[1]]));
-  const isOn = (key: string, fallback: boolean) =>
-    values.has(key) ? !/^(false|no|off|0|)$/i.test(values.get(key) ?? 'true') : fallback;
+  const settings = await readSettings(repo);
   return {
     stamp,
-    autocrlf: isOn('core.autocrlf', false),
-    fileMode: isOn('core.filemode', true),
-    symlinks: isOn('core.symlinks', true),
-    hasAttributesFile: values.has('core.attributesfile'),
+    autocrlf: isOn(settings, 'core.autocrlf'),
+    fileMode: isOn(settings, 'core.filemode', true),
+    symlinks: isOn(settings, 'core.symlinks', true),
+    hasAttributesFile: settingNamed(settings, 'core.attributesfile') !== undefined,
   };
 }
 
@@ -74,12 +72,12 @@ export async function readAttributes(
   ];
   if (!settings.hasAttributesFile && !sources.some(existsSync)) return found;
 
-  const output = await gitText(repo, ['check-attr', '-z', '--stdin', ...ATTRIBUTES], {
+  const fields = await gitFields(repo, ['check-attr', '-z', '--stdin', ...ATTRIBUTES], {
     input: paths.join('\0'),
     // Loading a large index would cost more than all the rest.
     env: { GIT_INDEX_FILE: join(gitFolder(repo), 'pair', 'no-index') },
   });
-  const fields = output.split('\0');
+
   for (let at = 0; at + 2 < fields.length; at += 3) {
     const [path = '', name = '', value] = fields.slice(at, at + 3);
     if (value !== 'unspecified') found.set(path, { ...found.get(path), [name]: value });
@@ -99,8 +97,8 @@ async function checkIgnore(repo: Repo, paths: readonly string[], flags: string[]
   // This command takes names as they are, but refuses to be told so. `./` disarms a leading colon.
   const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin', ...flags];
   const input = paths.map((path) => `./${path}`).join('\0');
-  const output = await gitText(repo, args, { input, allowExit: [1] });
-  return output.split('\0').flatMap((path) => path.slice('./'.length) || []);
+  const ignored = await gitFields(repo, args, { input, allowExit: [1] });
+  return ignored.map((path) => path.slice('./'.length));
 }
 
 /** A blob as a checkout would write it at this path. Undefined when larger than `maxBytes`. */

@@ -1,8 +1,8 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../repo/find';
 import { gitText } from './run';
+import { withTemporaryFolder } from './temporary';
 
 /** Content for git to store. Without `bytes`, it is the working file at `path`. */
 export interface BlobSource {
@@ -27,20 +27,9 @@ async function writePlain(repo: Repo, sources: BlobSource[]): Promise<Map<string
   if (sources.length === 0) return new Map();
   return withTemporaryFolder(async (folder) => {
     const files = sources.map((_, at) => join(folder, String(at)));
-    for (const [at, file] of files.entries()) await writeFile(file, sources[at]?.bytes ?? '');
+    for (const [at, file] of files.entries()) writeFileSync(file, sources[at]?.bytes ?? '');
     const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
     const oids = (await gitText(repo, args, { input: files.join('\n') })).split('\n');
     return new Map(sources.map(({ path }, at) => [path, oids[at] as string]));
   });
-}
-
-async function withTemporaryFolder<Result>(
-  use: (folder: string) => Promise<Result>,
-): Promise<Result> {
-  const folder = await mkdtemp(join(tmpdir(), 'pair-'));
-  try {
-    return await use(folder);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
 }

@@ -3,9 +3,10 @@ import { join, resolve } from 'node:path';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { word } from '../text/safe';
+import { readSettings } from './config';
 import { commonGitFolder } from './folders';
-import { readSettings, settingNamed } from './remotes';
 import { type GitOptions, gitText, runGit } from './run';
+import { isOn } from './setting';
 import { isTrusted, mayNameFilters } from './trust';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
@@ -24,7 +25,7 @@ export interface CommitSettings {
 
 export async function readCommitSettings(repo: Repo): Promise<CommitSettings> {
   const settings = await readSettings(repo);
-  const isSigned = !/^(false|no|off|0|)$/i.test(settingNamed(settings, 'commit.gpgsign') ?? '');
+  const isSigned = isOn(settings, 'commit.gpgsign');
   const hookPaths = settings.filter(([key]) => key === 'core.hookspath');
   const folder =
     hookPaths.length > 0 && isTrusted(repo)

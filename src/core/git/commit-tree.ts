@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { randomId } from '../random';
 import type { Repo } from '../repo/find';
-import { copyIndex } from './diff';
+import { removeFile } from '../store/files';
+import { clip } from '../text/format';
 import { gitFolder } from './folders';
 import { headAt, headStamp } from './head';
 import type { TreeEntry } from './objects';
-import { gitText, resultOf, runGit, startGit } from './run';
+import { gitFields, gitText, resultOf, runGit, startGit, WITHOUT_HOOKS } from './run';
+import { copyIndex } from './staging';
 
 const OPERATIONS = {
   MERGE_HEAD: 'merge',
@@ -17,6 +17,9 @@ const OPERATIONS = {
   CHERRY_PICK_HEAD: 'cherry-pick',
   REVERT_HEAD: 'revert',
 };
+
+/** It goes on a command line, which takes less than a commit message may hold. */
+const LONGEST_REFLOG_SUBJECT = 1000;
 
 export function operationInProgress(repo: Repo): string | undefined {
   const folder = gitFolder(repo);
@@ -36,12 +39,12 @@ export async function withOwnIndex<Result>(
   const index = join(folder, `pair-index-${randomId()}`);
   const env = { GIT_INDEX_FILE: index };
   try {
-    await copyIndex(join(folder, 'index'), index);
+    copyIndex(repo, index);
     const source = head === '' ? ['--empty'] : ['--reset', '--no-recurse-submodules', head];
-    await runGit(repo, ['-c', `core.hooksPath=${devNull}`, 'read-tree', ...source], { env });
+    await runGit(repo, [...WITHOUT_HOOKS, 'read-tree', ...source], { env });
     return await use(env, join(folder, 'COMMIT_EDITMSG'));
   } finally {
-    await rm(index, { force: true });
+    removeFile(index);
   }
 }
 
@@ -51,12 +54,12 @@ export function writeTree(repo: Repo, env: Record<string, string>): Promise<stri
 
 /** What `after` has at each path where it differs from `before`. */
 export async function treeChanges(repo: Repo, before: string, after: string) {
-  const output = await gitText(repo, ['diff-tree', '-r', '-z', '--no-renames', before, after]);
+  const fields = await gitFields(repo, ['diff-tree', '-r', '-z', '--no-renames', before, after]);
   const changes = new Map<string, TreeEntry | undefined>();
-  const records = output.split('\0').values();
+  const records = fields.values();
   for (const record of records) {
     const [, mode = '', , oid = '', status] = record.split(' ');
-    if (status) changes.set(records.next().value ?? '', status === 'D' ? undefined : { mode, oid });
+    changes.set(records.next().value ?? '', status === 'D' ? undefined : { mode, oid });
   }
   return changes;
 }
@@ -80,7 +83,7 @@ export async function advanceHead(
   { parent, commit, subject }: { parent: string; commit: string; subject: string },
   stage: () => Promise<void>,
 ): Promise<boolean> {
-  const reason = `commit${parent === '' ? ' (initial)' : ''}: ${subject}`;
+  const reason = `commit${parent === '' ? ' (initial)' : ''}: ${clip(subject, LONGEST_REFLOG_SUBJECT)}`;
   const git = await startGit(repo, ['update-ref', '-m', reason, '--stdin']);
   const failure = resultOf(git, {}).then(
     () => undefined,

@@ -1,9 +1,9 @@
 import { devNull } from 'node:os';
 import { dirname } from 'node:path';
 import type { Repo } from '../repo/find';
+import { asVariables, type Setting } from './setting';
 import { isTrusted, mayNameFilters } from './trust';
 
-type Setting = [key: string, value: string];
 type Variables = Record<string, string>;
 
 const OWN_SCOPES = ['local', 'worktree'];
@@ -54,14 +54,4 @@ function withoutOwnFilters(listing: string): Setting[] {
       return [key, users.get(key) ?? (part === 'required' ? 'false' : '')];
     }),
   );
-}
-
-/** Unlike `-c`, these take any key, also one that holds `=`. */
-function asVariables(env: NodeJS.ProcessEnv, settings: Setting[]): Variables {
-  const first = Number(env.GIT_CONFIG_COUNT) || 0;
-  const variables = settings.flatMap(([key, value], at) => [
-    [`GIT_CONFIG_KEY_${first + at}`, key],
-    [`GIT_CONFIG_VALUE_${first + at}`, value],
-  ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
 }

@@ -1,14 +1,14 @@
-import { copyFile, mkdtemp, rm, stat, utimes } from 'node:fs/promises';
-import { devNull, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
+import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { clip } from '../text/format';
 import { word } from '../text/safe';
-import { gitFolder } from './folders';
+import { FILE_MODE } from './modes';
 import { emptyTree, expandRevision } from './revisions';
-import { type GitOptions, runGit } from './run';
+import { type GitOptions, runGit, WITHOUT_HOOKS } from './run';
+import { copyIndex } from './staging';
 import { readGitStatus, stayOutOfSubmodules } from './status';
+import { withTemporaryFolder } from './temporary';
 
 /** Room for the list of files, which comes before the patch. */
 const SUMMARY_BYTES = 8 * 1024 * 1024;
@@ -113,26 +113,13 @@ async function withUntrackedInIndex<Result>(
   use: (env: Record<string, string>) => Promise<Result>,
 ): Promise<Result> {
   if (untracked.length === 0) return use({});
-  const folder = await mkdtemp(join(tmpdir(), 'pair-index-'));
-  try {
+  return withTemporaryFolder(async (folder) => {
     const env = { GIT_INDEX_FILE: join(folder, 'index') };
-    await copyIndex(join(gitFolder(repo), 'index'), env.GIT_INDEX_FILE);
-    const input = untracked.map(({ path }) => `100644 ${'1'.repeat(idLength)}\t${path}\0`).join('');
-    const settings = ['-c', 'core.splitIndex=false', '-c', `core.hooksPath=${devNull}`];
+    copyIndex(repo, env.GIT_INDEX_FILE);
+    const entry = `${FILE_MODE} ${'1'.repeat(idLength)}`;
+    const input = untracked.map(({ path }) => `${entry}\t${path}\0`).join('');
+    const settings = ['-c', 'core.splitIndex=false', ...WITHOUT_HOOKS];
     await runGit(repo, [...settings, 'update-index', '-z', '--index-info'], { env, input });
-    return await use(env);
-  } finally {
-    await rm(folder, { recursive: true, force: true });
-  }
-}
-
-export async function copyIndex(source: string, target: string): Promise<void> {
-  try {
-    const { atime, mtimeMs } = await stat(source);
-    await copyFile(source, target);
-    // Git trusts the cached state only of files older than the index, so the copy must not be newer.
-    await utimes(target, atime, Math.floor(mtimeMs / 1000));
-  } catch (error) {
-    if (!hasErrno(error, 'ENOENT')) throw error;
-  }
+    return use(env);
+  });
 }

@@ -2,6 +2,8 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { posix } from 'node:path';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
+import { exitFailure, startFailure } from './failure';
+import { FOLDER_MODE, SUBMODULE_MODE } from './modes';
 import { startGit } from './run';
 
 export interface TreeEntry {
@@ -20,9 +22,6 @@ interface Request {
   reject(error: Error): void;
 }
 
-export const FOLDER_MODE = '40000';
-const SUBMODULE_MODE = '160000';
-
 /** Reads any number of objects through one git process, and never loads the index. */
 export class ObjectReader {
   private readonly git;
@@ -36,11 +35,14 @@ export class ObjectReader {
 
   constructor(git: ChildProcessWithoutNullStreams) {
     this.git = git;
-    this.git.stderr.resume();
+    let stderr = '';
+    this.git.stderr.setEncoding('utf8').on('data', (text: string) => {
+      stderr += text;
+    });
     this.git.stdin.on('error', () => {});
     this.git.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
-    this.git.on('error', (error) => this.fail(error.message));
-    this.git.on('close', (code) => this.fail(`it exited with code ${code}`));
+    this.git.on('error', (error) => this.fail(startFailure(error)));
+    this.git.on('close', (code) => this.fail(exitFailure(stderr, code ?? -1)));
   }
 
   /** The file at a repo path in a commit or tree. Undefined for a folder or a submodule too. */
@@ -117,8 +119,8 @@ export class ObjectReader {
     this.buffered = rest.length;
   }
 
-  private fail(cause: string): void {
-    this.failure ??= new PairError('git', `git cat-file failed: ${cause}.`);
+  private fail(cause: Error): void {
+    this.failure ??= cause;
     for (const request of this.waiting.splice(this.answered)) request.reject(this.failure);
   }
 }

@@ -1,12 +1,8 @@
 import { normalize } from 'node:path';
 import type { Repo } from '../repo/find';
-import { gitText, runGit } from './run';
+import { gitFields, gitText, runGit } from './run';
 
 // Questions about what a git command would do. None of them changes anything.
-
-function fields(text: string): string[] {
-  return text.split('\0').filter(Boolean);
-}
 
 /** A folder that merely looks like a git folder must not lend git its configuration. */
 function inside(folder: string): string[] {
@@ -41,14 +37,14 @@ export async function differences(
   to: string,
 ): Promise<Map<string, string>> {
   const args = ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to];
-  const records = fields(await gitText(repo, args)).values();
+  const records = (await gitFields(repo, args)).values();
   const letters = new Map<string, string>();
   for (const letter of records) letters.set(records.next().value ?? '', letter);
   return letters;
 }
 
 export async function trackedPaths(repo: Repo): Promise<string[]> {
-  return fields(await gitText(repo, ['ls-files', '-z']));
+  return gitFields(repo, ['ls-files', '-z']);
 }
 
 /** What `git clean` would delete, relative to `folder`. A whole folder ends in a slash. */
@@ -87,11 +83,11 @@ export async function previewPatch(
   const args = [...inside(folder), 'apply', '--numstat', '-z', ...options];
   const { stdout, exitCode } = await runGit(repo, args, { input: patch, allowExit: [1, 128] });
   if (exitCode !== 0) return undefined;
-  return fields(stdout.toString()).map((record) => record.replace(/^\S+\t\S+\t/, ''));
+  return Array.from(stdout.toString().matchAll(/\S+\t\S+\t([^\0]+)/g), ([, path = '']) => path);
 }
 
 /** The main working tree comes first. */
 export async function worktreeRoots(repo: Repo): Promise<string[]> {
-  const records = fields(await gitText(repo, ['worktree', 'list', '--porcelain', '-z']));
+  const records = await gitFields(repo, ['worktree', 'list', '--porcelain', '-z']);
   return records.flatMap((record) => /^worktree (.*)/s.exec(record)?.slice(1) ?? []).map(normalize);
 }

@@ -2,9 +2,10 @@ import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../repo/find';
 import { removeFile } from '../store/files';
+import { readSettings } from './config';
 import { gitFolder } from './folders';
-import { readSettings, type Setting, settingNamed } from './remotes';
 import { gitEnvironment, gitText, runGit } from './run';
+import { asVariables, type Setting, settingNamed } from './setting';
 
 // The relay is sync's private bare repository. A fetch in the checkout itself would overwrite
 // FETCH_HEAD under a running `git pull`, and fill `git log --all`.
@@ -32,17 +33,8 @@ export function hasRelay(repo: Repo): boolean {
 
 /** Aims git at the relay. Settings go in the environment, where no process list shows a token. */
 export function relayEnvironment(repo: Repo, settings: Setting[] = []): Record<string, string> {
-  const first = Number(gitEnvironment().GIT_CONFIG_COUNT) || 0;
-  const all = [...settings, ...RELAY_SETTINGS];
-  const variables = all.flatMap(([key, value], index) => [
-    [`GIT_CONFIG_KEY_${first + index}`, key],
-    [`GIT_CONFIG_VALUE_${first + index}`, value],
-  ]);
-  return {
-    ...Object.fromEntries(variables),
-    GIT_CONFIG_COUNT: String(first + all.length),
-    GIT_DIR: relayGitFolder(repo),
-  };
+  const variables = asVariables(gitEnvironment(), [...settings, ...RELAY_SETTINGS]);
+  return { ...variables, GIT_DIR: relayGitFolder(repo) };
 }
 
 export async function createRelay(repo: Repo): Promise<void> {

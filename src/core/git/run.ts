@@ -1,10 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { hasErrno, PairError } from '../errors';
+import { devNull } from 'node:os';
+import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
-import { clip } from '../text/format';
-import { oneLine, word } from '../text/safe';
+import { word } from '../text/safe';
 import { confinement } from './confine';
+import { exitFailure, startFailure } from './failure';
 import { TRUSTED_VARIABLE } from './trust';
 
 // simple-git cannot serve these calls: it adds 10 ms to every start and 50 ms to a git that prints
@@ -35,6 +36,9 @@ const GIT_DEFAULTS = [
   ...['-c', 'diff.autoRefreshIndex=false'],
   ...['-c', 'core.quotePath=false'],
 ];
+
+/** For a command that would run one of the repository's hooks as a side effect. */
+export const WITHOUT_HOOKS = ['-c', `core.hooksPath=${devNull}`];
 
 /** Set when Pair runs inside a git hook, where they would aim git at another repository. */
 const REPO_VARIABLES = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|\w+_PATHSPECS)$/;
@@ -97,12 +101,12 @@ export function resultOf(git: ChildProcessWithoutNullStreams, options: GitOption
     });
     // Git may exit without reading its input. Its exit code tells why.
     git.stdin.on('error', () => {});
-    git.on('error', (error) => reject(hasErrno(error, 'ENOENT') ? gitMissing() : error));
+    git.on('error', (error) => reject(startFailure(error)));
     git.on('close', (code) => {
       const result = { stdout: Buffer.concat(chunks), stderr, exitCode: code ?? -1 };
       const isCut = bytes > maxBytes;
       if (isCut || code === 0 || allowExit.includes(result.exitCode)) resolve({ ...result, isCut });
-      else reject(gitFailed(stderr, result.exitCode));
+      else reject(exitFailure(stderr, result.exitCode));
     });
   });
 }
@@ -113,13 +117,12 @@ export async function gitText(repo: Repo, args: string[], options?: GitOptions):
   return stdout.toString().replace(/\n$/, '');
 }
 
-function gitMissing(): PairError {
-  return new PairError('git', 'git was not found on the PATH. Pair needs git 2.36 or later.');
-}
-
-function gitFailed(stderr: string, exitCode: number): PairError {
-  const lines = stderr.split('\n').filter((line) => line.trim() !== '');
-  const cause = lines.find((line) => /^(fatal|error):/.test(line)) ?? lines[0];
-  const message = cause?.replace(/^(fatal|error): /, '') ?? `it exited with code ${exitCode}`;
-  return new PairError('git', `git failed: ${oneLine(clip(message, 500))}`);
+/** The fields that git prints with `-z`. */
+export async function gitFields(
+  repo: Repo,
+  args: string[],
+  options?: GitOptions,
+): Promise<string[]> {
+  const { stdout } = await runGit(repo, args, options);
+  return stdout.toString().split('\0').slice(0, -1);
 }

@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from 'node:path';
 import { isRepoRoot, type Repo } from '../repo/find';
 import { unlessMissing } from '../store/files';
+import { readSettings } from './config';
 import { commonGitFolder } from './folders';
 import { emptyTree } from './revisions';
-import { gitText, runGit } from './run';
+import { gitEnvironment, gitFields, gitText, runGit, WITHOUT_HOOKS } from './run';
+import { asVariables } from './setting';
 
 /** What decides how files are checked out. Remotes and hooks stay behind. */
-const CHECKOUT_SETTINGS = '^(filter\\.|core\\.(autocrlf|eol|symlinks)$)';
+const CHECKOUT_SETTINGS = /^(filter\.|core\.(autocrlf|eol|symlinks)$)/;
 
 /**
  * Makes `folder` a checkout of `head`, with its submodules, in a repository of its own that only
@@ -29,19 +30,13 @@ export async function checkOutInto(repo: Repo, head: string, folder: string, kep
     if (content) writeFileSync(join(folder, '.git', name), content);
   }
 
-  const found = await gitText(repo, ['config', '-z', '--get-regexp', CHECKOUT_SETTINGS], {
-    allowExit: [1],
-  });
-  const settings = [
-    ...found.split('\0').flatMap((setting) => (setting ? setting.replace('\n', '=') : [])),
-    `lfs.storage=${join(common, 'lfs')}`,
-    `core.hooksPath=${devNull}`,
-  ].flatMap((setting) => ['-c', setting]);
+  const settings = (await readSettings(repo)).filter(([key]) => CHECKOUT_SETTINGS.test(key));
+  const env = asVariables(gitEnvironment(), [...settings, ['lfs.storage', join(common, 'lfs')]]);
   const checkout =
     head === ''
       ? ['read-tree', '--reset', '-u', await emptyTree(repo)]
       : ['checkout', '-q', '--force', '--detach', '--no-recurse-submodules', head];
-  await runGit(scratch, [...settings, ...checkout]);
+  await runGit(scratch, [...WITHOUT_HOOKS, ...checkout], { env });
   await runGit(scratch, ['clean', '-ffdq', ...kept.flatMap((path) => ['-e', `/${path}`])]);
 
   if (!existsSync(join(folder, '.gitmodules'))) return;
@@ -55,6 +50,6 @@ export async function checkOutInto(repo: Repo, head: string, folder: string, kep
 /** The ignored files and folders, without what is inside those folders. */
 export async function listIgnored(repo: Repo): Promise<string[]> {
   const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const output = await gitText(repo, ['ls-files', ...flags]);
-  return output.split('\0').flatMap((path) => path.replace(/\/$/, '') || []);
+  const paths = await gitFields(repo, ['ls-files', ...flags]);
+  return paths.map((path) => path.replace(/\/$/, ''));
 }

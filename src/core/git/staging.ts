@@ -1,14 +1,14 @@
-import { existsSync } from 'node:fs';
-import { devNull } from 'node:os';
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
+import { sleep } from '../sleep';
+import { unlessMissing } from '../store/files';
 import { pathspecsFor } from './changed';
 import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
 import { emptyTree } from './revisions';
-import { gitText, runGit } from './run';
+import { gitFields, runGit, WITHOUT_HOOKS } from './run';
 
 /** Another's `git add` holds index.lock for a moment. */
 const LOCK_DELAYS = [10, 20, 50, 100, 200, 400, 800, 1600];
@@ -18,9 +18,15 @@ export async function readIndexEntries(
   repo: Repo,
   paths: readonly string[],
 ): Promise<Map<string, TreeEntry | undefined>> {
-  const output = await gitText(repo, ['ls-files', '-z', '--stage', '--', ...pathspecsFor(paths)]);
+  const records = await gitFields(repo, [
+    'ls-files',
+    '-z',
+    '--stage',
+    '--',
+    ...pathspecsFor(paths),
+  ]);
   const entries = new Map<string, TreeEntry | undefined>(paths.map((path) => [path, undefined]));
-  for (const record of output.split('\0')) {
+  for (const record of records) {
     const [, mode = '', oid = '', path = ''] = /^(\d+) (\w+) 0\t(.*)$/s.exec(record) ?? [];
     if (entries.has(path)) entries.set(path, { mode, oid });
   }
@@ -39,7 +45,7 @@ export async function writeIndexEntries(
   const input = [...entries]
     .map(([path, { mode, oid } = removal]) => `${mode} ${oid}\t${path}\0`)
     .join('');
-  const args = ['-c', `core.hooksPath=${devNull}`, 'update-index', '-z', '--index-info'];
+  const args = [...WITHOUT_HOOKS, 'update-index', '-z', '--index-info'];
   for (const delay of LOCK_DELAYS) {
     try {
       return void (await runGit(repo, args, { input, env }));
@@ -59,4 +65,15 @@ export async function waitForIndex(repo: Repo): Promise<void> {
     await sleep(delay);
   }
   throw new PairError('git', `Another git process holds ${lock}. If none runs, delete that file.`);
+}
+
+/** Copies the shared index, if there is one yet. */
+export function copyIndex(repo: Repo, target: string): void {
+  const source = join(gitFolder(repo), 'index');
+  unlessMissing(() => {
+    const { atime, mtimeMs } = statSync(source);
+    copyFileSync(source, target);
+    // Git trusts the cached state only of files older than the index, so the copy must not be newer.
+    utimesSync(target, atime, Math.floor(mtimeMs / 1000));
+  });
 }

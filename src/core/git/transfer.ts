@@ -4,9 +4,11 @@ import type { Repo } from '../repo/find';
 import { readText } from '../store/files';
 import { clip, MINUTE } from '../text/format';
 import { oneLine } from '../text/safe';
+import { readSettings } from './config';
 import { relayEnvironment, relayGitFolder } from './relay';
-import { readSettings, type Setting, withoutLogins } from './remotes';
+import { withoutLogins } from './remotes';
 import { gitEnvironment } from './run';
+import type { Setting } from './setting';
 
 // Neither simple-git nor runGit can take the terminal from git. ssh opens it by itself to prompt,
 // and a transfer that hangs must end together with its ssh or curl.

@@ -1,4 +1,5 @@
 import { PairError } from '../errors';
+import { FILE_MODE, LINK_MODE } from '../git/modes';
 import { rebased } from './adopt';
 import { whoIsCommitting } from './committing';
 import { baseToken, cleaned, cleanSheetOf, hasLines, sheetOf } from './content';
@@ -8,7 +9,6 @@ import { toLines } from './lines';
 import { everythingIn, type Revision, revise } from './revise';
 import { baseOf, type Content, contentOf, isSameContent, type Sheet } from './sheet';
 import { type Mark, ownerOf, textOf } from './slot';
-import { FILE_MODE, LINK_MODE } from './working-file';
 
 /** A file's new state, in the terms of its sheet. */
 export interface Target {

@@ -7,7 +7,8 @@ import {
   readAttributes,
   readFileSettings,
 } from '../git/attributes';
-import { FOLDER_MODE, type ObjectReader, type TreeEntry, withObjects } from '../git/objects';
+import { FOLDER_MODE, LINK_MODE } from '../git/modes';
+import { type ObjectReader, type TreeEntry, withObjects } from '../git/objects';
 import { gitText } from '../git/run';
 import { isRepoRoot, type Repo } from '../repo/find';
 import { parentsOf } from '../repo/overlap';
@@ -19,7 +20,7 @@ import { JOURNAL_LIMITS } from './limits';
 import { isBinary } from './lines';
 import { idOf } from './object-id';
 import { bytesOf } from './versions';
-import { describeStat, LINK_MODE, statAt } from './working-file';
+import { describeStat, statAt } from './working-file';
 
 const MOST_COMMITS_SEARCHED = 20;
 

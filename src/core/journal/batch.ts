@@ -1,3 +1,4 @@
+import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../git/modes';
 import { attributeToCalls } from '../guard/attribution';
 import type { Scope } from '../scope';
 import { readSnapshots, type Snapshot, snapshotBytes } from '../store/snapshots';
@@ -9,13 +10,7 @@ import type { Attribute, Basis, Entry } from './entry';
 import type { Journal } from './journal';
 import type { Survey } from './record';
 import type { Mark } from './slot';
-import {
-  EXECUTABLE_MODE,
-  FILE_MODE,
-  LINK_MODE,
-  readWorkingFile,
-  type WorkingFile,
-} from './working-file';
+import { readWorkingFile, type WorkingFile } from './working-file';
 import { contentIdOf, type JournalWriter, type Step } from './writer';
 
 /** Some files to record, with all that git had to be asked about them. */

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import type { Scope } from '../scope';
+import { sleep } from '../sleep';
 import { transactJournal } from '../store/journal-files';
 import { holdLease, leaseHolder, newLease } from '../store/lease';
 import { MINUTE } from '../text/format';
@@ -23,7 +23,7 @@ export async function waitForCommit(scope: Scope, timeoutMs: number): Promise<st
   for (let waited = 0; ; waited += POLL_MS) {
     const author = whoIsCommitting(scope.repo);
     if (author === undefined || waited >= timeoutMs) return author;
-    await sleep(POLL_MS, undefined, { signal: scope.signal });
+    await sleep(POLL_MS, scope.signal);
   }
 }
 

@@ -1,10 +1,10 @@
+import { FILE_MODE } from '../git/modes';
 import { advance, targetFor } from './advance';
 import { sheetOf } from './content';
 import type { Loss } from './entry';
 import type { Journal } from './journal';
 import { lossesIn } from './losses';
 import { contentOf } from './sheet';
-import { FILE_MODE } from './working-file';
 
 /**
  * Who would lose uncommitted work if `writer` gave the file this content, or deleted it. It goes by

@@ -1,3 +1,4 @@
+import { FILE_MODE } from '../git/modes';
 import { terminated } from './lines';
 import {
   cleanSlot,
@@ -170,5 +171,5 @@ export function undone(sheet: Sheet, isTaken: MarkTest): Sheet {
 }
 
 function anyMode({ mode }: Sheet): string {
-  return textOf(mode) ?? mode.base ?? '100644';
+  return textOf(mode) ?? mode.base ?? FILE_MODE;
 }

@@ -1,6 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { PairError } from '../errors';
+import { EXECUTABLE_MODE, LINK_MODE } from '../git/modes';
 import { createFile, removeFile, replaceWith } from '../store/files';
 import { word } from '../text/safe';
 import { parentsOf } from './overlap';
@@ -47,7 +48,7 @@ export function putFile(
   }
   mkdirSync(dirname(target), { recursive: true });
   return replaceWith(target, (staged) => {
-    if (image.mode === '120000') symlinkSync(image.bytes, staged);
+    if (image.mode === LINK_MODE) symlinkSync(image.bytes, staged);
     else stageFile(staged, target, image);
     return isStillWanted();
   });
@@ -59,7 +60,7 @@ function stageFile(staged: string, target: string, image: FileImage): void {
   createFile(staged, image.bytes, permissions);
   const plain = (permissions ?? lstatSync(staged).mode) & 0o666;
   // Whoever may read an executable file may run it.
-  chmodSync(staged, image.mode === '100755' ? plain | ((plain & 0o444) >> 2) : plain);
+  chmodSync(staged, image.mode === EXECUTABLE_MODE ? plain | ((plain & 0o444) >> 2) : plain);
 }
 
 function removeEmptyParents(root: string, path: string): void {

@@ -1,5 +1,6 @@
 import { PairError } from '../errors';
 import { checkedOut } from '../git/attributes';
+import { LINK_MODE } from '../git/modes';
 import { waitForWriters } from '../guard/turns';
 import { baseToken } from '../journal/content';
 import type { Entry, Version } from '../journal/entry';
@@ -8,7 +9,7 @@ import { isBinary, toBytes, withEndings } from '../journal/lines';
 import type { Content } from '../journal/sheet';
 import type { Mark } from '../journal/slot';
 import { bytesOf } from '../journal/versions';
-import { describeStat, LINK_MODE, readWorkingFile, statAt } from '../journal/working-file';
+import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
 import { contentIdOf, JournalWriter, type Step } from '../journal/writer';
 import { type FileImage, putFile } from '../repo/put';
 import type { Scope } from '../scope';

@@ -1,4 +1,5 @@
 import { type BlobSource, writeBlobs } from '../git/blobs';
+import { LINK_MODE } from '../git/modes';
 import type { TreeEntry } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
 import { baseToken } from '../journal/content';
@@ -16,7 +17,6 @@ import {
 } from '../journal/sheet';
 import type { MarkTest } from '../journal/slot';
 import { sheetsOfBlobs } from '../journal/staged';
-import { LINK_MODE } from '../journal/working-file';
 import type { Portion } from './portions';
 
 /** What a tree or the index should have at each path. Nothing means no file. */
