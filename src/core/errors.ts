@@ -60,3 +60,8 @@ export function toPairError(error: unknown): PairError {
   if (cause) return new PairError('storage', `Cannot use ${path ?? "Pair's files"}: ${cause}.`);
   return new PairError('internal', error.message, { stack: error.stack });
 }
+
+/** Whether a write failed as it does in a sandbox. */
+export function isWriteDenied(error: unknown): boolean {
+  return hasErrno(error, 'EROFS', 'EACCES', 'EPERM');
+}

@@ -1,6 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod/mini';
 import type { JsonObject } from '../core/json';
+import { addTo } from '../core/lists';
 import { parseInput } from '../operations/input';
 import type { Operation } from '../operations/operation';
 import { FAMILIES, loadAllOperations } from '../operations/table';
@@ -29,7 +30,7 @@ export async function loadTools(): Promise<Map<string, PairTool>> {
     const omitted = operation.tool.omit ?? [];
     const fields = Object.entries(operation.input.shape).filter(([key]) => !omitted.includes(key));
     const input = z.strictObject(Object.fromEntries(fields));
-    families.set(family, [...(families.get(family) ?? []), { name, operation, input }]);
+    addTo(families, family, { name, operation, input });
   }
   return new Map(
     [...families].map(([family, actions]) => [`pair_${family}`, toTool(family, actions)]),

@@ -3,8 +3,8 @@ import type { BoardEvent } from '../core/board/event';
 import { readPage } from '../core/board/page';
 import { renderEvent } from '../core/board/render';
 import { LIMITS } from '../core/limits';
-import { nameOf } from '../core/participants/identify';
-import { unnamedError } from '../core/participants/join';
+import { requireName } from '../core/participants/identify';
+
 import { observeState } from '../core/state/update';
 import { countUpTo } from './fields';
 import { type Context, defineOperation } from './operation';
@@ -39,11 +39,10 @@ export const board = defineOperation({
   tool: { omit: ['filter'] },
 
   async run({ limit = 20, since, before, only_other, filter = '' }, context) {
-    const caller = nameOf(await observeState(context, context.caller), context.caller);
-    if (only_other && caller === undefined) throw unnamedError();
+    const state = await observeState(context, context.caller);
+    const leftOut = only_other ? requireName(state, context.caller) : undefined;
     const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = (event: BoardEvent) =>
-      !(only_other && event.agent === caller) && hasAllWords(event, words);
+    const matches = (event: BoardEvent) => event.agent !== leftOut && hasAllWords(event, words);
     const maxBytes = PAGE_BYTES[context.surface];
     const maxScanBytes = context.surface === 'ui' ? UI_SCAN_BYTES : undefined;
     return readPage(context, { limit, since, before, matches, maxBytes, maxScanBytes });

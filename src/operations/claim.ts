@@ -7,7 +7,7 @@ import type { PairError } from '../core/errors';
 import { snapshotClaimed } from '../core/journal/claim-snapshots';
 import { LIMITS } from '../core/limits';
 import { clip, SECOND, someOf } from '../core/text/format';
-import { pathList, seconds } from './fields';
+import { pathList, seconds, shortText } from './fields';
 import { type Context, defineOperation } from './operation';
 import { asTyped, suggestCommand } from './suggest';
 
@@ -17,7 +17,7 @@ export const claim = defineOperation({
   summary: 'Claim files or folders before editing them: all of them, or none if any is held.',
   input: z.strictObject({
     paths: pathList().check(z.minLength(1)),
-    note: z.optional(z.string().check(z.maxLength(LIMITS.noteLength))),
+    note: z.optional(shortText()),
     wait: z.optional(seconds()),
   }),
   help: {

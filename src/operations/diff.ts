@@ -9,7 +9,7 @@ import { LIMITS } from '../core/limits';
 import { toRepoPath } from '../core/repo/paths';
 import { someOf } from '../core/text/format';
 import { cutPatch, renderPatch } from './diff-text';
-import { countUpTo, pathList } from './fields';
+import { countUpTo, participantName, pathList } from './fields';
 import { type Context, defineOperation } from './operation';
 
 /** Hosts cut or file away a longer tool reply. */
@@ -23,7 +23,7 @@ export const diff = defineOperation({
     rev: z.optional(z.string().check(z.maxLength(LIMITS.pathLength))),
     staged: z.optional(z.boolean()),
     mine: z.optional(z.boolean()),
-    by: z.optional(z.string().check(z.minLength(1))),
+    by: z.optional(participantName()),
     max_bytes: z.optional(countUpTo(LIMITS.diffBytes)),
   }),
   help: {

@@ -15,8 +15,9 @@ export function countUpTo(most: number) {
   return z.int().check(z.gte(1), z.lte(most));
 }
 
+/** Longer than a chosen name may be: Pair numbers names, and sync adds a person to them. */
 export function participantName() {
-  return z.string().check(z.minLength(1), z.maxLength(2 * LIMITS.nameLength));
+  return z.string().check(z.minLength(1), z.maxLength(5 * LIMITS.nameLength));
 }
 
 export function shortText() {

@@ -26,11 +26,11 @@ export function readFileToAttach(path: string): FileToAttach {
   return { name: basename(path), bytes: readFileSync(path), isPrivate: !(stats.mode & 0o004) };
 }
 
-export async function attach(
+export function attach(
   repo: Repo,
   { name, bytes, isPrivate }: FileToAttach,
   { withPreview }: { withPreview: boolean },
-): Promise<Attachment> {
+): Attachment {
   checkSize(name, bytes.length);
   const attachment: Attachment = {
     name: name.replace(/[^\w.-]+/g, '_').slice(-80) || 'file',
@@ -38,7 +38,7 @@ export async function attach(
     bytes: bytes.length,
     preview: withPreview && !isPrivate ? previewOf(bytes) : undefined,
   };
-  await writeAttachmentFile(repo, attachmentPath(attachment), bytes);
+  writeAttachmentFile(repo, attachmentPath(attachment), bytes);
   return attachment;
 }
 

@@ -33,9 +33,9 @@ export async function prepareBody(repo: Repo, text: string, paths: string[] = []
   for (const file of files) await refuseSecrets(new TextDecoder().decode(file.bytes));
 
   const whole = { name: 'message.md', bytes: Buffer.from(text) };
-  const attachments = await Promise.all([
+  const attachments = [
     ...(isLong ? [attach(repo, whole, { withPreview: false })] : []),
     ...files.map((file) => attach(repo, file, { withPreview: true })),
-  ]);
+  ];
   return { text: isLong ? clipBytes(text, LONG_PREVIEW_BYTES) : text, attachments };
 }

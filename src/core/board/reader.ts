@@ -42,6 +42,15 @@ export class BoardReader {
     yield* entriesOf(this.log.backwards(from));
   }
 
+  /** The last `count` events, last first. */
+  latest(count: number): BoardEvent[] {
+    const events: BoardEvent[] = [];
+    for (const { event } of this.backwards()) {
+      if (events.push(event) === count) break;
+    }
+    return events;
+  }
+
   /** The events whose stored line holds `needle`, last first. */
   *backwardsContaining(needle: string): Generator<Entry> {
     yield* entriesOf(this.log.backwardsContaining(needle));

@@ -15,7 +15,7 @@ export interface Recent {
 }
 
 export function readRecent(repo: Repo, count: number, now: number): Recent {
-  const events = latestEvents(repo);
+  const events = readBoard(repo, (board) => board.latest(MOST_EVENTS_READ)).reverse();
   const lost = new Set<string>();
   for (const event of events) {
     const isNews = isLossForPerson(event) && now - Date.parse(event.ts) < HOUR;
@@ -25,16 +25,6 @@ export function readRecent(repo: Repo, count: number, now: number): Recent {
     }
   }
   return { messages: events.filter(isMessage).slice(-count), lost: [...lost] };
-}
-
-function latestEvents(repo: Repo): BoardEvent[] {
-  return readBoard(repo, (board) => {
-    const events: BoardEvent[] = [];
-    for (const { event } of board.backwards()) {
-      if (events.unshift(event) === MOST_EVENTS_READ) break;
-    }
-    return events;
-  });
 }
 
 /** A loss that nobody plainly meant. */

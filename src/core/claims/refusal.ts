@@ -5,12 +5,19 @@ import type { Conflict } from './claim';
 
 const MOST_SHOWN = 8;
 
-export function describeConflict(conflict: Conflict, now: number): string {
+function describeConflict(conflict: Conflict, now: number): string {
   const { path, heldPath, holder, note, since } = conflict;
   const what = heldPath === path ? 'it' : word(clip(heldPath, 200));
   const reason = note === '' ? '' : `: ${quoted(clip(note, 200))}`;
   const age = duration(now - since);
   return `${word(clip(path, 200))}: ${word(clip(holder, 60))} ${conflict.isTouch ? 'is working, and wrote' : 'claimed'} ${what} ${age} ago${reason}`;
+}
+
+/** A line for each of the first few. */
+export function describeConflicts(conflicts: Conflict[], now: number): string[] {
+  const lines = conflicts.slice(0, MOST_SHOWN).map((each) => describeConflict(each, now));
+  const rest = conflicts.length - lines.length;
+  return rest > 0 ? [...lines, `and ${rest} more`] : lines;
 }
 
 /** `headline`, then who holds what, then what to do next. */
@@ -20,7 +27,6 @@ export function conflictError(
   conflicts: Conflict[],
   now: number,
 ): PairError {
-  const lines = conflicts.slice(0, MOST_SHOWN).map((each) => `  ${describeConflict(each, now)}`);
-  if (conflicts.length > MOST_SHOWN) lines.push(`  and ${conflicts.length - MOST_SHOWN} more`);
+  const lines = describeConflicts(conflicts, now).map((line) => `  ${line}`);
   return new PairError(code, [headline, ...lines, advice].join('\n'), { conflicts });
 }

@@ -71,13 +71,6 @@ function readHolds(scope: Scope): PathIndex<Hold> {
 
 /** Newest first. */
 function claimEvents({ repo }: Scope): BoardEvent[] {
-  return readBoard(repo, (board) => {
-    const events: BoardEvent[] = [];
-    let read = 0;
-    for (const { event } of board.backwards()) {
-      if (event.kind === 'claim' || event.kind === 'release') events.push(event);
-      if (++read === MOST_EVENTS_READ) break;
-    }
-    return events;
-  });
+  const events = readBoard(repo, (board) => board.latest(MOST_EVENTS_READ));
+  return events.filter(({ kind }) => kind === 'claim' || kind === 'release');
 }

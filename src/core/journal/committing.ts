@@ -4,7 +4,7 @@ import type { Repo } from '../repo/find';
 import type { Scope } from '../scope';
 import { sleep } from '../sleep';
 import { transactJournal } from '../store/journal-files';
-import { holdLease, leaseHolder, newLease } from '../store/lease';
+import { holdLease, leaseHolder, leaseText } from '../store/lease';
 import { MINUTE } from '../text/format';
 import { word } from '../text/safe';
 import { journalFolder } from './journal';
@@ -35,7 +35,7 @@ export async function whileCommitting<Result>(
 ): Promise<Result> {
   const folder = journalFolder(scope.repo);
   const path = join(folder, MARKER_FILE);
-  const lease = newLease(author);
+  const lease = leaseText(author);
   for (let isOurs = false; !isOurs; ) {
     const other = await waitForCommit(scope, LONGEST_QUEUE_MS);
     if (other) throw new PairError('timeout', `The commit of ${word(other)} is still running.`);

@@ -1,3 +1,4 @@
+import { sumOf } from '../lists';
 import { LOSSES_FILE, writeObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
 import { advance, statusOf, type Target, targetFor } from './advance';
@@ -88,8 +89,8 @@ export class JournalWriter {
         permissions,
         isOverLimit,
       },
-      added: shares.reduce((sum, share) => sum + share.added, 0),
-      removed: shares.reduce((sum, share) => sum + share.removed, 0),
+      added: sumOf(shares, (share) => share.added),
+      removed: sumOf(shares, (share) => share.removed),
       taken: isHarmless ? [] : (step.taken ?? revision.taken),
     });
   }

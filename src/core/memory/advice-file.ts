@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseObject } from '../json';
-import { isWritable, readCache, writeCache } from '../store/byte-cache';
+import { isWritable, readCache, writeCache } from '../store/cache';
 import { stampOf } from '../store/tree';
 import { MINUTE } from '../text/format';
 import type { MemoryFolders } from './folders';
@@ -28,10 +28,10 @@ export function writeAdvice(
   key: string,
   now: number,
   lines: string[],
-): Promise<void> {
+): void {
   const text = adviceText(lines);
   const header = JSON.stringify({ key, at: now, bytes: Buffer.byteLength(text) });
-  return writeCache(advicePath(folders), `${header}\n${text}`);
+  writeCache(advicePath(folders), `${header}\n${text}`);
 }
 
 /** The lines, unless they are out of date or damaged. */

@@ -66,10 +66,10 @@ export class Catalog {
     });
   }
 
-  save(path: string): Promise<void> {
+  save(path: string): void {
     const { roots, files, table } = this;
     const data = { roots, files, terms: table.vocabulary.join(' ') };
-    return writePacked(path, FORMAT, data, [table.starts, table.cells]);
+    writePacked(path, FORMAT, data, [table.starts, table.cells]);
   }
 
   get vocabulary(): Vocabulary {

@@ -28,7 +28,7 @@ export async function vectorsFor({ folders, catalog }: Memory): Promise<Vectors 
 
   const path = vectorsPath(folders);
   const vectors = await Vectors.learn(catalog);
-  await vectors.save(path, catalog);
+  vectors.save(path, catalog);
   loaded.set(path, { vectors, stamp: stampOf(path) });
   return vectors;
 }

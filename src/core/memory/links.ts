@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { addTo } from '../lists';
 import { type Catalog, type Entry, isLive, perCatalog } from './catalog';
 
 const keyOf = (text: string) =>
@@ -12,9 +13,7 @@ const namesOf = perCatalog((catalog) => {
   const indexBy = (keysOf: (entry: Entry) => string[]) => {
     const index = new Map<string, Entry[]>();
     for (const entry of catalog.entries.values()) {
-      for (const key of keysOf(entry).map(keyOf)) {
-        if (!index.get(key)?.push(entry)) index.set(key, [entry]);
-      }
+      for (const key of keysOf(entry)) addTo(index, keyOf(key), entry);
     }
     return index;
   };
@@ -73,9 +72,7 @@ export const linkGraphOf = perCatalog((catalog): LinkGraph => {
     );
     linked.delete(entry);
     graph.links.set(entry, [...linked]);
-    for (const target of isLive(entry) ? linked : []) {
-      if (!graph.backlinks.get(target)?.push(entry)) graph.backlinks.set(target, [entry]);
-    }
+    for (const target of isLive(entry) ? linked : []) addTo(graph.backlinks, target, entry);
   }
   return graph;
 });

@@ -45,7 +45,7 @@ export async function openMemory(scope: Scope, { isHurried = false } = {}): Prom
   const isProven = before.proof?.key === key && (await before.proof.tripwire.isIntact());
   const { catalog } = isProven ? before : await catchUp(scope, folders, key, isHurried);
   if (catalog !== before.catalog || !hasAdvice(folders, key, scope.now())) {
-    await writeAdvice(folders, key, scope.now(), await adviceLines(scope.repo, catalog));
+    writeAdvice(folders, key, scope.now(), await adviceLines(scope.repo, catalog));
   }
   return { folders, catalog };
 }
@@ -70,7 +70,7 @@ async function catchUp(
     unsaved += countChanged(sightings) || 1;
   }
   if (stamp === 0 || unsaved > (isHurried ? MOST_UNSAVED : 0)) {
-    await catalog.save(path);
+    catalog.save(path);
     [stamp, unsaved] = [stampOf(path), 0];
   }
   return remember(path, { catalog, stamp, unsaved, visited, proof: tripwire && { key, tripwire } });

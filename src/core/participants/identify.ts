@@ -1,3 +1,4 @@
+import { PairError } from '../errors';
 import { readJournal } from '../journal/journal';
 import type { State } from '../state/state';
 import { firstFreeName } from './names';
@@ -34,19 +35,30 @@ export function participantNamed(state: State, name: string | undefined): Partic
   return state.participants.find((each) => each.name === name);
 }
 
-/** The caller's name, and those under which its session has acted. */
-export function namesOfSession(state: State, caller: Caller): Set<string> {
-  const others = caller.session ? participantsOfSession(state, caller.session) : [];
+export function requireName(state: State, caller: Caller): string {
   const name = nameOf(state, caller);
-  return new Set([...(name === undefined ? [] : [name]), ...others.map((each) => each.name)]);
+  if (name !== undefined) return name;
+  throw new PairError(
+    'unnamed',
+    'Pair does not know who you are. Add --agent <name>, or set PAIR_AGENT, and keep to that name.',
+  );
 }
 
-/** The name, and the others under which its session acts. */
+/** The caller's name, then the others under which its session has acted. */
+export function namesOfSession(state: State, caller: Caller): Set<string> {
+  const name = nameOf(state, caller);
+  return name === undefined ? new Set() : withAliases(state, name, caller.session);
+}
+
+/** The same, for a participant who is not the caller. */
 export function namesInSessionOf(state: State, name: string): Set<string> {
   const session = participantNamed(state, name)?.session;
-  const evidence = session && { ...session, id: session.ids.at(-1) };
-  const others = evidence ? participantsOfSession(state, evidence) : [];
-  return new Set([name, ...others.map((each) => each.name)]);
+  return withAliases(state, name, session && { ...session, id: session.ids.at(-1) });
+}
+
+function withAliases(state: State, name: string, evidence: SessionEvidence | undefined) {
+  const aliases = evidence ? participantsOfSession(state, evidence) : [];
+  return new Set([name, ...aliases.map((each) => each.name)]);
 }
 
 /** A name that Pair hands out must not inherit anyone's claims or work. */

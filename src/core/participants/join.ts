@@ -1,23 +1,13 @@
 import { newInbox } from '../delivery/inbox';
-import { PairError } from '../errors';
 import { renewalInterval } from '../state/config';
 import type { Draft } from '../state/state';
-import { nameOf, participantNamed, participantsOfSession } from './identify';
+import { participantNamed, participantsOfSession, requireName } from './identify';
 import type { Caller, Participant } from './participant';
 import { withEvidence } from './session';
 
-export function unnamedError(): PairError {
-  return new PairError(
-    'unnamed',
-    'Pair does not know who you are. Add --agent <name>, or set PAIR_AGENT, and keep to that name.',
-  );
-}
-
 /** Records a call: finds or adds the caller's participant, and renews its claims. */
 export function join(draft: Draft, caller: Caller): Participant {
-  const name = nameOf(draft, caller);
-  if (name === undefined) throw unnamedError();
-  const participant = recordFor(draft, caller, name);
+  const participant = recordFor(draft, caller, requireName(draft, caller));
 
   if (participant.gone !== undefined) {
     participant.gone = undefined;

@@ -1,4 +1,5 @@
 import type { FileSummary } from '../journal/entry';
+import { addTo } from '../lists';
 import type { Draft, State } from '../state/state';
 import { MINUTE } from '../text/format';
 import { type Participant, PERSON } from './participant';
@@ -54,11 +55,7 @@ function recordedTouches(state: State, summaries: readonly FileSummary[]): Touch
 /** Lists the touches in claims.json, where `pair` 0.1 takes them for claims and backs off. */
 export function publishTouches(draft: Draft, summaries: readonly FileSummary[]): void {
   const pathsByAgent = new Map<string, string[]>();
-  for (const { agent, path } of recordedTouches(draft, summaries)) {
-    const paths = pathsByAgent.get(agent) ?? [];
-    pathsByAgent.set(agent, paths);
-    paths.push(path);
-  }
+  for (const { agent, path } of recordedTouches(draft, summaries)) addTo(pathsByAgent, agent, path);
   // It knows only the time to live of claims, so the date is set back to make these lapse sooner.
   const backdating = Math.max(0, draft.config.claimTtlMs - TOUCH_LIFETIME_MS);
   const ts = new Date(Math.max(0, draft.now - backdating)).toISOString();

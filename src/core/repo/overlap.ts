@@ -1,3 +1,5 @@
+import { addTo } from '../lists';
+
 export interface CaseRule {
   ignoresCase: boolean;
 }
@@ -57,10 +59,4 @@ export function coveredBy(rule: CaseRule, paths: readonly string[]): (path: stri
     const key = pathKey(rule, path);
     return keys.has(key) || parentsOf(key).some((parent) => keys.has(parent));
   };
-}
-
-function addTo<Value>(map: Map<string, Value[]>, key: string, value: Value): void {
-  const values = map.get(key);
-  if (values) values.push(value);
-  else map.set(key, [value]);
 }

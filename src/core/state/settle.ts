@@ -1,5 +1,6 @@
 import { announceRelease, grant, releasePaths } from '../claims/changes';
 import { obstaclesTo } from '../claims/obstacles';
+import { addTo } from '../lists';
 import type { Participant } from '../participants/participant';
 import type { ProcessRef } from '../processes';
 import { DAY } from '../text/format';
@@ -50,7 +51,7 @@ function expireClaims(draft: Draft): void {
     // A claim dated in the future would otherwise outlast its time to live by as much.
     if (claim.renewed - draft.now > claimTtlMs) claim.renewed = draft.now;
     if (draft.now - claim.renewed < claimTtlMs) return true;
-    expired.set(claim.agent, [...(expired.get(claim.agent) ?? []), ...claim.paths]);
+    for (const path of claim.paths) addTo(expired, claim.agent, path);
     return false;
   });
   for (const [holder, paths] of expired) announceRelease(draft, holder, paths, 'expired');

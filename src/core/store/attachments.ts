@@ -10,11 +10,7 @@ function folderOf(repo: Repo): string {
   return plainFolder(join(pairFolder(repo), FOLDER));
 }
 
-export async function writeAttachmentFile(
-  repo: Repo,
-  path: string,
-  bytes: Uint8Array,
-): Promise<void> {
+export function writeAttachmentFile(repo: Repo, path: string, bytes: Uint8Array): void {
   createPairFolder(repo);
   const folder = folderOf(repo);
   mkdirSync(folder, { recursive: true });

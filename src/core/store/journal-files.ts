@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
+import { isWriteDenied, PairError } from '../errors';
 import { parseObject } from '../json';
 import { OWNER_ONLY, unlessMissing, writeWhole } from './files';
 import { readLog } from './log';
@@ -26,7 +26,7 @@ export async function transactJournal<Result>(
     return await transact(join(folder, 'lock'), body, signal);
   } catch (error) {
     const isOurs = (error as NodeJS.ErrnoException).path?.startsWith(join(folder, '..'));
-    if (!isOurs || !hasErrno(error, 'EROFS', 'EACCES', 'EPERM')) throw error;
+    if (!isOurs || !isWriteDenied(error)) throw error;
     throw new PairError(
       'storage',
       'The git folder is read-only here, as in a sandbox, so nothing was changed. To commit, use the MCP tool pair_commit, which runs outside it. Run other commands outside the sandbox.',

@@ -1,8 +1,8 @@
-import { statSync, utimesSync } from 'node:fs';
+import { statSync, utimes } from 'node:fs';
 import { parseObject } from '../json';
 import { isProcessRef, liveness, ownProcess } from '../processes';
 import { randomId } from '../random';
-import { readText, removeFile, unlessMissing } from './files';
+import { readText, removeFile } from './files';
 
 // A lease marks work that may take minutes, which is too long for a lock. It is a file that its
 // holder keeps touching, so that it also lapses where the holder's process cannot be seen.
@@ -10,8 +10,8 @@ import { readText, removeFile, unlessMissing } from './files';
 const HEARTBEAT_MS = 1000;
 const LAPSE_MS = 15_000;
 
-/** The content of a lease's file. */
-export function newLease(holder: string): string {
+/** The content of a new lease's file. */
+export function leaseText(holder: string): string {
   return JSON.stringify({ holder, token: randomId(), ...ownProcess() });
 }
 
@@ -29,7 +29,8 @@ export async function holdLease<Result>(
   lease: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  const beat = () => unlessMissing(() => utimesSync(path, new Date(), new Date()));
+  // A beat that fails lets the lease lapse, and must not end the process.
+  const beat = () => utimes(path, new Date(), new Date(), () => {});
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   try {
     return await work();

@@ -1,6 +1,6 @@
 import { constants, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
+import { isWriteDenied, PairError } from '../errors';
 import { realPath } from '../repo/paths';
 import { writeUserFile } from '../repo/write';
 import { replaceFile, withFile } from './files';
@@ -63,7 +63,7 @@ async function lockOrExplain(lockPath: string, signal?: AbortSignal) {
     mkdirSync(dirname(lockPath), { recursive: true });
     return await acquireLock(lockPath, signal);
   } catch (error) {
-    if (!hasErrno(error, 'EROFS', 'EACCES', 'EPERM')) throw error;
+    if (!isWriteDenied(error)) throw error;
     throw new PairError(
       'storage',
       'Nothing was saved: the git folder is read-only here, as in a sandbox. Use the pair_memory tool, which runs outside it.',

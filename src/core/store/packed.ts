@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readCache, writeCache } from './byte-cache';
+import { readCache, writeCache } from './cache';
 
 // A cache of JSON and large arrays of numbers, which load without being parsed:
 // a checksum, the number of parts, each part's length, then the parts at multiples of 4 bytes.
@@ -18,7 +18,7 @@ export function writePacked(
   format: string,
   data: unknown,
   arrays: (Uint32Array | Float32Array)[],
-): Promise<void> {
+): void {
   const json = Buffer.from(JSON.stringify(data));
   const padding = Buffer.from(' '.repeat(WORD_BYTES - (json.length % WORD_BYTES)));
   const lengths = [json.length + padding.length, ...arrays.map((array) => array.byteLength)];
@@ -27,7 +27,7 @@ export function writePacked(
   );
   const bytes = Buffer.concat([Buffer.alloc(CHECKSUM_BYTES), ...parts]);
   checksum(format, bytes).copy(bytes);
-  return writeCache(path, bytes);
+  writeCache(path, bytes);
 }
 
 /** Undefined when the file is missing or damaged. */

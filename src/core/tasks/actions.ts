@@ -3,7 +3,6 @@ import { attachmentPath } from '../board/event';
 import { grant, releasePaths } from '../claims/changes';
 import { PairError } from '../errors';
 import { readFolds } from '../folds/read';
-import { LIMITS } from '../limits';
 import { knownName, participantNamed } from '../participants/identify';
 import { join } from '../participants/join';
 import type { Caller } from '../participants/participant';
@@ -13,14 +12,10 @@ import type { Scope } from '../scope';
 import { refuseSecrets } from '../secrets/refuse';
 import type { Draft } from '../state/state';
 import { updateState } from '../state/update';
-import { clip } from '../text/format';
-import { findTask, pickTask, withTimeline } from './find';
+import { findTask, pickTask, requireTask, withTimeline } from './find';
+import { newTaskId, titleOf } from './naming';
 import { type Posted, postNewTask, postStep } from './post';
 import { isOpen, type TaskSummary } from './task';
-
-/** No vowels, so an id spells no word, and no characters that look alike. */
-const ID_CHARACTERS = '23456789bcdfghjkmnpqrstvwxz';
-const ID_LENGTH = 4;
 
 export interface NewTask {
   request: string;
@@ -50,31 +45,6 @@ export async function addTask(scope: Scope, caller: Caller, task: NewTask): Prom
     } as const;
     return postNewTask(draft, by, newTaskId(draft), step, body);
   });
-}
-
-export function titleOf(text: string): string {
-  return clip(text.trim().split(/\r?\n/, 1)[0] ?? '', LIMITS.titleLength);
-}
-
-/** Random, since other checkouts add tasks too. */
-export function newTaskId(draft: Draft): string {
-  const taken = new Set(readFolds(draft.repo).tasks.map(({ id }) => id));
-  const character = () => ID_CHARACTERS[Math.floor(Math.random() * ID_CHARACTERS.length)];
-  for (;;) {
-    const id = `t${Array.from({ length: ID_LENGTH }, character).join('')}`;
-    if (!taken.has(id)) return id;
-  }
-}
-
-/** The task that the caller names or, with no id, the only one that `fits`. */
-export function requireTask(
-  scope: Pick<Scope, 'repo'>,
-  id: string | undefined,
-  fits: (task: TaskSummary) => boolean,
-): TaskSummary {
-  const task = pickTask(scope.repo, id, fits);
-  if (task) return task;
-  throw new PairError('not-found', 'No task of yours fits that. Name one, or see pair task list.');
 }
 
 export function takeTask(

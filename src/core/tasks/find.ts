@@ -29,3 +29,14 @@ export function withTimeline(repo: Repo, { offsets, ...summary }: IndexedTask): 
   const events = readBoard(repo, (board) => offsets.flatMap((offset) => board.at(offset) ?? []));
   return foldTask(events) ?? { ...summary, timeline: [] };
 }
+
+/** The task that the caller names or, with no id, the only one that `fits`. */
+export function requireTask(
+  { repo }: { repo: Repo },
+  id: string | undefined,
+  fits: (task: TaskSummary) => boolean,
+): TaskSummary {
+  const task = pickTask(repo, id, fits);
+  if (task) return task;
+  throw new PairError('not-found', 'No task of yours fits that. Name one, or see pair task list.');
+}

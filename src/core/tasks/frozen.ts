@@ -9,7 +9,7 @@ import { looksLikeRepoPath } from '../repo/paths';
 import type { Scope } from '../scope';
 import { sha256 } from '../sha256';
 import { readState } from '../state/update';
-import { authorsNamed } from '../work/authors';
+import { authorsAmong, authorsNamed } from '../work/authors';
 import { patchOf } from '../work/patch';
 import type { Fingerprint } from './step';
 
@@ -24,10 +24,9 @@ interface Work extends Diff {
 /** An author without hooks who claimed nothing has no lines of its own, so all of them stand in. */
 async function readWork(scope: Scope, author: string): Promise<Work> {
   const state = readState(scope);
-  const isAutomatic = (name: string) => participantNamed(state, name)?.chosen === undefined;
-  const aliases = [...namesInSessionOf(state, author)].filter(isAutomatic);
-  const own = patchOf(await currentJournal(scope), [...authorsNamed(author), ...aliases]);
-  const isGuarded = [author, ...aliases].some((name) => participantNamed(state, name)?.lastHook);
+  const names = authorsAmong(state, namesInSessionOf(state, author));
+  const own = patchOf(await currentJournal(scope), names.flatMap(authorsNamed));
+  const isGuarded = names.some((name) => participantNamed(state, name)?.lastHook);
   if (own.files.length > 0 || isGuarded) return { ...own, isOwn: true };
 
   const all = await readDiff(scope.repo, {
@@ -66,7 +65,7 @@ export async function freezeWork(
   const work = await readWork(scope, author);
   const name = work.isOwn ? `lines-of-${author}.diff` : 'all-uncommitted-work.diff';
   const file = { name, bytes: work.patch };
-  const attachment = await attach(scope.repo, file, { withPreview: false });
+  const attachment = attach(scope.repo, file, { withPreview: false });
   return { fingerprint: fingerprintOf(scope, work), paths: pathsOf(work), attachment };
 }
 

@@ -7,6 +7,9 @@ import type { State } from '../state/state';
 import { word } from '../text/safe';
 import { type TaskSummary, taskNavigatedBy } from './task';
 
+export const NAVIGATOR_ADVICE =
+  'Put what you want changed in your review, or swap roles with pair task swap.';
+
 /** The task that keeps the caller from changing the working tree. */
 export function navigatedTask(state: State, caller: Caller): TaskSummary | undefined {
   const name = nameOf(state, caller);
@@ -25,8 +28,5 @@ export function navigatorReason({ id, driver }: TaskSummary): string {
 export function refuseNavigator(state: State, caller: Caller): void {
   const task = navigatedTask(state, caller);
   if (!task) return;
-  throw new PairError(
-    'refused',
-    `${navigatorReason(task)}. Put what you want changed in your review, or swap roles with pair task swap.`,
-  );
+  throw new PairError('refused', `${navigatorReason(task)}. ${NAVIGATOR_ADVICE}`);
 }

@@ -1,8 +1,8 @@
 import { prepareBody } from '../board/body';
 import { type Reach, reachOf } from '../delivery/reach';
 import { PairError } from '../errors';
-import { knownName, nameOf } from '../participants/identify';
-import { join, unnamedError } from '../participants/join';
+import { knownName, requireName } from '../participants/identify';
+import { join } from '../participants/join';
 import { type Caller, PERSON } from '../participants/participant';
 import { requirePerson } from '../participants/person-only';
 import { isPresent } from '../participants/presence';
@@ -11,9 +11,9 @@ import { refuseSecrets } from '../secrets/refuse';
 import type { Draft, State } from '../state/state';
 import { readState, updateState } from '../state/update';
 import { someOf } from '../text/format';
-import { newTaskId, requireTask, titleOf } from './actions';
-import { pickTask } from './find';
+import { pickTask, requireTask } from './find';
 import { freezeWork } from './frozen';
+import { newTaskId, titleOf } from './naming';
 import { type Posted, postNewTask, postStep, type StepBody } from './post';
 import type { Fingerprint, ReviewKind, Verdict } from './step';
 import { isOpen, pendingReview, type TaskSummary } from './task';
@@ -48,7 +48,7 @@ export async function askForReview(
 ): Promise<Asked> {
   if (request.author !== undefined) requirePerson(caller, "have someone else's work reviewed");
   const state = readState(scope);
-  const author = request.author ?? callerName(state, caller);
+  const author = request.author ?? requireName(state, caller);
   const fits = (task: TaskSummary) => task.driver === author && isOpen(task);
   const known = pickTask(scope.repo, request.task, fits);
   const reviewer = chooseReviewer(
@@ -79,7 +79,7 @@ export async function finishTask(
   caller: Caller,
   report: Pick<ReviewRequest, 'text' | 'task' | 'tested'>,
 ): Promise<Posted | Asked> {
-  const author = callerName(readState(scope), caller);
+  const author = requireName(readState(scope), caller);
   const fits = (task: TaskSummary) => task.driver === author && isOpen(task) && !task.isReviewOnly;
   const { id, navigator } = requireTask(scope, report.task, fits);
   const request = {
@@ -135,12 +135,6 @@ export async function answerReview(
       requireTask(draft, undefined, (each) => pendingReview(each) !== undefined);
     return postStep(draft, by, task, { type: 'answer', verdict }, body);
   });
-}
-
-function callerName(state: State, caller: Caller): string {
-  const name = nameOf(state, caller);
-  if (name === undefined) throw unnamedError();
-  return name;
 }
 
 function chooseReviewer(state: State, author: string, wanted: string | undefined): string {

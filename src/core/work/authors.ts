@@ -1,5 +1,10 @@
-import { nameOf, participantsOfSession } from '../participants/identify';
-import { join, unnamedError } from '../participants/join';
+import {
+  namesOfSession,
+  participantNamed,
+  participantsOfSession,
+  requireName,
+} from '../participants/identify';
+import { join } from '../participants/join';
 import type { Caller, Participant } from '../participants/participant';
 import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
@@ -21,13 +26,10 @@ export function authorsNamed(name: string): Authors {
   return name === UNKNOWN ? [undefined, name] : [name];
 }
 
-/** The caller's name first. Hooks record its edits under its session's name, so that counts too. */
-export function namesOfCaller(state: State, caller: Caller): string[] {
-  const name = nameOf(state, caller);
-  if (name === undefined) return [];
-  const ofSession = caller.session ? participantsOfSession(state, caller.session) : [];
-  const pairNamed = ofSession.filter(({ chosen }) => chosen === undefined);
-  return [...new Set([name, ...pairNamed.map((participant) => participant.name)])];
+/** Of a session's names, those whose lines are the first one's: hooks record under Pair's name. */
+export function authorsAmong(state: State, [name, ...aliases]: Iterable<string>): string[] {
+  const isPairNamed = (alias: string) => participantNamed(state, alias)?.chosen === undefined;
+  return name === undefined ? [] : [name, ...aliases.filter(isPairNamed)];
 }
 
 /** The state once the caller's name is its own. Until it has joined, a newcomer may get that name. */
@@ -44,9 +46,8 @@ export async function stateWithCaller(scope: Scope, caller: Caller): Promise<Sta
 
 /** Who acts, and on whose lines. Only the person may act on someone else's. */
 export function actingOn(state: State, caller: Caller, by: string | undefined) {
-  const names = namesOfCaller(state, caller);
-  const [actor] = names;
-  if (actor === undefined) throw unnamedError();
+  const actor = requireName(state, caller);
+  const names = authorsAmong(state, namesOfSession(state, caller));
   if (by === undefined || names.includes(by)) return { actor, authors: names as Authors };
   requirePerson(caller, "commit or undo someone else's lines");
   return { actor, authors: authorsNamed(by) };

@@ -1,5 +1,5 @@
 import type { Conflict } from '../claims/claim';
-import { describeConflict } from '../claims/refusal';
+import { describeConflicts } from '../claims/refusal';
 import { PairError } from '../errors';
 import { Holds } from '../guard/holds';
 import { pausedUntil } from '../guard/overrule';
@@ -11,7 +11,7 @@ import type { Caller } from '../participants/participant';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState } from '../state/update';
-import { navigatedTask, navigatorReason } from '../tasks/navigator';
+import { NAVIGATOR_ADVICE, navigatedTask, navigatorReason } from '../tasks/navigator';
 import { someOf } from '../text/format';
 import type { Authors } from './authors';
 
@@ -65,7 +65,7 @@ type Obstacle = Objection & { conflicts?: Conflict[] };
 
 function asNavigator(state: State, caller: Caller): Obstacle | undefined {
   const task = navigatedTask(state, caller);
-  const advice = ['Put what you want changed in your review, or swap roles with pair task swap.'];
+  const advice = [NAVIGATOR_ADVICE];
   return task && { verdict: 'refuse', reasons: [`${navigatorReason(task)}.`], advice, paths: [] };
 }
 
@@ -91,8 +91,7 @@ function againstFiles(
   const conflicts = found.flatMap(({ path, held: { path: heldPath, holder, claim } }) =>
     claim ? [{ path, heldPath, holder, note: claim.note, since: claim.since }] : [],
   );
-  const reasons = conflicts.slice(0, MOST_SHOWN).map((each) => describeConflict(each, state.now));
-  if (conflicts.length > MOST_SHOWN) reasons.push(`and ${conflicts.length - MOST_SHOWN} more`);
+  const reasons = describeConflicts(conflicts, state.now);
   const unsaved = found.filter(({ held }) => !held.claim).map(({ path }) => path);
   if (unsaved.length > 0) reasons.push(`The person has unsaved edits in ${someOf(unsaved)}.`);
   const paths = [...new Set(found.map(({ path }) => path))].sort();

@@ -6,6 +6,7 @@ import { toLines } from '../journal/lines';
 import { idOf } from '../journal/object-id';
 import { baseBytes } from '../journal/queries';
 import { baseOf, type Sheet } from '../journal/sheet';
+import { sumOf } from '../lists';
 import type { Authors } from './authors';
 import { type Portion, portionsOf } from './portions';
 
@@ -36,8 +37,8 @@ function filePatch(journal: Journal, { path, sheet, after }: Portion) {
   }
 
   const hunks = findHunks(before, now);
-  const added = hunks.reduce((sum, hunk) => sum + hunk.newEnd - hunk.newStart, 0);
-  const removed = hunks.reduce((sum, hunk) => sum + hunk.oldEnd - hunk.oldStart, 0);
+  const added = sumOf(hunks, (hunk) => hunk.newEnd - hunk.newStart);
+  const removed = sumOf(hunks, (hunk) => hunk.oldEnd - hunk.oldStart);
   const ended = (name: string) => (name.includes(' ') ? `${name}\t` : name);
   const names = hunks.length > 0 ? `--- ${ended(from)}\n+++ ${ended(to)}\n` : '';
   const body = groupsOf(hunks).map((group) => groupText(group, before, now));

@@ -3,6 +3,7 @@ import type { Entry } from '../journal/entry';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
 import { baseOf, committed, isSameContent, type Sheet } from '../journal/sheet';
+import { sumOf } from '../lists';
 import { coveredBy } from '../repo/overlap';
 import type { Authors } from './authors';
 
@@ -46,8 +47,7 @@ export function portionsOf(
     const after = committed(sheet, isGenerated && hadAHand ? () => true : isTheirs);
     if (isSameContent(baseOf(after), baseOf(sheet))) continue;
 
-    const sum = (key: 'added' | 'removed' | 'inferred') =>
-      own.reduce((total, share) => total + share[key], 0);
+    const sum = (key: 'added' | 'removed' | 'inferred') => sumOf(own, (share) => share[key]);
     const isInferred = sum('inferred') > 0 || undefined;
     const summary = { path, added: sum('added'), removed: sum('removed'), isWhole, isInferred };
     const written = isGenerated ? 0 : Math.max(...own.map(({ time }) => time));

@@ -5,12 +5,13 @@ import { historyOf } from '../journal/history';
 import { type Journal, readJournal } from '../journal/journal';
 import { recordChanges } from '../journal/record';
 import type { Mark } from '../journal/slot';
+import { nameOf } from '../participants/identify';
 import type { Caller } from '../participants/participant';
 import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
 import { MINUTE, SECOND, someOf } from '../text/format';
 import { announce } from './announce';
-import { namesOfCaller, stateWithCaller } from './authors';
+import { stateWithCaller } from './authors';
 import { findVersion, type Recovery, recoverLoss, recoverVersion, tookWork } from './bring-back';
 import { checkHolds } from './holds';
 import { rewriteFiles } from './rewrite';
@@ -45,7 +46,7 @@ export async function restoreWork(
   const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
 
   await checkHolds(scope, { caller, deed: 'restore' }, targets);
-  const [author] = namesOfCaller(await stateWithCaller(scope, caller), caller);
+  const author = nameOf(await stateWithCaller(scope, caller), caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
   const recover = version === undefined ? recoverLoss : recoverVersion;
   const restored = await recoverAll(scope, targets, mark, recover);

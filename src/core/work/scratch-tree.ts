@@ -12,7 +12,7 @@ import { basename, join } from 'node:path';
 import { PairError } from '../errors';
 import { idOf } from '../journal/object-id';
 import type { Repo } from '../repo/find';
-import { holdLease, leaseHolder, newLease } from '../store/lease';
+import { holdLease, leaseHolder, leaseText } from '../store/lease';
 import { transact } from '../store/transaction';
 import { DAY } from '../text/format';
 
@@ -26,7 +26,7 @@ export async function withScratchTree<Result>(
   use: (folder: string) => Promise<Result>,
 ): Promise<Result> {
   const parent = privateFolder();
-  const lease = newLease(participant);
+  const lease = leaseText(participant);
   for (let turn = 1; ; turn++) {
     const place = join(parent, idOf([repo.root, participant, turn].join('\0')).slice(0, 12));
     mkdirSync(place, { recursive: true });

@@ -2,10 +2,12 @@ import { writeIndexEntries } from '../git/staging';
 import { waitForCommit } from '../journal/committing';
 import { baseToken, sheetOf } from '../journal/content';
 import type { Journal } from '../journal/journal';
+import { madeBy } from '../journal/queries';
 import { recordChanges } from '../journal/record';
 import { everythingIn, revise } from '../journal/revise';
 import { contentOf, isSameContent, type Sheet, sharesOf, undone } from '../journal/sheet';
 import type { Mark, MarkTest } from '../journal/slot';
+import { sumOf } from '../lists';
 import type { Caller } from '../participants/participant';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
@@ -35,7 +37,7 @@ export async function undoWork(
   await waitForCommit(scope, MINUTE);
   const { journal } = await recordChanges(scope);
   const isWanted = coveredBy(scope.repo, paths.length > 0 ? paths : ['']);
-  const isTheirs: MarkTest = ({ author }) => authors.includes(author);
+  const isTheirs = madeBy(authors);
   const isTaken: MarkTest = (mark) =>
     isTheirs(mark) && (paths.length > 0 || mark.evidence !== 'inferred');
   const mark: Mark = { author: actor, evidence: 'observed', time: scope.now() };
@@ -93,8 +95,8 @@ function summaryOf(path: string, sheet: Sheet, isTaken: MarkTest): PortionSummar
   const shares = sharesOf(undone(sheet, (mark) => !isTaken(mark)));
   return {
     path,
-    added: shares.reduce((sum, { added }) => sum + added, 0),
-    removed: shares.reduce((sum, { removed }) => sum + removed, 0),
+    added: sumOf(shares, ({ added }) => added),
+    removed: sumOf(shares, ({ removed }) => removed),
     isWhole: sheet.isWhole || undefined,
   };
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { groupBy } from '../../core/lists';
 import type { ImportReport } from '../../core/memory/import';
 import { resolveFolder } from '../../core/repo/find';
 import { SECOND, someOf } from '../../core/text/format';
@@ -39,12 +40,11 @@ function progressOf(context: Context): (done: number, total: number) => void {
 }
 
 export function skippedLines(skipped: ImportReport['skipped']): string[] {
-  const byReason = new Map<string, string[]>();
-  for (const { name, reason } of skipped) {
-    if (!byReason.get(reason)?.push(name)) byReason.set(reason, [name]);
-  }
   return Array.from(
-    byReason,
-    ([reason, names]) => `Skipped, ${oneLine(reason)}: ${someOf(names, 10)}`,
+    groupBy(skipped, ({ reason }) => reason),
+    ([reason, files]) => {
+      const names = files.map(({ name }) => name);
+      return `Skipped, ${oneLine(reason)}: ${someOf(names, 10)}`;
+    },
   );
 }

@@ -2,9 +2,9 @@ import * as z from 'zod/mini';
 import { attachmentPath } from '../../core/board/event';
 import { nameOf } from '../../core/participants/identify';
 import { observeState } from '../../core/state/update';
-import { requireTask } from '../../core/tasks/actions';
+
 import { briefLines } from '../../core/tasks/brief';
-import { findTask, withTimeline } from '../../core/tasks/find';
+import { findTask, requireTask, withTimeline } from '../../core/tasks/find';
 import { nextMove } from '../../core/tasks/post';
 import { isOpen, type TaskSummary, type TimelineEntry } from '../../core/tasks/task';
 import { listTasks, type TaskView, viewTasks } from '../../core/tasks/view';

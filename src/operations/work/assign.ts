@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { someOf } from '../../core/text/format';
 import { assignUnknown } from '../../core/work/assign';
-import { pathList } from '../fields';
+import { participantName, pathList } from '../fields';
 import { defineOperation } from '../operation';
-import { authorName, workPaths } from './fields';
+import { workPaths } from './fields';
 
 export const assign = defineOperation({
   summary: 'Make changes of unknown author the work of a participant (the person only).',
-  input: z.strictObject({ to: authorName(), paths: z.optional(pathList()) }),
+  input: z.strictObject({ to: participantName(), paths: z.optional(pathList()) }),
   help: { to: "The participant's name", paths: 'Only these files or folders' },
   effect: 'write',
 

@@ -5,15 +5,14 @@ import { checkFingerprint, recordCheck } from '../../core/tasks/check';
 import { count } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
 import { checkWork } from '../../core/work/check';
-import { pathList } from '../fields';
+import { participantName, pathList } from '../fields';
 import { defineOperation } from '../operation';
-import { authorName } from './fields';
 
 export const check = defineOperation({
   summary: 'Run a command on HEAD plus only your own lines, in a copy outside the checkout.',
   input: z.strictObject({
     command: pathList().check(z.minLength(1)),
-    by: z.optional(authorName()),
+    by: z.optional(participantName()),
   }),
   help: {
     command: 'The command and its arguments, after --',

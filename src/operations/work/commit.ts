@@ -3,9 +3,9 @@ import { LIMITS } from '../../core/limits';
 import { clip, someOf } from '../../core/text/format';
 import { oneLine } from '../../core/text/safe';
 import { commitWork } from '../../core/work/commit';
-import { pathList } from '../fields';
+import { participantName, pathList } from '../fields';
 import { defineOperation } from '../operation';
-import { authorName, workPaths } from './fields';
+import { workPaths } from './fields';
 import { listPortions } from './text';
 
 export const commit = defineOperation({
@@ -13,7 +13,7 @@ export const commit = defineOperation({
   input: z.strictObject({
     message: z.string().check(z.trim(), z.minLength(1), z.maxLength(4 * LIMITS.messageBytes)),
     paths: z.optional(pathList()),
-    by: z.optional(authorName()),
+    by: z.optional(participantName()),
   }),
   help: {
     message: 'The commit message',

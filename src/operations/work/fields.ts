@@ -1,13 +1,7 @@
 import { posix, resolve } from 'node:path';
-import * as z from 'zod/mini';
 import { statAt } from '../../core/journal/working-file';
-import { LIMITS } from '../../core/limits';
 import { realPath, relativeToRepo, toRepoPath } from '../../core/repo/paths';
 import type { Context } from '../operation';
-
-export function authorName() {
-  return z.string().check(z.minLength(1), z.maxLength(LIMITS.nameLength * 5));
-}
 
 /** The repo path of a typed one. To git a link is a file of its own, so the last is not followed. */
 export function workPath({ repo, cwd }: Context, typed: string): string {

@@ -2,14 +2,14 @@ import * as z from 'zod/mini';
 import { someOf } from '../../core/text/format';
 import { startingOver } from '../../core/work/rewrite';
 import { undoWork } from '../../core/work/undo';
-import { pathList } from '../fields';
+import { participantName, pathList } from '../fields';
 import { defineOperation } from '../operation';
-import { authorName, workPath } from './fields';
+import { workPath } from './fields';
 import { listPortions } from './text';
 
 export const undo = defineOperation({
   summary: "Take back your own uncommitted lines, and keep everyone else's.",
-  input: z.strictObject({ paths: z.optional(pathList()), by: z.optional(authorName()) }),
+  input: z.strictObject({ paths: z.optional(pathList()), by: z.optional(participantName()) }),
   help: {
     paths: 'Only these files or folders, with lines that are only inferred to be yours',
     by: "Undo this author's lines, or those of `unknown` (the person only)",

@@ -58,12 +58,12 @@ export class Vectors {
     return vectors;
   }
 
-  save(path: string, catalog: Catalog): Promise<void> {
+  save(path: string, catalog: Catalog): void {
     const { live } = statisticsOf(catalog);
     const stored = new Float32Array(live.length * DIMENSIONS);
     live.forEach((entry, at) => void stored.set(this.ofEntry(catalog, entry), at * DIMENSIONS));
     const data = { terms: this.terms.terms, versions: live.map(({ version }) => version) };
-    return writePacked(path, FORMAT, data, [this.termVectors, stored]);
+    writePacked(path, FORMAT, data, [this.termVectors, stored]);
   }
 
   /** The share of these entries that were written or changed after the vectors were learned. */
