@@ -82,8 +82,10 @@ function flagValue(
     throw usage(`${label} needs a value. For one that starts with a dash, write ${label}=<value>.`);
   }
   if (option.type === 'list') return [...((earlier as string[] | undefined) ?? []), value];
-  if (earlier !== undefined) throw usage(`${label} was given twice.`);
-  return convert(option, value);
+  if (earlier === undefined) return convert(option, value);
+  // As in git, each further one is a paragraph.
+  if (option.field === 'message') return `${earlier}\n\n${value}`;
+  throw usage(`${label} was given twice.`);
 }
 
 function positionalValues(options: Option[], args: string[]): Record<string, unknown> {

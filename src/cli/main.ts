@@ -23,7 +23,10 @@ async function main(args: string[]): Promise<void> {
 }
 
 async function dispatch(name: string | undefined, args: string[]): Promise<void> {
-  if (name === 'help') return dispatch(splitCommand(args).name, ['--help']);
+  if (name === 'help') {
+    const topic = splitCommand(args);
+    return dispatch(topic.name, ['--help', ...topic.rest]);
+  }
   if (name === undefined && args.includes('--version')) return printLine(STDOUT, version);
   if (name === undefined && (args.includes('--help') || args.includes('-h'))) {
     return printLine(STDOUT, await (await import('./help')).overviewHelp());

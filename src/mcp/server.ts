@@ -14,6 +14,7 @@ import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
 import { someOf } from '../core/text/format';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
+import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
 import { HOOK_TOOL } from '../hosts/hook/tool';
 import { locate } from '../operations/context';
@@ -68,6 +69,9 @@ export async function serve(options: ServeOptions): Promise<void> {
   });
 
   servePrompts(server);
+
+  // A host guards nothing more once its server has died.
+  process.on('unhandledRejection', (error) => void noteFault(options.repo, 'mcp', error));
 
   // Closing cancels the calls that still wait, and the process then ends by itself.
   process.stdin.on('end', () => void server.close());

@@ -4,9 +4,9 @@ import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
 import { sleep } from '../sleep';
 import { unlessMissing } from '../store/files';
-import { pathspecsFor } from './changed';
 import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
+import { pathspecsFor } from './pathspecs';
 import { emptyTree } from './revisions';
 import { gitFields, runGit, WITHOUT_HOOKS } from './run';
 

@@ -7,6 +7,7 @@ import {
   readAttributes,
   readFileSettings,
 } from '../git/attributes';
+import { findInstalled } from '../git/installed';
 import { FOLDER_MODE, LINK_MODE } from '../git/modes';
 import { type ObjectReader, type TreeEntry, withObjects } from '../git/objects';
 import { gitText } from '../git/run';
@@ -153,13 +154,18 @@ async function checkOutFiltered(repo: Repo, files: Map<string, Lookup>): Promise
   }
 }
 
-/** The paths that git ignores, or that belong to another repository. */
+/** The paths that git ignores, that a tool installed, or that belong to another repository. */
 async function findUnrecorded(repo: Repo, paths: string[]): Promise<Set<string>> {
   const isForeign = (folder: string) =>
     isRepoRoot(join(repo.root, folder)) || statAt(repo, folder)?.isSymbolicLink();
   const foreign = new Set(paths.filter((path) => parentsOf(path).some(isForeign)));
   const own = paths.filter((path) => !foreign.has(path));
-  return new Set([...foreign, ...(await findIgnored(repo, own))]);
+  const ignored = await findIgnored(repo, own);
+  const installed = await findInstalled(
+    repo,
+    own.filter((path) => !ignored.has(path)),
+  );
+  return new Set([...foreign, ...ignored, ...installed]);
 }
 
 /** A commit followed by a switch of branch looks like a loss, until the reflog is consulted. */

@@ -8,8 +8,8 @@ import { type ClaimEvidence, claimEvidence } from './claim-evidence';
 import { isDamaged, sheetOf } from './content';
 import type { Attribute, Basis, Entry } from './entry';
 import type { Journal } from './journal';
-import type { Survey } from './record';
 import type { Mark } from './slot';
+import type { Survey } from './survey';
 import { readWorkingFile, type WorkingFile } from './working-file';
 import { contentIdOf, type JournalWriter, type Step } from './writer';
 

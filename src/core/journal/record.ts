@@ -1,24 +1,16 @@
 import { PairError } from '../errors';
-import { headAt, headStamp } from '../git/head';
-import { coveredBy } from '../repo/overlap';
-import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
-import { readSnapshots, type Snapshot } from '../store/snapshots';
 import type { Attribute, Change } from './entry';
-import { type Journal, readJournal } from './journal';
-import { describeStat, statAt } from './working-file';
+import type { Journal } from './journal';
+import { type SurveyOptions, surveyFiles } from './survey';
+import { statAt } from './working-file';
 
 const MOST_ATTEMPTS = 8;
-/** Up to this many changed files, looking each up again is quicker than comparing two commits. */
-const FEW_CHANGED = 30;
 
-export interface RecordOptions {
-  /** Repo paths of files or folders. Without any, the whole tree. */
-  paths?: readonly string[];
+export interface RecordOptions extends SurveyOptions {
   /** By default, the tool calls in flight decide. Where this gives no author, claims may. */
   attribute?: Attribute;
-  /** Asks git again how each file is converted, as a commit must. */
-  isThorough?: boolean;
+
   /** Answers from memory, and stores nothing. */
   isDryRun?: boolean;
 }
@@ -28,21 +20,6 @@ export interface Recording {
   hasHeadMoved: boolean;
   /** As it is afterwards. */
   journal: Journal;
-}
-
-/** The files that may have changed, and what is known of them so far. */
-export interface Survey {
-  journal: Journal;
-  stamp: string;
-  head: string;
-  /** Where `head` differs from the journal's, if it has moved and that was worth asking. */
-  differing?: Set<string>;
-  paths: string[];
-  /** Whether the caller asked about the path. A move of HEAD brings up others too. */
-  isNamed(path: string): boolean;
-  /** Whether `git status` listed the path. Undefined when it was not asked. */
-  isListed(path: string): boolean | undefined;
-  snapshots: Snapshot[];
 }
 
 /** Brings the journal up to date. Where nothing has changed, it takes no lock and loads little. */
@@ -71,57 +48,4 @@ export async function currentJournal(scope: Scope, paths?: readonly string[]): P
     if (!(error instanceof PairError && error.details.isReadOnly)) throw error;
     return (await recordChanges(scope, { paths, isDryRun: true })).journal;
   }
-}
-
-async function surveyFiles(scope: Scope, options: RecordOptions): Promise<Survey> {
-  const { repo } = scope;
-  const named = (options.paths ?? ['']).filter((path) => !isInternal(path));
-  const stats = new Map(named.map((path) => [path, statAt(repo, path)]));
-  const folders = new Set(named.filter((path) => stats.get(path)?.isDirectory()));
-  // Git works while the journal is read, and the files that it knows are looked at.
-  const listing =
-    folders.size > 0 ? (await import('../git/changed')).listChanged(repo, [...folders]) : [];
-  const journal = readJournal(repo);
-  const stamp = headStamp(repo);
-  const { header } = journal;
-  const head = header.stamp === stamp ? (header.head ?? '') : await headAt(repo, stamp);
-  const isNamed = coveredBy(repo, named);
-  const mayHideMore = folders.size > 0 || named.some((path) => !stats.get(path));
-  const hasMoved = header.head !== head;
-  const changed = hasMoved || mayHideMore ? journal.changedPaths() : [];
-  const differing =
-    hasMoved && changed.length > FEW_CHANGED ? await compare(scope, header.head, head) : undefined;
-  const known = changed.filter((path) => hasMoved || isNamed(path));
-  const snapshots = readSnapshots(repo).filter(({ path }) => isNamed(path));
-  const isAsRecorded = (path: string) => {
-    const isRebased = hasMoved && (differing?.has(path) ?? true);
-    const entry = isRebased || options.isThorough ? undefined : journal.basedEntry(path);
-    if (!entry || entry.isRacy) return false;
-    return entry.stat === describeStat(stats.get(path) ?? statAt(repo, path));
-  };
-  const resting = new Set(known.filter(isAsRecorded));
-
-  const listed = new Set(await listing);
-  const isInFolder = coveredBy(repo, [...folders]);
-  const isListed = (path: string) =>
-    listed.has(path) || (folders.size > 0 && isInFolder(path) ? false : undefined);
-  // Git and the journal can also disagree on a file that has not changed, as after a new ignore rule.
-  const isStale = (path: string) =>
-    resting.has(path)
-      ? isListed(path) === false
-      : !isAsRecorded(path) || (listed.has(path) && journal.entry(path)?.basis.isIgnored);
-  const candidates = new Set([...named.filter((path) => !folders.has(path)), ...listed, ...known]);
-  const paths = new Set([...[...candidates].filter(isStale), ...snapshots.map(({ path }) => path)]);
-  return { journal, stamp, head, differing, paths: [...paths], isNamed, isListed, snapshots };
-}
-
-/** Undefined when git cannot tell, as for a commit that is gone, or when any basis may differ. */
-async function compare({ repo }: Scope, before: string | undefined, after: string) {
-  if (!before || !after) return undefined;
-  const { differences } = await import('../git/previews');
-  const found = await differences(repo, before, after).catch(() => undefined);
-  const paths = found && [...found.keys()];
-  return paths && !paths.some((path) => path.endsWith('.gitattributes'))
-    ? new Set(paths)
-    : undefined;
 }

@@ -1,6 +1,7 @@
 import { type JsonObject, parseObject } from '../json';
 import { readBytes } from '../store/files';
 import type { Entry, FileSummary } from './entry';
+import { JOURNAL_LIMITS } from './limits';
 
 // The journal's index has a row for each file: the path, the summary and the entry, between tabs.
 // A later row replaces an earlier one.
@@ -59,7 +60,7 @@ let last: Parsed | undefined;
 
 /** A process reads the index again and again. While it only grows, only its new rows are parsed. */
 export function readIndex(path: string) {
-  const stored = readBytes(path) ?? Buffer.of();
+  const stored = readBytes(path, JOURNAL_LIMITS.indexBytes) ?? Buffer.of();
   const bytes = stored.subarray(0, stored.lastIndexOf('\n') + 1);
   if (!last?.bytes.equals(bytes.subarray(0, last.bytes.length))) {
     last = { bytes: Buffer.of(), rows: new Map(), header: '', count: 0 };

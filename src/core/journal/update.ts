@@ -11,7 +11,8 @@ import { isDamaged } from './content';
 import type { Change } from './entry';
 import { type Journal, readJournal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
-import type { RecordOptions, Survey } from './record';
+import type { RecordOptions } from './record';
+import type { Survey } from './survey';
 import { describeStat, readWorkingFile, statAt } from './working-file';
 import { contentIdOf, JournalWriter } from './writer';
 

@@ -45,11 +45,14 @@ export function unlessMissing<Result>(attempt: () => Result): Result | undefined
 }
 
 /** Undefined when the file does not exist. */
-export function readBytes(path: string): Buffer | undefined {
+export function readBytes(
+  path: string,
+  mostBytes: number = LIMITS.stateFileBytes,
+): Buffer | undefined {
   return unlessMissing(() =>
     withFile(path, constants.O_RDONLY, (descriptor, size) => {
-      if (size > LIMITS.stateFileBytes) {
-        throw new PairError('limit', `${path} is larger than ${LIMITS.stateFileBytes} bytes.`);
+      if (size > mostBytes) {
+        throw new PairError('limit', `${path} is larger than ${mostBytes} bytes.`);
       }
       return readFileSync(descriptor);
     }),

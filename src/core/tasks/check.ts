@@ -38,7 +38,8 @@ export async function recordCheck(
 ): Promise<void> {
   if (!diff) return;
   const typed = argv.map(shellWord).join(' ');
-  const command = (await findSecret(typed)) === undefined ? clip(typed, 300) : `${argv[0]} …`;
+  const secret = await findSecret(typed);
+  const command = secret === undefined ? clip(typed, 300) : `(a command that holds ${secret})`;
   const text = `checked: ${command} ${exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`}`;
   await updateState(scope, (draft) => {
     for (const task of drivenTasks(scope, caller)) {

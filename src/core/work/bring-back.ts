@@ -87,7 +87,8 @@ function writableEntry(journal: Journal, path: string): Entry {
   const entry = journal.entry(path);
   const refusal = (why: string) => new PairError('refused', `${word(path)} ${why}.`);
   if (!entry) throw refusal('is not a file');
-  if (entry.basis.isIgnored) throw refusal('is ignored by git, and Pair never writes there');
+  if (entry.basis.isIgnored)
+    throw refusal('is ignored by git or installed by a tool, and Pair never writes there');
   if (journal.summary(path)?.isOverLimit) {
     throw refusal('is too large to record, so it could not be brought back. Move it away first');
   }

@@ -1,3 +1,4 @@
+import { inBackground } from '../background';
 import { PairError, toPairError } from '../errors';
 import { readCommitSettings } from '../git/commit-hooks';
 import {
@@ -88,9 +89,8 @@ async function tryToCommit(
     return { path, entry, content: baseOf(after), isWhole: after.isWhole };
   });
 
-  const storing = storeContents(journal, contents);
-  // Git stores them while the index is set up, and a failure shows where they are awaited.
-  storing.catch(() => {});
+  // Git stores them while the index is set up.
+  const storing = inBackground(storeContents(journal, contents));
   return withOwnIndex(repo, parent, async (env, messageFile) => {
     const entries = await storing;
     await writeIndexEntries(repo, entries, env);

@@ -29,7 +29,7 @@ export const who = defineOperation({
   render({ path, files, lines, isIgnored }, context) {
     const name = someOf([path || '.']);
     const [file] = files;
-    if (isIgnored) return `Pair does not record ${name}: git ignores it.`;
+    if (isIgnored) return `Pair does not record ${name}: git ignores it, or a tool installed it.`;
     if (!file) return `No uncommitted changes in ${name}.`;
     if (file.path !== path) {
       const headline = `${count(files.length, 'changed file')} in ${name}:`;

@@ -1,0 +1,50 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { commitWork } from '../../src/core/work/commit';
+import { scratchRepo } from '../support/fixtures';
+import { sharedFile } from '../support/journal';
+
+test('each further -m is a paragraph of the commit message', async () => {
+  const repo = await sharedFile();
+  repo.json(['commit', '--agent=alpha', '-m', 'Subject', '-m', 'Body']);
+  expect(repo.git('log', '-1', '--format=%B')).toBe('Subject\n\nBody\n\n');
+});
+
+test('a subject that no command line could hold is committed whole', async () => {
+  const repo = await sharedFile();
+  const message = 'long '.repeat(100_000).trim();
+  await commitWork(repo.scope, { name: 'alpha' }, { message, paths: [''] });
+  expect(repo.git('log', '-1', '--format=%B').trim()).toBe(message);
+});
+
+test('help takes the two words of an action', () => {
+  expect(scratchRepo().pair(['help', 'task', 'add']).stdout).toMatch(/^Usage: pair task add /);
+});
+
+test('a secret in the command line of a check stays off the board', () => {
+  const scratch = scratchRepo();
+  const token = `ghp_${'q7Zk2Lm9Xw4R'.repeat(3)}`;
+  const env = { PAIR_AGENT: 'alpha', TMPDIR: scratch.base };
+  scratch.json(['task', 'add', 'Fix it', '--driver', 'alpha'], { env });
+  scratch.json(['check', '--', `git -c a.token=${token} status`], { env });
+  const board = scratch.read('.pair/board.jsonl');
+  expect(board).toContain('checked: (a command that holds a GitHub token) passed');
+  expect(board).not.toContain(token);
+});
+
+test.skipIf(process.platform === 'win32')('a git that is too old is named as the cause', () => {
+  const scratch = scratchRepo();
+  const bin = join(scratch.base, 'bin');
+  mkdirSync(bin);
+  // Git 2.34 answers so to an option of 2.36.
+  const oldGit = [
+    '#!/bin/sh',
+    'case "$*" in *--batch-command*) echo "error: unknown option" >&2; exit 129;; esac',
+    `PATH='${scratch.env.PATH}' exec git "$@"`,
+  ];
+  writeFileSync(join(bin, 'git'), oldGit.join('\n'), { mode: 0o755 });
+  scratch.write({ 'src/a.ts': 'changed\n' });
+  const { stderr } = scratch.pair(['who'], { env: { PATH: `${bin}:${scratch.env.PATH}` } });
+  expect(stderr).toBe('git failed: unknown option. Pair needs git 2.36 or later.\n');
+});
