@@ -26,8 +26,9 @@ export interface ShownDiff {
 }
 
 /** Cuts at the end of a line. */
-export function cutPatch({ files, patch }: Diff, maxBytes: number): ShownDiff {
-  const isCut = patch.length > maxBytes;
+export function cutPatch(diff: Diff, maxBytes: number): ShownDiff {
+  const { files, patch } = diff;
+  const isCut = diff.isCut || patch.length > maxBytes;
   const end = isCut ? patch.lastIndexOf('\n', maxBytes - 1) + 1 : patch.length;
   return { files, patch: new Patch(patch.subarray(0, end)), isCut };
 }

@@ -1,8 +1,8 @@
 import { indexClaims } from '../core/claims/claim';
-import type { FileChange } from '../core/git/status';
+import type { GitStatus } from '../core/git/status';
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
-import { readJournal } from '../core/journal/journal';
-import { currentJournal } from '../core/journal/record';
+import { currentJournal } from '../core/journal/current';
+import type { Journal } from '../core/journal/journal';
 import { coveredBy } from '../core/repo/overlap';
 import type { State } from '../core/state/state';
 import type { Context } from './operation';
@@ -14,19 +14,22 @@ import type { Context } from './operation';
 export async function authorsOfChanges(
   context: Context,
   state: State,
-  changes: FileChange[],
+  recorded: Journal,
+  git: Promise<GitStatus>,
 ): Promise<AuthorTotals[]> {
-  const paths = changes.flatMap(({ path, from }) => [
+  // These are looked at while git works.
+  const known = recorded.changedPaths();
+  let journal = known.length > 0 ? await currentJournal(context, known) : recorded;
+
+  const paths = (await git).changes.flatMap(({ path, from }) => [
     path.replace(/\/$/, ''),
     ...(from ? [from] : []),
   ]);
-  const journal = readJournal(context.repo);
   const held = indexClaims(state.repo, state.claims);
-  const claimed = paths.filter(
-    (path) => held.overlapping(path).length > 0 || journal.summary(path),
-  );
-  const current = claimed.length > 0 ? await currentJournal(context, claimed) : journal;
+  const claimed =
+    state.claims.length > 0 ? paths.filter((path) => held.overlapping(path).length > 0) : [];
+  if (claimed.length > 0) journal = await currentJournal(context, [...known, ...claimed]);
 
   const isChanged = coveredBy(context.repo, paths);
-  return totalsByAuthor(current.summaries().filter(({ path }) => isChanged(path)));
+  return totalsByAuthor(journal.summaries().filter(({ path }) => isChanged(path)));
 }

@@ -1,12 +1,15 @@
 import * as z from 'zod/mini';
+import { inBackground } from '../core/background';
 import { readRecent } from '../core/board/recent';
 import { openDecisions } from '../core/decisions/open';
 import { readFolds } from '../core/folds/read';
-import { readGitStatus } from '../core/git/status';
+import { type GitStatus, readGitStatus } from '../core/git/status';
 import { pausedUntil } from '../core/guard/overrule';
+import { readJournal } from '../core/journal/journal';
 import { nameOf } from '../core/participants/identify';
 import { rosterOf } from '../core/participants/roster';
 import { findProblems } from '../core/state/problems';
+import type { State } from '../core/state/state';
 import { observeState } from '../core/state/update';
 import { readConsent } from '../core/store/consent';
 import { isOpen } from '../core/tasks/task';
@@ -28,27 +31,30 @@ export const status = defineOperation({
   async run(_input, context): Promise<Status> {
     const untracked = context.surface === 'ui' ? 'all' : 'normal';
     // Git starts first, and works while Pair's own files are read.
-    const [git, { state, ...pair }] = await Promise.all([
-      readGitStatus(context.repo, { untracked, signal: context.signal }),
-      readPairStatus(context),
-    ]);
-    const mayHaveAuthors =
-      git.changes.length > 0 && state.participants.length + state.claims.length > 0;
-    const authors = mayHaveAuthors
-      ? await (await import('./status-authors')).authorsOfChanges(context, state, git.changes)
-      : [];
-    return { root: context.repo.root, ...git, authors, ...pair };
+    const git = inBackground(readGitStatus(context.repo, { untracked, signal: context.signal }));
+    const state = await observeState(context, context.caller);
+    // This may find a loss, which the rest then shows.
+    const authors = await readAuthors(context, state, git);
+    const pair = await readPairStatus(context, state);
+    return { root: context.repo.root, ...(await git), authors, ...pair };
   },
 
   render: (result, context) => renderStatus(result, context.now()),
 });
 
-async function readPairStatus(context: Context) {
-  const state = await observeState(context, context.caller);
+async function readAuthors(context: Context, state: State, git: Promise<GitStatus>) {
+  const journal = readJournal(context.repo);
+  const mayHaveAuthors =
+    journal.changedPaths().length > 0 ||
+    (state.claims.length > 0 && (await git).changes.length > 0);
+  if (!mayHaveAuthors) return [];
+  return (await import('./status-authors')).authorsOfChanges(context, state, journal, git);
+}
+
+async function readPairStatus(context: Context, state: State) {
   const folds = readFolds(context.repo);
   const { messages, lost } = readRecent(context.repo, RECENT_MESSAGES, state.now);
   return {
-    state,
     you: nameOf(state, context.caller),
     ...rosterOf(state),
     messages: messages.map((message) => ({ ...message, text: clip(message.text, PREVIEW_LENGTH) })),

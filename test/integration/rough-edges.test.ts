@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { commitWork } from '../../src/core/work/commit';
 import { scratchRepo } from '../support/fixtures';
+import { twoAgents } from '../support/guarded';
 import { sharedFile } from '../support/journal';
 
 test('each further -m is a paragraph of the commit message', async () => {
@@ -47,4 +48,18 @@ test.skipIf(process.platform === 'win32')('a git that is too old is named as the
   scratch.write({ 'src/a.ts': 'changed\n' });
   const { stderr } = scratch.pair(['who'], { env: { PATH: `${bin}:${scratch.env.PATH}` } });
   expect(stderr).toBe('git failed: unknown option. Pair needs git 2.36 or later.\n');
+});
+
+test.each([
+  ['status'],
+  ['who'],
+  ['history'],
+  ['diff', '--mine'],
+  ['undo'],
+  ['commit', '-m', 'work'],
+])('an agent hears of its loss, also if pair %s is the first to find it', async (...command) => {
+  const { scratch, a } = await twoAgents();
+  scratch.write({ 'src/a.js': 'overwritten by an outside program\n' });
+  scratch.pair([...command, '--agent=gamma']);
+  expect((await a.shell('touch other')).told).toMatch(/overwrote 1 uncommitted line of claude/);
 });

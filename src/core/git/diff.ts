@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { PairError } from '../errors';
+import { sumOf } from '../lists';
 import type { Repo } from '../repo/find';
 import { clip } from '../text/format';
 import { word } from '../text/safe';
@@ -7,11 +8,14 @@ import { FILE_MODE } from './modes';
 import { emptyTree, expandRevision } from './revisions';
 import { type GitOptions, runGit, WITHOUT_HOOKS } from './run';
 import { copyIndex } from './staging';
-import { readGitStatus, stayOutOfSubmodules } from './status';
+import { type FileChange, readGitStatus, stayOutOfSubmodules } from './status';
 import { withTemporaryFolder } from './temporary';
 
 /** Room for the list of files, which comes before the patch. */
 const SUMMARY_BYTES = 8 * 1024 * 1024;
+/** What an entry of that list holds besides its paths. */
+const COUNTS_BYTES = 24;
+
 const PLAIN_PATCH = [
   ...['--no-color', '--no-ext-diff', '--no-textconv', '--submodule=short', '--find-renames'],
   ...['--src-prefix=a/', '--dst-prefix=b/', '--numstat', '-z', '--patch'],
@@ -23,7 +27,7 @@ export interface DiffQuery {
   /** Repo paths to keep to. */
   paths: readonly string[];
   staged: boolean;
-  /** The patch may be longer, but is whole up to here. */
+  /** The patch may be cut somewhere past this size. */
   maxBytes: number;
   signal?: AbortSignal;
 }
@@ -38,6 +42,8 @@ export interface FileStat {
 export interface Diff {
   files: FileStat[];
   patch: Buffer;
+  /** Git was stopped before it had printed all of the patch. */
+  isCut?: boolean;
 }
 
 /** Without a range or `staged`, covers staged, unstaged and untracked work. */
@@ -54,12 +60,13 @@ export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
 
   const { head, changes } = await readGitStatus(repo, { untracked: 'all', paths, signal });
   if (changes.length === 0 && revision === undefined) return { files: [], patch: Buffer.alloc(0) };
+  if (revision === undefined) options.maxBytes = query.maxBytes + summaryBytesOf(changes);
   const base = ids[0] ?? head ?? (await emptyTree(repo));
   const untracked = changes.filter(({ code, path }) => code === '??' && !path.endsWith('/'));
   const diff = await withUntrackedInIndex(repo, untracked, base.length, (env) =>
     gitDiff(repo, [base], paths, { ...options, env }),
   );
-  if (revision !== undefined) return diff;
+  if (revision !== undefined || diff.isCut) return diff;
 
   // A staged change that the working tree takes back would still be committed.
   const shown = new Set(diff.files.map(({ path }) => path));
@@ -68,7 +75,13 @@ export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
     .map(({ path }) => path);
   if (onlyStaged.length === 0) return diff;
   const rest = await gitDiff(repo, ['--cached'], onlyStaged, options);
-  return { files: [...diff.files, ...rest.files], patch: Buffer.concat([diff.patch, rest.patch]) };
+  const patch = Buffer.concat([diff.patch, rest.patch]);
+  return { files: [...diff.files, ...rest.files], patch, isCut: rest.isCut };
+}
+
+/** Git is stopped sooner where the list of files is known to be short. */
+function summaryBytesOf(changes: FileChange[]): number {
+  return sumOf(changes, ({ path, from = '' }) => Buffer.byteLength(path + from) + COUNTS_BYTES);
 }
 
 async function gitDiff(
@@ -77,7 +90,7 @@ async function gitDiff(
   paths: readonly string[],
   options: GitOptions,
 ): Promise<Diff> {
-  const { stdout } = await runGit(
+  const { stdout, isCut } = await runGit(
     repo,
     ['diff', ...PLAIN_PATCH, ...stayOutOfSubmodules(), ...sides, '--', ...paths],
     options,
@@ -85,7 +98,7 @@ async function gitDiff(
   const boundary = stdout.indexOf('\0\0');
   const summary = stdout.subarray(0, boundary < 0 ? undefined : boundary).toString();
   const patch = boundary < 0 ? Buffer.alloc(0) : stdout.subarray(boundary + 2);
-  return { files: parseNumstat(summary), patch };
+  return { files: parseNumstat(summary), patch, isCut };
 }
 
 function parseNumstat(summary: string): FileStat[] {

@@ -50,7 +50,7 @@ async function keepWithinLimits(scope: Scope): Promise<void> {
   const surplus = () => surplusSnapshotFiles(scope.repo, JOURNAL_LIMITS.snapshots);
   if (surplus().length === 0) return;
   try {
-    await (await import('./record')).recordChanges(scope);
+    await (await import('../guard/record')).recordAndTell(scope);
   } catch (error) {
     if (!toPairError(error).details.isReadOnly) throw error;
   } finally {

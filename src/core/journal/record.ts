@@ -3,7 +3,6 @@ import type { Scope } from '../scope';
 import type { Attribute, Change } from './entry';
 import type { Journal } from './journal';
 import { type SurveyOptions, surveyFiles } from './survey';
-import { statAt } from './working-file';
 
 const MOST_ATTEMPTS = 8;
 
@@ -37,15 +36,4 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
     if (journal) return { changes, hasHeadMoved, journal };
   }
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
-}
-
-/** For a call that only reads. It answers where it cannot write, and sets up no new checkout. */
-export async function currentJournal(scope: Scope, paths?: readonly string[]): Promise<Journal> {
-  const isDryRun = !statAt(scope.repo, '.pair');
-  try {
-    return (await recordChanges(scope, { paths, isDryRun })).journal;
-  } catch (error) {
-    if (!(error instanceof PairError && error.details.isReadOnly)) throw error;
-    return (await recordChanges(scope, { paths, isDryRun: true })).journal;
-  }
 }

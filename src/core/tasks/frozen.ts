@@ -1,7 +1,7 @@
 import { attach } from '../board/attachments';
 import type { Attachment } from '../board/event';
 import { type Diff, readDiff } from '../git/diff';
-import { currentJournal } from '../journal/record';
+import { currentJournal } from '../journal/current';
 import { readWorkingFile } from '../journal/working-file';
 import { LIMITS } from '../limits';
 import { namesInSessionOf, participantNamed } from '../participants/identify';

@@ -1,5 +1,5 @@
+import { recordAndTell } from '../guard/record';
 import { sheetOf } from '../journal/content';
-import { recordChanges } from '../journal/record';
 import { mapSlots } from '../journal/sheet';
 import { type Mark, ownerOf, textOf, withText } from '../journal/slot';
 import type { Caller } from '../participants/participant';
@@ -15,7 +15,7 @@ export async function assignUnknown(
   { paths, author }: { paths: readonly string[]; author: string },
 ): Promise<string[]> {
   requirePerson(caller, 'assign changes');
-  const { journal } = await recordChanges(scope, { paths });
+  const { journal } = await recordAndTell(scope, { paths });
   const isWanted = coveredBy(scope.repo, paths);
   const mark: Mark = { author, evidence: 'observed', time: scope.now() };
 

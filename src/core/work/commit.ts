@@ -10,6 +10,7 @@ import {
   writeTree,
 } from '../git/commit-tree';
 import { waitForIndex, writeIndexEntries } from '../git/staging';
+import { recordAndTell } from '../guard/record';
 import { whileCommitting } from '../journal/committing';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
@@ -124,7 +125,7 @@ async function tryToCommit(
 
 /** Attributes may have changed since the author's files were first seen, so git is asked again. */
 async function recordForCommit(scope: Scope, authors: Authors): Promise<Journal> {
-  const { journal } = await recordChanges(scope);
+  const { journal } = await recordAndTell(scope);
   const own = journal.summaries().filter(({ shares }) => shares.some(madeBy(authors)));
   const paths = own.map(({ path }) => path);
   return (await recordChanges(scope, { paths, isThorough: true })).journal;

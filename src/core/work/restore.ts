@@ -1,4 +1,5 @@
 import { PairError } from '../errors';
+import { recordAndTell } from '../guard/record';
 import { waitForCommit } from '../journal/committing';
 import type { Version } from '../journal/entry';
 import { historyOf } from '../journal/history';
@@ -39,7 +40,7 @@ export async function restoreWork(
   const internal = paths.find(isInternal);
   if (internal) throw new PairError('bad-path', `${someOf([internal])} belongs to git or Pair.`);
   await waitForCommit(scope, MINUTE);
-  const { journal } = await recordChanges(scope, { paths });
+  const { journal } = await recordAndTell(scope, { paths });
   const chosen = paths.flatMap((path) =>
     version === undefined ? lastAccident(journal, path) : findVersion(journal, path, version),
   );

@@ -1,9 +1,9 @@
 import { writeIndexEntries } from '../git/staging';
+import { recordAndTell } from '../guard/record';
 import { waitForCommit } from '../journal/committing';
 import { baseToken, sheetOf } from '../journal/content';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import { recordChanges } from '../journal/record';
 import { everythingIn, revise } from '../journal/revise';
 import { contentOf, isSameContent, type Sheet, sharesOf, undone } from '../journal/sheet';
 import type { Mark, MarkTest } from '../journal/slot';
@@ -35,7 +35,7 @@ export async function undoWork(
 ): Promise<Undone> {
   const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, by);
   await waitForCommit(scope, MINUTE);
-  const { journal } = await recordChanges(scope);
+  const { journal } = await recordAndTell(scope);
   const isWanted = coveredBy(scope.repo, paths.length > 0 ? paths : ['']);
   const isTheirs = madeBy(authors);
   const isTaken: MarkTest = (mark) =>

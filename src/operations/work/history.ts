@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { currentJournal } from '../../core/journal/current';
 import type { Version } from '../../core/journal/entry';
 import { historyOf } from '../../core/journal/history';
-import { currentJournal } from '../../core/journal/record';
 import { LIMITS } from '../../core/limits';
 import { duration, someOf } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';

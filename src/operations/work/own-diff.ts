@@ -1,5 +1,5 @@
 import type { Diff } from '../../core/git/diff';
-import { currentJournal } from '../../core/journal/record';
+import { currentJournal } from '../../core/journal/current';
 import { readState } from '../../core/state/update';
 import { actingOn, authorsNamed } from '../../core/work/authors';
 import { patchOf } from '../../core/work/patch';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { currentJournal } from '../../core/journal/current';
 import type { FileSummary } from '../../core/journal/entry';
 import { type LineRun, lineRunsOf } from '../../core/journal/queries';
-import { currentJournal } from '../../core/journal/record';
 import { coveredBy } from '../../core/repo/overlap';
 import { count, duration, someOf } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
