@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { commitWork } from '../../src/core/work/commit';
 import { scratchRepo } from '../support/fixtures';
 import { twoAgents } from '../support/guarded';
-import { sharedFile } from '../support/journal';
+import { journalRepo, sharedFile } from '../support/journal';
 
 test('each further -m is a paragraph of the commit message', async () => {
   const repo = await sharedFile();
@@ -63,3 +63,40 @@ test.each([
   scratch.pair([...command, '--agent=gamma']);
   expect((await a.shell('touch other')).told).toMatch(/overwrote 1 uncommitted line of claude/);
 });
+
+test('undo cannot drop the other side of a merge in progress', async () => {
+  const repo = journalRepo();
+  repo.git('switch', '-qc', 'side');
+  repo.commit({ 'a.txt': 'side\n' });
+  repo.git('switch', '-q', 'main');
+  await repo.shell('alpha', () => repo.git('merge', '--no-commit', '--no-ff', 'side'));
+  const { stderr } = repo.pair(['undo', '.', '--agent=alpha']);
+  expect(stderr).toContain('Nothing was undone: a merge is in progress.');
+  expect(repo.read('a.txt')).toBe('side\n');
+});
+
+test.each(['--skip-worktree', '--assume-unchanged'])(
+  'a commit leaves a file marked %s out, and hidden',
+  async (mark) => {
+    const repo = journalRepo();
+    repo.git('update-index', mark, 'a.txt');
+    await repo.edit('alpha', { 'a.txt': 'local settings\n', 'b.txt': 'work\n' });
+    const { stderr } = repo.pair(['commit', '-m', 'work', '--agent=alpha']);
+    expect(stderr).toContain('overlook changes there: a.txt');
+    expect(repo.git('show', '--name-only', '--format=')).toBe('b.txt\n');
+    expect(repo.git('status', '--short')).toBe('');
+  },
+);
+
+test.runIf(process.platform === 'linux')(
+  'a name that is not UTF-8 is named, and no deletion',
+  async () => {
+    const repo = journalRepo();
+    const file = Buffer.from(repo.path('caf\xe9.txt'), 'latin1');
+    writeFileSync(file, 'one\n');
+    repo.commit({});
+    await repo.shell('alpha', () => writeFileSync(file, 'two\n'));
+    expect(repo.shares()).toEqual({});
+    expect(repo.scope.warnings).toEqual([expect.stringContaining('the name is not UTF-8')]);
+  },
+);

@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { randomId } from '../random';
 import type { Repo } from '../repo/find';
@@ -10,21 +9,8 @@ import type { TreeEntry } from './objects';
 import { gitFields, gitText, resultOf, runGit, startGit, WITHOUT_HOOKS } from './run';
 import { copyIndex } from './staging';
 
-const OPERATIONS = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
-
 /** It goes on a command line, which takes less than a commit message may hold. */
 const LONGEST_REFLOG_SUBJECT = 1000;
-
-export function operationInProgress(repo: Repo): string | undefined {
-  const folder = gitFolder(repo);
-  return Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file)))?.[1];
-}
 
 /**
  * Lends `use` an index of its own that holds `head`, and a name for a message file. The index starts

@@ -77,3 +77,13 @@ export function copyIndex(repo: Repo, target: string): void {
     utimesSync(target, atime, Math.floor(mtimeMs / 1000));
   });
 }
+
+/** Those of the files whose changes git was told to overlook, by `skip-worktree` or `assume-unchanged`. */
+export async function findOverlooked(repo: Repo, paths: readonly string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const records = await gitFields(repo, ['ls-files', '-z', '-v', '--', ...pathspecsFor(paths)]);
+  const marked = new Set(
+    records.filter((record) => /^[Sa-z]/.test(record)).map((record) => record.slice('S '.length)),
+  );
+  return paths.filter((path) => marked.has(path));
+}

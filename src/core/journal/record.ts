@@ -2,7 +2,7 @@ import { PairError } from '../errors';
 import type { Scope } from '../scope';
 import type { Attribute, Change } from './entry';
 import type { Journal } from './journal';
-import { type SurveyOptions, surveyFiles } from './survey';
+import { type Survey, type SurveyOptions, surveyFiles } from './survey';
 
 const MOST_ATTEMPTS = 8;
 
@@ -17,6 +17,7 @@ export interface RecordOptions extends SurveyOptions {
 export interface Recording {
   changes: Change[];
   hasHeadMoved: boolean;
+  isListed: Survey['isListed'];
   /** As it is afterwards. */
   journal: Journal;
 }
@@ -33,7 +34,7 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
     const journal = isCurrent
       ? survey.journal
       : await (await import('./update')).updateJournal(scope, survey, options, changes);
-    if (journal) return { changes, hasHeadMoved, journal };
+    if (journal) return { changes, hasHeadMoved, isListed: survey.isListed, journal };
   }
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
 }

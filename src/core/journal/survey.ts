@@ -4,6 +4,7 @@ import { coveredBy } from '../repo/overlap';
 import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
 import { readSnapshots, type Snapshot } from '../store/snapshots';
+import { someOf } from '../text/format';
 import { type Journal, readJournal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
 import { describeStat, statAt } from './working-file';
@@ -63,7 +64,7 @@ export async function surveyFiles(scope: Scope, options: SurveyOptions): Promise
   };
   const resting = new Set(known.filter(isAsRecorded));
 
-  const listed = new Set(await listing);
+  const listed = new Set(withUsableNames(scope, await listing));
   const isInFolder = coveredBy(repo, [...folders]);
   const isListed = (path: string) =>
     listed.has(path) || (folders.size > 0 && isInFolder(path) ? false : undefined);
@@ -80,6 +81,16 @@ export async function surveyFiles(scope: Scope, options: SurveyOptions): Promise
       : stale;
   const paths = new Set([...admitted, ...snapshots.map(({ path }) => path)]);
   return { journal, stamp, head, differing, paths: [...paths], isNamed, isListed, snapshots };
+}
+
+/** A name that is not UTF-8 reaches us altered, and its file would seem to have been deleted. */
+function withUsableNames(scope: Scope, paths: string[]): string[] {
+  const altered = new Set(
+    paths.filter((path) => path.includes('\ufffd') && !statAt(scope.repo, path)),
+  );
+  if (altered.size === 0) return paths;
+  scope.warn(`Pair leaves out ${someOf([...altered])}: the name is not UTF-8.`);
+  return paths.filter((path) => !altered.has(path));
 }
 
 /** Undefined when git cannot tell, as for a commit that is gone, or when any basis may differ. */

@@ -5,11 +5,11 @@ import {
   advanceHead,
   cleanMessage,
   createCommit,
-  operationInProgress,
   withOwnIndex,
   writeTree,
 } from '../git/commit-tree';
-import { waitForIndex, writeIndexEntries } from '../git/staging';
+import { refuseDuringOperation } from '../git/in-progress';
+import { findOverlooked, waitForIndex, writeIndexEntries } from '../git/staging';
 import { recordAndTell } from '../guard/record';
 import { whileCommitting } from '../journal/committing';
 import type { Journal } from '../journal/journal';
@@ -77,12 +77,16 @@ async function tryToCommit(
   { message, paths }: CommitRequest,
 ): Promise<Committed | undefined> {
   const { repo } = scope;
-  checkNoOperation(scope);
-  const [journal, { hooks, isSigned }] = await Promise.all([
+  refuseDuringOperation(repo, 'Nothing was committed');
+  const [{ journal, overlooked }, { hooks, isSigned }] = await Promise.all([
     recordForCommit(scope, authors),
     readCommitSettings(repo),
   ]);
-  const portions = portionsOf(journal, authors, paths);
+  const wanted = portionsOf(journal, authors, paths);
+  const portions = wanted.filter(({ path }) => !overlooked.has(path));
+  const leftOut = wanted.map(({ path }) => path).filter((path) => overlooked.has(path));
+  if (leftOut.length > 0)
+    scope.warn(`Left out, since git was told to overlook changes there: ${someOf(leftOut)}.`);
   if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
   await checkHolds(scope, { caller, authors, deed: 'commit' }, portions);
   const parent = journal.header.head ?? '';
@@ -107,7 +111,7 @@ async function tryToCommit(
       indexAfterCommit(journal, portions, pending.entries, madeBy(authors)),
     ]);
     await waitForIndex(repo);
-    checkNoOperation(scope);
+    refuseDuringOperation(repo, 'Nothing was committed');
     scope.signal?.throwIfAborted();
     const stage = () => writeIndexEntries(repo, staged);
     if (!(await advanceHead(repo, { parent, commit, subject }, stage))) return undefined;
@@ -124,19 +128,16 @@ async function tryToCommit(
 }
 
 /** Attributes may have changed since the author's files were first seen, so git is asked again. */
-async function recordForCommit(scope: Scope, authors: Authors): Promise<Journal> {
-  const { journal } = await recordAndTell(scope);
+async function recordForCommit(scope: Scope, authors: Authors) {
+  const { journal, isListed } = await recordAndTell(scope);
   const own = journal.summaries().filter(({ shares }) => shares.some(madeBy(authors)));
   const paths = own.map(({ path }) => path);
-  return (await recordChanges(scope, { paths, isThorough: true })).journal;
-}
-
-/** A commit made then would record the other side as merged, without its files. */
-function checkNoOperation({ repo }: Scope): void {
-  const operation = operationInProgress(repo);
-  if (operation === undefined) return;
-  const message = `Nothing was committed: a ${operation} is in progress. Finish or abort it with git first.`;
-  throw new PairError('refused', message);
+  const overlooked = await findOverlooked(
+    scope.repo,
+    paths.filter((path) => !isListed(path)),
+  );
+  const thorough = await recordChanges(scope, { paths, isThorough: true });
+  return { journal: thorough.journal, overlooked: new Set(overlooked) };
 }
 
 function overwrittenIn(portions: Portion[], authors: Authors): string[] {

@@ -1,3 +1,4 @@
+import { refuseDuringOperation } from '../git/in-progress';
 import { writeIndexEntries } from '../git/staging';
 import { recordAndTell } from '../guard/record';
 import { waitForCommit } from '../journal/committing';
@@ -34,6 +35,7 @@ export async function undoWork(
   { paths, by }: { paths: readonly string[]; by?: string },
 ): Promise<Undone> {
   const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, by);
+  refuseDuringOperation(scope.repo, 'Nothing was undone');
   await waitForCommit(scope, MINUTE);
   const { journal } = await recordAndTell(scope);
   const isWanted = coveredBy(scope.repo, paths.length > 0 ? paths : ['']);

@@ -38,7 +38,11 @@ export const history = defineOperation({
 
 function toView(version: Version) {
   const { path, number, time, author, evidence, cause, added, removed, isOverLimit } = version;
-  const state = { isDeleted: version.content === undefined, isAsInHead: !version.sheet };
+  const state = {
+    isWhole: version.isWhole,
+    isDeleted: version.content === undefined,
+    isAsInHead: !version.sheet,
+  };
   const losses = version.losses ?? [];
   return {
     path,

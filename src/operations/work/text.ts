@@ -7,8 +7,15 @@ import type { Context } from '../operation';
 
 const LIST_BYTES = { tool: 1500, cli: 12_000, ui: 1500 };
 
-export function showCounts({ added, removed }: { added: number; removed: number }): string {
-  return added + removed === 0 ? 'whole file' : `+${added} -${removed}`;
+interface Counts {
+  added: number;
+  removed: number;
+  isWhole?: boolean;
+}
+
+export function showCounts({ added, removed, isWhole }: Counts): string {
+  if (added + removed > 0) return `+${added} -${removed}`;
+  return isWhole ? 'whole file' : 'no lines';
 }
 
 export function showLoss({ author, lines, kind }: Loss): string {

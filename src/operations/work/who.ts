@@ -32,7 +32,7 @@ export const who = defineOperation({
     if (isIgnored) return `Pair does not record ${name}: git ignores it, or a tool installed it.`;
     if (!file) return `No uncommitted changes in ${name}.`;
     if (file.path !== path) {
-      const headline = `${count(files.length, 'changed file')} in ${name}:`;
+      const headline = `${count(files.length, 'changed file')}${path === '' ? '' : ` in ${name}`}:`;
       return [headline, ...listOf(files, context, describeFile)].join('\n');
     }
     const runs = listOf(lines, context, (run) => describeRun(run, context.now()));
@@ -40,13 +40,16 @@ export const who = defineOperation({
   },
 });
 
-function describeFile({ path, shares, status, isGenerated, isOverLimit }: FileSummary): string {
+function describeFile(file: FileSummary): string {
+  const { path, shares, status, isWhole, isGenerated, isOverLimit } = file;
   const notes = [
     status !== 'modified' && status,
     isGenerated && 'generated',
     isOverLimit && 'too large to record',
   ].filter(Boolean);
-  const authors = shares.map((share) => `${showAuthor(share.author)} ${showCounts(share)}`);
+  const authors = shares.map(
+    (share) => `${showAuthor(share.author)} ${showCounts({ ...share, isWhole })}`,
+  );
   return `${someOf([path])}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}: ${authors.join(', ')}`;
 }
 
