@@ -1,23 +1,35 @@
 // The time that Pair adds to a tool call in real Claude Code, with a peer at work. Two sessions
 // take turns in one repository: one is guarded, and the other has the plugin switched off.
+// A rival gets the same repository and a peer of its own, and takes its turns with those two.
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { provision } from '../hosts/support/provision.mjs';
 import { Stage } from '../hosts/support/stage.mjs';
-import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
+import {
+  GIT_FLOOR,
+  ms,
+  mustRun,
+  NODE_FLOOR,
+  sourceFiles,
+  sourcePath,
+  timeInTurns,
+  times,
+  versus,
+} from './measure.mjs';
 
 const ROUNDS = { rounds: 21, warmUp: 4 };
 const PLUGIN_OFF = JSON.stringify({ enabledPlugins: { 'pair@skills-dir': false } });
 const IN_PROCESS_SHARE = 0.6;
 const HOOK_PROCESS_SHARE = 1.5;
-
-const fileOf = (index) => `src/part${Math.floor(index / 100)}/file${index}.ts`;
+const PEERS_FILE = sourcePath(199);
 
 /** Each session has files of its own, from `base` on. `statuses` is the target's `git status` count. */
 const CALLS = {
   'repeat edit': {
     statuses: 0,
-    before: (agent, base) => agent.read(fileOf(base)),
-    run: (agent, base, round) => replace(agent, fileOf(base), `${base};`, `${base}; // ${round}`),
+    before: (agent, base) => agent.read(sourcePath(base)),
+    run: (agent, base, round) =>
+      replace(agent, sourcePath(base), `${base};`, `${base}; // ${round}`),
   },
   'shell command that reads': {
     statuses: 0,
@@ -25,15 +37,18 @@ const CALLS = {
   },
   'shell command with known targets': {
     statuses: 0,
-    run: (agent, base, round) => agent.shell(`echo "// ${round}" >> ${fileOf(base + 1)}`),
+    run: (agent, base, round) => agent.shell(`echo "// ${round}" >> ${sourcePath(base + 1)}`),
   },
   'first edit of a file': {
     statuses: 1,
-    before: (agent, base, round) => agent.read(fileOf(base + 10 + round)),
-    run: (agent, base, round) => replace(agent, fileOf(base + 10 + round), 'const', 'let'),
+    before: (agent, base, round) => agent.read(sourcePath(base + 10 + round)),
+    run: (agent, base, round) => replace(agent, sourcePath(base + 10 + round), 'const', 'let'),
   },
-  'git command': { statuses: 1, run: (agent, base) => agent.shell(`git add ${fileOf(base + 1)}`) },
-  read: { run: (agent, base, round) => agent.read(fileOf(base + 40 + round)) },
+  'git command': {
+    statuses: 1,
+    run: (agent, base) => agent.shell(`git add ${sourcePath(base + 1)}`),
+  },
+  read: { run: (agent, base, round) => agent.read(sourcePath(base + 40 + round)) },
   'shell command of unknown effect': { statuses: 2, run: (agent) => agent.shell('sh task.sh') },
 };
 
@@ -42,29 +57,51 @@ function replace(agent, path, old_string, new_string) {
   return agent.call({ tool: 'Edit', input });
 }
 
-export default async function run({ report }) {
+export default async function run({ report, rival }) {
   const obstacle = provision('claude');
   if (obstacle) throw new Error(`Claude Code cannot run here: ${obstacle}`);
   for (const size of [200, 50_000]) {
-    const stage = new Stage(['claude'], { ...sourceFiles(size), 'task.sh': 'true\n' }).setUp();
+    const newStage = () => new Stage(['claude'], { ...sourceFiles(size), 'task.sh': 'true\n' });
+    const stage = newStage();
+    const rivalStage = rival.setup ? newStage() : undefined;
     try {
-      const peer = await stage.agent('claude');
-      await peer.edit(fileOf(199), 'const', 'var');
-      await timeCalls(stage, peer, size, report);
+      stage.setUp();
+      if (rivalStage) mustRun(rivalStage, ['sh', '-c', rival.setup]);
+      const ours = await startGuarded('Pair', stage);
+      const theirs = rivalStage && (await startGuarded('The rival', rivalStage));
+      await timeCalls(ours, theirs, size, report);
       await timeHookProcess(stage, size, report);
     } finally {
-      await stage.close();
+      await Promise.all([stage.close(), rivalStage?.close()]);
     }
   }
 }
 
-async function timeCalls(stage, peer, size, report) {
-  const guarded = await stage.agent('claude');
+/** The session to time and its peer, under whichever guard is set up on the stage. */
+async function startGuarded(name, stage) {
+  return { name, stage, peer: await stage.agent('claude'), agent: await stage.agent('claude') };
+}
+
+/** Hooks that are not loaded, or that fail, are fast. */
+async function proveItGuards({ name, stage, peer, agent }) {
+  await peer.edit(PEERS_FILE, 'export ', 'export /* peer */ ');
+  const edited = stage.read(PEERS_FILE);
+  if (!edited.includes('peer')) throw new Error(`${name} did not let the peer edit its file.`);
+  const told = await agent.shell(`git checkout -- ${PEERS_FILE}`);
+  if (stage.read(PEERS_FILE) !== edited) {
+    throw new Error(`${name} let a session discard its peer's edit, so it is not timed:\n${told}`);
+  }
+}
+
+async function timeCalls(ours, theirs, size, report) {
+  const { stage } = ours;
   const plain = await stage.agent('claude', { flags: ['--settings', PLUGIN_OFF] });
   if (plain.tools.join().includes('pair')) throw new Error('The plain session has loaded Pair.');
+  const guards = theirs ? [ours, theirs] : [ours];
+  for (const guard of guards) await proveItGuards(guard);
 
   for (const [name, { statuses, before, run }] of Object.entries(CALLS)) {
-    await peer.shell('true');
+    for (const { peer } of guards) await peer.shell('true');
     const task = (agent, base) => ({
       before: (round) => before?.(agent, base, round),
       async run(round) {
@@ -73,12 +110,14 @@ async function timeCalls(stage, peer, size, report) {
       },
     });
     const tasks = {
-      withPair: task(guarded, 0),
+      withPair: task(ours.agent, 0),
       without: task(plain, 100),
       node: () => mustRun(stage, NODE_FLOOR),
-      status: () => mustRun(stage, ['git', 'status', '--porcelain']),
+      status: () => mustRun(stage, GIT_FLOOR),
+      // A host works on for a moment after a call, so neither guard's turn follows another call.
+      ...(theirs && { withRival: task(theirs.agent, 0), rest: () => sleep(20) }),
     };
-    const { withPair, without, node, status } = await timeInTurns(tasks, ROUNDS);
+    const { withPair, withRival, without, node, status } = await timeInTurns(tasks, ROUNDS);
     const added = withPair - without;
     const allowed = IN_PROCESS_SHARE * node + statuses * status;
     report({
@@ -88,14 +127,16 @@ async function timeCalls(stage, peer, size, report) {
       ...(statuses === undefined
         ? { target: 'no hook' }
         : { target: `≤ ${ms(allowed)}`, met: added <= allowed }),
+      rival: versus(added, theirs && withRival - without),
     });
   }
+  for (const guard of guards) await proveItGuards(guard);
 }
 
 /** The launcher as Gemini CLI and Copilot CLI start it, around a repeat edit. */
 async function timeHookProcess(stage, size, report) {
   const launcher = join(stage.home, '.local/share/pair/bin/pair');
-  const path = fileOf(190);
+  const path = sourcePath(190);
   const hook = (hook_event_name, content) => {
     const tool_input = { file_path: path, content };
     const payload = {

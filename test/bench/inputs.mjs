@@ -8,8 +8,11 @@ import { PROJECT } from '../support/scratch.mjs';
 export const numbered = (count) =>
   Array.from({ length: count }, (_, at) => `const v${at} = ${at};\n`);
 
-/** The journal has no front end of its own, so it is timed as the guard calls it: in process. */
-export async function loadJournal() {
+/**
+ * The journal has no front end of its own, so it is timed as the guard calls it: in process. Gives
+ * the function that records an author's changes to `paths`, or to the whole tree.
+ */
+export async function loadRecorder() {
   const folder = mkdtempSync(join(tmpdir(), 'pair-bench-'));
   const outfile = join(folder, 'journal.cjs');
   const contents = "export { recordChanges } from './src/core/journal/record';";
@@ -17,7 +20,10 @@ export async function loadJournal() {
   await build({ ...options, stdin: { contents, resolveDir: PROJECT } });
   const { recordChanges } = await import(pathToFileURL(outfile));
   rmSync(folder, { recursive: true });
-  return recordChanges;
+  return (scratch, { paths, author, now = Date.now }) => {
+    const scope = { repo: { root: scratch.root, ignoresCase: false }, now, warn() {} };
+    return recordChanges(scope, { paths, attribute: () => ({ author, evidence: 'observed' }) });
+  };
 }
 
 export function fillBoard(scratch, count) {

@@ -1,14 +1,21 @@
-import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
-import { loadJournal, numbered } from './inputs.mjs';
-import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
+import { Scratch } from '../support/scratch.mjs';
+import { loadRecorder, numbered } from './inputs.mjs';
+import {
+  GIT_FLOOR,
+  ms,
+  mustRun,
+  NODE_FLOOR,
+  PAIR,
+  sourceFiles,
+  timeInTurns,
+  times,
+} from './measure.mjs';
 
 const REPEAT_EDIT_MS = 2;
 
-async function withRepo(files, recordChanges, use) {
+async function withRepo(files, recordIn, use) {
   const scratch = new Scratch(files);
-  const scope = { repo: { root: scratch.root, ignoresCase: false }, now: Date.now, warn() {} };
-  const record = (paths, author = 'alpha') =>
-    recordChanges(scope, { paths, attribute: () => ({ author, evidence: 'observed' }) });
+  const record = (paths, author = 'alpha') => recordIn(scratch, { paths, author });
   try {
     await use(scratch, record);
   } finally {
@@ -30,7 +37,7 @@ async function timeRecording(scratch, record, size, report) {
 
   const time = await timeInTurns(
     {
-      status: () => mustRun(scratch, ['git', 'status', '--porcelain']),
+      status: () => mustRun(scratch, GIT_FLOOR),
       repeat: editing(() => paths[0]),
       first: editing((round) => paths[round + 1]),
       created: editing((round) => `src/new${round}.ts`),
@@ -63,7 +70,7 @@ async function timeCommands(scratch, record, size, report) {
   const pair =
     (...args) =>
     () =>
-      mustRun(scratch, [process.execPath, PAIR_BIN, '--agent', 'gamma', ...args], {
+      mustRun(scratch, [...PAIR, '--agent', 'gamma', ...args], {
         env: { TMPDIR: scratch.base },
       });
   const afterEdit = (run, text) => ({
@@ -76,7 +83,7 @@ async function timeCommands(scratch, record, size, report) {
   const { node, status, ...time } = await timeInTurns(
     {
       node: () => mustRun(scratch, NODE_FLOOR),
-      status: () => mustRun(scratch, ['git', 'status', '--porcelain']),
+      status: () => mustRun(scratch, GIT_FLOOR),
       commit: afterEdit(pair('commit', '-m', 'x'), 'kept'),
       'diff --mine': afterEdit(pair('diff', '--mine'), 'dropped'),
       'who <file>': pair('who', path),
@@ -108,10 +115,10 @@ const EXTREMES = {
   'a minified line of 2 MB': [100_000, (lines, round) => round + lines.join('').replace(/\s/g, '')],
 };
 
-async function timeExtremes(recordChanges, report) {
+async function timeExtremes(recordIn, report) {
   for (const [name, [count, rewrite]] of Object.entries(EXTREMES)) {
     const lines = numbered(count);
-    await withRepo({ big: lines.join('') }, recordChanges, async (scratch, record) => {
+    await withRepo({ big: lines.join('') }, recordIn, async (scratch, record) => {
       const before = (round) => scratch.write({ big: rewrite(lines, round) });
       const task = { before, run: (round) => record(['big'], `agent${round % 2}`) };
       const time = await timeInTurns({ task }, { rounds: 3, warmUp: 1 });
@@ -120,7 +127,7 @@ async function timeExtremes(recordChanges, report) {
   }
   for (const count of [500, 5000]) {
     const files = sourceFiles(count);
-    await withRepo(files, recordChanges, async (scratch, record) => {
+    await withRepo(files, recordIn, async (scratch, record) => {
       scratch.write(Object.fromEntries(Object.keys(files).map((path) => [path, `${path}\n`])));
       const time = await timeInTurns({ task: () => record() }, { rounds: 1, warmUp: 0 });
       report({ work: `Record ${count} newly changed files`, measured: ms(time.task) });
@@ -129,12 +136,12 @@ async function timeExtremes(recordChanges, report) {
 }
 
 export default async function run({ report }) {
-  const recordChanges = await loadJournal();
+  const recordIn = await loadRecorder();
   for (const size of [200, 50_000]) {
-    await withRepo(sourceFiles(size), recordChanges, async (scratch, record) => {
+    await withRepo(sourceFiles(size), recordIn, async (scratch, record) => {
       await timeRecording(scratch, record, size, report);
       await timeCommands(scratch, record, size, report);
     });
   }
-  await timeExtremes(recordChanges, report);
+  await timeExtremes(recordIn, report);
 }

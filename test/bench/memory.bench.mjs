@@ -3,8 +3,8 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { connectMcp } from '../support/mcp.mjs';
 import { generatedNotes } from '../support/notes.mjs';
-import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
-import { ms, mustRun, NODE_FLOOR, timeInTurns, times } from './measure.mjs';
+import { Scratch } from '../support/scratch.mjs';
+import { ms, mustCall, mustRun, NODE_FLOOR, PAIR, timeInTurns, times } from './measure.mjs';
 
 const USUAL = 2000;
 const LARGE = 20_000;
@@ -97,7 +97,7 @@ async function quality(scratch, { notes, queries }, report) {
   const sum = (values) => values.reduce((total, value) => total + value, 0);
   const scores = [];
   for (const { text, relevant } of queries.filter((query) => query.relevant.length > 0)) {
-    const reply = await mustCall(agent, { action: 'search', query: text, limit: 10 });
+    const reply = await mustCall(agent, 'memory', { action: 'search', query: text, limit: 10 });
     const found = (reply.match(/^[0-9a-f]{10}/gm) ?? []).map(
       (id) => notes[Number.parseInt(id, 16)].id,
     );
@@ -112,12 +112,6 @@ async function quality(scratch, { notes, queries }, report) {
     target: '≥ 0.43 on Cranfield',
     met: ndcg >= 0.43,
   });
-}
-
-async function mustCall(agent, input) {
-  const { text, isError } = await agent.call('memory', input);
-  if (isError) throw new Error(text);
-  return text;
 }
 
 /** Each repository's medians. They take turns, so that their ratios hold on a busy machine. */
@@ -148,8 +142,7 @@ async function speeds(scratches, collection) {
 
 /** The work to time. The stages that change nothing come first. */
 function stagesFor(scratch, agent, bare, { notes, queries }) {
-  const pairIn = (where, ...args) =>
-    mustRun(where, [process.execPath, PAIR_BIN, '--agent=bench', ...args]);
+  const pairIn = (where, ...args) => mustRun(where, [...PAIR, '--agent=bench', ...args]);
   const pair = (...args) => pairIn(scratch, 'memory', ...args);
   const query = (round) => queries[(round * 7) % queries.length].text;
   const note = (round) => ({
@@ -159,7 +152,7 @@ function stagesFor(scratch, agent, bare, { notes, queries }) {
   const dropCache = () =>
     rmSync(scratch.path('.git/pair/memory-cache'), { recursive: true, force: true });
   const editByHand = (round) => writeFileSync(fileAt(scratch, round), '\nMore.\n', { flag: 'a' });
-  const mcpSearch = (round) => mustCall(agent, { action: 'search', query: query(round) });
+  const mcpSearch = (round) => mustCall(agent, 'memory', { action: 'search', query: query(round) });
   return [
     { index: { before: dropCache, run: () => pair('index') }, tidy: () => pair('tidy') },
     { mcpSearch },
@@ -170,7 +163,7 @@ function stagesFor(scratch, agent, bare, { notes, queries }) {
       bareClaim: () => pairIn(bare, 'claim', 'a.ts'),
     },
     { mcpEdited: { before: editByHand, run: mcpSearch } },
-    { mcpAdd: (round) => mustCall(agent, { action: 'add', ...note(round) }) },
+    { mcpAdd: (round) => mustCall(agent, 'memory', { action: 'add', ...note(round) }) },
     { cliAdd: (round) => pair('add', note(round).title, `--text=${note(round).text}`) },
   ];
 }

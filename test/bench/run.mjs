@@ -1,13 +1,15 @@
-// Usage: npm run bench -- [suite…] [--rival '<command>'] [--data <search collection>]
+// Usage: npm run bench -- [suite…] [options], which docs/performance.md describes.
 // A suite is a file `<name>.bench.mjs` whose default export takes the options and a `report`.
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { limitRounds } from './measure.mjs';
 
 const SUFFIX = '.bench.mjs';
+const OPTIONS = ['data', 'rounds', 'rival', 'rival-mcp', 'rival-setup'];
 
-const { values: options, positionals } = parseArgs({
-  options: { rival: { type: 'string' }, data: { type: 'string' } },
+const { values, positionals } = parseArgs({
+  options: Object.fromEntries(OPTIONS.map((name) => [name, { type: 'string' }])),
   allowPositionals: true,
 });
 const suites = readdirSync(new URL('.', import.meta.url))
@@ -16,14 +18,33 @@ const suites = readdirSync(new URL('.', import.meta.url))
 const unknown = positionals.filter((name) => !suites.includes(name));
 if (unknown.length > 0) throw new Error(`No suite ${unknown}. There are: ${suites.join(', ')}.`);
 
+if (values.rounds !== undefined) {
+  if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds takes a whole number from 1.');
+  limitRounds(Number(values.rounds));
+}
+
+// What is timed runs without a shell, whose start would count against the rival.
+const rival = {
+  cli: values.rival?.split(' '),
+  mcp: values['rival-mcp']?.split(' '),
+  setup: values['rival-setup'],
+};
+const hasRival = Object.values(rival).some(Boolean);
+
+function printRow(cells, rivalCell) {
+  console.log(`| ${[...cells, ...(hasRival ? [rivalCell] : [])].join(' | ')} |`);
+}
+
 /** `met` is left out for a figure that has no target. */
-function report({ work, measured, floor = '', target = '', met }) {
+function report({ work, measured, floor = '', target = '', met, rival = '' }) {
   const verdict = met === undefined ? '' : met ? 'met' : 'MISSED';
-  console.log(`| ${work} | ${measured} | ${floor} | ${target} | ${verdict} |`);
+  printRow([work, measured, floor, target, verdict], rival);
 }
 
 console.log(`${cpus().length} × ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}`);
 for (const suite of positionals.length > 0 ? positionals : suites) {
-  console.log(`\n## ${suite}\n\n| Work | Measured | Floor | Target | |\n|---|---|---|---|---|`);
-  await (await import(`./${suite}${SUFFIX}`)).default({ ...options, report });
+  console.log(`\n## ${suite}\n`);
+  printRow(['Work', 'Measured', 'Floor', 'Target', ''], 'Rival');
+  printRow(Array(5).fill('---'), '---');
+  await (await import(`./${suite}${SUFFIX}`)).default({ data: values.data, rival, report });
 }

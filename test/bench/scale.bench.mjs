@@ -1,8 +1,18 @@
 import { appendFileSync } from 'node:fs';
 import { connectMcp } from '../support/mcp.mjs';
-import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
-import { fillBoard, loadJournal, numbered } from './inputs.mjs';
-import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
+import { Scratch } from '../support/scratch.mjs';
+import { fillBoard, loadRecorder, numbered } from './inputs.mjs';
+import {
+  GIT_FLOOR,
+  ms,
+  mustCall,
+  mustRun,
+  NODE_FLOOR,
+  PAIR,
+  sourceFiles,
+  timeInTurns,
+  times,
+} from './measure.mjs';
 
 const DAY = 24 * 60 * 60 * 1000;
 const SESSION = { CODEX_SESSION_ID: 'own' };
@@ -14,15 +24,12 @@ async function repeat(count, action) {
   for (let at = 0; at < count; at++) await action(at);
 }
 
-async function mustCall(server, tool, input) {
-  const { text, isError } = await server.call(tool, input, { meta: { sessionId: 'own' } });
-  if (isError) throw new Error(`pair_${tool} failed: ${text}`);
-  return text;
-}
+const callInSession = (server, tool, input) =>
+  mustCall(server, tool, input, { meta: { sessionId: 'own' } });
 
 async function asPeer(scratch, use) {
   const peer = await connectMcp(scratch, { agent: 'peer' });
-  await use((tool, input) => mustCall(peer, tool, input));
+  await use((tool, input) => callInSession(peer, tool, input));
   await peer.close();
 }
 
@@ -41,15 +48,13 @@ const INPUTS = {
   },
   'a month of journal': {
     async fill(scratch) {
-      const recordChanges = await loadJournal();
+      const record = await loadRecorder();
       const paths = [FILE, ...Object.keys(sourceFiles(9))];
       const start = Date.now() - 29 * DAY;
       await repeat(1000, async (at) => {
         for (const path of paths) scratch.write({ [path]: `${SMALL}// version ${at}\n` });
         const now = () => start + at * 0.029 * DAY;
-        const scope = { repo: { root: scratch.root, ignoresCase: false }, now, warn() {} };
-        const attribute = () => ({ author: 'peer', evidence: 'observed' });
-        await recordChanges(scope, { paths, attribute });
+        await record(scratch, { paths, author: 'peer', now });
       });
       scratch.commit({});
     },
@@ -73,15 +78,15 @@ function tasksIn(scratch, server) {
   let serial = 0;
   const cli = (...args) => {
     const env = { ...SESSION, TMPDIR: scratch.base };
-    return () => mustRun(scratch, [process.execPath, PAIR_BIN, ...args], { env });
+    return () => mustRun(scratch, [...PAIR, ...args], { env });
   };
-  const tool = (name, input) => () => mustCall(server, name, input);
+  const tool = (name, input) => () => callInSession(server, name, input);
   const hooks = {
     process: (payload) => {
       const input = JSON.stringify(payload);
-      return mustRun(scratch, [process.execPath, PAIR_BIN, 'hook', 'codex'], { input }).stdout;
+      return mustRun(scratch, [...PAIR, 'hook', 'codex'], { input }).stdout;
     },
-    server: (payload) => mustCall(server, 'hook', { ...payload, host: 'codex' }),
+    server: (payload) => callInSession(server, 'hook', { ...payload, host: 'codex' }),
   };
   const around = async (hook, tool_name, command, act) => {
     const call = { tool_name, tool_input: { command }, tool_use_id: `call-${++serial}` };
@@ -106,7 +111,7 @@ function tasksIn(scratch, server) {
   });
   return {
     node: () => mustRun(scratch, NODE_FLOOR),
-    git: () => mustRun(scratch, ['git', 'status', '--porcelain']),
+    git: () => mustRun(scratch, GIT_FLOOR),
     ...bothHooks('Two hook processes', hooks.process),
     ...bothHooks('Two hooks in the server', hooks.server),
     'pair status': cli('status'),
@@ -157,7 +162,7 @@ async function timeTaskState(report) {
     Object.fromEntries(
       Object.entries(boards).map(([name, scratch]) => [
         name,
-        () => mustRun(scratch, [process.execPath, PAIR_BIN, '--agent=alpha', 'task', ...args]),
+        () => mustRun(scratch, [...PAIR, '--agent=alpha', 'task', ...args]),
       ]),
     );
   await timeInTurns(inEach('add', 'Fix the parser'), { rounds: 1, warmUp: 0 });

@@ -4,9 +4,20 @@ import { connectMcp } from '../support/mcp.mjs';
 import { connectServers, raceForOnePath } from '../support/races.mjs';
 import { PAIR_BIN, Scratch } from '../support/scratch.mjs';
 import { fillBoard } from './inputs.mjs';
-import { ms, mustRun, NODE_FLOOR, sourceFiles, timeInTurns, times } from './measure.mjs';
+import {
+  limited,
+  ms,
+  mustCall,
+  mustRun,
+  NODE_FLOOR,
+  PAIR,
+  sourceFiles,
+  sourcePath,
+  timeInTurns,
+  times,
+  versus,
+} from './measure.mjs';
 
-const PAIR = [process.execPath, PAIR_BIN];
 const env = { PAIR_AGENT: 'bench' };
 
 async function inRepo(fileCount, use) {
@@ -22,15 +33,16 @@ async function inRepo(fileCount, use) {
   }
 }
 
-async function mustCall(server, tool, input) {
-  const { text, isError } = await server.call(tool, input);
-  if (isError) throw new Error(text);
-  return text;
+/** A rival has a repository of its own, like ours. Without one, `use` gets only ours. */
+function inRepos(fileCount, rivalCommand, use) {
+  return inRepo(fileCount, (ours) =>
+    rivalCommand ? inRepo(fileCount, (theirs) => use(ours, theirs)) : use(ours),
+  );
 }
 
 async function commandLine(scratch, rivalRepo, { report, rival }) {
   const commands = [
-    ['claim', 1.4, (round) => ['claim', `src/part1/file${100 + round}.ts`]],
+    ['claim', 1.4, (round) => ['claim', sourcePath(100 + round)]],
     ['say', 1.4, (round) => ['say', `message ${round}`]],
     ['board', 1.4, () => ['board']],
     ['status, 200 files', 2, () => ['status']],
@@ -40,27 +52,67 @@ async function commandLine(scratch, rivalRepo, { report, rival }) {
     const { floor, ours, theirs } = await timeInTurns({
       floor: () => mustRun(scratch, NODE_FLOOR),
       ours: (round) => mustRun(scratch, [...PAIR, ...argsFor(round)], { env }),
-      ...(rival && {
-        theirs: (round) => mustRun(rivalRepo, [...rival.split(' '), ...argsFor(round)], { env }),
+      ...(rivalRepo && {
+        theirs: (round) => mustRun(rivalRepo, [...rival.cli, ...argsFor(round)], { env }),
       }),
     });
     report({
       work: `CLI ${name}`,
-      measured: `${ms(ours)}, ${times(ours, floor)}${rival ? `; rival ${times(theirs, floor)}` : ''}`,
+      measured: `${ms(ours)}, ${times(ours, floor)}`,
       floor: `node -e 0: ${ms(floor)}`,
       ...(target && { target: `≤ ${target} ×`, met: ours / floor <= target }),
+      rival: versus(ours, theirs),
     });
   }
 }
 
-async function mcpStatus(scratch, fileCount, { report }) {
-  const server = await connectMcp(scratch, { agent: 'bench' });
-  await mustCall(server, 'claim', { paths: ['src/part0'] });
-  const { floor, ours } = await timeInTurns({
-    floor: () => mustRun(scratch, ['git', 'status']),
-    ours: () => mustCall(server, 'status'),
+async function withServers(fileCount, { rival }, use) {
+  await inRepos(fileCount, rival.mcp, async (scratch, rivalRepo) => {
+    const ours = await connectMcp(scratch, { agent: 'bench' });
+    const theirs =
+      rivalRepo && (await connectMcp(rivalRepo, { agent: 'bench', command: rival.mcp }));
+    const onEach = (run) => ({
+      ours: (round) => run(ours, round),
+      ...(theirs && { theirs: (round) => run(theirs, round) }),
+    });
+    try {
+      await use({ scratch, ours, onEach });
+    } finally {
+      await Promise.all([ours.close(), theirs?.close()]);
+    }
   });
-  await server.close();
+}
+
+const TOOL_CALLS = {
+  async 'claim and release'(server, round) {
+    await mustCall(server, 'claim', { paths: [sourcePath(100 + round)] });
+    await mustCall(server, 'release');
+  },
+  say: (server, round) => mustCall(server, 'say', { text: `message ${round}` }),
+  board: (server) => mustCall(server, 'board'),
+  'diff, 200 files': (server) => mustCall(server, 'diff'),
+};
+
+async function mcpTools({ ours: server, onEach }, { report }) {
+  for (const [name, call] of Object.entries(TOOL_CALLS)) {
+    const tasks = { floor: () => server.client.ping(), ...onEach(call) };
+    const { floor, ours, theirs } = await timeInTurns(tasks);
+    report({
+      work: `MCP ${name}`,
+      measured: ms(ours),
+      floor: `ping: ${ms(floor)}`,
+      rival: versus(ours, theirs),
+    });
+  }
+}
+
+async function mcpStatus({ scratch, onEach }, fileCount, { report }) {
+  const claiming = onEach((server) => mustCall(server, 'claim', { paths: ['src/part0'] }));
+  for (const claim of Object.values(claiming)) await claim();
+  const { floor, ours, theirs } = await timeInTurns({
+    floor: () => mustRun(scratch, ['git', 'status']),
+    ...onEach((server) => mustCall(server, 'status')),
+  });
   const allowed = floor * (fileCount > 200 ? 1.1 : 1) + 4;
   report({
     work: `MCP status, ${fileCount} files`,
@@ -68,6 +120,7 @@ async function mcpStatus(scratch, fileCount, { report }) {
     floor: `git status: ${ms(floor)}`,
     target: `≤ ${ms(allowed)}`,
     met: ours <= allowed,
+    rival: versus(ours, theirs),
   });
 }
 
@@ -78,14 +131,18 @@ function peakMegabytes(scratch, args) {
   return Number(stderr) / 1024;
 }
 
-async function longBoard(short, long, { report }) {
+async function longBoard(short, long, rivalRepo, { report, rival }) {
   fillBoard(short, 100);
   fillBoard(long, 1_000_000);
+  if (rivalRepo) fillBoard(rivalRepo, 1_000_000);
   for (const args of [['status'], ['board'], ['say', 'hello']]) {
     const { small, large } = await timeInTurns({
       small: () => mustRun(short, [...PAIR, ...args], { env }),
       large: () => mustRun(long, [...PAIR, ...args], { env }),
     });
+    // In few rounds of its own: one that reads the whole board takes seconds, and empties the caches.
+    const rivalTask = { theirs: () => mustRun(rivalRepo, [...rival.cli, ...args], { env }) };
+    const { theirs } = rivalRepo ? await timeInTurns(rivalTask, { rounds: 5, warmUp: 1 }) : {};
     const megabytes = peakMegabytes(long, args);
     report({
       work: `CLI ${args[0]}, 1,000,000 events`,
@@ -93,6 +150,7 @@ async function longBoard(short, long, { report }) {
       floor: `100 events: ${ms(small)}`,
       target: '≤ 1.1 ×, < 80 MB',
       met: large / small <= 1.1 && megabytes < 80,
+      rival: versus(large, theirs),
     });
   }
 }
@@ -124,9 +182,10 @@ async function contention(scratch, { report }) {
     met: eight / one >= 0.7,
   });
 
-  const { doubleGrants, failedCalls } = await raceForOnePath(scratch, servers, 2000);
+  const races = limited(2000);
+  const { doubleGrants, failedCalls } = await raceForOnePath(scratch, servers, races);
   report({
-    work: '2,000 races of 8 servers, with first use and killed holders',
+    work: `${races} races of 8 servers, with first use and killed holders`,
     measured: `${doubleGrants} double grants, ${failedCalls} failed calls`,
     target: 'none',
     met: doubleGrants + failedCalls === 0,
@@ -166,11 +225,15 @@ async function conversation(scratch, { report }) {
 }
 
 export default async function run(options) {
-  await inRepo(200, (ours) => inRepo(200, (theirs) => commandLine(ours, theirs, options)));
+  const { cli } = options.rival;
+  await inRepos(200, cli, (ours, theirs) => commandLine(ours, theirs, options));
+  await withServers(200, options, (servers) => mcpTools(servers, options));
   for (const count of [200, 50_000]) {
-    await inRepo(count, (scratch) => mcpStatus(scratch, count, options));
+    await withServers(count, options, (servers) => mcpStatus(servers, count, options));
   }
-  await inRepo(200, (short) => inRepo(200, (long) => longBoard(short, long, options)));
+  await inRepo(200, (short) =>
+    inRepos(200, cli, (long, theirs) => longBoard(short, long, theirs, options)),
+  );
   await inRepo(200, (scratch) => contention(scratch, options));
   await inRepo(200, (scratch) => conversation(scratch, options));
 }
