@@ -1,10 +1,19 @@
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
+import { GIT_CONFIG, PROJECT } from './test/support/scratch.mjs';
 
 // Generous limits: a slow machine must not fail a test, and no test asserts a time.
 const patience = {
   testTimeout: 120_000,
   hookTimeout: 120_000,
   expect: { poll: { timeout: 30_000 } },
+};
+
+/** Git that a test's own process starts must not sign or ignore as the developer's does. */
+const env = {
+  GIT_CONFIG_GLOBAL: GIT_CONFIG,
+  GIT_CONFIG_NOSYSTEM: '1',
+  XDG_CONFIG_HOME: join(PROJECT, '.cache', 'no-settings'),
 };
 
 const project = (name, options) => ({
@@ -24,8 +33,8 @@ export default defineConfig({
   test: {
     maxWorkers: 3,
     projects: [
-      project('unit', { isolate: false }),
-      project('integration', { isolate: false }),
+      project('unit', { isolate: false, env }),
+      project('integration', { isolate: false, env }),
       browserProject('dashboard', 1),
       browserProject('workbench', 2),
     ],

@@ -1,9 +1,11 @@
+import { canMount, NEEDS_MOUNTS } from '../support/mounts.mjs';
 import { soak } from '../support/soak/start.mjs';
 
 const SEEDS = [1, 2, 3];
 const FAULTS = ['kill', 'clock', 'disk', 'wipe', 'kill', 'leap', 'disk', 'kill'];
 
 export default async function run({ report }) {
+  if (!canMount()) report({ work: 'Soak: a full disk', measured: `left out ${NEEDS_MOUNTS}` });
   const totals = {};
   const broken = [];
   for (const seed of SEEDS) {

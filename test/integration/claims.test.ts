@@ -128,9 +128,11 @@ describe('--wait', () => {
 
   test('takes a path whose claim expires', async () => {
     const scratch = scratchRepo();
-    scratch.write({ '.pair/config.json': '{"claimTtlMs": 500}' });
     scratch.json(as('a', 'claim', 'src'));
-    expect(scratch.json(as('b', 'claim', 'src', '--wait', '100')).claimed).toEqual(['src']);
+    const waiter = await queue(scratch, 'b', 'src');
+    // The waiter does not watch this file, so it notices by itself, as it must a lapse of time.
+    scratch.write({ '.pair/config.json': '{"claimTtlMs": 1}' });
+    expect((await waiter.done).stdout).toContain('Claimed src as b');
   });
 
   test('gives up after its time, and leaves the queue', () => {

@@ -63,8 +63,13 @@ describe('attachments', () => {
   test('the server attaches nothing from outside the checkout', async () => {
     const scratch = scratchRepo();
     const agent = await mcpAgent(scratch);
-    for (const path of [`${scratch.home}/.gitconfig`, '.git/config']) {
-      expect((await agent.call('say', { text: 'x', attach: [path] })).isError).toBe(true);
+    const causes = {
+      [`${scratch.home}/.gitconfig`]: 'outside the repository',
+      '.git/config': 'belongs to git or Pair',
+    };
+    for (const [path, cause] of Object.entries(causes)) {
+      const reply = await agent.call('say', { text: 'x', attach: [path] });
+      expect(reply).toEqual({ isError: true, text: expect.stringContaining(cause) });
     }
     expect(existsSync(scratch.path('.pair/attachments'))).toBe(false);
   });

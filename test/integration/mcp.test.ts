@@ -1,6 +1,6 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { mcpAgent, scratchRepo } from '../support/fixtures';
-import { connectServers, raceForOnePath } from '../support/races.mjs';
+import { expect, test } from 'vitest';
+import { mcpAgent, mcpAgents, scratchRepo } from '../support/fixtures';
+import { raceForOnePath } from '../support/races.mjs';
 
 test('the tools are listed with annotations, and the instructions are short', async () => {
   const { client } = await mcpAgent(scratchRepo());
@@ -40,7 +40,9 @@ test('an MCP agent and a shell agent work on the same files', async () => {
   expect(scratch.pair(['wait', '--agent', 'shell']).stdout).toContain('| Now');
   expect(scratch.pair(['claim', 'src/a.ts', '--agent', 'shell']).status).toBe(0);
   expect((await agent.call('status')).text).toContain('shell (working, unguarded) holds src/a.ts');
-  expect((await agent.call('board', { only_other: true })).text).not.toContain('| Now');
+  const { text: fromOthers } = await agent.call('board', { only_other: true });
+  expect(fromOthers).toContain('| Done soon?');
+  expect(fromOthers).not.toContain('| Now');
   expect(await agent.call('wait', { timeout: 0 })).toEqual({
     text: 'No message yet.',
     isError: false,
@@ -113,6 +115,7 @@ test('the claims of an unnamed connection end with it', async () => {
   const agent = await mcpAgent(scratch);
   await agent.call('claim', { paths: ['src'] });
   const waiter = scratch.start(['claim', 'src', '--wait', '100', '--agent', 'next']);
+  await expect.poll(() => scratch.pair(['status']).stdout).toContain('waits for src');
   process.kill(agent.pid, 'SIGKILL');
   expect((await waiter.done).status).toBe(0);
   expect(scratch.pair(['board']).stdout).toContain('session ended: released src');
@@ -120,7 +123,6 @@ test('the claims of an unnamed connection end with it', async () => {
 
 test('a race has exactly one winner, on first use and behind a killed holder too', async () => {
   const scratch = scratchRepo();
-  const servers = await connectServers(scratch, 8);
-  onTestFinished(() => Promise.all(servers.map((server) => server.close())));
+  const servers = await mcpAgents(scratch, 8);
   expect(await raceForOnePath(scratch, servers, 150)).toEqual({ doubleGrants: 0, failedCalls: 0 });
 });

@@ -1,15 +1,11 @@
-import { fileURLToPath } from 'node:url';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { personContext } from '../../src/operations/context';
-import { perform } from '../../src/operations/perform';
-import { journalRepo, lossesOf, sharedFile, TEN_LINES } from '../support/journal';
+import { describe, expect, test } from 'vitest';
+import { journalRepo, lossesOf, performAsPerson, sharedFile, TEN_LINES } from '../support/journal';
+import { WITH_FAULTS } from '../support/scratch.mjs';
 
 describe("a refusal by one of Pair's own commands", () => {
   /** alpha has a line in a file that beta had claimed. */
   async function underClaim() {
     const repo = journalRepo();
-    vi.stubEnv('HOME', repo.home);
-    onTestFinished(() => void vi.unstubAllEnvs());
     repo.json(['claim', 'a.txt', '--agent=beta']);
     await repo.replace('alpha', 'a.txt', 'line 2', 'alpha 2');
     return repo;
@@ -19,11 +15,7 @@ describe("a refusal by one of Pair's own commands", () => {
     const repo = await underClaim();
     const attempt = () => repo.pair([...args, '--agent=alpha']);
     const [, id] = /Only the person can allow it.*pair decide (\d+) allow/.exec(attempt().stderr);
-    await perform(
-      'decide',
-      { id, choice: 'allow' },
-      personContext(repo.scope.repo, () => {}),
-    );
+    await performAsPerson(repo, 'decide', { id, choice: 'allow' });
     expect(attempt().status).toBe(0);
     await repo.replace('alpha', 'a.txt', 'line 5', 'alpha 5');
     expect(attempt().status).toBe(1);
@@ -32,11 +24,7 @@ describe("a refusal by one of Pair's own commands", () => {
   test('asks the person when the holder has been idle', async () => {
     const repo = await underClaim();
     repo.write({ 'a.txt': TEN_LINES });
-    const faults = fileURLToPath(new URL('../support/faults.cjs', import.meta.url));
-    const env = {
-      NODE_OPTIONS: `-r ${JSON.stringify(faults)}`,
-      CLOCK_SKEW_MS: String(11 * 60_000),
-    };
+    const env = { ...WITH_FAULTS, CLOCK_SKEW_MS: String(11 * 60_000) };
     const { stderr } = repo.pair(['restore', 'a.txt', '--agent=alpha'], { env });
     expect(stderr).toContain('The person has been asked');
     expect(repo.json(['decide'], { env }).open).toMatchObject([

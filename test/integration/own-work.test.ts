@@ -14,22 +14,14 @@ import { describe, expect, test } from 'vitest';
 import { whoIsCommitting } from '../../src/core/journal/committing';
 import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
 import { reportWindow } from '../../src/core/participants/windows';
-import { personContext } from '../../src/operations/context';
-import { perform } from '../../src/operations/perform';
 import { mcpAgent } from '../support/fixtures';
-import { journalRepo, sharedFile, TEN_LINES } from '../support/journal';
+import { journalRepo, performAsPerson, sharedFile, TEN_LINES } from '../support/journal';
 
 const ANNS = TEN_LINES.replace('line 2', 'alpha 2');
 const BOBS = TEN_LINES.replace('line 3', 'beta 3');
 const BOTH = ANNS.replace('line 3', 'beta 3');
 
 const as = (repo, agent, ...args) => repo.pair(['--agent', agent, ...args]);
-const asPerson = (repo, name, input) =>
-  perform(
-    name,
-    input,
-    personContext(repo.scope.repo, () => {}),
-  );
 const blob = (repo, name) =>
   execFileSync('git', ['cat-file', 'blob', name], { cwd: repo.root, env: repo.env });
 
@@ -140,9 +132,9 @@ describe('commit', () => {
     expect(as(repo, 'beta', 'commit', '-m', 'x', '--by', 'alpha').stderr).toContain(
       'Only the person',
     );
-    await asPerson(repo, 'assign', { to: 'alpha' });
-    await asPerson(repo, 'commit', { message: 'x', by: 'alpha' });
-    await asPerson(repo, 'undo', { by: 'beta' });
+    await performAsPerson(repo, 'assign', { to: 'alpha' });
+    await performAsPerson(repo, 'commit', { message: 'x', by: 'alpha' });
+    await performAsPerson(repo, 'undo', { by: 'beta' });
     expect([repo.git('status', '--porcelain'), repo.read('a.txt')]).toEqual(['', ANNS]);
   });
 
@@ -192,10 +184,11 @@ describe("commit's hooks", () => {
 
   test('show as running', async () => {
     const repo = await sharedFile();
-    addHook(repo, 'pre-commit', 'until test -f .git/go; do sleep 0.02; done');
+    addHook(repo, 'pre-commit', 'while test -f .git/hold; do sleep 0.02; done');
+    repo.write({ '.git/hold': '' });
     const { done } = repo.start(['--agent', 'alpha', 'commit', '-m', 'x']);
     await expect.poll(() => whoIsCommitting(repo.scope.repo)).toBe('alpha');
-    repo.write({ '.git/go': '' });
+    rmSync(repo.path('.git/hold'));
     await done;
     expect(whoIsCommitting(repo.scope.repo)).toBeUndefined();
   });
@@ -262,12 +255,12 @@ describe('forms of a file', () => {
     await repo.edit('beta', { 'a.txt': latin1(saved('one\nann\nbee\nlast\n')) });
     expect(repo.shares()).toEqual({ 'a.txt': 'alpha +1 -1, beta +2 -1' });
 
-    await asPerson(repo, 'undo', { by: 'alpha' });
+    await performAsPerson(repo, 'undo', { by: 'alpha' });
     expect(readFileSync(repo.path('a.txt'))).toEqual(latin1(saved('one\ntwo\nbee\nlast\n')));
-    await asPerson(repo, 'restore', { paths: ['a.txt'] });
-    await asPerson(repo, 'commit', { message: 'x', by: 'alpha' });
+    await performAsPerson(repo, 'restore', { paths: ['a.txt'] });
+    await performAsPerson(repo, 'commit', { message: 'x', by: 'alpha' });
     expect(blob(repo, 'HEAD:a.txt')).toEqual(latin1(stored('one\nann\nthree\n')));
-    await asPerson(repo, 'commit', { message: 'x', by: 'beta' });
+    await performAsPerson(repo, 'commit', { message: 'x', by: 'beta' });
     expect([repo.git('status', '--porcelain'), repo.shares()]).toEqual(['', {}]);
   });
 

@@ -1,14 +1,30 @@
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { canMount, NEEDS_MOUNTS } from '../support/mounts.mjs';
 import { soak } from '../support/soak/start.mjs';
 
-test.skipIf(process.platform === 'win32')(
-  'the five promises hold for 16 agents through kills, a jumping clock, a full disk and a wipe',
-  async () => {
-    const faults = ['kill', 'clock', 'disk', 'wipe'];
-    const { violations, checked } = await soak({ seed: 1, faults, steps: 2 });
-    expect(violations).toEqual([]);
-    for (const check of ['harm is refused', 'no line vanishes', 'honest work goes through']) {
-      expect(checked[check]).toBeGreaterThan(0);
-    }
-  },
-);
+/** The checks that have something to judge in whatever order the processes run. */
+const ALWAYS_APPLIED = [
+  'a hook never fails',
+  'a message arrives once',
+  'a newcomer inherits nothing',
+  'harm is refused',
+  'honest work goes through',
+  'no line vanishes',
+  'one holder',
+];
+
+describe.skipIf(process.platform === 'win32')('with 16 agents at work', () => {
+  let result: Awaited<ReturnType<typeof soak>>;
+  beforeAll(async () => {
+    result = await soak({ seed: 1, faults: ['kill', 'clock', 'disk', 'wipe'], steps: 2 });
+  });
+
+  test('the five promises hold through kills, a jumping clock and a wipe', () => {
+    expect(result.violations).toEqual([]);
+    expect(Object.keys(result.checked)).toEqual(expect.arrayContaining(ALWAYS_APPLIED));
+  });
+
+  test.runIf(canMount())(`they hold on a full disk too, which shows ${NEEDS_MOUNTS}`, () => {
+    expect(result).toMatchObject({ violations: [], checked: { 'a fault shows': 1 } });
+  });
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { transact } from '../../src/core/store/transaction';
 import { scratchRepo } from '../support/fixtures';
+import { canMount, NEEDS_MOUNTS, WITH_OWN_MOUNTS } from '../support/mounts.mjs';
 import { PAIR_BIN, PROJECT } from '../support/scratch.mjs';
 
 const claim = (scratch, agent, ...args) => scratch.pair(['claim', ...args, '--agent', agent]);
@@ -160,20 +161,18 @@ describe('the lock', () => {
   });
 });
 
-describe('a disk that takes no writes', () => {
-  const canMount = spawnSync('unshare', ['-rm', 'true']).status === 0;
-
+describe.runIf(canMount())(`a disk that takes no writes ${NEEDS_MOUNTS}`, () => {
   /** Runs the script with `.pair/` on a small disk of its own, in which a holds src. */
   function onOwnDisk(script) {
     const scratch = scratchRepo();
     const setUp = `pair() { "$NODE" "$PAIR" "$@" 2>&1; }
       mkdir .pair && mount -t tmpfs -o size=64k tmpfs .pair && pair claim src --agent a`;
     const env = { ...scratch.env, NODE: process.execPath, PAIR: PAIR_BIN };
-    const args = ['-rm', 'sh', '-c', `${setUp}\n${script}`];
-    return spawnSync('unshare', args, { cwd: scratch.root, env, encoding: 'utf8' }).stdout;
+    const [command, ...args] = [...WITH_OWN_MOUNTS, 'sh', '-c', `${setUp}\n${script}`];
+    return spawnSync(command, args, { cwd: scratch.root, env, encoding: 'utf8' }).stdout;
   }
 
-  test.runIf(canMount)('a full one is named, and nothing is lost', () => {
+  test('a full one is named, and nothing is lost', () => {
     const output = onOwnDisk(`cat /dev/zero > .pair/filler 2>/dev/null
       pair claim README.md --agent b
       rm .pair/filler; pair claim README.md --agent c; pair status`);
@@ -182,7 +181,7 @@ describe('a disk that takes no writes', () => {
     );
   });
 
-  test.runIf(canMount)('a read-only one is named, and can still be read', () => {
+  test('a read-only one is named, and can still be read', () => {
     const output = onOwnDisk(`echo '{"claimTtlMs": 1}' > .pair/config.json
       mount -o remount,ro,bind .pair
       pair say hello --agent b; pair status --agent a`);

@@ -1,11 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { readState } from '../../src/core/state/update';
 import { findTask } from '../../src/core/tasks/find';
 import { healthOf } from '../../src/core/tasks/health';
-import { mcpAgent, scopeOf, scratchRepo } from '../support/fixtures';
+import { mcpAgent, mcpAgents, scopeOf, scratchRepo } from '../support/fixtures';
 import { asPerson } from '../support/person.mjs';
-import { connectServers } from '../support/races.mjs';
 
 /** A task with the driver `dev` and the navigator `nav`, and a shell for each. */
 function pairing(...flags) {
@@ -70,8 +69,7 @@ test('two agents with only the MCP server go through plan, objection, approval a
 
 test('a race for a task has one winner', async () => {
   const scratch = scratchRepo();
-  const servers = await connectServers(scratch, 4);
-  onTestFinished(() => Promise.all(servers.map((server) => server.close())));
+  const servers = await mcpAgents(scratch, 4);
   for (let round = 0; round < 10; round++) {
     const { id } = scratch.json(['task', 'add', 'Anyone?', '--agent', 'boss']).task;
     const replies = await Promise.all(

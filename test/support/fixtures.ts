@@ -1,6 +1,7 @@
-import { onTestFinished } from 'vitest';
+import { onTestFinished, vi } from 'vitest';
 import { findRepo } from '../../src/core/repo/find';
 import { connectMcp } from './mcp.mjs';
+import { connectServers } from './races.mjs';
 import { Scratch } from './scratch.mjs';
 
 export const SOME_FILES = { 'src/a.ts': 'a\n', 'src/b.ts': 'b\n', 'README.md': 'readme\n' };
@@ -12,11 +13,24 @@ export function scratchRepo(files = SOME_FILES) {
   return scratch;
 }
 
+/** Makes its home folder this process's, until the test ends. */
+export function useHomeOf(scratch) {
+  vi.stubEnv('HOME', scratch.home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+}
+
 /** An MCP connection that is closed when the test ends. */
 export async function mcpAgent(scratch, options) {
   const connection = await connectMcp(scratch, options);
   onTestFinished(() => connection.close());
   return connection;
+}
+
+/** Connections named `agent-0` and on, which are closed when the test ends. */
+export async function mcpAgents(scratch, count) {
+  const servers = await connectServers(scratch, count);
+  onTestFinished(() => Promise.all(servers.map((server) => server.close())));
+  return servers;
 }
 
 /** A scope for calling core directly, with a clock that the test moves. */

@@ -3,17 +3,14 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { handleHostEvent } from '../../src/core/guard/handle';
-import { scratchRepo } from './fixtures';
+import { scratchRepo, useHomeOf } from './fixtures';
 import { PAIR_BIN } from './scratch.mjs';
 
 /** A scratch repository whose home folder is also this process's, for the guard to run in. */
 export function guardedRepo(files) {
   const scratch = scratchRepo(files);
-  vi.stubEnv('HOME', scratch.home);
-  onTestFinished(() => {
-    vi.unstubAllEnvs();
-    vi.useRealTimers();
-  });
+  useHomeOf(scratch);
+  onTestFinished(() => void vi.useRealTimers());
   const bin = join(scratch.base, 'bin');
   mkdirSync(bin);
   const shim = `#!/bin/sh\nexec "${process.execPath}" "${PAIR_BIN}" "$@"\n`;

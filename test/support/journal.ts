@@ -1,16 +1,15 @@
-import { appendFileSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { readJournal } from '../../src/core/journal/journal';
 import { recordChanges } from '../../src/core/journal/record';
-import { scopeOf, scratchRepo } from './fixtures';
+import { personContext } from '../../src/operations/context';
+import { perform } from '../../src/operations/perform';
+import { scopeOf, scratchRepo, useHomeOf } from './fixtures';
 
 export const TEN_LINES = Array.from({ length: 10 }, (_, at) => `line ${at + 1}\n`).join('');
 
 /** A scratch repository in which named authors make recorded changes. */
 export function journalRepo(files = { 'a.txt': TEN_LINES }) {
   const scratch = scratchRepo(files);
-  // Git that runs in this process does not see the scratch home.
-  appendFileSync(scratch.path('.git/config'), readFileSync(join(scratch.home, '.gitconfig')));
+  useHomeOf(scratch);
   const scope = { ...scopeOf(scratch), now: Date.now };
   const attribute = (author, evidence) => () => author && { author, evidence };
 
@@ -45,6 +44,11 @@ export function journalRepo(files = { 'a.txt': TEN_LINES }) {
       );
     },
   });
+}
+
+export function performAsPerson(repo, name, input) {
+  const context = personContext(repo.scope.repo, () => {});
+  return perform(name, input, context);
 }
 
 export function lossesOf(changes) {

@@ -1,11 +1,25 @@
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  copyFileSync,
+  mkdirSync,
+  mkdtempSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const PROJECT = fileURLToPath(new URL('../..', import.meta.url));
 export const PAIR_BIN = join(PROJECT, 'dist', 'pair.js');
+export const GIT_CONFIG = join(PROJECT, 'test', 'support', 'gitconfig');
+
+/** The variables that preload `faults.cjs` into each Node process. */
+export const WITH_FAULTS = {
+  NODE_OPTIONS: `--require ${JSON.stringify(join(PROJECT, 'test', 'support', 'faults.cjs'))}`,
+};
 
 /** What a program needs to start, and nothing of the developer's own set-up. */
 export function cleanEnvironment(home) {
@@ -26,10 +40,7 @@ export class Scratch {
     this.env = cleanEnvironment(this.home);
     mkdirSync(this.root);
     mkdirSync(this.home);
-    writeFileSync(
-      join(this.home, '.gitconfig'),
-      '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n',
-    );
+    copyFileSync(GIT_CONFIG, join(this.home, '.gitconfig'));
     this.git('init', '-q');
     if (files) this.commit(files);
   }

@@ -2,9 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { serveGit } from './git-http.mjs';
-import { PROJECT, Scratch } from './scratch.mjs';
-
-const FAULTS = join(PROJECT, 'test', 'support', 'faults.cjs');
+import { Scratch, WITH_FAULTS } from './scratch.mjs';
 
 /** A clone with a home of its own. Its calls do not block, so that the remote can answer them. */
 class Clone extends Scratch {
@@ -12,7 +10,7 @@ class Clone extends Scratch {
     super();
     this.git('remote', 'add', 'origin', url);
     this.git('config', 'user.name', person);
-    this.env.NODE_OPTIONS = `--require ${JSON.stringify(FAULTS)}`;
+    Object.assign(this.env, WITH_FAULTS);
   }
 
   run(args, options) {

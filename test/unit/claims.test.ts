@@ -28,11 +28,18 @@ async function claimStep(scope, owners, agent, paths) {
 
 async function releaseStep(scope, owners, agent, paths) {
   const named = paths.length > 0 ? paths : [''];
-  const outcome = await release(scope, { name: agent }, named).catch((error) => error);
-  if (outcome.code === 'refused') return;
-  for (const [held, owner] of owners) {
-    if (owner === agent && named.some((path) => isWithin(held, path))) owners.delete(held);
+  const isReleased = ([held, owner]) =>
+    owner === agent && named.some((path) => isWithin(held, path));
+  const wouldStayHeld = (path) => {
+    const covering = [...owners].filter(([held]) => isWithin(path, held));
+    return covering.length > 0 && !covering.some(isReleased);
+  };
+  const releasing = release(scope, { name: agent }, named);
+  if (named.some(wouldStayHeld)) {
+    return expect(releasing).rejects.toMatchObject({ code: 'refused' });
   }
+  await releasing;
+  for (const [held] of [...owners].filter(isReleased)) owners.delete(held);
 }
 
 test('claims follow a simple model, and the board alone is enough to rebuild them', async () => {

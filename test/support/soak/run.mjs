@@ -26,14 +26,13 @@ function seededRandom(seed) {
   return { below, pick: (items) => items[below(items.length)] };
 }
 
-function createWorld({ bin, outside }) {
+function createWorld(outside) {
   const scratch = new Scratch(FILES);
   // Faults are noted in the user's data folder when the checkout's disk is full.
   mkdirSync(join(outside, '.local', 'share', 'pair'), { recursive: true });
   scratch.env.GIT_CONFIG_GLOBAL = join(scratch.home, '.gitconfig');
   scratch.env.HOME = outside;
   const world = {
-    bin,
     scratch,
     model: new Model(),
     sessions: [],
@@ -91,8 +90,8 @@ async function playRound(world, seed, fault, steps) {
   await Promise.all([...world.sessions.map(play), strike()]);
 }
 
-async function main({ seed, faults, steps, hasSmallDisk, ...places }) {
-  const world = createWorld(places);
+async function main({ seed, faults, steps, hasSmallDisk, outside }) {
+  const world = createWorld(outside);
   const rounds = [undefined, ...faults.filter((fault) => hasSmallDisk || fault !== 'disk')];
   try {
     for (const [round, fault] of rounds.entries()) {
@@ -107,8 +106,8 @@ async function main({ seed, faults, steps, hasSmallDisk, ...places }) {
     await Promise.all(world.sessions.map(({ server }) => server?.close()));
     world.scratch.remove();
   }
-  const { violations, checked, lines } = world.model;
-  console.log(JSON.stringify({ violations, checked, lines: lines.size }));
+  const { violations, checked } = world.model;
+  console.log(JSON.stringify({ violations, checked }));
 }
 
 /** The first to call after a wipe must not be taken for earlier authors. */

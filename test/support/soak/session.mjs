@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { connectMcp } from '../mcp.mjs';
+import { PAIR_BIN } from '../scratch.mjs';
 
 const CLOCK = fileURLToPath(new URL('clock.cjs', import.meta.url));
 const flagsOf = ({ message, text, paths = [] }) => [
@@ -18,7 +19,7 @@ export class Session {
 
   constructor(world, id, { hooks, tools, isNamed }) {
     Object.assign(this, { world, id, hooks, tools });
-    this.program = [process.execPath, '-r', CLOCK, world.bin];
+    this.program = [process.execPath, '-r', CLOCK, PAIR_BIN];
     this.env = {
       SOAK_CLOCK: world.clockFile,
       ...(isNamed ? { PAIR_AGENT: id } : { CODEX_SESSION_ID: id }),

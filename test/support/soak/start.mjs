@@ -1,10 +1,10 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { PAIR_BIN } from '../scratch.mjs';
+import { canMount, WITH_OWN_MOUNTS } from '../mounts.mjs';
 
 const RUN = fileURLToPath(new URL('run.mjs', import.meta.url));
 const ON_SMALL_DISK = 'mount -t tmpfs -o size=48m tmpfs "$TMPDIR" && exec "$@"';
@@ -13,13 +13,13 @@ const ON_SMALL_DISK = 'mount -t tmpfs -o size=48m tmpfs "$TMPDIR" && exec "$@"';
  * Lets 16 agents work through a calm round, and then a round of `steps` each for every fault. Gives
  * the broken promises, and how often each check was applied. A full disk needs a mount namespace.
  */
-export async function soak({ seed, faults, steps, bin = PAIR_BIN }) {
+export async function soak({ seed, faults, steps }) {
   const outside = mkdtempSync(join(tmpdir(), 'pair-soak-'));
   const disk = join(outside, 'disk');
   mkdirSync(disk);
-  const hasSmallDisk = spawnSync('unshare', ['-rm', 'true']).status === 0;
-  const options = JSON.stringify({ seed, faults, steps, bin, outside, hasSmallDisk });
-  const wrapper = hasSmallDisk ? ['unshare', '-rm', 'sh', '-c', ON_SMALL_DISK, 'sh'] : [];
+  const hasSmallDisk = canMount();
+  const options = JSON.stringify({ seed, faults, steps, outside, hasSmallDisk });
+  const wrapper = hasSmallDisk ? [...WITH_OWN_MOUNTS, 'sh', '-c', ON_SMALL_DISK, 'sh'] : [];
   const [command, ...args] = [...wrapper, process.execPath, RUN, options];
   try {
     const env = { ...process.env, TMPDIR: disk };
