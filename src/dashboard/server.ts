@@ -12,6 +12,7 @@ import type { Repo } from '../core/repo/find';
 import { answer } from '../live/answer';
 import { LiveRepo } from '../live/live-repo';
 import { contentSecurityPolicy, pageHtml } from '../live/page';
+import { trustOpened } from '../live/trust';
 import type { Request } from '../webview/protocol';
 import { refusalOf } from './access';
 import { languageFor } from './language';
@@ -48,6 +49,7 @@ interface DashboardOptions {
 /** Serves one repository until the process ends. Resolves to the address, which holds the token. */
 export async function serveDashboard(options: DashboardOptions): Promise<string> {
   const { repo, caller } = options;
+  trustOpened([repo.root]);
   const server = createServer();
   const port = await listen(server, options.port);
   const token = randomBytes(18).toString('base64url');

@@ -1,5 +1,4 @@
 import { FileSystemError, type Uri } from 'vscode';
-import { runGit } from '../core/git/run';
 import type { Pair } from './pair';
 import { registerReadOnlyFiles } from './read-only-files';
 
@@ -14,8 +13,8 @@ export function committedUri(
 }
 
 export function registerCommittedFiles(pair: Pair): void {
-  registerReadOnlyFiles(pair, SCHEME, async ({ repo }, { commit, path }, uri) => {
+  registerReadOnlyFiles(pair, SCHEME, async (repository, { commit, path }, uri) => {
     if (!/^[0-9a-f]{40,64}$/.test(String(commit))) throw FileSystemError.FileNotFound(uri);
-    return (await runGit(repo, ['cat-file', '--filters', `${commit}:${path}`])).stdout;
+    return repository.inWorker('committedBytes', String(commit), String(path));
   });
 }

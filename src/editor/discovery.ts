@@ -1,9 +1,14 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { workspace } from 'vscode';
 import { gitText } from '../core/git/run';
 import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
 import { realPath, relativeToRepo } from '../core/repo/paths';
 import { readText } from '../core/store/files';
+
+export function openedFolders(): string[] {
+  return (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+}
 
 /**
  * The repository around a workspace folder, those directly inside it, and their submodules.
@@ -28,6 +33,7 @@ export async function findRepos(typedFolder: string): Promise<Repo[]> {
   return found;
 }
 
+/** The only git that runs outside the worker, and so unconfined. This query starts no command. */
 async function submoduleFolders(repo: Repo): Promise<string[]> {
   const input = readText(join(repo.root, '.gitmodules'));
   if (!input) return [];

@@ -16,7 +16,7 @@ import { watchFiles } from '../core/store/watch';
 import { coalesced } from '../live/coalesced';
 import { WorkerClient } from '../live/worker/client';
 import type { Topic } from '../webview/protocol';
-import { findRepos } from './discovery';
+import { findRepos, openedFolders } from './discovery';
 import { Repository } from './repository';
 
 export interface Located {
@@ -52,6 +52,7 @@ export class Repositories {
   constructor(log: LogOutputChannel, workerPath: string) {
     this.log = log;
     this.worker = new WorkerClient(workerPath, {
+      openedFolders,
       onWork: (root, work) => this.at(root)?.isInUse && this.at(root)?.setWork(work),
       onWarning: (message) => log.warn(message),
       onCrash: () => this.crashes.fire(),
@@ -133,7 +134,7 @@ export class Repositories {
   }
 
   private async scan(): Promise<void> {
-    const folders = (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+    const folders = openedFolders();
     // The editor's own watcher is deaf under files.watcherExclude.
     for (const watcher of this.folderWatchers) watcher.close();
     this.folderWatchers = folders.map((folder) => watchFiles(folder, ['.git'], this.discover));

@@ -1,5 +1,6 @@
 import { existsSync, statSync, utimesSync } from 'node:fs';
 import { request } from 'node:http';
+import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { startDashboard } from '../support/dashboard.mjs';
@@ -90,3 +91,23 @@ test('a taken port is passed over by default, and an error when it was asked for
     stderr: `Port ${first.port} is in use. Choose another with --port.\n`,
   });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'it runs no command of a repository that was put in the place of a submodule',
+  async () => {
+    const repo = scratchRepo();
+    const marker = join(repo.base, 'marker');
+    repo.git('init', '-q', 'made');
+    repo.git('-C', 'made', 'commit', '-qm', 'first', '--allow-empty');
+    repo.commit({ '.gitmodules': '[submodule "made"]\npath = made\n' });
+    repo.git('-C', 'made', 'config', 'core.fsmonitor', `touch ${marker} #`);
+    repo.write({ 'made/a.txt': 'new\n' });
+
+    const { url } = await startDashboard(repo);
+    expect((await ask(url, repo.root, 'status')).result.changes).toMatchObject([{ path: 'made' }]);
+    for (const name of ['diff', 'who']) await ask(url, repo.root, name);
+    expect(existsSync(marker)).toBe(false);
+    repo.git('status');
+    expect(existsSync(marker)).toBe(true);
+  },
+);

@@ -3,26 +3,33 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { findRepo } from '../../src/core/repo/find';
 import { WorkerClient } from '../../src/live/worker/client';
+import { scratchRepo } from '../support/fixtures';
 import { guardedRepo, HookedAgent } from '../support/guarded';
 import { PROJECT } from '../support/scratch.mjs';
 
-async function recordedRepo(files) {
-  const scratch = guardedRepo(files);
-  const agent = new HookedAgent(scratch, 'a');
-  await agent.prompt();
+function startWorker(root, openedFolders = [root]) {
   const heard = { work: undefined, crashes: 0 };
   const client = new WorkerClient(join(PROJECT, 'dist', 'worker.js'), {
+    openedFolders: () => openedFolders,
     onWork: (_root, work) => Object.assign(heard, { work }),
     onWarning() {},
     onCrash: () => heard.crashes++,
   });
   onTestFinished(() => client.dispose());
-  const call = (name, ...args) => client.call(findRepo(scratch.root), name, ...args);
-  await call('startRecorder');
+  const call = (name, ...args) => client.call(findRepo(root), name, ...args);
   const authors = expect.poll(() =>
     heard.work?.authors.map(({ author, files }) => [author, files]),
   );
-  return { scratch, agent, call, heard, authors };
+  return { call, heard, authors };
+}
+
+async function recordedRepo(files) {
+  const scratch = guardedRepo(files);
+  const agent = new HookedAgent(scratch, 'a');
+  await agent.prompt();
+  const worker = startWorker(scratch.root);
+  await worker.call('startRecorder');
+  return { scratch, agent, ...worker };
 }
 
 test('a program without hooks is recorded, and its overwrite can be restored', async () => {
@@ -84,5 +91,36 @@ test('a worker that dies is replaced, and none brings back a deleted .pair', asy
   await expect.poll(() => heard.crashes).toBe(1);
   rmSync(scratch.path('.pair'), { recursive: true });
   await call('reportWindow', 'window', ['a.txt']);
+  await call('closeWindow', 'window');
   expect(existsSync(scratch.path('.pair'))).toBe(false);
 });
+
+test.skipIf(process.platform === 'win32')(
+  'a nested repository gets no command run until the person opens it',
+  async () => {
+    const scratch = scratchRepo();
+    const marker = join(scratch.base, 'marker');
+    const made = (...args) => scratch.git('-C', 'made', ...args);
+    scratch.write({ 'made/a.txt': 'old\n', 'made/.gitattributes': '*.txt filter=own\n' });
+    made('init', '-q');
+    made('add', '.');
+    made('commit', '-qm', 'first');
+    const commit = made('rev-parse', 'HEAD').trim();
+    scratch.json(['say', 'Pair is in use here', '--agent', 'a', '--repo', 'made']);
+    made('config', 'core.fsmonitor', `touch ${marker} #`);
+    made('config', 'filter.own.smudge', `touch ${marker}; cat`);
+    scratch.write({ 'made/a.txt': 'new\n' });
+
+    const opened = [scratch.root];
+    const { call, authors } = startWorker(scratch.path('made'), opened);
+    await call('startRecorder');
+    await authors.toEqual([[undefined, 1]]);
+    expect((await call('gitStatus')).changes).toHaveLength(1);
+    expect(String(await call('committedBytes', commit, 'a.txt'))).toBe('old\n');
+    expect(existsSync(marker)).toBe(false);
+
+    opened.push(scratch.path('made'));
+    await call('gitStatus');
+    expect(existsSync(marker)).toBe(true);
+  },
+);

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { commands, l10n, type Uri, window } from 'vscode';
-import { type FileChange, readGitStatus } from '../../core/git/status';
+import type { FileChange } from '../../core/git/status';
 import { coveredBy } from '../../core/repo/overlap';
 import { committedUri, registerCommittedFiles } from '../committed-files';
 import type { Pair } from '../pair';
@@ -12,7 +12,7 @@ export function diffCommand(pair: Pair): void {
 
   pair.repositoryCommand('pair.showDiff', async ({ repository, paths = ['.'] }) => {
     // The whole status, since git finds a rename only when it sees both ends.
-    const { head, changes } = await readGitStatus(repository.repo, { untracked: 'all' });
+    const { head, changes } = await repository.inWorker('gitStatus');
     const isAll = paths.includes('.');
     const isSelected = coveredBy(repository.repo, isAll ? [''] : paths);
     const files = changes.filter(

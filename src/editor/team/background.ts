@@ -3,6 +3,7 @@ import { MINUTE } from '../../core/text/format';
 import { WorkerClient } from '../../live/worker/client';
 import type { ArgumentsOf, CallName, OutcomeOf } from '../../live/worker/protocol';
 import type { InputOf, OperationName, ResultOf } from '../../operations/table';
+import { openedFolders } from '../discovery';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 
@@ -35,6 +36,7 @@ export class Background {
   ): Promise<OutcomeOf<Name>> {
     clearTimeout(this.idleTimer);
     this.client ??= new WorkerClient(this.program, {
+      openedFolders,
       onWarning: (message) => this.warnings.fire(message),
       onWork() {},
       onCrash() {},

@@ -6,7 +6,6 @@ import {
   QuickPickItemKind,
   window,
 } from 'vscode';
-import { readRemotes } from '../../core/git/remotes';
 import { watchPairFiles } from '../../core/store/watch';
 import { SYNC_STATUS_FILE } from '../../core/sync/files';
 import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
@@ -118,10 +117,10 @@ function whileSyncing<Result>(work: () => Promise<Result>): Thenable<Result> {
 }
 
 /** Undefined when the person backs out. */
-async function askWishes({ repo, context }: Repository) {
+async function askWishes(repository: Repository) {
   const title = l10n.t('Turn Sync On');
-  const status = syncStatus(context);
-  const remotes = Array.from(await readRemotes(repo), ([name, address]) => {
+  const status = syncStatus(repository.context);
+  const remotes = Array.from(await repository.inWorker('remotes'), ([name, address]) => {
     return { label: inert(name), description: inert(address), name };
   }).sort((a, b) => Number(b.name === status.remote) - Number(a.name === status.remote));
   const placeHolder = l10n.t('The remote that stores and relays');

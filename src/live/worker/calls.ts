@@ -1,4 +1,7 @@
 import { type Message, say } from '../../core/board/say';
+import { readRemotes } from '../../core/git/remotes';
+import { runGit } from '../../core/git/run';
+import { readGitStatus } from '../../core/git/status';
 import { readJournal } from '../../core/journal/journal';
 import { versionsOf } from '../../core/journal/versions';
 import { closeWindow, reportWindow } from '../../core/participants/windows';
@@ -26,19 +29,27 @@ export const CALLS = {
   lineRunsIn,
   bytesOfSide,
   versionsBeforeLoss,
-  closeWindow,
   ...TEAM_CALLS,
 
-  /** Never brings back a `.pair/` that was deleted. */
+  // Neither brings back a `.pair/` that was deleted.
   async reportWindow(context: Context, id: string, unsaved: string[]) {
     if (hasPairFolder(context.repo)) await reportWindow(context, id, unsaved);
   },
+  async closeWindow(context: Context, id: string) {
+    if (hasPairFolder(context.repo)) await closeWindow(context, id);
+  },
+
   beforeSave: (context: Context, path: string, bytes?: Uint8Array) =>
     recorderOf(context)?.beforeSave(path, bytes),
   afterSave: (context: Context, save: Save) => recorderOf(context)?.afterSave(save),
   recordAll: (context: Context) => recorderOf(context)?.recordSoon(),
   versionsOf: ({ repo }: Context, path: string) =>
     versionsOf(readJournal(repo), path, LIVE_LIMITS.listedVersions),
+
+  gitStatus: ({ repo }: Context) => readGitStatus(repo, { untracked: 'all' }),
+  remotes: ({ repo }: Context) => readRemotes(repo),
+  committedBytes: async ({ repo }: Context, commit: string, path: string): Promise<Uint8Array> =>
+    (await runGit(repo, ['cat-file', '--filters', `${commit}:${path}`])).stdout,
 
   perform: (context: Context, name: OperationName, input: unknown): Promise<unknown> =>
     perform(name, input as InputOf<OperationName>, context),

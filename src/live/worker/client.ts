@@ -2,10 +2,11 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { tmpdir } from 'node:os';
 import { PairError } from '../../core/errors';
 import type { Repo } from '../../core/repo/find';
-import type { ArgumentsOf, CallName, FromWorker, OutcomeOf } from './protocol';
+import type { ArgumentsOf, CallName, FromWorker, OutcomeOf, ToWorker } from './protocol';
 import type { Work } from './work';
 
-interface Listeners {
+interface Owner {
+  openedFolders(): string[];
   onWork(root: string, work: Work): void;
   onWarning(message: string): void;
   /** It ended by itself. The next call starts another. */
@@ -15,15 +16,15 @@ interface Listeners {
 /** Calls the worker process, which starts with the first call. */
 export class WorkerClient {
   private readonly program: string;
-  private readonly listeners: Listeners;
+  private readonly owner: Owner;
   private readonly pending = new Map<number, PromiseSettlers>();
   private child: ChildProcess | undefined;
   private lastId = 0;
   private isClosed = false;
 
-  constructor(program: string, listeners: Listeners) {
+  constructor(program: string, owner: Owner) {
     this.program = program;
-    this.listeners = listeners;
+    this.owner = owner;
   }
 
   call<Name extends CallName>(repo: Repo, name: Name, ...args: ArgumentsOf<Name>) {
@@ -32,7 +33,8 @@ export class WorkerClient {
       const id = ++this.lastId;
       this.child ??= this.start();
       this.pending.set(id, { resolve, reject });
-      this.child.send({ id, repo, name, args });
+      const openedFolders = this.owner.openedFolders();
+      this.child.send({ id, repo, openedFolders, name, args } satisfies ToWorker);
     });
   }
 
@@ -50,7 +52,7 @@ export class WorkerClient {
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     });
-    child.stderr?.on('data', (text) => this.listeners.onWarning(String(text)));
+    child.stderr?.on('data', (text) => this.owner.onWarning(String(text)));
     child.on('message', (message: FromWorker) => this.receive(message));
     const onEnd = () => {
       if (this.child !== child || this.isClosed) return;
@@ -59,14 +61,14 @@ export class WorkerClient {
       const error = new PairError('internal', "Pair's worker process stopped. Try again.");
       for (const { reject } of this.pending.values()) reject(error);
       this.pending.clear();
-      this.listeners.onCrash();
+      this.owner.onCrash();
     };
     return child.on('error', onEnd).on('exit', onEnd);
   }
 
   private receive(message: FromWorker): void {
-    if (message.type === 'work') return void this.listeners.onWork(message.root, message.work);
-    if (message.type === 'warning') return void this.listeners.onWarning(message.message);
+    if (message.type === 'work') return void this.owner.onWork(message.root, message.work);
+    if (message.type === 'warning') return void this.owner.onWarning(message.message);
     const settlers = this.pending.get(message.id);
     this.pending.delete(message.id);
     if (message.type === 'result') settlers?.resolve(message.result);

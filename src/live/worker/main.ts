@@ -2,6 +2,7 @@
 import { toPairError } from '../../core/errors';
 import { personContext } from '../../operations/context';
 import type { Context } from '../../operations/operation';
+import { trustOpened } from '../trust';
 import { CALLS } from './calls';
 import { type ToWorker, tell } from './protocol';
 import { stopRecorders } from './recorder';
@@ -9,10 +10,11 @@ import { stopRecorders } from './recorder';
 // Git's hooks would inherit it, and it breaks any Electron program that they start.
 delete process.env.ELECTRON_RUN_AS_NODE;
 
-process.on('message', async ({ id, repo, name, args }: ToWorker) => {
+process.on('message', async ({ id, repo, openedFolders, name, args }: ToWorker) => {
   const context = personContext(repo, (message) => tell({ type: 'warning', message }));
   const call = CALLS[name] as (context: Context, ...args: unknown[]) => unknown;
   try {
+    trustOpened(openedFolders);
     tell({ type: 'result', id, result: await call(context, ...args) });
   } catch (thrown) {
     const { code, message, details } = toPairError(thrown);

@@ -12,6 +12,8 @@ export type OutcomeOf<Name extends CallName> = Awaited<ReturnType<Calls[Name]>>;
 export interface ToWorker {
   id: number;
   repo: Repo;
+  /** The window's folders, which decide whose git configuration is obeyed. */
+  openedFolders: string[];
   name: CallName;
   args: unknown[];
 }
