@@ -14,7 +14,7 @@ import type { Feature } from './pair';
 import { windowPresence } from './person/presence';
 import { personsSaves } from './person/saves';
 import { recording } from './recording';
-import { TEAM_FEATURES } from './team/features';
+import { teamwork } from './team/features';
 import { terminalPath } from './terminal-path';
 import { lossToasts } from './toasts/losses';
 import { messageToasts } from './toasts/messages';
@@ -55,5 +55,5 @@ export const FEATURES: Feature[] = [
   mcpServer,
   terminalPath,
   launcherUpkeep,
-  ...TEAM_FEATURES,
+  teamwork,
 ];

@@ -64,7 +64,7 @@ export class Pair {
   inBackground(work: () => unknown): void {
     Promise.resolve()
       .then(work)
-      .catch((error) => this.log.error(error));
+      .catch((error) => toPairError(error).code === 'cancelled' || this.log.error(error));
   }
 
   /** For work that the person asked for: its failure is shown. */

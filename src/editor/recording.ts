@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commands, window } from 'vscode';
+import { window } from 'vscode';
 import { SECOND } from '../core/text/format';
+import { setContext } from './context-keys';
 import type { Pair } from './pair';
 import { NO_WORK, type Repository } from './repository';
 
@@ -24,8 +25,7 @@ export function recording(pair: Pair): void {
       recorded.add(repository);
       pair.inBackground(() => repository.inWorker('startRecorder'));
     }
-    if (ended.length + begun.length === 0) return;
-    void commands.executeCommand('setContext', 'pair.isInUse', recorded.size > 0);
+    setContext('pair.isInUse', recorded.size > 0);
   }
 
   let wasFocused = true;

@@ -1,6 +1,5 @@
 import { basename, dirname, posix } from 'node:path';
 import {
-  commands,
   Disposable,
   EventEmitter,
   type LogOutputChannel,
@@ -16,6 +15,7 @@ import { watchFiles } from '../core/store/watch';
 import { coalesced } from '../live/coalesced';
 import { WorkerClient } from '../live/worker/client';
 import type { Topic } from '../webview/protocol';
+import { setContext } from './context-keys';
 import { findRepos, openedFolders } from './discovery';
 import { Repository } from './repository';
 
@@ -149,7 +149,7 @@ export class Repositories {
     }
     for (const repo of found) this.open(repo);
     if (!this.chosen) this.followEditor();
-    this.setContext();
+    this.publishCount();
   }
 
   private open(repo: Repo): Repository {
@@ -175,14 +175,14 @@ export class Repositories {
     this.folders.clear();
     // A look-up can open a repository, and listeners look things up.
     queueMicrotask(() => {
-      this.setContext();
+      this.publishCount();
       this.listChanges.fire();
       this.currentChanges.fire();
     });
   }
 
-  private setContext(): void {
-    void commands.executeCommand('setContext', 'pair.repositoryCount', this.byRoot.size);
+  private publishCount(): void {
+    setContext('pair.repositoryCount', this.byRoot.size);
   }
 
   private followEditor(): void {

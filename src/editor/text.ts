@@ -3,6 +3,7 @@ import type { Claim } from '../core/claims/claim';
 import { PERSON } from '../core/participants/participant';
 import { clip, MINUTE } from '../core/text/format';
 import { oneLine } from '../core/text/safe';
+import { UNKNOWN } from '../webview/authors';
 import { shownAge } from '../webview/phrases';
 
 const CONFIRMATION_MS = 4000;
@@ -11,9 +12,6 @@ const CONFIRMATION_MS = 4000;
 export function inert(text: string, length = 600): string {
   return oneLine(clip(text, length).replace(/\s+/g, ' ')).replace(/([\]$])\(/g, '$1\u200b(');
 }
-
-/** How the unknown author is named to operations. */
-export const UNKNOWN = 'unknown';
 
 /** For the start of a row or a line. */
 export function authorLabel(author = UNKNOWN): string {
@@ -44,7 +42,7 @@ export function asMarkdown(text: string): string {
 }
 
 /** A passing word in the status bar, for something that the person did. */
-export function confirm(message: string): void {
+export function showDone(message: string): void {
   window.setStatusBarMessage(inert(message), CONFIRMATION_MS);
 }
 

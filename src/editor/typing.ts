@@ -1,15 +1,18 @@
 import { commands, l10n, type TextDocument, window, workspace } from 'vscode';
-import type { HeldPath } from '../core/claims/claim';
-import { PERSON, THE_PERSON } from '../core/participants/participant';
+import type { Claim } from '../core/claims/claim';
+import { isRemoteName, PERSON, THE_PERSON } from '../core/participants/participant';
 import { observeState } from '../core/state/update';
 import { SECOND } from '../core/text/format';
 import type { Pair } from './pair';
 import type { Located } from './repositories';
+import type { Repository } from './repository';
 import { inert, shownName } from './text';
 
 const RENEW_EVERY_MS = 10 * SECOND;
 
-/** Typing warns once in a file that an agent has claimed, and renews the person's own claims. */
+type Holder = Pick<Claim, 'agent' | 'note'>;
+
+/** Typing warns once in a file that someone else has claimed, and renews the person's own claims. */
 export function typingInClaims(pair: Pair): void {
   /** For each open file, the claim that the person was warned of. */
   const warned = new WeakMap<TextDocument, string>();
@@ -17,17 +20,24 @@ export function typingInClaims(pair: Pair): void {
 
   function onTyping(document: TextDocument): void {
     const located = pair.repositories.locateDocument(document);
-    const holds = located?.repository.held.covering(located.path) ?? [];
-    if (!located || holds.length === 0) return void warned.delete(document);
+    if (!located) return;
+    const { repository, path } = located;
+    const holds = repository.held.covering(path);
+    if (holds.some(({ claim }) => claim.agent === PERSON)) renew(repository);
 
-    const hold = holds.find(({ claim }) => claim.agent !== PERSON);
-    if (hold && warned.get(document) !== hold.claim.agent) {
-      warned.set(document, hold.claim.agent);
-      void warn(located, hold);
-    } else if (!hold && Date.now() - lastRenewal > RENEW_EVERY_MS) {
-      lastRenewal = Date.now();
-      pair.inBackground(() => observeState(located.repository.context, THE_PERSON));
-    }
+    const claim = [...holds, ...repository.heldElsewhere.covering(path)]
+      .map((hold) => hold.claim)
+      .find(({ agent }) => agent !== PERSON);
+    if (!claim) return void warned.delete(document);
+    if (warned.get(document) === claim.agent) return;
+    warned.set(document, claim.agent);
+    pair.inBackground(() => warn(located, claim));
+  }
+
+  function renew({ context }: Repository): void {
+    if (Date.now() - lastRenewal < RENEW_EVERY_MS) return;
+    lastRenewal = Date.now();
+    pair.inBackground(() => observeState(context, THE_PERSON));
   }
 
   pair.own(
@@ -39,18 +49,27 @@ export function typingInClaims(pair: Pair): void {
   );
 }
 
-async function warn({ repository, path }: Located, { claim }: HeldPath): Promise<void> {
-  const settings = workspace.getConfiguration('pair.notifications');
-  if (!settings.get('typingInClaimedFile')) return;
-  const holder = shownName(claim.agent);
-  const message = claim.note
-    ? l10n.t('{0} has claimed {1} ({2}), and may overwrite your edits.', holder, path, claim.note)
-    : l10n.t('{0} has claimed {1}, and may overwrite your edits.', holder, path);
-  const actions = [
-    { title: l10n.t('Message {0}', holder), command: 'pair.say' },
-    { title: l10n.t('Force Release'), command: 'pair.forceRelease' },
-  ];
-  const chosen = await window.showWarningMessage(inert(message), ...actions);
+async function warn({ repository, path }: Located, claim: Holder): Promise<void> {
+  if (!workspace.getConfiguration('pair.notifications').get('typingInClaimedFile')) return;
+  const actions = [{ title: l10n.t('Message {0}', shownName(claim.agent)), command: 'pair.say' }];
+  if (!isRemoteName(claim.agent)) {
+    actions.push({ title: l10n.t('Force Release'), command: 'pair.forceRelease' });
+  }
+  const chosen = await window.showWarningMessage(inert(warningOf(claim, path)), ...actions);
   const target = { repository, paths: [path], agent: claim.agent };
   if (chosen) await commands.executeCommand(chosen.command, target);
+}
+
+function warningOf({ agent, note }: Holder, path: string): string {
+  const holder = shownName(agent);
+  if (isRemoteName(agent)) {
+    return l10n.t(
+      '{0} has claimed {1} in another checkout. Your edits may conflict when you merge.',
+      holder,
+      path,
+    );
+  }
+  return note
+    ? l10n.t('{0} has claimed {1} ({2}), and may overwrite your edits.', holder, path, note)
+    : l10n.t('{0} has claimed {1}, and may overwrite your edits.', holder, path);
 }

@@ -2,7 +2,12 @@ import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type HeldPath, indexClaims } from '../core/claims/claim';
 import { toPairError } from '../core/errors';
-import { type ClaimView, type Roster, rosterOf } from '../core/participants/roster';
+import {
+  type ClaimView,
+  type ParticipantView,
+  type Roster,
+  rosterOf,
+} from '../core/participants/roster';
 import { unsavedPaths } from '../core/participants/windows';
 import { liveness } from '../core/processes';
 import type { Repo } from '../core/repo/find';
@@ -64,6 +69,10 @@ export class LiveRepo {
   onChange(listener: (topic: Topic) => void): { dispose(): void } {
     this.listeners.add(listener);
     return { dispose: () => this.listeners.delete(listener) };
+  }
+
+  participant(name: string | undefined): ParticipantView | undefined {
+    return this.roster.participants.find((each) => each.name === name);
   }
 
   sessionFor(you: string | undefined): Session {

@@ -26,15 +26,20 @@ export function watchWorkingTree(
 ): Watcher {
   const watchers = new Map<string, FSWatcher>();
   const isRecursive = process.platform !== 'linux';
+  const gitFolders = [gitFolder(repo), join(gitFolder(repo), 'logs'), commonGitFolder(repo)];
+  const lasting = [repo.root, ...gitFolders];
   let isClosed = false;
   const report = (path?: string) => {
     if (!isClosed) onChange(path);
   };
 
-  const add = (folder: string, onEvent: (name: string) => void, recursive = false) => {
-    if (isClosed) return;
+  const remove = (folder: string) => {
     watchers.get(folder)?.close();
     watchers.delete(folder);
+  };
+  const add = (folder: string, onEvent: (name: string) => void, recursive = false) => {
+    if (isClosed) return;
+    remove(folder);
     if (watchers.size >= LIVE_LIMITS.watchedFolders) return;
     try {
       const watcher = watch(folder, { recursive }, (_event, name) => onEvent(name ?? ''));
@@ -53,14 +58,18 @@ export function watchWorkingTree(
     add(folder, onEvent, isRecursive);
   };
   const addListedFolders = async () => {
-    const listed = isRecursive ? [] : await listFolders(repo).catch(() => []);
-    for (const folder of listed) addFolder(join(repo.root, folder));
+    const listed = isRecursive ? undefined : await listFolders(repo).catch(() => undefined);
+    if (listed) {
+      // Those that are gone must not use up the limit, and one that was made anew needs a new watch.
+      for (const folder of watchers.keys()) if (!lasting.includes(folder)) remove(folder);
+      for (const folder of listed) addFolder(join(repo.root, folder));
+    }
     // Something may have changed before its watch began.
     report();
   };
   const onNewFolder = coalesced(addListedFolders, SETTLE_MS);
 
-  for (const folder of [gitFolder(repo), join(gitFolder(repo), 'logs'), commonGitFolder(repo)]) {
+  for (const folder of gitFolders) {
     add(folder, (name) => /^(HEAD|index|FETCH_HEAD|logs)$/.test(name) && report());
   }
   addFolder(repo.root);

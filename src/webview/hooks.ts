@@ -75,3 +75,15 @@ export function useNow(): number {
   }, []);
   return now;
 }
+
+const TYPING_PAUSE_MS = 150;
+
+/** The text without outer space, once the typing has paused. */
+export function useSettled(typed: string): string {
+  const [settled, setSettled] = useState('');
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed.trim()), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  return settled;
+}

@@ -54,3 +54,19 @@ test('the working tree is watched in folders that were empty or absent', async (
     await expect.poll(() => onChange).toHaveBeenCalled();
   }
 });
+
+test.runIf(process.platform === 'linux')('a folder that is gone gives up its watch', async () => {
+  const repo = scratchRepo();
+  const watches = () => process.getActiveResourcesInfo().filter((kind) => kind === 'FSEventWrap');
+  const onChange = vi.fn();
+  const watcher = watchWorkingTree(findRepo(repo.root), onChange);
+  onTestFinished(() => watcher.close());
+  await expect.poll(() => onChange).toHaveBeenCalled();
+  const before = watches().length;
+
+  for (let index = 0; index < 50; index++) repo.write({ [`old/${index}/a.ts`]: '' });
+  await expect.poll(() => watches().length).toBeGreaterThan(before + 25);
+  rmSync(repo.path('old'), { recursive: true });
+  repo.write({ 'new/a.ts': '' });
+  await expect.poll(() => watches().length).toBeLessThan(before + 25);
+});

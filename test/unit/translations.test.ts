@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { SYNC_KINDS } from '../../src/core/sync/kinds';
 import { languageFor } from '../../src/dashboard/language';
 import { messagesIn, messagesUnder } from '../support/messages.mjs';
 import { PROJECT } from '../support/scratch.mjs';
@@ -8,7 +9,9 @@ import { PROJECT } from '../support/scratch.mjs';
 const read = (path) => readFileSync(join(PROJECT, path), 'utf8');
 const readJson = (path) => JSON.parse(read(path));
 
-const { messages, computed } = messagesUnder(join(PROJECT, 'src'));
+const { messages: literals, computed } = messagesUnder(join(PROJECT, 'src'));
+const ofCore = Object.entries(SYNC_KINDS).flatMap(([kind, { holds }]) => [kind, holds]);
+const messages = [...literals, ...ofCore];
 const manifest = readJson('package.json');
 const english = readJson('package.nls.json');
 const languages = readdirSync(join(PROJECT, 'l10n')).map((name) => name.split('.')[2]);

@@ -1,10 +1,11 @@
 import { l10n, window } from 'vscode';
 import type { HeldPath } from '../../core/claims/claim';
 import { PERSON } from '../../core/participants/participant';
+import { askToConfirm } from '../ask';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { type Target, targetsOf } from '../targets';
-import { confirm, describeHold, describePaths, inert } from '../text';
+import { describeHold, describePaths, inert, showDone } from '../text';
 
 const MOST_LISTED = 10;
 
@@ -12,7 +13,7 @@ export function claimCommands(pair: Pair): void {
   pair.repositoryCommand('pair.claim', async (selected) => {
     for (const { repository, paths = [] } of selected.paths ? [selected] : await askWhat(pair)) {
       const { claimed } = await repository.perform('claim', { paths });
-      confirm(l10n.t('Claimed {0}', describePaths(claimed)));
+      showDone(l10n.t('Claimed {0}', describePaths(claimed)));
     }
   });
 
@@ -61,17 +62,14 @@ async function pickHolds(holds: HeldPath[], title: string, picked: boolean) {
   return chosen?.length ? chosen.map(({ path }) => path) : undefined;
 }
 
-async function confirmForce(holds: HeldPath[]): Promise<boolean> {
+function confirmForce(holds: HeldPath[]): Promise<boolean> {
   const lines = holds
     .slice(0, MOST_LISTED)
     .map((each) => `${inert(each.path)} · ${describeHold(each)}`);
   if (holds.length > MOST_LISTED) lines.push(l10n.t('and {0} more', holds.length - MOST_LISTED));
   const detail = [...lines, '', l10n.t('The holder is told on the board. No file changes.')];
   const question = l10n.t('End the claim on {0}?', describePaths(holds.map(({ path }) => path)));
-  const options = { modal: true, detail: detail.join('\n') };
-  return (
-    (await window.showWarningMessage(question, options, l10n.t('Force Release'))) !== undefined
-  );
+  return askToConfirm(question, detail.join('\n'), l10n.t('Force Release'));
 }
 
 async function release(repository: Repository, paths: string[], force: boolean): Promise<void> {
@@ -81,5 +79,5 @@ async function release(repository: Repository, paths: string[], force: boolean):
   if (!result?.released.length) {
     return void window.showInformationMessage(l10n.t('There is no claim to release.'));
   }
-  confirm(l10n.t('Released {0}', describePaths(result.released)));
+  showDone(l10n.t('Released {0}', describePaths(result.released)));
 }

@@ -2,9 +2,10 @@ import { l10n, window } from 'vscode';
 import type { OpenDecision } from '../../core/decisions/open';
 import { asString } from '../../core/json';
 import { safeLines } from '../../core/text/safe';
+import { askToConfirm } from '../ask';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { ago, confirm, inert, shownName } from '../text';
+import { ago, inert, showDone, shownName } from '../text';
 
 const PAUSES_IN_MINUTES = [5, 15, 60];
 
@@ -46,10 +47,9 @@ export async function allowOnce(repository: Repository, id?: string): Promise<vo
   const name = shownName(refusal.agent);
   const detail = [...safeLines(callOf(refusal)), '', inert(refusal.text)].join('\n');
   const question = l10n.t('Let {0} make this call once?', name);
-  if (!(await window.showWarningMessage(question, { modal: true, detail }, l10n.t('Allow Once'))))
-    return;
+  if (!(await askToConfirm(question, detail, l10n.t('Allow Once')))) return;
   await repository.perform('decide', { id: refusal.id, choice: 'allow' });
-  confirm(l10n.t('{0} may now repeat the call', name));
+  showDone(l10n.t('{0} may now repeat the call', name));
 }
 
 function callOf({ about }: OpenDecision): string {

@@ -1,6 +1,7 @@
 import { l10n, window } from 'vscode';
 import { MESSAGE_KINDS, type MessageKind } from '../../core/board/event';
 import { PERSON } from '../../core/participants/participant';
+import { askUntilTaken } from '../ask';
 import type { Pair } from '../pair';
 import { describePaths, shownName } from '../text';
 
@@ -14,21 +15,11 @@ export function sayCommand(pair: Pair): void {
       title,
       prompt: refs.length > 0 ? l10n.t('About {0}', describePaths(refs)) : undefined,
       placeHolder: l10n.t('Your message, in Markdown'),
-      ignoreFocusOut: true,
     };
-
-    // A message that is refused, or whose kind was not chosen, comes back to be changed.
-    let text = '';
-    for (let isPosted = false; !isPosted; ) {
-      text = (await window.showInputBox({ ...box, value: text })) ?? '';
-      if (text.trim() === '') return;
+    await askUntilTaken(pair, box, async (text) => {
       const kind = await pickKind(title);
-      if (!kind) continue;
-      await pair.attempt(async () => {
-        await repository.perform('say', { text, kind, to, refs });
-        isPosted = true;
-      });
-    }
+      return kind !== undefined && repository.perform('say', { text, kind, to, refs });
+    });
   });
 }
 

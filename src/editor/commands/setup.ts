@@ -6,6 +6,7 @@ import { ownInstallation } from '../../hosts/launcher';
 import type { SetupReport } from '../../hosts/setup/apply';
 import type { Diagnosis } from '../../hosts/setup/diagnose';
 import { SETUP_NAMES, type SetupName } from '../../hosts/setup/names';
+import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { asMarkdown, inert } from '../text';
@@ -35,7 +36,7 @@ export function setupCommands(pair: Pair): void {
     );
     if (guarded.length < 2) return;
     listener.dispose();
-    void commands.executeCommand('setContext', 'pair.hasTwoGuarded', true);
+    setContext('pair.hasTwoGuarded', true);
   });
 
   pair.own(
@@ -53,7 +54,7 @@ export function setupCommands(pair: Pair): void {
     const plan = await busy(() => repository.inWorker('planSetup', { hosts }));
     if (plan.changes.length > 0 && !(await confirmPlan(plan))) return;
     const applied = await busy(() => repository.inWorker('applySetup', { hosts }));
-    await commands.executeCommand('setContext', 'pair.isSetUp', true);
+    setContext('pair.isSetUp', true);
     await showFindings(repository, applied);
   });
   pair.command('pair.getStarted', () => openWalkthrough(`${pair.context.extension.id}#start`));

@@ -38,9 +38,9 @@ async function pickAgent({ roster }: Repository): Promise<string | undefined> {
 }
 
 /** The terminal that the agent's process runs under, or else the one that was opened in its name. */
-async function terminalOf({ roster }: Repository, name: string): Promise<Terminal | undefined> {
+async function terminalOf(repository: Repository, name: string): Promise<Terminal | undefined> {
   const { terminals } = window;
-  const agentPid = roster.participants.find((each) => each.name === name)?.pid;
+  const agentPid = repository.participant(name)?.pid;
   if (agentPid !== undefined) {
     const { ancestors } = await import('../../hosts/ancestors');
     const shells = await Promise.all(terminals.map(({ processId }) => processId));

@@ -1,12 +1,13 @@
 import { l10n, window } from 'vscode';
 import { isRemoteName, PERSON } from '../../core/participants/participant';
-import { type AuthorWork, showLineCounts } from '../../webview/authors';
+import { type AuthorWork, showLineCounts, UNKNOWN } from '../../webview/authors';
+import { askToConfirm, askUntilTaken } from '../ask';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';
 import { unsavedBuffers } from '../person/presence';
 import type { Repository } from '../repository';
 import type { Target } from '../targets';
-import { authorLabel, confirm, countFiles, describePaths, shownName, UNKNOWN } from '../text';
+import { authorLabel, countFiles, describePaths, showDone, shownName } from '../text';
 
 /** One author's work, or some files of it. */
 interface Selection {
@@ -79,43 +80,34 @@ async function commitWork(pair: Pair, selection: Selection): Promise<void> {
     title: l10n.t('Commit Changes by {0}', shownName(by)),
     prompt: notes.filter(Boolean).join(' '),
     placeHolder: l10n.t('Commit message'),
-    ignoreFocusOut: true,
   };
 
-  // After a failure, as of a git hook, the message comes back.
-  let message = '';
-  for (let isDone = false; !isDone; ) {
-    message = (await window.showInputBox({ ...box, value: message })) ?? '';
-    if (message.trim() === '') return;
-    await pair.attempt(async () => {
-      const { commit, files } = await window.withProgress(
-        { location: { viewId: 'pair.participants' } },
-        () => repository.perform('commit', { message, by, paths }),
-      );
-      isDone = true;
-      confirm(l10n.t('Committed {0} as {1}', countFiles(files.length), commit.slice(0, 7)));
-    });
-  }
+  await askUntilTaken(pair, box, async (message) => {
+    const { commit, files } = await window.withProgress(
+      { location: { viewId: 'pair.participants' } },
+      () => repository.perform('commit', { message, by, paths }),
+    );
+    showDone(l10n.t('Committed {0} as {1}', countFiles(files.length), commit.slice(0, 7)));
+  });
 }
 
 function isWorking({ repository, by }: Selection): boolean {
-  const participant = repository.roster.participants.find(({ name }) => name === by);
-  return by !== PERSON && participant?.presence === 'working';
+  return by !== PERSON && repository.participant(by)?.presence === 'working';
 }
 
 async function undoWork(selection: Selection): Promise<void> {
   const { repository, by, paths = ['.'] } = selection;
-  const detail = [
+  const notes = [
     l10n.t('{0}.', describeSelection(selection)),
     isWorking(selection) && l10n.t('{0} is still working.', shownName(by)),
     l10n.t("Others' lines stay. File History can bring these back."),
   ];
   const question = l10n.t('Undo the changes by {0}?', shownName(by));
-  const options = { modal: true, detail: detail.filter(Boolean).join(' ') };
-  if (!(await window.showWarningMessage(question, options, l10n.t('Undo Changes')))) return;
+  const detail = notes.filter(Boolean).join(' ');
+  if (!(await askToConfirm(question, detail, l10n.t('Undo Changes')))) return;
 
   const { files, unrecorded } = await repository.perform('undo', { by, paths });
-  confirm(l10n.t('Undid changes in {0}', countFiles(files.length)));
+  showDone(l10n.t('Undid changes in {0}', countFiles(files.length)));
   if (unrecorded.length === 0) return;
   const warning = l10n.t('Too large to record, and so left alone: {0}', describePaths(unrecorded));
   void window.showWarningMessage(warning);
@@ -137,5 +129,5 @@ async function assignWork(selection: Selection): Promise<void> {
   );
   if (!chosen) return;
   const { files } = await repository.perform('assign', { to: chosen.name, paths });
-  confirm(l10n.t('Assigned {0} to {1}', countFiles(files.length), shownName(chosen.name)));
+  showDone(l10n.t('Assigned {0} to {1}', countFiles(files.length), shownName(chosen.name)));
 }

@@ -4,9 +4,10 @@ import { hasPairFolder } from '../../core/store/folder';
 import type { TaskSummary } from '../../core/tasks/task';
 import { MINUTE } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
+import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
+import { perRepository } from '../per-repository';
 import type { Repository } from '../repository';
-import { perRepository, setContext } from './common';
 
 const SETTLE_MS = 50;
 

@@ -1,4 +1,5 @@
 import { EventEmitter } from 'vscode';
+import { PairError } from '../../core/errors';
 import { MINUTE } from '../../core/text/format';
 import { WorkerClient } from '../../live/worker/client';
 import type { ArgumentsOf, CallName, OutcomeOf } from '../../live/worker/protocol';
@@ -20,12 +21,13 @@ export class Background {
   private client: WorkerClient | undefined;
   private idleTimer: NodeJS.Timeout | undefined;
   private callsRunning = 0;
+  private isClosed = false;
 
   constructor(pair: Pair) {
     this.program = pair.context.asAbsolutePath('dist/worker.js');
     pair.own(
       this.onDidWarn((message) => pair.log.info(message)),
-      { dispose: () => this.stop() },
+      this,
     );
   }
 
@@ -34,6 +36,7 @@ export class Background {
     name: Name,
     ...args: ArgumentsOf<Name>
   ): Promise<OutcomeOf<Name>> {
+    if (this.isClosed) throw new PairError('cancelled', 'The window is closing.');
     clearTimeout(this.idleTimer);
     this.client ??= new WorkerClient(this.program, {
       openedFolders,
@@ -51,6 +54,11 @@ export class Background {
 
   perform<Name extends OperationName>(repository: Repository, name: Name, input: InputOf<Name>) {
     return this.run(repository, 'perform', name, input) as Promise<ResultOf<Name>>;
+  }
+
+  dispose(): void {
+    this.isClosed = true;
+    this.stop();
   }
 
   private stop(): void {

@@ -10,6 +10,7 @@ import {
   takesWords,
   takesWordsAlone,
 } from '../../webview/team/decision-words';
+import { askUntilTaken } from '../ask';
 import { takeForThisWindow } from '../once';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
@@ -17,7 +18,7 @@ import { inert, shownName } from '../text';
 import { registerTree, type TreeNode } from '../views/tree';
 import type { Agenda } from './agenda';
 import type { Background } from './background';
-import { askUntilTaken, iconOf } from './common';
+import { iconOf } from './icons';
 
 interface Selected {
   repository: Repository;

@@ -1,4 +1,4 @@
-import type { Feature, Pair } from '../pair';
+import type { Pair } from '../pair';
 import { Agenda } from './agenda';
 import { Background } from './background';
 import { decisionFeatures } from './decisions';
@@ -8,7 +8,6 @@ import { memoryLinks } from './memory/links';
 import { searchCommand } from './memory/search';
 import { upkeepCommands } from './memory/upkeep';
 import { memoryView } from './memory/view';
-import { remoteClaimWarning } from './remote-claims';
 import { syncFeatures } from './sync';
 import { taskCommands } from './tasks/commands';
 import { taskDocuments } from './tasks/documents';
@@ -18,7 +17,8 @@ import { Terminals } from './tasks/terminals';
 import { taskToasts } from './tasks/toasts';
 import { tasksView } from './tasks/view';
 
-function teamwork(pair: Pair): void {
+/** Tasks, decisions, memory and sync, which share their models. */
+export function teamwork(pair: Pair): void {
   const background = new Background(pair);
   const agenda = new Agenda(pair);
   const terminals = new Terminals(pair);
@@ -38,5 +38,3 @@ function teamwork(pair: Pair): void {
   memoryLinks(pair, library);
   syncFeatures(pair, background);
 }
-
-export const TEAM_FEATURES: Feature[] = [teamwork, remoteClaimWarning];

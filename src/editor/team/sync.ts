@@ -12,14 +12,16 @@ import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
 import { type SyncStatus, syncStatus } from '../../core/sync/status';
 import { SECOND } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
+import { translated } from '../../webview/l10n';
 import { listOf } from '../../webview/phrases';
+import { askToConfirm } from '../ask';
+import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
+import { perRepository } from '../per-repository';
 import type { Repository } from '../repository';
 import type { StatusMark } from '../status-marks';
-import { ago, confirm, inert } from '../text';
+import { ago, inert, showDone } from '../text';
 import type { Background } from './background';
-import { perRepository, setContext } from './common';
-import { syncKindWords } from './sync-kinds';
 
 const RESTART_MS = 30 * SECOND;
 
@@ -72,8 +74,8 @@ export function syncFeatures(pair: Pair, background: Background): void {
     if (!isConfirmed) {
       const question = l10n.t('Sync this checkout with your team?');
       // A dialog drops the indents that make the lists.
-      const options = { modal: true, detail: disclosure.replace(/^ {2}/gm, '• ') };
-      if (!(await window.showWarningMessage(question, options, l10n.t('Turn Sync On')))) return;
+      const detail = disclosure.replace(/^ {2}/gm, '• ');
+      if (!(await askToConfirm(question, detail, l10n.t('Turn Sync On')))) return;
       await turnOn(true);
     }
     report(repository, l10n.t('Sync is on'));
@@ -81,7 +83,7 @@ export function syncFeatures(pair: Pair, background: Background): void {
 
   pair.repositoryCommand('pair.turnSyncOff', async ({ repository }) => {
     await background.perform(repository, 'sync off', {});
-    confirm(l10n.t('Sync is off'));
+    showDone(l10n.t('Sync is off'));
   });
 
   pair.repositoryCommand('pair.syncNow', ({ repository }) => exchange(repository));
@@ -95,7 +97,7 @@ export function syncFeatures(pair: Pair, background: Background): void {
 
   function report(repository: Repository, success: string): void {
     const { problem } = syncStatus(repository.context);
-    if (!problem) return void confirm(success);
+    if (!problem) return void showDone(success);
     const remedies = problem.code === 'rewritten' ? [l10n.t('Overwrite That Ref')] : [];
     void window
       .showWarningMessage(inert(problem.message), ...remedies)
@@ -130,7 +132,8 @@ async function askWishes(repository: Repository) {
   if (!remote) return remotes.length === 0 ? {} : undefined;
 
   const items = ALL_KINDS.map((kind) => ({
-    ...syncKindWords(kind),
+    label: translated(kind),
+    description: translated(SYNC_KINDS[kind].holds),
     name: kind,
     picked: status.isOn ? status.kinds.includes(kind) : SYNC_KINDS[kind].isOnByDefault,
   }));
@@ -185,7 +188,7 @@ function statusItems({
     },
     {
       label: `$(settings) ${l10n.t('Change What Is Sent…')}`,
-      description: listOf(kinds.map((kind) => syncKindWords(kind).label)),
+      description: listOf(kinds.map(translated)),
       command: 'pair.turnSyncOn',
     },
     { label: `$(circle-slash) ${l10n.t('Turn Sync Off')}`, command: 'pair.turnSyncOff' },

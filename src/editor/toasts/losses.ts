@@ -8,7 +8,7 @@ import { followBoards, toAnnounce } from '../board-feed';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { confirm, countFiles, describePaths, inert, shownName } from '../text';
+import { countFiles, describePaths, inert, showDone, shownName } from '../text';
 
 /** One notification for each accident, however many files and authors it hit. */
 export function lossToasts(pair: Pair): void {
@@ -44,7 +44,7 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
   const restorable = paths.filter((path) => !later.includes(path));
   if (restorable.length > 0) {
     const { files } = await repository.perform('restore', { paths: restorable });
-    confirm(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
+    showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
     const clashed = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
     if (clashed.length > 0) {
       const note = l10n.t(

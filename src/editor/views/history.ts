@@ -14,10 +14,11 @@ import type { Version } from '../../core/journal/entry';
 import { coalesced } from '../../live/coalesced';
 import { lookOf } from '../../webview/looks';
 import { listOf } from '../../webview/phrases';
+import { askToConfirm } from '../ask';
 import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
 import type { Located } from '../repositories';
-import { ago, authorLabel, confirm, inert, shownName, shownTime } from '../text';
+import { ago, authorLabel, inert, showDone, shownName, shownTime } from '../text';
 
 const SETTLE_MS = 80;
 
@@ -55,6 +56,7 @@ export function historyView(pair: Pair): void {
 
   function followEditor(): void {
     const document = window.activeTextEditor?.document;
+    if (shown && !repositories.all.includes(shown.repository)) shown = undefined;
     shown = (document && repositories.locateDocument(document)) ?? shown;
     void redraw();
   }
@@ -145,8 +147,7 @@ async function restoreVersion({ repository, path, version }: VersionNode): Promi
   const detail = l10n.t(
     'The whole file becomes that version. What it holds now stays in File History.',
   );
-  if (!(await window.showWarningMessage(question, { modal: true, detail }, l10n.t('Restore'))))
-    return;
+  if (!(await askToConfirm(question, detail, l10n.t('Restore')))) return;
   await repository.perform('restore', { paths: [path], version: version.number });
-  confirm(l10n.t('Restored {0}', path));
+  showDone(l10n.t('Restored {0}', path));
 }

@@ -63,10 +63,17 @@ export function lineMarks(pair: Pair): void {
     );
   }
 
+  function erase(editor: TextEditor): void {
+    for (const { bar, badge } of drawn.get(editor) ?? []) {
+      for (const type of [bar, badge]) editor.setDecorations(type, []);
+    }
+    drawn.delete(editor);
+  }
+
   async function mark(editor: TextEditor): Promise<void> {
     const { document } = editor;
     const repository = repositories.locateDocument(document)?.repository;
-    if (!repository) return;
+    if (!repository) return erase(editor);
     const { version } = document;
     const isOn = workspace.getConfiguration('pair', document).get('editor.authorMarks');
     const runs = isOn ? await runsIn(pair, document) : [];
@@ -85,6 +92,7 @@ export function lineMarks(pair: Pair): void {
 
   pair.own(
     window.onDidChangeVisibleTextEditors(markAll),
+    repositories.onDidChangeList(markAll),
     workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration('pair.editor') && markAll(),
     ),

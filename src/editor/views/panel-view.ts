@@ -1,4 +1,5 @@
 import { commands, env, l10n, Uri, type WebviewView, window } from 'vscode';
+import { PairError, toPairError } from '../../core/errors';
 import { PERSON } from '../../core/participants/participant';
 import { pageHtml } from '../../live/page';
 import type { FromPage, Request, ToPage } from '../../webview/protocol';
@@ -74,10 +75,16 @@ export class PanelView {
     this.whenReady = undefined;
   }
 
+  /** Whatever happens, since a panel asks for nothing more until it has its reply. */
   private async respond(request: Request): Promise<void> {
-    const repository = this.pair.repositories.at(request.root);
-    if (!repository) return;
-    this.post(await repository.inWorker('answerPage', request));
+    try {
+      const repository = this.pair.repositories.at(request.root);
+      if (!repository) throw new PairError('no-repo', l10n.t('Its repository is not open.'));
+      this.post(await repository.inWorker('answerPage', request));
+    } catch (thrown) {
+      const { code, message } = toPairError(thrown);
+      this.post({ type: 'reply', id: request.id, error: { code, message }, warnings: [] });
+    }
   }
 
   private postSession(): void {

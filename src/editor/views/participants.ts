@@ -3,12 +3,12 @@ import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } 
 import { isRemoteName, PERSON } from '../../core/participants/participant';
 import type { ClaimView, ParticipantView } from '../../core/participants/roster';
 import { isFolder } from '../../live/is-folder';
-import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
+import { type AuthoredFile, type AuthorWork, showLineCounts, UNKNOWN } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
 import { describeWork } from '../commands/work';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { authorLabel, countFiles, describePaths, inert, shownTime, UNKNOWN } from '../text';
+import { authorLabel, countFiles, describePaths, inert, shownTime } from '../text';
 import { registerTree, type TreeNode } from './tree';
 
 /** An author with more rows than this starts folded, so that the others stay in sight. */
@@ -51,9 +51,10 @@ function namesIn({ roster, work }: Repository): string[] {
 }
 
 /** What the participant says it is doing: the note of its latest claim, or else its prompt. */
-export function noteOf({ roster }: Repository, name: string | undefined): string {
-  const claim = roster.claims.findLast(({ agent, note }) => agent === name && note !== '');
-  return claim?.note ?? roster.participants.find((each) => each.name === name)?.prompt ?? '';
+export function noteOf(repository: Repository, name: string | undefined): string {
+  const { claims } = repository.roster;
+  const claim = claims.findLast(({ agent, note }) => agent === name && note !== '');
+  return claim?.note ?? repository.participant(name)?.prompt ?? '';
 }
 
 function problemNode(repository: Repository, problem: string): TreeNode {
@@ -68,7 +69,7 @@ function roleOf(name: string): string {
 }
 
 function authorNode(repository: Repository, name: string, mostUnfolded: number): TreeNode {
-  const participant = repository.roster.participants.find((each) => each.name === name);
+  const participant = repository.participant(name);
   const work = repository.work.authors.find(({ author = UNKNOWN }) => author === name);
   const claims = repository.roster.claims.filter(({ agent }) => agent === name);
   const paths = claims.flatMap((claim) => claim.paths);

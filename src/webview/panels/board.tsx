@@ -1,29 +1,25 @@
-import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { BoardEvent } from '../../core/board/event';
 import { Composer } from '../board/composer';
 import { EventRow } from '../board/event-row';
 import { useFeed } from '../board/feed';
-import { usePage } from '../hooks';
+import { usePage, useSettled } from '../hooks';
 import { t } from '../l10n';
 import { Icon } from '../parts/icon';
 import { Empty, Panel } from '../parts/panel';
+import { SearchField } from '../parts/search-field';
 
-const FILTER_DELAY_MS = 150;
 /** This near to the end, the list follows new events. */
 const FOLLOW_PIXELS = 40;
 
 export function BoardPanel() {
   const { session, toAnswer, startReply } = usePage();
   const [typed, setTyped] = useState('');
-  const [filter, setFilter] = useState('');
+  const filter = useSettled(typed);
   const [isAtEnd, setAtEnd] = useState(true);
   const list = useRef<HTMLDivElement>(null);
   const { events, loadEarlier, error } = useFeed(filter, isAtEnd);
 
-  useEffect(() => {
-    const timer = setTimeout(() => setFilter(typed.trim()), FILTER_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
   // The list is laid out from its end, where scrollTop is 0.
   const toEnd = () => list.current?.scrollTo({ top: 0 });
   useLayoutEffect(() => {
@@ -34,16 +30,13 @@ export function BoardPanel() {
   const canPost = session.you !== undefined;
   return (
     <Panel id="board" title={t('Board')} error={error}>
-      <label class="filter field">
-        <Icon name="filter" />
-        <input
-          type="search"
-          value={typed}
-          placeholder={t('Filter by word, name, kind or path')}
-          aria-label={t('Filter the board')}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
-      </label>
+      <SearchField
+        icon="filter"
+        label={t('Filter the board')}
+        placeholder={t('Filter by word, name, kind or path')}
+        value={typed}
+        onInput={setTyped}
+      />
       <div
         class="scroller"
         ref={list}

@@ -2,7 +2,7 @@ import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { PathIndex } from '../../core/repo/overlap';
-import { type AuthorWork, showLineCounts, workByAuthor } from '../authors';
+import { type AuthorWork, showLineCounts, UNKNOWN, workByAuthor } from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { DiffDialog } from '../parts/diff-dialog';
@@ -49,7 +49,7 @@ export function ChangesPanel() {
                 change={changes.get(path) ?? { path, code: CODES[kind] }}
                 holder={holders.covering(path).find((holder) => holder !== work.author)}
                 counts={showLineCounts(counts)}
-                onOpen={() => setOpened({ path, by: work.author ?? 'unknown' })}
+                onOpen={() => setOpened({ path, by: work.author ?? UNKNOWN })}
               />
             )}
           </Rows>

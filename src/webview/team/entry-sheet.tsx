@@ -8,8 +8,8 @@ import { Icon } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
 import { Notice } from '../parts/panel';
 import { Name } from '../parts/participant';
+import { Sheet } from '../parts/sheet';
 import { kindWords } from './memory-words';
-import { Sheet } from './parts';
 
 /** A link to an entry is rendered as one to this path, followed by its place in the text. */
 const ENTRY_PATH = '@entry/';

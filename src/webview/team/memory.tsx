@@ -1,22 +1,17 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { oneLine } from '../../core/text/safe';
-import { useAnswer } from '../hooks';
+import { useAnswer, useSettled } from '../hooks';
 import { t } from '../l10n';
 import { Notice, Panel } from '../parts/panel';
+import { SearchField } from '../parts/search-field';
 import { EntrySheet } from './entry-sheet';
+import { MarkIcon } from './mark-icon';
 import { kindWords } from './memory-words';
-import { MarkIcon, SearchField } from './parts';
-
-const SEARCH_DELAY_MS = 120;
 
 export function MemoryPanel() {
   const [typed, setTyped] = useState('');
-  const [query, setQuery] = useState('');
+  const query = useSettled(typed);
   const [shown, setShown] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => setQuery(typed.trim()), SEARCH_DELAY_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
 
   return (
     <Panel
@@ -42,7 +37,7 @@ function Hits({ query, onOpen }: { query: string; onOpen(id: string): void }) {
       {hits.map(({ id, title, kind, snippet }) => (
         <li key={id}>
           <button type="button" class="item" onClick={() => onOpen(id)}>
-            <MarkIcon icon={kindWords(kind).icon} text={kind} />
+            <MarkIcon icon={kindWords(kind).icon} />
             <span class="lines">
               <span class="clipped">{oneLine(title)}</span>
               <span class="muted clipped">{oneLine(snippet) || kindWords(kind).one}</span>

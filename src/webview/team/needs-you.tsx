@@ -19,7 +19,7 @@ import {
   takesWords,
   takesWordsAlone,
 } from './decision-words';
-import { MarkIcon } from './parts';
+import { MarkIcon } from './mark-icon';
 
 type Decision = Answer<'decide'>['open'][number];
 
@@ -28,7 +28,8 @@ export function NeedsYouPanel() {
 }
 
 function Answerable() {
-  const { answer, error } = useAnswer('decide', {}, ['board']);
+  // The guard's asks lapse with no event.
+  const { answer, error } = useAnswer('decide', {}, ['board'], usePage().now);
   const waiting = answer?.open.filter(({ needsYou }) => needsYou) ?? [];
   const refusals = answer?.open.filter(({ needsYou }) => !needsYou) ?? [];
   useCountInTitle(waiting.length);
@@ -108,7 +109,7 @@ function Card({ decision }: { decision: Decision }) {
     <li class="decision">
       <form aria-label={title} onSubmit={onSubmit}>
         <header>
-          <MarkIcon icon={DECISION_ICONS[type]} text={title} tone="caution" />
+          <MarkIcon icon={DECISION_ICONS[type]} tone="caution" />
           <h3 class="clipped grow">{title}</h3>
           <Age of={raised} />
         </header>

@@ -10,7 +10,8 @@ import { patchLines } from '../parts/diff-dialog';
 import { Markdown } from '../parts/markdown';
 import { Empty, Notice } from '../parts/panel';
 import { Avatar, Name } from '../parts/participant';
-import { MarkIcon, Sheet } from './parts';
+import { Sheet } from '../parts/sheet';
+import { MarkIcon } from './mark-icon';
 import {
   factsOf,
   hasFrozenDiff,

@@ -9,7 +9,8 @@ import { Age } from '../parts/age';
 import { Panel } from '../parts/panel';
 import { Avatar } from '../parts/participant';
 import { Rows } from '../parts/rows';
-import { MarkIcon, SearchField } from './parts';
+import { SearchField } from '../parts/search-field';
+import { MarkIcon } from './mark-icon';
 import { TaskSheet } from './task-sheet';
 import { matchesSearch, rolesOf, statusLine, statusMark } from './task-words';
 

@@ -7,10 +7,10 @@ import { MEMORY_LIMITS } from '../../../core/memory/limits';
 import type { Reference } from '../../../core/memory/read';
 import { clip } from '../../../core/text/format';
 import { kindWords } from '../../../webview/team/memory-words';
+import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { describePaths, inert, shownName } from '../../text';
-import { askUntilTaken } from '../common';
 import { TEAM_LIMITS } from '../limits';
 import { type Library, openEntry } from './library';
 

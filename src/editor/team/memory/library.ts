@@ -6,10 +6,11 @@ import { realPath, relativeToRepo } from '../../../core/repo/paths';
 import { type Watcher, watchFiles, watchPairFiles } from '../../../core/store/watch';
 import { coalesced } from '../../../live/coalesced';
 import type { OutcomeOf } from '../../../live/worker/protocol';
+import { setContext } from '../../context-keys';
 import type { Pair } from '../../pair';
+import { perRepository } from '../../per-repository';
 import type { Repository } from '../../repository';
 import type { Background } from '../background';
-import { perRepository, setContext } from '../common';
 
 const SETTLE_MS = 200;
 

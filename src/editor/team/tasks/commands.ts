@@ -1,8 +1,8 @@
 import { l10n, window } from 'vscode';
 import { isOpen, type TaskSummary } from '../../../core/tasks/task';
+import { askToConfirm, askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import { inert } from '../../text';
-import { askUntilTaken } from '../common';
 import { taskCommand } from './select';
 
 export function taskCommands(pair: Pair): void {
@@ -32,7 +32,7 @@ export function taskCommands(pair: Pair): void {
   taskCommand(pair, 'pair.archiveTask', isCurrent, async ({ repository, task }) => {
     const question = l10n.t('“{0}” is still open. Archive it?', inert(task.title, 60));
     const detail = l10n.t('Its agents are not told, and can take no further step in it.');
-    if (isOpen(task) && !(await confirm(question, detail, l10n.t('Archive')))) return;
+    if (isOpen(task) && !(await askToConfirm(question, detail, l10n.t('Archive')))) return;
     await repository.perform('task archive', { id: task.id });
   });
 
@@ -43,11 +43,7 @@ export function taskCommands(pair: Pair): void {
     const question =
       count === 1 ? l10n.t('Clear 1 archived task?') : l10n.t('Clear {0} archived tasks?', count);
     const detail = l10n.t('Frozen diffs and other attachments are deleted. The board is kept.');
-    if (await confirm(question, detail, l10n.t('Clear')))
+    if (await askToConfirm(question, detail, l10n.t('Clear')))
       await repository.perform('task clear', {});
   });
-}
-
-async function confirm(question: string, detail: string, action: string): Promise<boolean> {
-  return (await window.showWarningMessage(question, { modal: true, detail }, action)) !== undefined;
 }

@@ -4,10 +4,10 @@ import { firstFreeName } from '../../../core/participants/names';
 import { isAnyPerson } from '../../../core/participants/participant';
 import { readState } from '../../../core/state/update';
 import { isOpen } from '../../../core/tasks/task';
+import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { inert, shownName } from '../../text';
-import { askUntilTaken } from '../common';
 import { addProgram, availablePrograms, executableOf, type Program } from './programs';
 
 /** An agent that is here, one that `program` will start, or, with no name, nobody. */

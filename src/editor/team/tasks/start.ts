@@ -2,11 +2,12 @@ import { l10n, window } from 'vscode';
 import { PERSON } from '../../../core/participants/participant';
 import { refuseSecrets } from '../../../core/secrets/refuse';
 import type { StepResult } from '../../../operations/tasks/text';
+import { UNKNOWN } from '../../../webview/authors';
 import { listOf } from '../../../webview/phrases';
+import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
-import { authorLabel, shownName, UNKNOWN } from '../../text';
-import { askUntilTaken } from '../common';
+import { authorLabel, shownName } from '../../text';
 import { pickAgent } from './pick-agent';
 import type { Terminals } from './terminals';
 

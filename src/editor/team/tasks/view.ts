@@ -18,12 +18,14 @@ import {
   stepMark,
   wordsOf,
 } from '../../../webview/team/task-words';
+import { setContext } from '../../context-keys';
 import type { Pair } from '../../pair';
+import { perRepository } from '../../per-repository';
 import type { Repository } from '../../repository';
 import { inert, shownName, shownTime } from '../../text';
 import { registerTree, type TreeNode } from '../../views/tree';
 import type { Agenda } from '../agenda';
-import { iconOf, perRepository, setContext } from '../common';
+import { iconOf } from '../icons';
 import type { TaskTarget } from './select';
 
 /** Judging an approval runs git, so a burst of edits is judged once. */
