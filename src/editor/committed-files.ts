@@ -13,8 +13,13 @@ export function committedUri(
 }
 
 export function registerCommittedFiles(pair: Pair): void {
+  // A multi-file diff asks for all of its files at once, and each takes a git.
+  let latest: Promise<unknown> = Promise.resolve();
   registerReadOnlyFiles(pair, SCHEME, async (repository, { commit, path }, uri) => {
     if (!/^[0-9a-f]{40,64}$/.test(String(commit))) throw FileSystemError.FileNotFound(uri);
-    return repository.inWorker('committedBytes', String(commit), String(path));
+    const read = () => repository.inWorker('committedBytes', String(commit), String(path));
+    const bytes = latest.then(read, read);
+    latest = bytes;
+    return bytes;
   });
 }

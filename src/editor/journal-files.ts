@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { posix } from 'node:path';
-import { commands, type Uri, workspace } from 'vscode';
+import { type Uri, workspace } from 'vscode';
 import { parseObject } from '../core/json';
 import type { Side } from '../live/worker/sides';
 import { committedUri } from './committed-files';
+import { openDiffs, type Sides } from './diffs';
 import type { Pair } from './pair';
 import { registerReadOnlyFiles } from './read-only-files';
 import type { Repository } from './repository';
@@ -53,26 +53,17 @@ function sharesByPath({ work }: Repository): Map<string, string> {
   return shares;
 }
 
-/** Opens the native diff, or for several files the multi-file diff. The working file is on the right. */
-export async function compareWithWorkingFiles(
+/** The working file is on the right. */
+export function compareWithWorkingFiles(
   repository: Repository,
   files: { path: string; side: Side }[],
   title: string,
+  total?: number,
 ): Promise<void> {
-  const sides = files.map(({ path, side }) => {
+  const sides = files.map(({ path, side }): Sides => {
     const file = repository.uriOf(path);
     const now = existsSync(file.fsPath) ? file : committedUri(file);
-    return [file, journalUri(repository, path, side), now] as const;
+    return [file, journalUri(repository, path, side), now];
   });
-  const [first] = sides;
-  if (sides.length > 1) await commands.executeCommand('vscode.changes', title, sides);
-  else if (first) {
-    const [file, before, now] = first;
-    await commands.executeCommand(
-      'vscode.diff',
-      before,
-      now,
-      `${posix.basename(file.path)} (${title})`,
-    );
-  }
+  return openDiffs(sides, { one: (name) => `${name} (${title})`, many: title }, total);
 }

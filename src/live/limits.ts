@@ -5,5 +5,7 @@ export const LIVE_LIMITS = {
   listedFilesPerAuthor: 1000,
   /** A file with more runs of changed lines shows marks for the first ones. */
   markedRuns: 2000,
+  /** In one multi-file diff. */
+  comparedFiles: 300,
   listedVersions: 100,
 } as const;

@@ -15,7 +15,7 @@ const namedPanels = document.documentElement.dataset.panels?.split(' ') ?? [];
 export function App() {
   const [told, setTold] = useState<{ session?: Session }>();
   const [isOnline, setOnline] = useState(true);
-  const [toAnswer, setToAnswer] = useState<{ event: BoardEvent }>();
+  const [composing, setComposing] = useState<{ event?: BoardEvent }>();
   const [diffPath, setDiffPath] = useState<string>();
   const now = useNow();
 
@@ -23,9 +23,9 @@ export function App() {
     let root: string | undefined;
     listen((message) => {
       if (message.type === 'translations') setTranslations(message.bundle);
-      if (message.type === 'answer-this') setToAnswer(message);
+      if (message.type === 'compose') setComposing(message);
       if (message.type !== 'session') return;
-      if (message.session?.root !== root) setToAnswer(undefined);
+      if (message.session?.root !== root) setComposing(undefined);
       root = message.session?.root;
       setTold(message);
     });
@@ -39,14 +39,14 @@ export function App() {
         session,
         now,
         looks: new Map(session.looks),
-        toAnswer,
-        startReply: (event) => setToAnswer({ event }),
+        composing,
+        compose: (event) => setComposing({ event }),
         open(path, line) {
           if (isInEditor) transport.send({ type: 'open', root: session.root, path, line });
           else setDiffPath(path);
         },
       },
-    [session, now, toAnswer],
+    [session, now, composing],
   );
 
   if (!told) return null;

@@ -16,9 +16,10 @@ export interface Page {
   now: number;
   /** Opens the file in the editor, or its changes in a browser. */
   open(path: string, line?: number): void;
-  /** The event that the composer was last asked to answer. */
-  toAnswer?: { event: BoardEvent };
-  startReply(event: BoardEvent): void;
+  /** The last call of `compose`. */
+  composing?: { event?: BoardEvent };
+  /** Puts the cursor in the composer, to answer `event` if there is one. */
+  compose(event?: BoardEvent): void;
 }
 
 export const PageContext = createContext<Page | undefined>(undefined);
@@ -33,14 +34,15 @@ export function usePage(): Page {
 export function follow(topics: Topic[], load: (isOver: () => boolean) => Promise<void>) {
   let isOver = false;
   const reload = coalesced(async () => (isOver ? undefined : load(() => isOver)));
-  const stop = listen((message) => {
+  const stopListening = listen((message) => {
     if (message.type === 'changed' && topics.includes(message.topic)) void reload();
   });
   void reload();
-  return () => {
+  const stop = () => {
     isOver = true;
-    stop();
+    stopListening();
   };
+  return { reload, stop };
 }
 
 /** An operation's result, kept current. */
@@ -61,7 +63,7 @@ export function useAnswer<Name extends AllowedOperation>(
           (error: Error) => ({ error: error.message }),
         );
         if (!isOver()) setOutcome(next);
-      }),
+      }).stop,
     [root, name, JSON.stringify(input), topics.join(), tick],
   );
   return outcome;

@@ -70,5 +70,6 @@ export type ToPage =
   | { type: 'translations'; bundle: Record<string, string> }
   | { type: 'session'; session?: Session }
   | { type: 'changed'; topic: Topic }
-  | { type: 'answer-this'; event: BoardEvent }
+  /** Puts the cursor in the composer, to answer `event` if there is one. */
+  | { type: 'compose'; event?: BoardEvent }
   | Reply;

@@ -79,6 +79,13 @@ class EditorWindow {
     await this.activeTab.waitFor({ state: 'detached' });
   }
 
+  async reload() {
+    const unloaded = this.page.waitForEvent('load');
+    await this.run('Developer: Reload Window');
+    await unloaded;
+    await this.statusItem.waitFor({ timeout: 90_000 });
+  }
+
   async run(title) {
     await this.page.keyboard.press('F1');
     await this.page.locator('.quick-input-box input').fill(`>${title}`);

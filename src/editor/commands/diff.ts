@@ -1,8 +1,8 @@
-import { posix } from 'node:path';
-import { commands, l10n, type Uri, window } from 'vscode';
+import { l10n, window } from 'vscode';
 import type { FileChange } from '../../core/git/status';
 import { coveredBy } from '../../core/repo/overlap';
 import { committedUri, registerCommittedFiles } from '../committed-files';
+import { openDiffs, type Sides } from '../diffs';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { describePaths } from '../text';
@@ -18,19 +18,14 @@ export function diffCommand(pair: Pair): void {
     const files = changes.filter(
       ({ path, isSubmodule }) => isSelected(path) && !isSubmodule && !path.endsWith('/'),
     );
-    const sides = files.map((change) => sidesOf(repository, change, head));
-    const [first] = sides;
-    if (!first) {
+    if (files.length === 0) {
       return void window.showInformationMessage(l10n.t('There are no uncommitted changes here.'));
     }
-    if (sides.length > 1) {
-      const title = l10n.t('Changes in {0}', isAll ? repository.name : describePaths(paths));
-      return commands.executeCommand('vscode.changes', title, sides);
-    }
-    const [file, before, after] = first;
-    const nothing = committedUri(file);
-    const title = l10n.t('{0} (Uncommitted)', posix.basename(file.path));
-    return commands.executeCommand('vscode.diff', before ?? nothing, after ?? nothing, title);
+    const sides = files.map((change) => sidesOf(repository, change, head));
+    await openDiffs(sides, {
+      one: (name) => l10n.t('{0} (Uncommitted)', name),
+      many: l10n.t('Changes in {0}', isAll ? repository.name : describePaths(paths)),
+    });
   });
 }
 
@@ -38,7 +33,7 @@ function sidesOf(
   repository: Repository,
   { path, from = path, code }: FileChange,
   commit: string | undefined,
-): [file: Uri, before?: Uri, after?: Uri] {
+): Sides {
   const file = repository.uriOf(path);
   const isNew = code === '??' || /A\.|AM|AD|\.A/.test(code) || commit === undefined;
   const source =

@@ -45,7 +45,8 @@ export async function allowOnce(repository: Repository, id?: string): Promise<vo
   if (!refusal) return;
 
   const name = shownName(refusal.agent);
-  const detail = [...safeLines(callOf(refusal)), '', inert(refusal.text)].join('\n');
+  // A long call would push the reason out of sight.
+  const detail = [inert(refusal.text), '', ...safeLines(callOf(refusal))].join('\n');
   const question = l10n.t('Let {0} make this call once?', name);
   if (!(await askToConfirm(question, detail, l10n.t('Allow Once')))) return;
   await repository.perform('decide', { id: refusal.id, choice: 'allow' });

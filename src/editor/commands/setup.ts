@@ -6,6 +6,7 @@ import { ownInstallation } from '../../hosts/launcher';
 import type { SetupReport } from '../../hosts/setup/apply';
 import type { Diagnosis } from '../../hosts/setup/diagnose';
 import { SETUP_NAMES, type SetupName } from '../../hosts/setup/names';
+import { listOf } from '../../webview/phrases';
 import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
@@ -50,7 +51,7 @@ export function setupCommands(pair: Pair): void {
   pair.repositoryCommand('pair.checkSetup', ({ repository }) => showFindings(repository));
   pair.repositoryCommand('pair.setUpAgents', async ({ repository }) => {
     const hosts = await pickHosts(repository);
-    if (!hosts?.length) return;
+    if (!hosts) return;
     const plan = await busy(() => repository.inWorker('planSetup', { hosts }));
     if (plan.changes.length > 0 && !(await confirmPlan(plan))) return;
     const applied = await busy(() => repository.inWorker('applySetup', { hosts }));
@@ -83,16 +84,21 @@ async function pickHosts(repository: Repository): Promise<SetupName[] | undefine
     const picked = installed.hosts.some((host) => host.name === name);
     return { label: title, description: picked ? l10n.t('installed') : undefined, picked, name };
   });
-  const chosen = await window.showQuickPick(items, {
+  const options = {
     title: l10n.t('Set Up Agents'),
-    placeHolder: l10n.t('Which hosts do you use in {0}?', inert(repository.name)),
     canPickMany: true,
     ignoreFocusOut: true,
-  });
-  return chosen?.map(({ name }) => name);
+  } as const;
+  let placeHolder = l10n.t('Which hosts do you use in {0}?', inert(repository.name));
+  for (;;) {
+    const chosen = await window.showQuickPick(items, { ...options, placeHolder });
+    // Enter on a row does not tick it.
+    if (chosen?.length !== 0) return chosen?.map(({ name }) => name);
+    placeHolder = l10n.t('Tick at least one host, with a click or Space');
+  }
 }
 
-async function confirmPlan({ changes }: SetupReport): Promise<boolean> {
+async function confirmPlan({ changes, hosts }: SetupReport): Promise<boolean> {
   const lines = changes.map(({ action, file }) => {
     const shown = inert(shortened(file));
     return {
@@ -102,7 +108,8 @@ async function confirmPlan({ changes }: SetupReport): Promise<boolean> {
     }[action];
   });
   const detail = [...lines, '', l10n.t('Your other settings in these files stay as they are.')];
-  const question = l10n.t("Add Pair's hooks and tools to these hosts?");
+  const titles = listOf(hosts.map(({ title }) => title));
+  const question = l10n.t("Add Pair's hooks and tools to {0}?", titles);
   const options = { modal: true, detail: detail.join('\n') };
   return (await window.showInformationMessage(question, options, l10n.t('Set Up'))) !== undefined;
 }

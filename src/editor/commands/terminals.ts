@@ -2,7 +2,7 @@ import { l10n, type Terminal, window } from 'vscode';
 import { PERSON } from '../../core/participants/participant';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { authorLabel, shownName } from '../text';
+import { authorLabel, inert, shownName } from '../text';
 
 export function terminalCommands(pair: Pair): void {
   pair.repositoryCommand('pair.revealTerminal', async ({ repository, agent }) => {
@@ -21,7 +21,10 @@ export function terminalCommands(pair: Pair): void {
       const message = l10n.t('Install Claude Code, Codex, Gemini CLI or Copilot CLI first.');
       return void window.showInformationMessage(message);
     }
-    const chosen = await window.showQuickPick(items, { title: l10n.t('Start an Agent') });
+    const chosen = await window.showQuickPick(items, {
+      title: l10n.t('Start an Agent'),
+      placeHolder: l10n.t('It starts in {0}', inert(repository.repo.root)),
+    });
     if (!chosen) return;
     const terminal = window.createTerminal({ name: chosen.label, cwd: repository.uriOf('') });
     terminal.sendText(chosen.name);

@@ -61,7 +61,8 @@ async function select(
 function showWork({ repository, by, paths, work }: Selection): Promise<void> {
   const shown = paths ?? work.listed.map(({ path }) => path);
   const files = shown.map((path) => ({ path, side: { without: by } }));
-  return compareWithWorkingFiles(repository, files, l10n.t('Changes by {0}', shownName(by)));
+  const title = l10n.t('Changes by {0}', shownName(by));
+  return compareWithWorkingFiles(repository, files, title, paths?.length ?? work.files);
 }
 
 function describeSelection({ paths, work }: Selection): string {

@@ -15,9 +15,10 @@ import { randomId } from '../../core/random';
 import { followBoards } from '../board-feed';
 import { linesOfRun, runsIn } from '../line-authors';
 import type { Pair } from '../pair';
+import { perRepository } from '../per-repository';
 import { commentMessage } from './message';
 import { agentsIn, isAgent, offerCommentingRanges } from './ranges';
-import { type Conversation, Threads } from './threads';
+import { isReply, Threads } from './threads';
 
 /** Comments on lines go to those lines' authors over the board, and replies come back to the thread. */
 export function lineComments(pair: Pair): void {
@@ -27,7 +28,11 @@ export function lineComments(pair: Pair): void {
     prompt: l10n.t('Reply…'),
     placeHolder: l10n.t('To the author of these lines'),
   };
-  const threads = new Threads(controller, pair.context.workspaceState);
+  const threadsIn = perRepository(pair, (repository) => {
+    const threads = new Threads(repository, controller, pair.context.workspaceState);
+    pair.inBackground(() => threads.restore());
+    return threads;
+  });
   const ranges = offerCommentingRanges(pair, controller);
 
   /** Either side of a diff is named like its working file. */
@@ -50,22 +55,24 @@ export function lineComments(pair: Pair): void {
     const recipients = new Set(authors.length > 0 ? authors : agentsIn(located));
     for (const to of recipients.size > 0 ? recipients : [undefined]) {
       const event = await repository.inWorker('say', { ...message, to });
-      if (!threads.of(thread)) threads.start(anchor.thread, repository, thread);
-      threads.add(repository, event);
+      const threads = threadsIn.get(repository);
+      if (threads?.of(thread)) threads.add(event);
+      else threads?.start(anchor.thread, thread, [event]);
     }
   }
 
   /** To the agent that spoke last, or else to the one that was asked. */
-  async function answer({ repository, events }: Conversation, text: string): Promise<void> {
+  async function answer(threads: Threads, { thread, text }: CommentReply): Promise<void> {
+    const events = threads.of(thread)?.events ?? [];
     const last = events.findLast(({ agent }) => agent !== PERSON) ?? events[0];
     const message = { kind: 'note' as const, text, replyTo: last?.id, refs: events[0]?.refs };
-    threads.add(repository, await repository.inWorker('say', message));
+    threads.add(await threads.repository.inWorker('say', message));
   }
 
   pair.command('pair.sendComment', async (reply: CommentReply) => {
-    const conversation = threads.of(reply.thread);
+    const threads = [...threadsIn.values()].find((each) => each.of(reply.thread));
     try {
-      await (conversation ? answer(conversation, reply.text) : startThread(reply));
+      await (threads ? answer(threads, reply) : startThread(reply));
     } catch (error) {
       // The editor empties the box whatever happens, so the words stay in the thread.
       const unsent = {
@@ -77,7 +84,10 @@ export function lineComments(pair: Pair): void {
       throw error;
     }
   });
-  pair.command('pair.closeThread', (thread: CommentThread) => threads.close(thread));
+  pair.command('pair.closeThread', (thread: CommentThread) => {
+    for (const threads of threadsIn.values()) threads.forget(thread);
+    thread.dispose();
+  });
   pair.command('pair.comment', async () => {
     const document = window.activeTextEditor?.document;
     if (!document || !locate(document)) throw notInRepository();
@@ -87,19 +97,13 @@ export function lineComments(pair: Pair): void {
   });
 
   followBoards(pair, {
-    matches: ({ replyTo }) => replyTo !== undefined,
+    matches: isReply,
     burstMs: 0,
     onEvents(repository, events) {
-      for (const event of events) threads.add(repository, event);
+      for (const event of events) threadsIn.get(repository)?.add(event);
     },
   });
-  pair.own(
-    controller,
-    repositories.onDidChangeList(() => {
-      for (const repository of repositories.all)
-        pair.inBackground(() => threads.restore(repository));
-    }),
-  );
+  pair.own(controller);
 }
 
 function notInRepository(): PairError {

@@ -6,6 +6,7 @@ import { clip } from '../../core/text/format';
 
 const MOST_QUOTED_LINES = 12;
 const QUOTED_LINE_LENGTH = 160;
+const MOST_SHOWN = 16_000;
 
 /** Where a comment belongs. Lines count from 1. */
 export interface Anchor {
@@ -47,7 +48,8 @@ function isLine(value: unknown): value is number {
   return Number.isSafeInteger(value) && (value as number) > 0;
 }
 
-/** What a thread shows of a message: all but the place and the quote. */
-export function wordsOf(event: BoardEvent): string {
-  return anchorOf(event) ? event.text.split('\n\n').slice(2).join('\n\n') : event.text;
+/** What a thread shows of a message's whole text: all but the place and the quote. */
+export function wordsOf(event: BoardEvent, text: string): string {
+  const words = anchorOf(event) ? text.split('\n\n').slice(2).join('\n\n') : text;
+  return clip(words, MOST_SHOWN);
 }

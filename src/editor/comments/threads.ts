@@ -13,97 +13,120 @@ import { readPage } from '../../core/board/page';
 import { listOf } from '../../webview/phrases';
 import type { Repository } from '../repository';
 import { authorLabel, shownName } from '../text';
+import { wholeTextOf } from '../whole-text';
 import { anchorOf, wordsOf } from './message';
 
-const OPEN_KEY = 'openThreads';
-const RESTORED = { limit: 500, maxScanBytes: 1024 * 1024 };
+/** How far back to look for the replies that came while the window was closed. */
+const CAUGHT_UP = { limit: 500, maxScanBytes: 1024 * 1024 };
+const { Collapsed, Expanded } = CommentThreadCollapsibleState;
 
-export interface Conversation {
+/** The messages of each open thread, by its id. */
+type Kept = Record<string, BoardEvent[]>;
+
+interface Conversation {
   id: string;
-  repository: Repository;
   thread: CommentThread;
   events: BoardEvent[];
 }
 
-/** The open comment threads. The board holds their messages, and the workspace which are open. */
+/** One repository's open comment threads. The workspace keeps them, however far the board moves on. */
 export class Threads {
+  readonly repository: Repository;
   private readonly controller: CommentController;
   private readonly storage: Memento;
-  private readonly open = new Map<string, Conversation>();
+  private readonly storageKey: string;
+  private readonly open = new Map<CommentThread, Conversation>();
 
-  constructor(controller: CommentController, storage: Memento) {
+  constructor(repository: Repository, controller: CommentController, storage: Memento) {
+    this.repository = repository;
     this.controller = controller;
     this.storage = storage;
+    this.storageKey = `pair.threads:${repository.repo.root}`;
   }
 
   of(thread: CommentThread): Conversation | undefined {
-    return [...this.open.values()].find((each) => each.thread === thread);
+    return this.open.get(thread);
   }
 
-  start(id: string, repository: Repository, thread: CommentThread): void {
+  start(id: string, thread: CommentThread, events: BoardEvent[]): void {
+    const conversation = { id, thread, events };
     thread.contextValue = 'posted';
-    this.open.set(id, { id, repository, thread, events: [] });
-    void this.storage.update(OPEN_KEY, [...new Set([...this.storedIds(), id])]);
+    this.open.set(thread, conversation);
+    this.showAndKeep(conversation);
   }
 
-  close(thread: CommentThread): void {
-    const id = this.of(thread)?.id;
-    if (id !== undefined) this.open.delete(id);
-    void this.storage.update(
-      OPEN_KEY,
-      this.storedIds().filter((each) => each !== id),
-    );
-    thread.dispose();
+  /** It does not come back after a reload. */
+  forget(thread: CommentThread): void {
+    const conversation = this.of(thread);
+    if (!conversation) return;
+    this.open.delete(thread);
+    const { [conversation.id]: _closed, ...others } = this.kept;
+    void this.storage.update(this.storageKey, others);
   }
 
   /** Shows the event in the thread that it starts or answers, if there is one. */
-  add(repository: Repository, event: BoardEvent): void {
+  add(event: BoardEvent): void {
     const started = anchorOf(event)?.thread;
     const conversation = [...this.open.values()].find(
-      (each) =>
-        each.repository === repository &&
-        (each.id === started || each.events.some(({ id }) => id === event.replyTo)),
+      (each) => each.id === started || each.events.some((earlier) => answers(event, earlier)),
     );
     if (!conversation || conversation.events.some(({ id }) => id === event.id)) return;
-    const { events, thread } = conversation;
-    events.push(event);
+    conversation.events.push(event);
+    conversation.thread.collapsibleState = Expanded;
+    this.showAndKeep(conversation);
+  }
+
+  /** Brings back the threads that were open when the window closed. */
+  restore(): void {
+    for (const [id, events] of Object.entries(this.kept)) {
+      const anchor = events[0] && anchorOf(events[0]);
+      if (!anchor) continue;
+      const range = new Range(anchor.first - 1, 0, anchor.last - 1, 0);
+      const uri = this.repository.uriOf(anchor.path);
+      const thread = this.controller.createCommentThread(uri, range, []);
+      thread.collapsibleState = Collapsed;
+      this.start(id, thread, [...events]);
+    }
+    if (this.open.size === 0) return;
+    const { events } = readPage(this.repository.context, { ...CAUGHT_UP, matches: isReply });
+    for (const event of events) this.add(event);
+  }
+
+  dispose(): void {
+    for (const thread of this.open.keys()) thread.dispose();
+    this.open.clear();
+  }
+
+  private get kept(): Kept {
+    return this.storage.get<Kept>(this.storageKey, {});
+  }
+
+  private showAndKeep({ id, thread, events }: Conversation): void {
     const openings = events.filter(anchorOf);
     const names = openings.map(({ to }) => (to === undefined ? l10n.t('everyone') : shownName(to)));
     thread.label = l10n.t('To {0}', listOf(names));
     thread.comments = events
       .filter((each, at) => at === 0 || !openings.includes(each))
-      .map(toComment);
-  }
-
-  /** Brings back the threads that were open when the window closed. */
-  restore(repository: Repository): void {
-    const wanted = this.storedIds();
-    if (wanted.every((id) => this.open.has(id))) return;
-    const matches = (event: BoardEvent) =>
-      event.replyTo !== undefined || anchorOf(event) !== undefined;
-    for (const event of readPage(repository.context, { ...RESTORED, matches }).events) {
-      const anchor = anchorOf(event);
-      if (anchor && wanted.includes(anchor.thread) && !this.open.has(anchor.thread)) {
-        const range = new Range(anchor.first - 1, 0, anchor.last - 1, 0);
-        const thread = this.controller.createCommentThread(
-          repository.checkedUriOf(anchor.path),
-          range,
-          [],
-        );
-        thread.collapsibleState = CommentThreadCollapsibleState.Collapsed;
-        this.start(anchor.thread, repository, thread);
-      }
-      this.add(repository, event);
-    }
-  }
-
-  private storedIds(): string[] {
-    return this.storage.get<string[]>(OPEN_KEY, []);
+      .map((event) => toComment(this.repository, event));
+    void this.storage.update(this.storageKey, { ...this.kept, [id]: events });
   }
 }
 
+export function isReply({ replyTo }: BoardEvent): boolean {
+  return replyTo !== undefined;
+}
+
+/** A board that was made anew gives out the same ids again. */
+function answers({ replyTo, stamp }: BoardEvent, earlier: BoardEvent): boolean {
+  return replyTo === earlier.id && stamp?.origin === earlier.stamp?.origin;
+}
+
 /** Plain text: Markdown here would load an agent's remote images. */
-function toComment(event: BoardEvent): Comment {
-  const author = { name: authorLabel(event.agent) };
-  return { author, body: wordsOf(event), mode: CommentMode.Preview, timestamp: new Date(event.ts) };
+function toComment(repository: Repository, event: BoardEvent): Comment {
+  return {
+    author: { name: authorLabel(event.agent) },
+    body: wordsOf(event, wholeTextOf(repository, event)),
+    mode: CommentMode.Preview,
+    timestamp: new Date(event.ts),
+  };
 }

@@ -19,6 +19,7 @@ import { registerTree, type TreeNode } from '../views/tree';
 import type { Agenda } from './agenda';
 import type { Background } from './background';
 import { iconOf } from './icons';
+import { entriesOf, showEntries } from './memory/compare';
 
 interface Selected {
   repository: Repository;
@@ -67,11 +68,18 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
       choice,
     }));
     const inWords = { title: l10n.t('Reply…'), choice: undefined };
+    const show = { title: l10n.t('Show'), choice: undefined };
+    const entries = entriesOf(decision);
     // Enter presses the first button, which must grant nothing.
-    const buttons = takesWords(decision) ? [inWords, ...choices] : choices;
+    const buttons = [
+      ...(takesWords(decision) ? [inWords] : []),
+      ...(entries.length > 0 ? [show] : []),
+      ...choices,
+    ];
     const options = { modal: true, detail: detailOf(decision) };
     const chosen = await window.showInformationMessage(title, options, ...buttons);
     if (!chosen) return;
+    if (chosen === show) return showEntries(background, repository, entries);
     if (chosen.choice) return void (await send(chosen.choice));
 
     await askUntilTaken(pair, { title, prompt: inert(decision.text, 300) }, async (text) => {
@@ -101,21 +109,14 @@ function titleOf({ type, agent }: OpenDecision): string {
   return decisionTitle(type, shownName(agent));
 }
 
-/** All that the answer is about. The call is never cut, since all of it would be allowed. */
+/** All that the answer is about. Nothing is cut here, since all of the call would be allowed. */
 function detailOf({ text, about, refs }: OpenDecision): string {
   const call = asString(about.call);
-  const paths = refs.filter((path) => !text.includes(path));
+  const paths = refs.filter((path) => !text.includes(path)).map((path) => inert(path, 200));
   const parts = [
     text,
     call && l10n.t('The call: {0}', call),
-    paths.length > 0 &&
-      l10n.t(
-        'About {0}',
-        listOf(
-          paths.map((path) => inert(path, 200)),
-          10,
-        ),
-      ),
+    paths.length > 0 && l10n.t('About {0}', listOf(paths, 10)),
   ];
   return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
 }

@@ -9,6 +9,6 @@ export function boardView(pair: Pair): void {
   pair.command('pair.showBoard', (repository?: Repository, toAnswer?: BoardEvent) => {
     if (repository && pair.repositories.all.includes(repository))
       pair.repositories.choose(repository);
-    return view.reveal(toAnswer && { type: 'answer-this', event: toAnswer });
+    return view.reveal({ type: 'compose', event: toAnswer });
   });
 }

@@ -32,10 +32,10 @@ export class PanelView {
     );
   }
 
-  async reveal(message?: ToPage): Promise<void> {
+  async reveal(message: ToPage): Promise<void> {
     await commands.executeCommand(`${this.id}.focus`);
-    if (!this.isReady) this.whenReady = message;
-    else if (message) this.post(message);
+    if (this.isReady) this.post(message);
+    else this.whenReady = message;
   }
 
   private attach(view: WebviewView, panels: string[]): void {

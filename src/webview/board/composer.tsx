@@ -19,12 +19,12 @@ interface Draft {
 const BLANK: Draft = { text: '', kind: 'note', to: '' };
 
 interface ComposerProps {
-  /** A new object starts a reply. */
-  toAnswer?: { event: BoardEvent };
+  /** A new object takes the focus, and its event starts a reply. */
+  composing?: { event?: BoardEvent };
   onSent(): void;
 }
 
-export function Composer({ toAnswer, onSent }: ComposerProps) {
+export function Composer({ composing, onSent }: ComposerProps) {
   const { root, you, participants } = usePage().session;
   const key = `draft ${root}`;
   const [draft, setDraft] = useState(() => (transport.kept(key) as Draft | undefined) ?? BLANK);
@@ -35,11 +35,11 @@ export function Composer({ toAnswer, onSent }: ComposerProps) {
 
   useLayoutEffect(() => transport.keep(key, draft), [key, draft]);
   useEffect(() => {
-    if (!toAnswer) return;
-    const { id, agent, text, to = '' } = toAnswer.event;
+    if (composing) input.current?.focus();
+    if (!composing?.event) return;
+    const { id, agent, text, to = '' } = composing.event;
     edit({ answers: { id, agent, text }, to: agent === you ? to : agent });
-    input.current?.focus();
-  }, [toAnswer]);
+  }, [composing]);
 
   async function send(event: Event): Promise<void> {
     event.preventDefault();

@@ -8,6 +8,8 @@ const PAGE = 50;
 const CATCH_UP = 200;
 /** A reader who is at the end goes back to one page past this, so that a day's run stays light. */
 const MOST_KEPT = 500;
+/** One who has scrolled back gets no new events past this, until they return to the end. */
+const MOST_WHILE_READING = 1000;
 
 interface Feed {
   /** Oldest first. Undefined until the first page has come. */
@@ -23,6 +25,10 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
   const [feed, setFeed] = useState<Feed>({});
   const mayDropEarlier = useRef(isAtEnd);
   mayDropEarlier.current = isAtEnd;
+  const catchUp = useRef(() => {});
+  useEffect(() => {
+    if (isAtEnd) catchUp.current();
+  }, [isAtEnd]);
 
   useEffect(() => {
     let held: Answer<'board'> | undefined;
@@ -30,6 +36,7 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
       request(root, 'board', { limit: PAGE, filter, ...query });
 
     async function readOn(): Promise<void> {
+      if (!mayDropEarlier.current && (held?.events.length ?? 0) > MOST_WHILE_READING) return;
       const page = held && (await read({ since: held.cursor, limit: CATCH_UP }));
       const isTooMany = page?.more || (held?.events.length ?? 0) > MOST_KEPT;
       if (!held || !page || page.restarted || (isTooMany && mayDropEarlier.current)) {
@@ -57,7 +64,9 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
       setFeed({ events: held?.events, loadEarlier, error });
     }
 
-    return follow(['board'], (isOver) => show(readOn(), isOver));
+    const { reload, stop } = follow(['board'], (isOver) => show(readOn(), isOver));
+    catchUp.current = reload;
+    return stop;
   }, [root, filter]);
 
   return feed;

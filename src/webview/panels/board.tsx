@@ -13,7 +13,7 @@ import { SearchField } from '../parts/search-field';
 const FOLLOW_PIXELS = 40;
 
 export function BoardPanel() {
-  const { session, toAnswer, startReply } = usePage();
+  const { session, composing, compose } = usePage();
   const [typed, setTyped] = useState('');
   const filter = useSettled(typed);
   const [isAtEnd, setAtEnd] = useState(true);
@@ -52,7 +52,7 @@ export function BoardPanel() {
           role="log"
           aria-label={t('Events')}
           tabIndex={events?.length ? 0 : -1}
-          onKeyDown={walkEvents}
+          onKeyDown={(key) => (key.key === 'Escape' ? compose() : walkEvents(key))}
         >
           {loadEarlier && (
             <button type="button" class="link earlier" onClick={loadEarlier}>
@@ -64,7 +64,7 @@ export function BoardPanel() {
               key={event.id + event.ts}
               event={event}
               answered={byId.get(event.replyTo ?? '')}
-              onReply={canPost ? startReply : undefined}
+              onReply={canPost ? compose : undefined}
             />
           ))}
         </div>
@@ -77,7 +77,7 @@ export function BoardPanel() {
           </button>
         </div>
       )}
-      {canPost && <Composer toAnswer={toAnswer} onSent={toEnd} />}
+      {canPost && <Composer composing={composing} onSent={toEnd} />}
     </Panel>
   );
 }

@@ -1,4 +1,4 @@
-import { renameSync, rmSync } from 'node:fs';
+import { appendFileSync, renameSync, rmSync } from 'node:fs';
 import { expect, onTestFinished } from 'vitest';
 import { startDashboard, startDashboardAsPerson } from '../../support/dashboard.mjs';
 import { scratchRepo } from '../../support/fixtures';
@@ -109,3 +109,32 @@ test.runIf(process.platform === 'linux')(
       .toMatchObject({ agent: 'human', data: { reason: 'forced' } });
   },
 );
+
+test('a reader who has scrolled back is not flooded, and catches up at the end', async ({
+  page,
+}) => {
+  const repo = scratchRepo();
+  const post = (from, to, more = '') => {
+    const lines = Array.from({ length: to - from }, (_, at) =>
+      JSON.stringify({ ts: '2020-01-01T00:00:00Z', agent: 'old', text: `n${from + at}.${more}` }),
+    );
+    appendFileSync(repo.path('.pair/board.jsonl'), `${lines.join('\n')}\n`);
+  };
+  repo.write({ '.pair/board.jsonl': '' });
+  post(0, 49);
+  post(49, 50, '\n\ntall'.repeat(500));
+  await page.goto((await startDashboard(repo, ['--port', '0', '--agent', 'codex'])).url);
+  const rows = page.getByRole('article');
+  expect((await rows.nth(49).boundingBox()).height).toBeLessThan(page.viewportSize().height);
+
+  await page.getByRole('log').press('Home');
+  await page.getByRole('button', { name: 'Latest' }).waitFor();
+  post(50, 3000);
+  await expect.poll(() => rows.count()).toBeGreaterThan(1000);
+  expect(await rows.count()).toBeLessThan(2000);
+  await page.keyboard.press('Escape');
+  await page.locator('textarea:focus').waitFor();
+  await page.getByRole('button', { name: 'Latest' }).click();
+  await page.getByText('n2999.').waitFor();
+  expect(await rows.count()).toBe(50);
+});

@@ -1,6 +1,6 @@
-import { writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { PAIR_BIN } from '../../support/scratch.mjs';
 import { agentIn, authorsOf, badgeOf, test } from './fixture';
 
@@ -76,6 +76,15 @@ test('marks follow typing, name their author, and take a comment to it', async (
   });
   repo.json(['say', 'It is a constant.', '--reply-to', comment.id, '--agent', 'claude']);
   await expect.poll(bodies).toEqual(['Why capitals?', 'It is a constant.']);
+
+  // The thread outlives a reload, however far the board has moved on.
+  const chatter = JSON.stringify({ ts: comment.ts, agent: 'old', text: 'x'.repeat(20_000) });
+  appendFileSync(repo.path('.pair/board.jsonl'), `${chatter}\n`.repeat(60));
+  await editor.reload();
+  await page.locator('.comment-range-glyph.comment-thread').waitFor();
+  const long = `${'Long '.repeat(1000)}answer.`;
+  repo.json(['say', long, '--reply-to', comment.id, '--agent', 'claude']);
+  await expect.poll(bodies).toEqual(['Why capitals?', 'It is a constant.', long]);
   await page.locator('.review-widget').getByLabel('Close Thread').click();
 
   await editor.openFile('b.txt');
@@ -147,3 +156,24 @@ test("Reveal Terminal finds the terminal that an agent's host runs in", async ({
   await page.keyboard.press('Enter');
   await terminal.waitFor({ state: 'hidden' });
 });
+
+test('a diff of very many files shows the first, and says so', async ({ editor, repo }) => {
+  repo.write(Object.fromEntries(Array.from({ length: 301 }, (_, at) => [`new/${at}.txt`, 'x\n'])));
+  await editor.run('Pair: Show Diff');
+  await editor.toasts.filter({ hasText: 'first 300 of 301 files' }).waitFor();
+  await expect.poll(() => editor.activeTab.innerText()).toContain('300 files');
+});
+
+test.runIf(process.platform === 'linux')(
+  'Start an Agent runs an installed host in the repository',
+  async ({ editor, repo }) => {
+    const [bin, started] = ['bin', 'started'].map((name) => join(repo.base, name));
+    mkdirSync(bin);
+    onTestFinished(() => rmSync(bin, { recursive: true }));
+    writeFileSync(join(bin, 'copilot'), `#!/bin/sh\npwd > ${started}\n`, { mode: 0o755 });
+    await editor.run('Pair: Start an Agent');
+    await editor.pick('Copilot CLI');
+    await expect.poll(() => repo.read('../started')).toBe(`${repo.root}\n`);
+    await editor.run('Terminal: Kill All Terminals');
+  },
+);

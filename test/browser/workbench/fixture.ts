@@ -20,6 +20,8 @@ export const test = base.extend({
     // biome-ignore lint/correctness/noEmptyPattern: vitest reads a fixture's needs from the pattern
     async ({}, use) => {
       const repo = new Scratch(FILES);
+      // For stand-ins of hosts. The editor takes its PATH from a login shell.
+      repo.write({ '../home/.profile': `PATH=${repo.base}/bin:$PATH\n` });
       const workbench = await startWorkbench(repo, {
         settings: { 'diffEditor.useInlineViewWhenSpaceIsLimited': false },
       });

@@ -78,6 +78,10 @@ test('the welcome view leads through setup to the findings', async ({ editor, re
   const all = page.getByLabel('Toggle all checkboxes');
   await all.check();
   await all.uncheck();
+  await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
+  await page.getByPlaceholder('Tick at least one host').waitFor();
+  await all.check();
+  await all.uncheck();
   await editor.pick('Gemini');
   await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
 

@@ -83,3 +83,29 @@ test('two windows both show a claim, and only one toasts', async ({ editor, repo
     await second.page.close();
   }
 });
+
+test('Show Board takes typing at once, and the board outlives its worker', async ({
+  editor,
+  repo,
+}) => {
+  repo.json(['say', 'Before `a.txt`', '--agent', 'claude']);
+  await editor.run('Pair: Show Board');
+  await editor.board.locator('textarea:focus').waitFor();
+  await editor.board.getByText('Before').waitFor();
+
+  const workerPid = () => JSON.parse(repo.read('.pair/windows.json')).windows[0].process.pid;
+  await expect.poll(workerPid).toBeDefined();
+  const pid = workerPid();
+  process.kill(pid, 'SIGSTOP');
+  try {
+    await editor.page.keyboard.type('Typed\n');
+    // The editor passes a page's messages on in order, so the first has reached the worker.
+    await editor.board.getByRole('button', { name: 'a.txt' }).click();
+    await editor.activeTab.waitFor();
+  } finally {
+    process.kill(pid, 'SIGKILL');
+  }
+  await editor.board.getByRole('alert').getByText('Try again').first().waitFor();
+  await editor.board.getByRole('button', { name: 'Send' }).click();
+  await editor.board.getByRole('log').getByText('Typed').waitFor();
+});

@@ -1,6 +1,5 @@
 import { commands, l10n, type TextEditor, window } from 'vscode';
-import { readAttachment } from '../../../core/board/attachments';
-import { type BoardEvent, isMessage } from '../../../core/board/event';
+import { isMessage } from '../../../core/board/event';
 import { readPage } from '../../../core/board/page';
 import { KINDS } from '../../../core/memory/kinds';
 import { MEMORY_LIMITS } from '../../../core/memory/limits';
@@ -11,6 +10,7 @@ import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { describePaths, inert, shownName } from '../../text';
+import { wholeTextOf } from '../../whole-text';
 import { TEAM_LIMITS } from '../limits';
 import { type Library, openEntry } from './library';
 
@@ -90,12 +90,6 @@ function selectionOf({ document, selection }: TextEditor): string {
   const runs = text.match(/`{3,}/g) ?? [];
   const fence = '`'.repeat(runs.reduce((most, run) => Math.max(most, run.length + 1), 3));
   return `${fence}${document.languageId}\n${text}\n${fence}`;
-}
-
-/** The board holds only the start of a long message. */
-function wholeTextOf({ repo }: Repository, { text, attachments = [] }: BoardEvent): string {
-  const whole = attachments.find(({ name }) => name === 'message.md');
-  return whole ? new TextDecoder().decode(readAttachment(repo, whole)) : text;
 }
 
 async function offerDuplicate(repository: Repository, { id, title }: Reference): Promise<void> {

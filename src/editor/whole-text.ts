@@ -1,0 +1,13 @@
+import { readAttachment } from '../core/board/attachments';
+import type { BoardEvent } from '../core/board/event';
+import type { Repository } from './repository';
+
+/** The board holds only the start of a long message. That start serves once the rest is deleted. */
+export function wholeTextOf({ repo }: Repository, { text, attachments = [] }: BoardEvent): string {
+  const whole = attachments.find(({ name }) => name === 'message.md');
+  try {
+    return whole ? new TextDecoder().decode(readAttachment(repo, whole)) : text;
+  } catch {
+    return text;
+  }
+}
