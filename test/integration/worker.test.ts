@@ -77,12 +77,15 @@ test("a save is the person's only while the file still holds it", async () => {
   ]);
 });
 
-test("a save is the person's also when the watcher finds it first", async () => {
-  const { scratch, call, authors } = await recordedRepo({ 'a.txt': 'old\n' });
-  await call('beforeSave', 'a.txt', Buffer.from('typed\n'));
-  scratch.write({ 'a.txt': 'typed\n' });
-  await authors.toEqual([['human', 1]]);
-});
+test.each(['human', 'a'])(
+  'a save by %s is theirs also when the watcher finds it first',
+  async (author) => {
+    const { scratch, call, authors } = await recordedRepo({ 'a.txt': 'old\n' });
+    await call('beforeSave', 'a.txt', { bytes: Buffer.from('typed\n'), author });
+    scratch.write({ 'a.txt': 'typed\n' });
+    await authors.toEqual([[author, 1]]);
+  },
+);
 
 test('a worker that dies is replaced, and none brings back a deleted .pair', async () => {
   const { scratch, call, heard } = await recordedRepo({ 'a.txt': 'old\n' });

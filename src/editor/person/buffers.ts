@@ -61,6 +61,10 @@ export class Buffers {
     return document.isDirty && !document.isClosed && this.edits.get(document)?.typed !== undefined;
   }
 
+  editsOf(document: TextDocument): Edits | undefined {
+    return this.edits.get(document);
+  }
+
   dispose(): void {
     this.subscriptions.dispose();
   }

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TextDocument, workspace } from 'vscode';
+import { PERSON } from '../../core/participants/participant';
 import { callsInFlight } from '../../core/participants/presence';
 import { coveredBy } from '../../core/repo/overlap';
 import type { Scope } from '../../core/scope';
 import { readState } from '../../core/state/update';
+import type { ComingSave } from '../../live/worker/saves';
 import type { Pair } from '../pair';
 import { bytesOfBuffer, type Edits } from './buffers';
 
@@ -20,6 +22,17 @@ export function personsSaves(pair: Pair): void {
   /** Whose tool calls ran as the buffer was written. Such a call may end long before the save. */
   const writers = new WeakMap<Edits, Set<string>>();
 
+  function soleWriter(edits: Edits | undefined): string | undefined {
+    const [writer, ...others] = (edits && writers.get(edits)) ?? [];
+    return others.length === 0 ? writer : undefined;
+  }
+
+  async function comingSave(document: TextDocument): Promise<ComingSave | undefined> {
+    const { buffers } = pair;
+    const author = buffers.isTyped(document) ? PERSON : soleWriter(buffers.editsOf(document));
+    return author === undefined ? undefined : { author, bytes: await bytesOfBuffer(document) };
+  }
+
   pair.own(
     pair.buffers.onDidWriteForeign(({ document, edits }) => {
       const located = locateRecorded(document);
@@ -32,11 +45,8 @@ export function personsSaves(pair: Pair): void {
     workspace.onWillSaveTextDocument((save) => {
       const located = locateRecorded(save.document);
       if (!located) return;
-      const written = pair.buffers.isTyped(save.document)
-        ? bytesOfBuffer(save.document)
-        : undefined;
-      const recorded = Promise.resolve(written).then((bytes) =>
-        located.repository.inWorker('beforeSave', located.path, bytes),
+      const recorded = comingSave(save.document).then((coming) =>
+        located.repository.inWorker('beforeSave', located.path, coming),
       );
       save.waitUntil(
         Promise.race([recorded.catch((error) => pair.log.error(error)), sleep(PATIENCE_MS)]),
@@ -47,12 +57,11 @@ export function personsSaves(pair: Pair): void {
       const located = locateRecorded(document);
       if (!located) return;
       const { repository, path } = located;
-      const [writer, ...others] = (edits && writers.get(edits)) ?? [];
       const save = {
         path,
         isTyped: edits?.typed !== undefined,
         foreignLines: [...(edits?.foreignLines ?? [])],
-        foreignAuthor: others.length === 0 ? writer : undefined,
+        foreignAuthor: soleWriter(edits),
       };
       const written = bytesOfBuffer(document);
       pair.inBackground(async () =>

@@ -16,7 +16,7 @@ import { answer } from '../answer';
 import { LIVE_LIMITS } from '../limits';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
-import type { Save } from './saves';
+import type { ComingSave, Save } from './saves';
 import { bytesOfSide, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
 
@@ -39,8 +39,8 @@ export const CALLS = {
     if (hasPairFolder(context.repo)) await closeWindow(context, id);
   },
 
-  beforeSave: (context: Context, path: string, bytes?: Uint8Array) =>
-    recorderOf(context)?.beforeSave(path, bytes),
+  beforeSave: (context: Context, path: string, save?: ComingSave) =>
+    recorderOf(context)?.beforeSave(path, save),
   afterSave: (context: Context, save: Save) => recorderOf(context)?.afterSave(save),
   recordAll: (context: Context) => recorderOf(context)?.recordSoon(),
   versionsOf: ({ repo }: Context, path: string) =>

@@ -20,7 +20,7 @@ import { MINUTE, SECOND } from '../../core/text/format';
 import { coalesced } from '../coalesced';
 import { watchWorkingTree } from '../working-tree';
 import { tell } from './protocol';
-import { ExpectedSaves, recordSave, type Save } from './saves';
+import { type ComingSave, ExpectedSaves, recordSave, type Save } from './saves';
 import { readWork, type Work } from './work';
 
 /** A file that is caught half written would count as a loss, so writing has to pause first. */
@@ -68,9 +68,9 @@ class Recorder {
     void this.recordChanged();
   }
 
-  /** `bytes` are what the editor is about to write, if the person typed in it. */
-  beforeSave(path: string, bytes?: Uint8Array): Promise<void> {
-    if (bytes) this.saves.expect(this.scope, path, bytes);
+  /** `save` is absent when its author is unknown. */
+  beforeSave(path: string, save?: ComingSave): Promise<void> {
+    if (save) this.saves.expect(this.scope, path, save);
     return this.recordNow([path]);
   }
 

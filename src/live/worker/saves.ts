@@ -29,17 +29,27 @@ export interface Save {
   foreignAuthor?: string;
 }
 
+/** What the editor is about to write, and who wrote that into the buffer. */
+export interface ComingSave {
+  bytes: Uint8Array;
+  author: string;
+}
+
 const BY_THE_PERSON: Attribution = { author: PERSON, evidence: 'observed' };
+
+function attributionTo(author: string): Attribution {
+  return author === PERSON ? BY_THE_PERSON : { author, evidence: 'inferred' };
+}
 
 /** A save that takes longer has failed. */
 const SAVE_LIFETIME_MS = 30 * SECOND;
 
 /** The saves under way. A recording that began earlier may be the first to find one of them. */
 export class ExpectedSaves {
-  private readonly saves = new Map<string, { bytes: Uint8Array; since: number }>();
+  private readonly saves = new Map<string, ComingSave & { since: number }>();
 
-  expect(scope: Scope, path: string, bytes: Uint8Array): void {
-    this.saves.set(path, { bytes, since: scope.now() });
+  expect(scope: Scope, path: string, save: ComingSave): void {
+    this.saves.set(path, { ...save, since: scope.now() });
   }
 
   /** Gives the time at which the save began. */
@@ -54,7 +64,9 @@ export class ExpectedSaves {
     return (path, found) => {
       const save = this.saves.get(path);
       const isLive = save && scope.now() - save.since < SAVE_LIFETIME_MS;
-      return isLive && found?.equals(save.bytes) ? BY_THE_PERSON : byCalls(path, found);
+      return isLive && found?.equals(save.bytes)
+        ? attributionTo(save.author)
+        : byCalls(path, found);
     };
   }
 }
@@ -62,8 +74,7 @@ export class ExpectedSaves {
 export async function recordSave(scope: Scope, save: Save, started: number): Promise<void> {
   const { path, bytes, isTyped, foreignLines, foreignAuthor: author } = save;
   const byCalls = attributeToCalls(scope);
-  const byAgent: Attribution | undefined =
-    author === undefined ? undefined : { author, evidence: 'inferred' };
+  const byAgent = author === undefined ? undefined : attributionTo(author);
   const bySaver = isTyped ? BY_THE_PERSON : byAgent;
   // A program may have written the file again since.
   const attribute: Attribute = (_path, found) =>
