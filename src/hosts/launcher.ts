@@ -1,5 +1,5 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, isAbsolute, join } from 'node:path';
+import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
 import { userDataFolder } from '../core/store/user-data';
 
 /** One copy of Pair, and the program that runs it. */
@@ -31,7 +31,11 @@ export function findOnPath(program: string, searchPath: string | undefined): str
 
 /** The original `pair`, and other programs of that name, lack most of our commands. */
 export function isOurProgram(path: string): boolean {
-  const real = realpathSync.native(path);
+  // On Windows, npm puts a script in the place of a link.
+  const installed = join(dirname(path), 'node_modules', 'pair', 'dist', 'pair.js');
+  const real = realpathSync.native(
+    path.endsWith('.cmd') && existsSync(installed) ? installed : path,
+  );
   const ours = [launcherPath(), ownInstallation().script].filter((each) => existsSync(each));
   return ours.some((each) => realpathSync.native(each) === real);
 }
@@ -40,7 +44,16 @@ export function isOurProgram(path: string): boolean {
 export function pairCommand(searchPath: string | undefined): string[] {
   const onPath = findOnPath('pair', searchPath);
   if (onPath && isOurProgram(onPath)) return ['pair'];
-  if (existsSync(launcherPath())) return [launcherPath()];
+  // Backslashes would need quotes, which PowerShell does not take around a program's name.
+  if (existsSync(launcherPath())) return [launcherPath().replaceAll(sep, '/')];
   const { runtime, script } = ownInstallation();
   return [runtime, script];
+}
+
+/** A path in a batch file. The home folder goes by its variable, which any code page can hold. */
+export function cmdWord(path: string): string {
+  const profile = process.env.USERPROFILE;
+  const isInProfile = profile && path.toLowerCase().startsWith(profile.toLowerCase() + sep);
+  const rest = isInProfile ? path.slice(profile.length) : path;
+  return `"${isInProfile ? '%USERPROFILE%' : ''}${rest.replaceAll('%', '%%')}"`;
 }

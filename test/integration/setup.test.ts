@@ -43,6 +43,12 @@ function snapshot(scratch) {
   );
 }
 
+function copyOfPair(folder) {
+  const filter = (path) => !/cache|webview/.test(path);
+  cpSync(dirname(PAIR_BIN), folder, { recursive: true, filter });
+  return folder;
+}
+
 const status = (scratch) => scratch.git('status', '--porcelain', '-uall');
 const inHome = (scratch, path) => readFileSync(join(scratch.home, path), 'utf8');
 const findings = (scratch) => JSON.parse(scratch.pair(['doctor', '--json']).stdout).findings;
@@ -51,9 +57,34 @@ const problems = (scratch) => findings(scratch).filter(({ level }) => level === 
 /** Runs a wired command as a host would, with the start of a session as its input. */
 function fire(scratch, command, cwd = scratch.root) {
   const input = JSON.stringify({ hook_event_name: 'SessionStart', session_id: 'one', cwd });
-  return spawnSync('sh', ['-c', command], { cwd, env: scratch.env, input, encoding: 'utf8' });
+  const [program, ...args] = Array.isArray(command) ? command : ['sh', '-c', command];
+  return spawnSync(program, args, { cwd, env: scratch.env, input, encoding: 'utf8' });
 }
 const startCommand = (text) => JSON.parse(text).hooks.SessionStart.at(-1).hooks[0].command;
+
+test('the wired hook and server start from a home with spaces, until Pair is uninstalled', async () => {
+  const scratch = scratchRepo();
+  const home = join(scratch.base, 'Zoë & co');
+  Object.assign(scratch.env, { HOME: home, USERPROFILE: home });
+  const copy = copyOfPair(join(home, 'my programs'));
+  await scratch.spawn(process.execPath, [join(copy, 'pair.js'), 'setup', 'claude']).done;
+  const plugin = (file) => JSON.parse(readFileSync(join(home, '.claude/skills/pair-guard', file)));
+
+  const { command, args } = plugin('hooks/hooks.json').hooks.SessionStart[0].hooks[0];
+  // On Windows, Claude Code would give a command without arguments to Git Bash.
+  expect(args !== undefined).toBe(process.platform === 'win32');
+  const start = () => fire(scratch, args ? [command, ...args] : command);
+  expect(start()).toMatchObject({ status: 0, stderr: '' });
+  expect(scratch.pair(['doctor']).stdout).toContain('Claude Code: A hook last fired');
+
+  const entry = plugin('.mcp.json').mcpServers.pair;
+  const server = await mcpAgent(scratch, { command: [entry.command, ...entry.args] });
+  expect(await server.call('claim', { paths: ['src'] })).toMatchObject({ isError: false });
+  await server.close();
+
+  rmSync(join(copy, 'pair.js'));
+  expect(start()).toMatchObject({ status: 0, stdout: '', stderr: '' });
+});
 
 describe.skipIf(process.platform === 'win32')('pair setup', () => {
   test('from a subfolder, wires every host with git status clean, and removes it all again', () => {
@@ -240,11 +271,7 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
 
   test('once Pair is uninstalled, hooks and the server pass in silence', async () => {
     const scratch = bareMachine();
-    const copy = join(scratch.base, "it's a copy");
-    cpSync(dirname(PAIR_BIN), copy, {
-      recursive: true,
-      filter: (path) => !/cache|webview/.test(path),
-    });
+    const copy = copyOfPair(join(scratch.base, "it's a copy"));
     await scratch.spawn(process.execPath, [join(copy, 'pair.js'), 'setup', 'codex']).done;
     const launcher = join(scratch.home, LAUNCHER);
     expect((await scratch.spawn(launcher, ['--version']).done).status).toBe(0);

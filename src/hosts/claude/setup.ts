@@ -7,10 +7,11 @@ import {
   type HookSlot,
   hookCommands,
   hookEntries,
+  hooksAreOff,
   inHome,
   inProcessHook,
   serverEntry,
-  verbatimCommand,
+  verbatimStart,
 } from '../setup/entries';
 import type { Entry, HostSetup, Part } from '../setup/wiring';
 import { claudeHooks } from './hooks';
@@ -37,10 +38,13 @@ export const claudeFolder = () => process.env.CLAUDE_CONFIG_DIR || inHome('.clau
 
 function hookFor({ name, type, matcher }: HookSlot) {
   const fields = IN_PROCESS_FIELDS[type];
-  const command = hookCommands('claude', { isInHome: false }).here;
+  const start =
+    process.platform === 'win32'
+      ? verbatimStart('hook claude')
+      : { command: hookCommands('claude', { isInHome: false }).posix };
   const hook = fields
     ? inProcessHook(SERVER, fields, { host: 'claude' })
-    : { type: 'command', command, timeout: HOOK_SECONDS };
+    : { type: 'command', ...start, timeout: HOOK_SECONDS };
   return { matcher, hooks: WAKER_EVENTS.includes(name) ? [hook, wakerHook()] : [hook] };
 }
 
@@ -48,7 +52,7 @@ function wakerHook() {
   const timeout = HOST_LIMITS.wakeWaitMs / SECOND + HOOK_SECONDS;
   return {
     type: 'command',
-    command: verbatimCommand('hook claude --wake'),
+    ...verbatimStart('hook claude --wake'),
     asyncRewake: true,
     timeout,
   };
@@ -108,6 +112,6 @@ export const claudeSetup: HostSetup = {
     const files = [...inRepo, join(claudeFolder(), 'settings.json')];
     const deciding = files.find((path) => read(path).disableAllHooks !== undefined);
     if (deciding === undefined || read(deciding).disableAllHooks !== true) return [];
-    return [{ message: 'All hooks are off.', fix: `Remove disableAllHooks from ${deciding}.` }];
+    return [hooksAreOff('disableAllHooks', deciding)];
   },
 };

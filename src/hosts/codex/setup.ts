@@ -5,6 +5,7 @@ import {
   type HookSlot,
   hookCommands,
   hookEntries,
+  hooksAreOff,
   inHome,
   inProcessHook,
   serverEntry,
@@ -43,6 +44,11 @@ function hookFor({ type, matcher }: HookSlot, placement: Placement) {
   return { matcher, hooks: [hook] };
 }
 
+function entriesAt(settings: unknown, at: string[]): [string, unknown][] {
+  const table = valueAt(settings, at);
+  return isObject(table) ? Object.entries(table) : [];
+}
+
 export const codexSetup: HostSetup = {
   title: 'Codex',
   programs: ['codex'],
@@ -71,17 +77,18 @@ export const codexSetup: HostSetup = {
     const user = read(userFile);
     const switchedOff = [join(repo.root, CONFIG_FILE), userFile]
       .filter((path) => valueAt(read(path), ['features', 'hooks']) === false)
-      .map((path) => ({
-        message: 'All hooks are off.',
-        fix: `Remove features.hooks from ${path}.`,
-      }));
+      .map((path) => hooksAreOff('features.hooks', path));
 
-    const reviews = valueAt(user, ['hooks', 'state']);
+    // On Windows, Codex ignores the letter case of these paths, and may store them in lower case.
+    const fold = (path: string) => (process.platform === 'win32' ? path.toLowerCase() : path);
     const hookFiles = [join(repo.root, HOOKS_FILE), join(codexHome(), 'hooks.json')];
-    const isReviewed = Object.keys(isObject(reviews) ? reviews : {}).some((key) =>
-      hookFiles.some((path) => key.startsWith(`${path}:pre_tool_use:`)),
+    const isReviewed = entriesAt(user, ['hooks', 'state']).some(([key]) =>
+      hookFiles.some((path) => fold(key).startsWith(`${fold(path)}:pre_tool_use:`)),
     );
-    const isTrusted = valueAt(user, ['projects', repo.root, 'trust_level']) === 'trusted';
+    const isTrusted = entriesAt(user, ['projects']).some(
+      ([path, project]) =>
+        fold(path) === fold(repo.root) && valueAt(project, ['trust_level']) === 'trusted',
+    );
     return [
       ...switchedOff,
       ...(isTrusted ? [] : [{ message: 'This folder is not trusted.', fix: TRUST_STEP }]),

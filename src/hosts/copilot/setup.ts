@@ -1,6 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { HOOK_SECONDS, hookCommands, hookEntries, inHome, serverEntry } from '../setup/entries';
+import {
+  HOOK_SECONDS,
+  hookCommands,
+  hookEntries,
+  hooksAreOff,
+  inHome,
+  serverEntry,
+} from '../setup/entries';
 import type { HostSetup, Part } from '../setup/wiring';
 import { copilotHooks } from './hooks';
 
@@ -56,9 +63,6 @@ export const copilotSetup: HostSetup = {
     );
     return [...inRepo, join(copilotHome(), 'settings.json')]
       .filter((path) => read(path).disableAllHooks === true)
-      .map((path) => ({
-        message: 'All hooks are off.',
-        fix: `Remove disableAllHooks from ${path}.`,
-      }));
+      .map((path) => hooksAreOff('disableAllHooks', path));
   },
 };

@@ -15,7 +15,8 @@ const inGeminiHome = (...parts: string[]) =>
 
 /** The same in the extension and in shared settings, so that Gemini CLI runs each once. */
 function hooks(): Entry[] {
-  const command = hookCommands('gemini', { isInHome: false }).here;
+  const { posix, powershell } = hookCommands('gemini', { isInHome: false });
+  const command = process.platform === 'win32' ? powershell : posix;
   const ownTools = signsOf('gemini').needsSessionIdLeft ? '|mcp_pair_.*' : '';
   return hookEntries(geminiHooks, ({ matcher }) => ({
     matcher: matcher && `^(${matcher}${ownTools})$`,

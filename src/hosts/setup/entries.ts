@@ -5,7 +5,7 @@ import type { JsonObject } from '../../core/json';
 import type { HookAdapter } from '../hook/adapter';
 import { HOOK_TOOL } from '../hook/tool';
 import type { HostName } from '../signs';
-import type { Entry, Placement } from './wiring';
+import type { Entry, Obstacle, Placement } from './wiring';
 
 // The pieces that hosts' wiring is made of. They name the launcher by way of the home folder, so
 // that no file holds a path of this machine, and any of them can be committed.
@@ -13,36 +13,38 @@ import type { Entry, Placement } from './wiring';
 export const HOOK_SECONDS = 30;
 
 const POSIX_LAUNCHER = '~/.local/share/pair/bin/pair';
-const WINDOWS_LAUNCHER = String.raw`%USERPROFILE%\AppData\Local\pair\bin\pair.cmd`;
+/**
+ * Hosts and PowerShell quote an argument only if it has a space, and cmd puts in the home folder
+ * after that. Replacing each space by a space changes nothing, and gets the quotes.
+ */
+const WINDOWS_LAUNCHER = String.raw`%USERPROFILE: = %\AppData\Local\pair\bin\pair.cmd`;
 const NAMES_LAUNCHER = /pair[\\/]+bin[\\/]+pair\b/;
 
 export function inHome(...parts: string[]): string {
   return join(homedir(), ...parts);
 }
 
-function hookWords(host: HostName, { isInHome }: Pick<Placement, 'isInHome'>): string {
-  return isInHome ? `hook ${host} --if-listed` : `hook ${host}`;
+/** Git Bash would take `/d` and `/c` for drives, so this is for a host that uses no shell. */
+function windowsStart(words: string) {
+  return { command: 'cmd', args: ['/d', '/c', 'call', WINDOWS_LAUNCHER, ...words.split(' ')] };
 }
 
-function windowsCommand(words: string): string {
-  return `cmd /d /c call "${WINDOWS_LAUNCHER}" ${words}`;
+/** For Claude Code. The exit code and the error output reach the host as they are. */
+export function verbatimStart(words: string) {
+  if (process.platform === 'win32') return windowsStart(words);
+  return { command: `test ! -x ${POSIX_LAUNCHER} || exec ${POSIX_LAUNCHER} ${words}` };
 }
 
-/** A command whose exit code and error output reach the host as they are. */
-export function verbatimCommand(words: string): string {
-  if (process.platform === 'win32') return windowsCommand(words);
-  return `test ! -x ${POSIX_LAUNCHER} || exec ${POSIX_LAUNCHER} ${words}`;
-}
-
-/** It always succeeds: Gemini CLI and Copilot deny a call whose hook is missing or crashes. */
-export function hookCommands(host: HostName, placement: Pick<Placement, 'isInHome'>) {
-  const words = hookWords(host, placement);
+/** A hook for each shell. Gemini CLI and Copilot deny a call whose hook is missing or crashes. */
+export function hookCommands(host: HostName, { isInHome }: Pick<Placement, 'isInHome'>) {
+  const words = isInHome ? `hook ${host} --if-listed` : `hook ${host}`;
   const posix = `${POSIX_LAUNCHER} ${words} 2>/dev/null || true`;
-  const windows = windowsCommand(words);
+  const cmdOrPowerShell = `cmd /d /c call "${WINDOWS_LAUNCHER}" ${words}`;
   return {
     posix,
-    powershell: `${windows}; exit 0`,
-    here: process.platform === 'win32' ? windows : posix,
+    powershell: `${cmdOrPowerShell} 2>$null; exit 0`,
+    /** For this system. It can fail on Windows, where its two shells share no way to prevent that. */
+    here: process.platform === 'win32' ? cmdOrPowerShell : posix,
   };
 }
 
@@ -59,7 +61,7 @@ export function inProcessHook(server: string, fields: string[], constants: JsonO
 export function serverEntry(table: string, extra: JsonObject = {}): Entry {
   const start =
     process.platform === 'win32'
-      ? { command: 'cmd', args: ['/d', '/c', 'call', WINDOWS_LAUNCHER, 'mcp'] }
+      ? windowsStart('mcp')
       : { command: 'sh', args: ['-c', `exec ${POSIX_LAUNCHER} mcp`] };
   return { at: [table, 'pair'], value: { ...start, ...extra }, isOurs: callsPair };
 }
@@ -77,6 +79,10 @@ export function hookEntries(adapter: HookAdapter, itemFor: (slot: HookSlot) => u
     const matcher = type.endsWith('-tool') ? Object.keys(adapter.tools).join('|') : undefined;
     return { at: ['hooks', name], items: [itemFor({ name, type, matcher })], isOurs: callsPair };
   });
+}
+
+export function hooksAreOff(key: string, path: string): Obstacle {
+  return { message: 'All hooks are off.', fix: `Remove ${key} from ${path}.` };
 }
 
 function callsPair(value: unknown): boolean {

@@ -5,7 +5,7 @@ import { isString, parseObject } from '../../core/json';
 import { writeUserFile } from '../../core/repo/write';
 import { readText } from '../../core/store/files';
 import { shellWord } from '../../core/text/safe';
-import { type Installation, launcherPath, ownInstallation } from '../launcher';
+import { cmdWord, type Installation, launcherPath, ownInstallation } from '../launcher';
 
 interface Target extends Installation {
   version: string;
@@ -49,19 +49,27 @@ esac
 `;
 }
 
+/**
+ * cmd reads a script in the console's code page. Changing that outlasts the script, so it is the
+ * last resort, and chcp must not get the input that is meant for Pair.
+ */
 function windowsScript(target: Target): string {
-  const [runtime, script] = [target.runtime, target.script].map((path) =>
-    path.replaceAll('%', '%%'),
-  );
+  const [runtime, script] = [cmdWord(target.runtime), cmdWord(target.script)];
+  const isAscii = /^[ -~]*$/.test(runtime + script);
   return [
     '@echo off',
-    'chcp 65001 >nul',
-    `rem Written by pair setup for ${JSON.stringify(target)}`,
+    ...(isAscii ? [] : [String.raw`"%SystemRoot%\System32\chcp.com" 65001 <nul >nul`]),
     'setlocal',
     'set ELECTRON_RUN_AS_NODE=1',
-    `if not exist "${script}" exit /b 0`,
-    `if not exist "${runtime}" exit /b 0`,
-    `"${runtime}" "${script}" %*`,
+    `if not exist ${script} goto uninstalled`,
+    `if not exist ${runtime} goto uninstalled`,
+    `${runtime} ${script} %*`,
+    'exit /b %ERRORLEVEL%',
+    ':uninstalled',
+    'if "%~1"=="hook" exit /b 0',
+    `echo Pair is not installed any more: ${script} cannot be run. 1>&2`,
+    'exit /b 1',
+    `rem Written by pair setup for ${JSON.stringify(target)}`,
     '',
   ].join('\r\n');
 }

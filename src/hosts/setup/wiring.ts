@@ -51,6 +51,11 @@ export interface Finding {
   fix?: string;
 }
 
+export interface Obstacle {
+  message: string;
+  fix: string;
+}
+
 /** A host's settings by absolute path. Empty for a file that is missing or broken. */
 export type SettingsReader = (path: string) => JsonObject;
 
@@ -66,5 +71,5 @@ export interface HostSetup {
   /** What only the user can do. */
   steps: string[];
   /** Settings that are known to keep Pair's hooks from firing. */
-  obstacles?(repo: Repo, read: SettingsReader): { message: string; fix: string }[];
+  obstacles?(repo: Repo, read: SettingsReader): Obstacle[];
 }
