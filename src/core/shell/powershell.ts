@@ -1,33 +1,32 @@
-import { readCommand } from './read';
-import type { Place, Reading } from './reading';
+import { SHELL_LIMITS } from './limits';
+import { runPowerShell } from './powershell/walk';
+import { type Place, type Reading, UNRESOLVED } from './reading';
+import { Budget, countOf, noFindings, OverLimit, type Shell } from './shell';
 
-const STATEMENT_START = String.raw`(^|[;|{(\n]|&&)[ \t]{0,80}`;
-
-/** Each turns a PowerShell spelling into the one that bash has for it. */
-const SPELLINGS: [RegExp, string][] = [
-  [/`\r?\n/g, ' '],
-  [/\\/g, '/'],
-  [/\$null\b/gi, '/dev/null'],
-  [new RegExp(`${STATEMENT_START}& `, 'g'), '$1 '],
-  [new RegExp(`${STATEMENT_START}git(\\.exe)?\\b`, 'gi'), '$1 git'],
-  [new RegExp(`${STATEMENT_START}(Set-Location|Push-Location|sl)\\b`, 'gi'), '$1 cd'],
-  [new RegExp(`${STATEMENT_START}(Remove-Item|del|rmdir|ri)\\b`, 'gi'), '$1 rm'],
-  [/ -Recurse\b/gi, ' -r'],
-  [/ -(Force|(Literal)?Path)\b/gi, ''],
-  [/\brm\b[^;|\n]{0,1000} -WhatIf\b/gi, 'true'],
-];
-
-/**
- * Git commands and deletions are written almost alike in both shells, so those are read and ruled
- * on. Nothing else of the reading is trusted: the whole command also counts as of unknown effect.
- */
-export function readPowerShell(command: string, place: Place): Reading {
-  const asBash = SPELLINGS.reduce((text, [from, to]) => text.replace(from, to), command);
-  const reading = readCommand(asBash, place);
-  return {
-    ...reading,
-    isReadOnly: false,
-    unknowns: ['PowerShell'],
-    steps: reading.steps.filter(({ kind }) => kind === 'git' || kind === 'remove'),
+/** Reads a PowerShell command without running it. */
+export function readPowerShell(command: string, { cwd, home }: Place): Reading {
+  const findings = noFindings();
+  const shell: Shell = {
+    cwd,
+    folderStack: [],
+    variables: new Map([['HOME', home]]),
+    functions: new Map(),
+    input: UNRESOLVED,
+    mayBeSkipped: false,
+    hasExited: false,
+    depth: 0,
+    findings,
+    budget: new Budget(),
   };
+  try {
+    if (command.length > SHELL_LIMITS.commandLength) throw new OverLimit();
+    runPowerShell(shell, command);
+  } catch (error) {
+    if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;
+    findings.unknowns.push('a command too large to read');
+    findings.unknownFolders.push(cwd);
+  }
+  const unknowns = [...new Set(findings.unknowns)];
+  const unknownFolders = [...new Set(findings.unknownFolders)];
+  return { ...findings, unknowns, unknownFolders, cwd, home, isReadOnly: countOf(findings) === 0 };
 }
