@@ -37,7 +37,8 @@ const lookUpInProc: LookUp = (pid) => {
 async function lookUpWithPs(): Promise<LookUp> {
   const { spawnSync } = await import('node:child_process');
   // A sandbox may forbid ps. The list is then empty.
-  const { stdout } = spawnSync('/bin/ps', ['-axo', 'pid=,ppid=,args='], { encoding: 'utf8' });
+  const options = { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY } as const;
+  const { stdout } = spawnSync('/bin/ps', ['-axo', 'pid=,ppid=,args='], options);
   const processes = new Map<number, ReturnType<LookUp>>();
   for (const line of (stdout ?? '').split('\n')) {
     const [pid, parent, ...args] = line.trim().split(/\s+/);

@@ -258,8 +258,10 @@ describe.concurrent('sync', () => {
     hosted.host.login = 'me:sesame';
     const askpass = join(one.base, 'askpass');
     writeFileSync(askpass, '#!/bin/sh\ntouch "$0.asked"\n', { mode: 0o755 });
-    const env = { GIT_ASKPASS: askpass, CODEX_SESSION_ID: 'an agent' };
-    expect((await one.run(['sync'], { env })).stdout).toContain('refused the credentials');
+    for (const agent of [{ CODEX_SESSION_ID: 'an agent' }, { PAIR_AGENT: 'unknown-host' }]) {
+      const { stdout } = await one.run(['sync'], { env: { GIT_ASKPASS: askpass, ...agent } });
+      expect(stdout).toContain('refused the credentials');
+    }
     expect(existsSync(`${askpass}.asked`)).toBe(false);
     one.git('config', 'credential.helper', '!printf "username=me\\npassword=sesame\\n" #');
 
@@ -280,6 +282,17 @@ describe.concurrent('sync', () => {
     one.write({ '.git/pair/sync/.git/refs/fetched/one.lock': '' });
     expect(await one.sync()).toMatchObject({ hasUnsent: false });
     expect(hosted.everything().match(/"kept"/g)).toHaveLength(1);
+  });
+
+  test('tells a host key that ssh does not trust from a refused login', async ({
+    team,
+    expect,
+  }) => {
+    const one = team.clone('one');
+    one.git('remote', 'add', 'far', 'ssh://127.0.0.1/repo');
+    one.git('config', 'core.sshCommand', 'echo Host key verification failed. >&2; false');
+    const { stderr } = await one.run(['sync', 'on', 'far', '--yes']);
+    expect(stderr).toContain('ssh does not know the host key of far');
   });
 
   test('survives a deleted and a rewritten history', async ({ team, expect }) => {

@@ -33,7 +33,9 @@ export function problemFrom(error: unknown, remote: string): SyncProblem {
   const messages = {
     offline: `${name} cannot be reached ${cause}.`,
     'no-remote': `There is no repository at ${name}'s address ${cause}.`,
-    credentials: `${name} refused the credentials, or wants some ${cause}. Sync never prompts in the background: make git push work without a prompt.`,
+    credentials: error.message.includes('Host key')
+      ? `ssh does not know the host key of ${name}, or it has changed. To see which, run git fetch ${name} in a terminal.`
+      : `${name} refused the credentials, or wants some ${cause}. Sync prompts only at the person's terminal: use a credential helper or an SSH agent.`,
     rejected: `${name} does not accept refs under ${REF_PREFIX} ${cause}. Allow them there, or sync through another remote.`,
     rewritten: `Someone else has written this checkout's ref on ${name}. Nothing is lost here. To put it back, run pair sync --restore.`,
     failed: `The transfer with ${name} failed ${cause}.`,

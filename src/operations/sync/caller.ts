@@ -4,9 +4,9 @@ export function isInsideHost({ caller }: Context): boolean {
   return caller.session !== undefined || ('isInHost' in caller && caller.isInHost === true);
 }
 
-/** Git may ask for credentials on a command line that no agent runs. */
-export function mayPrompt(context: Context): boolean {
-  return context.surface === 'cli' && !isInsideHost(context);
+/** Anyone else may have a terminal too, such as a host's, but nobody would answer there. */
+export function mayPrompt({ surface, caller }: Context): boolean {
+  return surface === 'cli' && caller.isPerson === true;
 }
 
 /** Asks the person, if the call comes from their terminal. */
@@ -14,7 +14,7 @@ export async function confirmAtTerminal(
   context: Context,
   text: string,
 ): Promise<boolean | undefined> {
-  if (context.surface !== 'cli' || !context.caller.isPerson) return undefined;
+  if (!mayPrompt(context)) return undefined;
   const { createInterface } = await import('node:readline');
   // Out of raw mode, the terminal itself edits the line and reports the end of input.
   const terminal = createInterface({
