@@ -9,11 +9,13 @@ import { sharesId, sharesProcess } from './session';
 /** The participants that this session has acted as, under whatever names. */
 export function participantsOfSession(state: State, evidence: SessionEvidence): Participant[] {
   const byProcess = state.participants.filter(({ session }) => sharesProcess(session, evidence));
+  // One conversation resumed in a second terminal, while the first still runs, is two sessions.
+  const runsBeside = ({ session, gone }: Participant) =>
+    gone === undefined &&
+    evidence.process &&
+    session?.process?.namespace === evidence.process.namespace;
   const byId = state.participants.filter(
-    ({ session, gone }) =>
-      sharesId(session, evidence) &&
-      // One conversation resumed in a second terminal, while the first still runs, is two sessions.
-      (gone !== undefined || !session?.process || !evidence.process),
+    (each) => sharesId(each.session, evidence) && !runsBeside(each),
   );
   return [...new Set([...byProcess, ...byId])];
 }

@@ -1,8 +1,9 @@
-import { ownProcess } from '../processes';
+import { liveness, ownProcess } from '../processes';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { updateState } from '../state/update';
 import { SECOND } from '../text/format';
+import type { EditorWindow } from './windows-file';
 
 /** A window renews the hold on its unsaved buffers well within this time. */
 export const UNSAVED_LEASE_MS = 30 * SECOND;
@@ -11,7 +12,10 @@ export const UNSAVED_LEASE_MS = 30 * SECOND;
 export function reportWindow(scope: Scope, id: string, unsaved: string[]): Promise<void> {
   return updateState(scope, (draft) => {
     const unsavedUntil = unsaved.length > 0 ? draft.now + UNSAVED_LEASE_MS : 0;
-    const others = draft.windows.filter((each) => each.id !== id);
+    // A window that cannot be seen from here, as in a container since rebuilt, would stay for good.
+    const isLeftOver = (each: EditorWindow) =>
+      each.unsavedUntil < draft.now && liveness(each.process) === 'unknown';
+    const others = draft.windows.filter((each) => each.id !== id && !isLeftOver(each));
     draft.windows = [...others, { id, process: ownProcess(), unsaved, unsavedUntil }];
   });
 }

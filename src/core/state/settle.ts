@@ -2,26 +2,33 @@ import { announceRelease, grant, releasePaths } from '../claims/changes';
 import { obstaclesTo } from '../claims/obstacles';
 import { addTo } from '../lists';
 import type { Participant } from '../participants/participant';
-import type { ProcessRef } from '../processes';
+import { liveness, type ProcessRef } from '../processes';
 import { DAY } from '../text/format';
 import type { Draft } from './state';
 
+/** A process of another pid namespace, as of a container since rebuilt, is never seen to die. */
+const UNSEEN_FOR_MS = DAY;
 const FORGET_AFTER_MS = 30 * DAY;
 const MOST_REMEMBERED = 200;
 
 /** Applies what time and the death of processes have done since the state was stored. */
-export function settle(draft: Draft, isDead: (process: ProcessRef) => boolean): void {
+export function settle(draft: Draft): void {
   for (const participant of draft.participants) {
-    const { session, gone } = participant;
-    if (!session || gone !== undefined) continue;
-    const hasDied = (session.process && isDead(session.process)) || session.lifelines.some(isDead);
-    if (hasDied) endSession(draft, participant);
+    if (participant.gone === undefined && hasDied(participant, draft.now))
+      endSession(draft, participant);
   }
+  const isDead = (process: ProcessRef) => liveness(process) === 'dead';
   draft.windows = draft.windows.filter(({ process }) => !isDead(process));
   expireClaims(draft);
   forgetLongAbsent(draft);
   draft.queue = draft.queue.filter(({ process, until }) => until > draft.now && !isDead(process));
   serveQueue(draft);
+}
+
+function hasDied({ session, lastSeen }: Participant, now: number): boolean {
+  const signs = [session?.process ?? [], session?.lifelines ?? []].flat().map(liveness);
+  const isUnseen = signs.length > 0 && !signs.includes('alive');
+  return signs.includes('dead') || (isUnseen && now - lastSeen > UNSEEN_FOR_MS);
 }
 
 /** Claims end with a session that Pair named. Those under a chosen name outlive it. */

@@ -5,7 +5,6 @@ import { toPairError } from '../errors';
 import { nameOf } from '../participants/identify';
 import { join } from '../participants/join';
 import { type Caller, PAIR_ITSELF } from '../participants/participant';
-import { liveness } from '../processes';
 import { randomId } from '../random';
 import type { Scope } from '../scope';
 import {
@@ -107,7 +106,7 @@ function settledDraft(state: State): { draft: Draft; events: BoardEvent[] } {
       return event;
     },
   };
-  settle(draft, (process) => liveness(process) === 'dead');
+  settle(draft);
   return { draft, events };
 }
 
