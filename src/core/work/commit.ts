@@ -8,25 +8,22 @@ import {
   withOwnIndex,
   writeTree,
 } from '../git/commit-tree';
+import { headAt, headStamp } from '../git/head';
 import { refuseDuringOperation } from '../git/in-progress';
-import { findOverlooked, waitForIndex, writeIndexEntries } from '../git/staging';
-import { recordAndTell } from '../guard/record';
+import { waitForIndex, writeIndexEntries } from '../git/staging';
 import { whileCommitting } from '../journal/committing';
-import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
 import { recordChanges } from '../journal/record';
-import { baseOf } from '../journal/sheet';
 import { ownerOf } from '../journal/slot';
 import type { Caller } from '../participants/participant';
-import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
-import { clip, someOf } from '../text/format';
+import { clip } from '../text/format';
 import { announce } from './announce';
 import { type Authors, actingOn, showAuthor, stateWithCaller } from './authors';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
-import { checkHolds } from './holds';
-import { type Portion, type PortionSummary, portionsOf } from './portions';
-import { indexAfterCommit, storeContents } from './shared-index';
+import { planCommit } from './commit-plan';
+import type { Portion, PortionSummary } from './portions';
+import { indexAfterCommit } from './shared-index';
 
 const MOST_ATTEMPTS = 5;
 
@@ -78,26 +75,15 @@ async function tryToCommit(
 ): Promise<Committed | undefined> {
   const { repo } = scope;
   refuseDuringOperation(repo, 'Nothing was committed');
-  const [{ journal, overlooked }, { hooks, isSigned }] = await Promise.all([
-    recordForCommit(scope, authors),
-    readCommitSettings(repo),
-  ]);
-  const wanted = portionsOf(journal, authors, paths);
-  const portions = wanted.filter(({ path }) => !overlooked.has(path));
-  const leftOut = wanted.map(({ path }) => path).filter((path) => overlooked.has(path));
-  if (leftOut.length > 0)
-    scope.warn(`Left out, since git was told to overlook changes there: ${someOf(leftOut)}.`);
-  if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
-  await checkHolds(scope, { caller, authors, deed: 'commit' }, portions);
-  const parent = journal.header.head ?? '';
-  const contents = portions.map(({ path, entry, after }) => {
-    return { path, entry, content: baseOf(after), isWhole: after.isWhole };
-  });
+  const parent = await headAt(repo, headStamp(repo));
+  // In a large repository, the plan and the index each take as long as a `git status`.
+  const preparing = inBackground(
+    Promise.all([planCommit(scope, caller, authors, paths), readCommitSettings(repo)]),
+  );
 
-  // Git stores them while the index is set up.
-  const storing = inBackground(storeContents(journal, contents));
   return withOwnIndex(repo, parent, async (env, messageFile) => {
-    const entries = await storing;
+    const [{ journal, portions, entries }, { hooks, isSigned }] = await preparing;
+    if ((journal.header.head ?? '') !== parent) return undefined;
     await writeIndexEntries(repo, entries, env);
     const tree = await writeTree(repo, env);
     const pending: Pending = { journal, authors, hooks, env, messageFile, tree, entries, message };
@@ -127,19 +113,6 @@ async function tryToCommit(
   });
 }
 
-/** Attributes may have changed since the author's files were first seen, so git is asked again. */
-async function recordForCommit(scope: Scope, authors: Authors) {
-  const { journal, isListed } = await recordAndTell(scope);
-  const own = journal.summaries().filter(({ shares }) => shares.some(madeBy(authors)));
-  const paths = own.map(({ path }) => path);
-  const overlooked = await findOverlooked(
-    scope.repo,
-    paths.filter((path) => !isListed(path)),
-  );
-  const thorough = await recordChanges(scope, { paths, isThorough: true });
-  return { journal: thorough.journal, overlooked: new Set(overlooked) };
-}
-
 function overwrittenIn(portions: Portion[], authors: Authors): string[] {
   const isTheirs = madeBy(authors);
   const isOverwritten = ({ sheet }: Portion) =>
@@ -149,19 +122,4 @@ function overwrittenIn(portions: Portion[], authors: Authors): string[] {
       return owner && !isTheirs(owner) && slot.layers.some(({ mark }) => isTheirs(mark));
     });
   return portions.filter(isOverwritten).map(({ path }) => path);
-}
-
-function nothingToCommit(journal: Journal, authors: Authors, paths: readonly string[]): PairError {
-  const isWanted = coveredBy(journal.repo, paths);
-  const unknown = journal
-    .summaries()
-    .filter(({ path, shares }) => isWanted(path) && shares.some(({ author }) => !author))
-    .map(({ path }) => path);
-  const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
-  const hint =
-    unknown.length > 0
-      ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, commit them with git.`
-      : '';
-  const message = `Nothing to commit: ${showAuthor(authors[0])} has no uncommitted lines${where}.${hint}`;
-  return new PairError('not-found', message);
 }
