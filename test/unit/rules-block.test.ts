@@ -25,6 +25,12 @@ test('an old block is replaced where it stands', () => {
   expect(after).not.toContain('old words');
 });
 
+test('each flag is joined to its value, which pair 0.1 would otherwise take for a path or text', () => {
+  const flags = apply('').match(/--[a-z]+./g);
+  expect(flags).toContain('--kind=');
+  expect(flags.filter((flag) => !flag.endsWith('='))).toEqual([]);
+});
+
 test('text in a legacy encoding keeps its bytes', () => {
   const before = Buffer.from('caf\xe9\n', 'latin1');
   expect(withRulesBlock(before, 'AGENTS.md').subarray(0, before.length)).toEqual(before);

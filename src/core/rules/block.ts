@@ -46,7 +46,7 @@ function blockText(): string {
     '## Sharing this checkout',
     '',
     protocolText('shell'),
-    'The `pair_*` tools do the same. If `pair` asks who you are, add `--agent <name>` and keep to it.',
+    'The `pair_*` tools do the same. If `pair` asks who you are, add `--agent=<name>` and keep to it.',
     END,
   ].join('\n');
 }

@@ -23,16 +23,19 @@ const PAIRING = [
   '- Exchange roles with {swap} and a hand-off note, after five turns at the latest.',
 ];
 
-/** Each step in a shell, and as an MCP tool. */
+/**
+ * Each step in a shell, and as an MCP tool. Agents that run `pair` 0.1 read AGENTS.md too, and it
+ * takes a flag's value only after `=`.
+ */
 const COMMANDS: Record<string, [shell: string, tool: string]> = {
   status: ['pair status', 'pair_status'],
-  claim: ['pair claim <path…> --note <why>', 'pair_claim'],
-  wait: ['--wait <seconds>', 'wait'],
-  say: ['pair say <text> --kind intent', 'pair_say'],
+  claim: ['pair claim <path…> --note=<why>', 'pair_claim'],
+  wait: ['--wait=<seconds>', 'wait'],
+  say: ['pair say <text> --kind=intent', 'pair_say'],
   diff: ['pair diff', 'pair_diff'],
   commit: ['pair commit -m <message>', 'pair_commit'],
   release: ['pair release', 'pair_release'],
-  escalate: ['pair say <text> --kind blocker', 'pair_say, kind blocker'],
+  escalate: ['pair say <text> --kind=blocker', 'pair_say, kind blocker'],
   listen: ['pair wait', 'pair_wait'],
   review: ['pair review ask', 'pair_review ask'],
   answer: ['pair review answer', 'pair_review answer'],
