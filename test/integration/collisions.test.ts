@@ -135,15 +135,83 @@ describe('refused', () => {
   });
 });
 
+describe("a peer's place in the history", () => {
+  const COMMITS = ['git add -A && git commit -qm theirs', 'pair commit -m theirs'];
+
+  test.each(COMMITS)('its commit by %s is neither amended nor reset away', async (commit) => {
+    const { scratch, a, b } = await twoAgents({ canAsk: true });
+    await a.shell(commit);
+    const theirs = scratch.git('rev-parse', '--short=7', 'HEAD').trim();
+    for (const command of ['git commit --amend -m x', 'git reset --soft HEAD~', 'git reset side']) {
+      expect((await b.shell(command)).reason, command).toContain(`${theirs}, a commit by claude (`);
+    }
+
+    await b.edit('src/b.js', '1', '2');
+    expect(await b.shell('pair commit -m x && git commit --amend -m mine')).toMatchObject({
+      status: 0,
+    });
+    expect((await b.shell('git reset --hard HEAD~2')).verdict).toBe('refuse');
+    expect(await b.shell('git reset --hard HEAD~')).toMatchObject({ status: 0 });
+    await a.stop();
+    expect((await b.shell('git commit --amend -m x')).verdict).toBe('ask');
+    expect(await a.shell('git commit --amend -m reworded')).toMatchObject({ status: 0 });
+  });
+
+  async function stoppedAtConflict(operation) {
+    const agents = await twoAgents();
+    await agents.a.shell('git add -A && git commit -qm a');
+    await agents.b.shell('echo mine > side.txt && git add side.txt && git commit -qm mine');
+    expect((await agents.b.shell(`git ${operation} side`)).output).toContain('CONFLICT');
+    return agents;
+  }
+
+  test.each(['merge', 'rebase'])('its %s is left for it to finish', async (operation) => {
+    const { a, b } = await stoppedAtConflict(operation);
+    expect((await a.write('notes.md', 'x\n')).told).toContain(`${operation} by claude-2 has stop`);
+    await b.shell('echo both > side.txt && git add side.txt');
+    for (const command of ['git add notes.md', 'git commit -m x', `git ${operation} --abort`]) {
+      expect((await a.shell(command)).reason, command).toContain(`disturb the ${operation} that`);
+    }
+    expect(await b.shell(`GIT_EDITOR=true git ${operation} --continue`)).toMatchObject({
+      status: 0,
+    });
+    expect(await a.shell('git add notes.md && git commit -m x')).toMatchObject({ status: 0 });
+  });
+
+  test('in a merge, the advice is one that git takes', async () => {
+    const { scratch, a, b } = await stoppedAtConflict('merge');
+    await a.edit('src/b.js', '1', '2');
+    scratch.git('add', 'src/b.js');
+    const finish = 'echo both > side.txt && git add side.txt && git commit --no-edit';
+    const [, unstage] = /is staged: (.*)/.exec((await b.shell(finish)).reason);
+    expect(await b.shell(`cd src && ${unstage} && cd .. && ${finish}`)).toMatchObject({
+      status: 0,
+    });
+    expect(scratch.git('status', '--porcelain')).toBe(' M src/b.js\n');
+  });
+
+  test('it is told of a switch that took place, and of no other', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await a.stop();
+    scratch.write({ '.git/HEAD.lock': '' });
+    await b.shell('git switch -c topic; true');
+    await b.shell('rm .git/HEAD.lock');
+    await b.shell('git switch side');
+    const told = await a.prompt();
+    expect(told).toContain('claude-2 switched the checkout to the branch side');
+    expect(told).not.toContain('topic');
+  });
+});
+
 describe('allowed, noticed and restorable', () => {
   async function expectNoticedAndRestored({ scratch, a }, { verdict, told }) {
     expect([verdict, told]).toEqual([
       'allow',
-      expect.stringMatching(/claude-2 overwrote.* of claude in src\/a\.js/),
+      expect.stringMatching(/your call overwrote.* of claude in src\/a\.js/),
     ]);
     expect((await a.shell('ls')).told).toContain('pair restore');
     expect(scratch.pair(['status']).stdout).toMatch(/Lost.*src\/a\.js/);
-    await a.shell('pair restore src/a.js');
+    await a.shell(/from the root: (.*)/.exec(told)[1]);
     expect(scratch.read('src/a.js')).toContain('return 100');
   }
 
@@ -241,6 +309,19 @@ describe('never refused', () => {
     expect(scratch.json(['status'])).toMatchObject({ branch: 'main', lost: [] });
   });
 
+  test.each([
+    ['the person', (scratch) => scratch.spawn('git', ['merge', 'side']).done],
+    ['an agent that stashes first', (_scratch, b) => b.shell('git stash -u && git merge side')],
+  ])('resolving the conflict of %s loses nothing', async (_who, merge) => {
+    const { scratch, a, b } = await twoAgents();
+    await a.shell('echo mine > side.txt && git add side.txt && git commit -qm mine');
+    await a.quit();
+    await merge(scratch, b);
+    expect(scratch.read('side.txt')).toContain('>>>>>>>');
+    expect(await b.write('side.txt', 'both\n')).toMatchObject(QUIET);
+    expect(scratch.json(['status']).lost).toEqual([]);
+  });
+
   test('pair commit and pair undo in a shared file', async () => {
     const { scratch, b } = await twoAgents();
     await b.edit('src/a.js', 'return 2', 'return 200');
@@ -251,6 +332,27 @@ describe('never refused', () => {
     expect(scratch.read('src/a.js')).toMatch(/return 100.*return 200/s);
     expect(scratch.git('status', '--porcelain')).toBe(' M src/a.js\n?? src/new.js\n');
   });
+
+  test.each(["printf 'n\\ny\\n' | git add -p long.txt", 'git apply --cached ../mine.patch'])(
+    'staging only its own hunk of a shared file: %s',
+    async (command) => {
+      const { scratch, a, b } = await twoAgents();
+      await a.write('long.txt', `top\n${'same\n'.repeat(20)}bottom\n`);
+      await a.shell('git add -A && git commit -qm a');
+      await a.edit('long.txt', 'top', 'by A');
+      await b.edit('long.txt', 'bottom', 'by B');
+      await b.shell('pair diff --mine > ../mine.patch');
+      expect((await b.shell('git apply --cached ../mine.patch && git commit -m b')).verdict).toBe(
+        'refuse',
+      );
+      expect(await b.shell(command)).toMatchObject(QUIET);
+      expect(await b.shell('git commit -qm b')).toMatchObject(QUIET);
+      expect(scratch.git('show', 'HEAD:long.txt')).toMatch(/^top.*by B/s);
+
+      await b.shell('yes | git add -p');
+      expect((await b.shell('git commit -qm theirs')).verdict).toBe('refuse');
+    },
+  );
 
   test('both change the lock file, and one runs the formatter', async () => {
     const { scratch, a, b } = await twoAgents();

@@ -190,13 +190,73 @@ describe('attribution', () => {
   test("so does another's background task, until it ends", async () => {
     const { scratch, a, b } = await twoAgents();
     await a.shell('node -e 0', { isBackground: true });
-    await b.shell(`node -e "fs.writeFileSync('during.txt', 'x')"`);
+    scratch.write({ 'build/make.sh': 'echo x > "$1".txt\n' });
+    await b.shell('sh build/make.sh during');
     await a.stop({ hasBackgroundWork: false });
-    await b.shell(`node -e "fs.writeFileSync('after.txt', 'x')"`);
+    await b.shell('sh build/make.sh after');
     expect([authorsOf(scratch, 'during.txt'), authorsOf(scratch, 'after.txt')]).toEqual([
       [undefined],
       ['claude-2'],
     ]);
+  });
+
+  test.each([
+    [`cd src && python3 - <<'END'\nopen("b.js", "a").write("x")\nEND`, 'src/b.js'],
+    [`node -e "fs.appendFileSync('src/b.js', 'x')"`, 'src/b.js'],
+    ['npx eslint --fix src/b.js', 'src/b.js'],
+    ['npm install --save-dev ms', 'package.json'],
+  ])('but a command that names the file gets it: %s', async (command, path) => {
+    const { scratch, a, b } = await twoAgents();
+    await a.shell('node -e 0', { isBackground: true });
+    await a.begin({ type: 'shell', command: `node --test ${path}` });
+    const { finish } = await b.begin({ type: 'shell', command });
+    scratch.write({ [path]: 'changed\n', 'other.txt': '?\n' });
+    await finish();
+    expect(authorsOf(scratch, path)).toEqual(['claude-2']);
+    expect(authorsOf(scratch, 'other.txt')).toEqual([undefined]);
+
+    await a.begin({ type: 'shell', command });
+    const second = await b.begin({ type: 'shell', command });
+    scratch.write({ [path]: 'by either\n' });
+    await second.finish();
+    expect(authorsOf(scratch, path)).toEqual([undefined]);
+  });
+
+  test('a call that its agent has left behind gets nothing that is found later', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await b.begin(script);
+    await b.write('next.txt', 'b\n');
+    scratch.write({ 'by-hand.txt': 'x\n' });
+    await a.shell('node -e 0');
+    expect(authorsOf(scratch, 'by-hand.txt')).toEqual([undefined]);
+  });
+
+  test('an interrupted command keeps the files that it names, and what it took is told', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await b.begin({ type: 'shell', command: `node -e "fs.writeFileSync('src/new.js', 'half')"` });
+    scratch.write({ 'src/new.js': 'half', 'by-hand.txt': 'x\n' });
+    expect(await b.prompt()).toContain('your call overwrote 1 uncommitted line of claude');
+    expect((await a.shell('ls')).told).toContain('pair restore src/new.js');
+    expect(authorsOf(scratch, 'src/new.js')).toEqual(['claude-2']);
+    expect(authorsOf(scratch, 'by-hand.txt')).toEqual([undefined]);
+  });
+
+  test("a watcher's output is nobody's loss, unlike the lines of an edit", async () => {
+    const { scratch, a, b } = await twoAgents();
+    let builds = 0;
+    const rebuild = () => scratch.write({ 'routes.txt': `build number ${++builds}\n` });
+    for (const agent of [a, b, a, b]) {
+      rebuild();
+      const { finish } = await agent.begin(script);
+      rebuild();
+      expect(await finish()).toBeUndefined();
+    }
+    expect(scratch.json(['status']).lost).toEqual([]);
+
+    await b.write('routes.txt', 'written with care\n');
+    rebuild();
+    await a.shell('node -e 0');
+    expect(scratch.json(['status']).lost).toEqual(['routes.txt']);
   });
 
   test('it is the same whoever records first', async () => {
@@ -204,7 +264,7 @@ describe('attribution', () => {
     const { finish } = await b.begin(script);
     scratch.write({ 'src/new.js': 'replaced\n' });
     scratch.json(['diff', '--by', 'claude']);
-    expect(await finish()).toContain('claude-2 overwrote');
+    expect(await finish()).toContain('your call overwrote');
     expect(authorsOf(scratch, 'src/new.js')).toContain('claude-2');
     expect((await a.shell('ls')).told.match(/overwrote/g)).toHaveLength(1);
   });

@@ -162,7 +162,7 @@ test('patches, aliases and bisection', async () => {
   scratch.git('config', 'alias.lg', 'log --format=%h(%an) --graph');
   await expectAll(scratch, {
     'git apply -R ../fix.patch': ['edit src/a.js'],
-    'cd src && git apply --cached < ../../fix.patch': ['stage src/a.js'],
+    'cd src && git apply --cached < ../../fix.patch': [],
     'git apply --check ../fix.patch': [],
     'git diff | git apply -R': ['unknown git apply'],
     'git lg': [],

@@ -3,31 +3,35 @@ import { quickHash } from '../hash';
 import type { Attribute } from '../journal/entry';
 import type { Attribution } from '../journal/slot';
 import { namesInSessionOf, participantNamed } from '../participants/identify';
-import type { CallInFlight } from '../participants/participant';
 import { BELIEVED_RUNNING_MS, callsInFlight } from '../participants/presence';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState } from '../state/update';
+import { type Flight, isLikelyTarget } from './flight';
 
 export interface Viewpoint {
   /** The call whose second hook is recording. */
   finishing?: { agent: string; id: string; hasFailed?: boolean };
+  /** The agent whose calls are given up, since their turn is over. */
+  abandoning?: string;
   /** The agent whose first hook is recording. What is found then is never its work. */
   starting?: string;
 }
 
 interface Suspect {
   agent: string;
-  call: CallInFlight;
+  call: Flight;
   isFinishing: boolean;
+  /** It may have been denied or interrupted. */
+  isDoubted: boolean;
   targets(path: string): boolean;
 }
 
 /**
  * Each call records before it starts and after it ends, so a change that is found now was made
  * while just the calls now in flight ran. It has an author only if all that could have made it are
- * one agent's.
+ * one agent's. Among commands of unknown effect, those that name the file come first.
  */
 export function attributeToCalls(scope: Scope, viewpoint: Viewpoint = {}): Attribute {
   let attribute: Attribute | undefined;
@@ -81,11 +85,17 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
 
     const unknown = suspects.filter(({ call }) => call.isUnknown);
     // Only git leaves conflict markers, whatever else is running.
-    const merging = unknown.filter(({ call }) => call.isGit && !call.setsAside);
-    const merger = bytes?.includes('\n>>>>>>> ') && notStarting(conclude(merging, false));
+    const merging = unknown.filter(({ call }) => call.isGit);
+    const merger = hasMergeConflict(bytes) && notStarting(conclude(merging, false));
     if (merger) return { ...merger, evidence: 'observed' };
 
-    const found = notStarting(conclude(unknown, false, [...inBackground, ...editors]));
+    const naming = unknown.filter(({ call }) => isLikelyTarget(call, path));
+    if (naming.length === 0 && unknown.every(({ isDoubted }) => isDoubted)) return undefined;
+    const found = notStarting(
+      naming.length > 0
+        ? conclude(naming, false, editors)
+        : conclude(unknown, false, [...inBackground, ...editors]),
+    );
     const holders = held.covering(path).map(({ claim }) => claim.agent);
     return found && !holders.some((holder) => worksUnseen(state, holder, found.author))
       ? found
@@ -93,14 +103,19 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
   };
 }
 
-function suspectsIn(state: State, { finishing }: Viewpoint): Suspect[] {
+/** The conflict of a stash is no such thing: one side of it is someone's uncommitted work. */
+export function hasMergeConflict(bytes: Buffer | undefined): boolean {
+  return bytes?.includes('\n>>>>>>> ') === true && !bytes.includes('\n>>>>>>> Stashed changes');
+}
+
+function suspectsIn(state: State, { finishing, abandoning }: Viewpoint): Suspect[] {
   return state.participants.flatMap((participant) =>
-    callsInFlight(participant, state.now).map((call) => ({
-      agent: participant.name,
-      call,
-      isFinishing: participant.name === finishing?.agent && call.id === finishing.id,
-      targets: coveredBy(state.repo, call.paths),
-    })),
+    callsInFlight(participant, state.now).map((call: Flight) => {
+      const agent = participant.name;
+      const isFinishing = agent === finishing?.agent && call.id === finishing.id;
+      const isDoubted = !isFinishing && (call.isDoubted === true || agent === abandoning);
+      return { agent, call, isFinishing, isDoubted, targets: coveredBy(state.repo, call.paths) };
+    }),
   );
 }
 

@@ -8,10 +8,11 @@ import type { State } from '../state/state';
 import { updateState } from '../state/update';
 import { navigatedTask, navigatorReason } from '../tasks/navigator';
 import { MINUTE, SECOND } from '../text/format';
-import { noteHook, startTurn } from './activity';
+import { noteHook, peersOf, startTurn } from './activity';
 import { attributeToCalls } from './attribution';
 import { scopeFor } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
+import type { Flight } from './flight';
 import { Holds } from './holds';
 import { judge } from './judge';
 import { keepWorking } from './lifecycle';
@@ -82,6 +83,10 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
   for (const checkout of plan.checkouts) {
     const scope = scopeFor(checkout.repo);
     await waitForCommit(scope, COMMIT_WAIT_MS);
+    const gitBefore =
+      checkout.headChanges.length > 0
+        ? await (await import('./history')).gitPosition(scope.repo)
+        : undefined;
     const entry = await updateState(scope, (draft) => {
       const participant = noteHook(draft, event);
       const { name, activity } = participant;
@@ -92,9 +97,12 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
           -MOST_ELSEWHERE,
         );
 
-      const call = flightOf(event.callId, draft.now, checkout);
+      const call: Flight = { ...flightOf(event.callId, draft.now, checkout), gitBefore };
       if (isBeingWritten(draft, name, call.paths)) return undefined;
-      activity.calls = [...activity.calls.filter(({ id }) => id !== call.id), call];
+      const earlier = activity.calls
+        .filter(({ id }) => id !== call.id)
+        .map((each): Flight => ({ ...each, isDoubted: true }));
+      activity.calls = [...earlier, call];
       return { scope, plan: checkout, state: draft, agent: name };
     });
     if (!entry) {
@@ -140,6 +148,18 @@ async function objectionIn(
     return stateObjection(stateChange, suggest);
   }
 
+  const holds = () => new Holds(state, namesOfSession(state, event.caller));
+  const inHistory =
+    usesGit(plan) &&
+    // After a commit of its own, HEAD is no longer what it is now.
+    !whole.pairCommands.includes('commit') &&
+    peersOf(state, agent).length > 0 &&
+    (await (await import('./history')).judgeHistory(plan, holds()));
+  if (inHistory) {
+    const { historyObjection, suggest } = await words();
+    return historyObjection(inHistory, state, suggest);
+  }
+
   const isWholeTree = mayChangeAnything(plan);
   if (!isWholeTree && plan.effects.length === 0) return undefined;
   const attribute = attributeToCalls(scope, { starting: agent });
@@ -158,15 +178,14 @@ async function objectionIn(
       paths: [],
     };
   }
-  const findings = await judge(
-    plan,
-    journal,
-    new Holds(state, namesOfSession(state, event.caller)),
-    agent,
-  );
+  const findings = await judge(plan, journal, holds(), agent);
   if (findings.length === 0) return undefined;
   const { objectionFrom, suggest } = await words();
-  return objectionFrom(findings, state, suggest);
+  return objectionFrom(findings, plan, state, suggest);
+}
+
+function usesGit({ effects, headChanges }: CheckoutPlan): boolean {
+  return headChanges.length > 0 || effects.some(({ program }) => program.startsWith('git'));
 }
 
 function changesWorkingTree({ effects, headChanges }: CheckoutPlan, journal: Journal): boolean {

@@ -18,8 +18,8 @@ export interface Finding {
   path: string;
   program: string;
   claim?: Claim;
-  /** It is HEAD that would change under them. */
-  isHeadChange?: boolean;
+  /** Absent when it is HEAD that would change under them. */
+  action?: Effect['action'];
 }
 
 type Candidate = Omit<Finding, 'verdict'> & { verdict: Verdict };
@@ -67,7 +67,9 @@ function againstEffect(effect: Effect, stakes: Stake[], holds: Holds): Candidate
     ...stakes.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
   ];
   // Staging does no harm until the commit, which asks then.
-  return candidates.filter(({ verdict }) => effect.action !== 'stage' || verdict === 'refuse');
+  return candidates
+    .filter(({ verdict }) => effect.action !== 'stage' || verdict === 'refuse')
+    .map((each) => ({ ...each, action: effect.action }));
 }
 
 function actOf(effect: Effect): Act {
@@ -178,5 +180,5 @@ function againstEveryone(program: string, journal: Journal, holds: Holds): Candi
     ...holds.all.map(
       (held): Candidate => ({ ...held, verdict: verdictFor(held.hold, act), act, program }),
     ),
-  ].map((each) => ({ ...each, isHeadChange: true }));
+  ];
 }

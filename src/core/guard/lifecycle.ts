@@ -12,7 +12,15 @@ import { readState, updateState } from '../state/update';
 import { hasPairFolder } from '../store/folder';
 import { isOpen } from '../tasks/task';
 import { clip } from '../text/format';
-import { endTurn, type Guarded, isInTurn, noteHook, startTurn, upToDateRecord } from './activity';
+import {
+  endTurn,
+  type Guarded,
+  isInTurn,
+  noteHook,
+  recordOf,
+  startTurn,
+  upToDateRecord,
+} from './activity';
 import { checkoutsOfSession, scopeFor } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
 import { inform } from './inform';
@@ -44,14 +52,30 @@ export async function startSession(event: HostEvent): Promise<GuardAnswer> {
 
 export async function startPrompt(event: HostEvent & { type: 'prompt' }): Promise<GuardAnswer> {
   const prompt = await summaryOf(event.prompt);
+  // An interrupted turn, and any call in it, ends with the next prompt.
+  const notices = await endCalls(event);
   const places = await inEachCheckout(event, (participant, draft) => {
-    // An interrupted turn, and any call in it, ends with the next prompt.
     endTurn(participant, draft.now);
     startTurn(participant, draft.now);
-    if (!participant.activity.backgroundUntil) participant.activity.calls = [];
     participant.activity.prompt = prompt ?? participant.activity.prompt;
   });
-  return inform(event, places);
+  return inform(event, places, notices);
+}
+
+/** Gives up the calls that never had their second hook. Returns what the agent should hear of them. */
+async function endCalls(event: HostEvent): Promise<string[]> {
+  const notices: string[] = [];
+  for (const scope of checkoutsOfSession(event)) {
+    const state = readState(scope);
+    const participant = recordOf(state, event.caller);
+    if (!participant?.activity?.calls.length) continue;
+    const { calls, backgroundUntil = 0 } = participant.activity;
+    // A prompt does not tell whether the work in the background is still making calls.
+    if (event.type === 'prompt' && backgroundUntil > state.now) continue;
+    const { abandonCalls } = await import('./after');
+    notices.push(...(await abandonCalls(scope, event, participant.name, calls)));
+  }
+  return notices;
 }
 
 /** Undefined for a wake or another prompt that a program wrote. Peers can read it, so no secret. */
@@ -67,10 +91,10 @@ async function summaryOf(prompt: string): Promise<string | undefined> {
 /** A message that would wake the agent at once keeps its turn going instead. */
 export async function finishTurn(event: HostEvent & { type: 'turn-end' }): Promise<GuardAnswer> {
   const { hasBackgroundWork } = event;
+  if (!hasBackgroundWork) await endCalls(event);
   const due: string[] = [];
   const places = await inEachCheckout(event, (participant, draft) => {
     const { activity } = participant;
-    if (!hasBackgroundWork) activity.calls = [];
     if (hasBackgroundWork === false && !activity.hasDetached) activity.backgroundUntil = undefined;
     if (event.canInform && isWakeDue(draft.repo, participant)) due.push(draft.repo.root);
     if (due.length === 0) endTurn(participant, draft.now);

@@ -3,9 +3,11 @@ import { PAIR_ITSELF, PERSON } from '../participants/participant';
 import { presenceOf } from '../participants/presence';
 import type { Draft } from '../state/state';
 import { count, someOf } from '../text/format';
-import { word } from '../text/safe';
+import { shellWord, word } from '../text/safe';
 
 const MOST_PATHS = 1000;
+const MOST_SPELLED_OUT = 5;
+const UNKNOWN_WRITER = 'program that Pair cannot identify';
 
 /** What one writer took from one author, over any number of files. */
 export interface Taking {
@@ -67,7 +69,7 @@ export function announceLosses(
     if (!isPeer && !forPerson) continue;
 
     const data = { loss: { writer, author, lines, forPerson } };
-    const text = describeTaking(taking, isSetAside);
+    const text = describeTaking(taking, nameFor(writer, `A ${UNKNOWN_WRITER}`), isSetAside);
     const refs = paths.slice(0, MOST_PATHS);
     draft.post({
       agent: PAIR_ITSELF,
@@ -82,16 +84,28 @@ export function announceLosses(
   return fromPeers;
 }
 
-export function describeTaking(
-  { writer, author, paths, lines }: Taking,
-  isSetAside = false,
-): string {
-  const named = (name: string | undefined, unknown: string) =>
-    name === PERSON ? 'the person' : name === undefined ? unknown : word(name);
+/** What the agent hears whose call was running. */
+export function noticeOfTaking(taking: Taking, agent: string): string {
+  const text =
+    taking.writer === agent
+      ? describeTaking(taking, 'your call')
+      : `while your call ran, ${describeTaking(taking, nameFor(taking.writer, `a ${UNKNOWN_WRITER}`))}`;
+  return `Pair: ${text}\nThey have been told.`;
+}
+
+function describeTaking({ author, paths, lines }: Taking, who: string, isSetAside = false): string {
   const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
-  const what = `${work} of ${named(author, 'an unknown author')} in ${someOf(paths)}`;
-  const who = named(writer, 'A program that Pair cannot identify');
-  return isSetAside
-    ? `${who} stashed ${what}.`
-    : `${who} overwrote ${what}. pair restore <path> brings the work back.`;
+  const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
+  if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
+  const operands = paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand);
+  return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
+}
+
+function asOperand(path: string): string {
+  return shellWord(path.startsWith('-') ? `./${path}` : path);
+}
+
+function nameFor(name: string | undefined, unknown: string): string {
+  if (name === undefined) return unknown;
+  return name === PERSON ? 'the person' : word(name);
 }

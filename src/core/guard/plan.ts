@@ -1,12 +1,13 @@
 import { homedir } from 'node:os';
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { quickHash } from '../hash';
-import type { CallInFlight } from '../participants/participant';
 import { type Repo, repoAround } from '../repo/find';
+import { relativeToRepo } from '../repo/paths';
 import type { Effect, HeadChange, Impact, StateChange } from '../shell/effects';
 import type { Reading } from '../shell/reading';
 import { hasPairFolder } from '../store/folder';
 import type { ToolCall } from './events';
+import { digestOfPath, type Flight } from './flight';
 
 const DESCRIPTION_LENGTH = 2000;
 /** A call with more targets is treated as one that may change anything. */
@@ -19,6 +20,8 @@ export interface CheckoutPlan {
   headChanges: HeadChange[];
   /** Some part of it may change any file. */
   isUnknown: boolean;
+  /** The repo paths that such a part probably writes. */
+  likelyTargets: string[];
 }
 
 export interface Plan {
@@ -34,7 +37,7 @@ export interface Plan {
 export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
   if (call.type === 'edit') {
     const impact = (await import('./edit-impact')).impactOfEdits(call.edits);
-    return toPlan(impact, cwd, { pairCalls: [], runsInBackground: false });
+    return toPlan(impact, cwd, { pairCalls: [], likelyTargets: [], runsInBackground: false });
   }
   const read = call.isPowerShell
     ? (await import('../shell/powershell')).readPowerShell
@@ -51,8 +54,9 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
 function toPlan(
   impact: Impact,
   cwd: string,
-  { pairCalls, runsInBackground }: Pick<Reading, 'pairCalls' | 'runsInBackground'>,
+  reading: Pick<Reading, 'pairCalls' | 'likelyTargets' | 'runsInBackground'>,
 ): Plan {
+  const { pairCalls, likelyTargets, runsInBackground } = reading;
   const home = repoAround(cwd);
   const unknownIn =
     impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
@@ -70,6 +74,7 @@ function toPlan(
         effects: impact.effects.filter(isHere),
         headChanges: impact.headChanges.filter(isHere),
         isUnknown: unknownIn.some(({ root }) => root === repo.root),
+        likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),
       };
     });
   const pairCommands = pairCalls.flatMap(({ command }) => command ?? []);
@@ -99,8 +104,9 @@ export function mayChangeAnything(plan: CheckoutPlan): boolean {
 }
 
 /** What must be remembered of a call until its second hook. */
-export function flightOf(id: string, started: number, plan: CheckoutPlan): CallInFlight {
-  const { headChanges } = plan;
+export function flightOf(id: string, started: number, plan: CheckoutPlan): Flight {
+  const { headChanges, likelyTargets } = plan;
+  const switching = headChanges.findLast(({ kind }) => kind === 'switch');
   const writes = writesOf(plan);
   const paths = pathsOf({ ...plan, effects: writes });
   const expected: Record<string, string> = {};
@@ -116,7 +122,10 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
     isGit:
       [...writes, ...headChanges].some(({ program }) => program.startsWith('git')) || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
-    newBranch: headChanges.find(({ kind }) => kind === 'new-branch')?.to,
+    likely: likelyTargets.length > 0 ? likelyTargets.map(digestOfPath) : undefined,
+    commits: headChanges.at(-1)?.program === 'git commit' || undefined,
+    switchesTo: switching && (switching.to ?? ''),
+    newBranch: headChanges.findLast(({ kind }) => kind === 'new-branch')?.to,
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Attribute, Change } from '../journal/entry';
+import type { Attribute } from '../journal/entry';
 import { type Recording, recordChanges } from '../journal/record';
 import { publishTouches } from '../participants/touches';
 import type { Scope } from '../scope';
@@ -17,13 +17,14 @@ export async function recordAndTell(
   const { changes, hasHeadMoved, journal } = recording;
   if (!hasHeadMoved && !changes.some(({ losses }) => losses.length > 0)) return recording;
 
+  const news = (await import('./false-alarms')).withoutFalseAlarms(journal, changes);
   await updateState(scope, (draft) => {
     const busy = draft.participants
       .filter(({ activity }) => activity?.calls.length)
       .map(({ name }) => name);
     announceLosses(
       draft,
-      changes.filter(({ author }: Change) => !busy.includes(author ?? '')),
+      news.filter(({ author }) => !busy.includes(author ?? '')),
     );
     publishTouches(draft, journal.summaries());
   });

@@ -1,13 +1,16 @@
+import { operationInProgress } from '../git/commit-tree';
 import { PERSON } from '../participants/participant';
 import { viewOf } from '../participants/roster';
-import type { StateChange } from '../shell/effects';
+import type { Effect, StateChange } from '../shell/effects';
 import type { State } from '../state/state';
 import { clip, duration, someOf } from '../text/format';
 import { oneLine, quoted, shellWord, word } from '../text/safe';
+import type { HistoryFinding } from './history';
 import type { Finding } from './judge';
-import type { Act } from './table';
+import type { CheckoutPlan } from './plan';
 
 const MOST_HOLDERS = 4;
+const UPDATES = /^git (pull|rebase|merge)$/;
 
 /** Why a call may not go through as it is. */
 export interface Objection {
@@ -26,14 +29,22 @@ export function suggester(pairCommand: string[]): Suggest {
   return (...args) => [...pairCommand, ...args].map(shellWord).join(' ');
 }
 
-const VERBS: Record<Act, string> = {
+const VERBS: Record<Effect['action'], string> = {
   edit: 'change',
+  overwrite: 'overwrite',
   discard: 'discard',
-  'set-aside': 'move or set aside',
+  move: 'move',
+  'set-aside': 'set aside',
+  stage: 'stage',
   commit: 'commit',
 };
 
-export function objectionFrom(findings: Finding[], state: State, suggest: Suggest): Objection {
+export function objectionFrom(
+  findings: Finding[],
+  plan: CheckoutPlan,
+  state: State,
+  suggest: Suggest,
+): Objection {
   const refusals = findings.filter(({ verdict }) => verdict === 'refuse');
   const decisive = refusals.length > 0 ? refusals : findings;
   const groups = new Map<string | undefined, [Finding, ...Finding[]]>();
@@ -46,20 +57,19 @@ export function objectionFrom(findings: Finding[], state: State, suggest: Sugges
   const reasons = [...groups.values()]
     .slice(0, MOST_HOLDERS)
     .map((group) => reasonFor(group, state));
-  const advice = [...new Set([...groups.values()].map(([first]) => adviceFor(first, suggest)))];
+  const advice = [
+    ...new Set([...groups.values()].flatMap(([first]) => adviceFor(first, plan, suggest))),
+  ];
   const peer = decisive.find(({ holder }) => holder !== undefined && holder !== PERSON)?.holder;
-  if (peer !== undefined) {
-    advice.push(`To ask: ${suggest('say', '<question>', '--kind', 'question', `--to=${peer}`)}`);
-  }
+  if (peer !== undefined) advice.push(howToAsk(peer, suggest));
   const paths = [...new Set(decisive.map(({ path }) => path))].slice(0, 20);
   return { verdict: refusals.length > 0 ? 'refuse' : 'ask', reasons, advice, paths };
 }
 
 function reasonFor(group: [Finding, ...Finding[]], state: State): string {
-  const [{ hold, act, holder, program, claim, isHeadChange }] = group;
+  const [{ hold, holder, program, claim, action }] = group;
   const paths = someOf([...new Set(group.map(({ path }) => path))], 4);
-  const subject = oneLine(clip(program, 40)).replace(/^this/, 'This');
-  const would = `${subject} would ${isHeadChange ? 'move HEAD under' : VERBS[act]}`;
+  const would = `${subjectOf(program)} would ${action ? VERBS[action] : 'move HEAD under'}`;
 
   if (hold === 'unsaved') return `${would} ${paths}, in which the person has unsaved changes.`;
   if (claim) {
@@ -79,20 +89,76 @@ function describe(state: State, name: string | undefined): string {
   return `${word(name)} (${status}${prompt ? `, asked to ${quoted(clip(prompt, 60))}` : ''})`;
 }
 
-function adviceFor({ hold, act, claim, path, program }: Finding, suggest: Suggest): string {
-  if (hold === 'unsaved') return `Do other work until they save. To see when: ${suggest('status')}`;
-  if (act === 'commit')
-    return `To commit only your own lines: ${suggest('commit', '-m', '<message>')}`;
+function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): string[] {
+  const { hold, act, action, claim, path, program } = finding;
+  if (hold === 'unsaved')
+    return [`Do other work until they save. To see when: ${suggest('status')}`];
   if (!program.startsWith('git')) {
-    return claim
-      ? `Do other work, or queue for it from the repository's root: ${suggest('claim', path, '--wait', '100')}`
-      : `Change only other lines, with a targeted edit. To see theirs, from the root: ${suggest('who', path)}`;
+    if (claim) {
+      return [
+        `Do other work, or queue for it from the repository's root: ${suggest('claim', path, '--wait', '100')}`,
+      ];
+    }
+    return action === 'discard' || action === 'move'
+      ? ['Leave their files in place until they have committed.']
+      : [
+          `Change only other lines, with a targeted edit. To see theirs, from the root: ${suggest('who', path)}`,
+        ];
   }
-  if (act === 'discard') return `To take back only your own lines: ${suggest('undo')}`;
-  const check = `To test HEAD with only your lines: ${suggest('check', '--', '<command>')}`;
-  return /^git (stash|pull|rebase|merge)$/.test(program)
-    ? `To update with nothing set aside: git pull --no-rebase --no-autostash. ${check}`
-    : `Stay on this branch for now. ${check}`;
+
+  const operation = operationInProgress(plan.repo);
+  if (operation !== undefined) return [adviceMidway(operation, finding)];
+  if (act === 'commit')
+    return [`To commit only your own lines: ${suggest('commit', '-m', '<message>')}`];
+  if (act === 'discard') return [`To take back only your own lines: ${suggest('undo')}`];
+  if (action === 'move') return ['Leave their files in place until they have committed.'];
+  if (plan.headChanges.some((change) => UPDATES.test(change.program))) {
+    return ['To update with nothing set aside: git pull --no-rebase --no-autostash'];
+  }
+  const instead =
+    action === undefined
+      ? 'Leave HEAD where it is until they have committed.'
+      : 'To stash files that only you have changed: git stash push -- <paths>';
+  return [instead, `To test HEAD with only your lines: ${suggest('check', '--', '<command>')}`];
+}
+
+/** Pair's own commit waits for the end of a merge, and git ends no rebase over changed files. */
+function adviceMidway(operation: string, { action, path }: Finding): string {
+  if (operation === 'rebase') {
+    return 'The rebase cannot end over their changes. Ask them to take those out with pair undo, and to bring them back afterwards with pair restore.';
+  }
+  if (action === 'stage') return 'Stage only the files that you resolved, by name.';
+  const instead = action === 'commit' ? 'Commit without -a.' : `Use git ${operation} --abort.`;
+  return `${instead} If their file is staged: git restore --staged ${shellWord(`:/${path}`)}`;
+}
+
+export function historyObjection(
+  { verdict, holder, program, commit, operation }: HistoryFinding,
+  state: State,
+  suggest: Suggest,
+): Objection {
+  const who = describe(state, holder);
+  const [reason, instead] =
+    commit === undefined
+      ? [
+          `would disturb the ${operation} that ${who} has yet to finish.`,
+          `Wait until git status no longer shows the ${operation}.`,
+        ]
+      : [
+          `would undo or rewrite ${commit.slice(0, 7)}, a commit by ${who}.`,
+          `Put your change in a new commit: ${suggest('commit', '-m', '<message>')}`,
+        ];
+  const reasons = [`${subjectOf(program)} ${reason}`];
+  return { verdict, reasons, advice: [instead, howToAsk(holder, suggest)], paths: [] };
+}
+
+function howToAsk(peer: string, suggest: Suggest): string {
+  return `To ask: ${suggest('say', '<question>', '--kind', 'question', `--to=${peer}`)}`;
+}
+
+function subjectOf(program: string): string {
+  if (program.startsWith('>')) return `Writing with ${program}`;
+  return oneLine(clip(program, 40)).replace(/^this/, 'This');
 }
 
 export function stateObjection({ program, path }: StateChange, suggest: Suggest): Objection {
@@ -100,7 +166,7 @@ export function stateObjection({ program, path }: StateChange, suggest: Suggest)
   return {
     verdict: 'refuse',
     reasons: [
-      `${oneLine(program).replace(/^this/, 'This')} would change or delete ${word(path)}, where Pair keeps what protects everyone's work.`,
+      `${subjectOf(program)} would change or delete ${word(path)}, where Pair keeps what protects everyone's work.`,
     ],
     advice: [
       takesPathspec

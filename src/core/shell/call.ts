@@ -1,6 +1,6 @@
 import { LIMITS } from '../limits';
 import { type Action, isResolved, placeOf, type Step } from './reading';
-import { absolute, countOf, fork, type Outcome, type Shell } from './shell';
+import { absolute, countOf, fork, noFindings, type Outcome, type Shell } from './shell';
 
 /** How a program starts another, or a script. */
 export interface Runner {
@@ -51,9 +51,7 @@ export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
   const { unknowns, steps, pairCalls } = shell.findings;
   shell.budget.spend(countOf(shell.findings) / 100);
   const findings = { unknowns: [...unknowns], steps: [...steps], pairCalls: [...pairCalls] };
-  const trial = fork(shell, {
-    findings: { ...findings, unknownFolders: [], runsInBackground: false },
-  });
+  const trial = fork(shell, { findings: { ...noFindings(), ...findings } });
   run(trial);
   return countOf(trial.findings) === countOf(shell.findings);
 }

@@ -18,6 +18,8 @@ export const SHELL_LIMITS = {
   allContentBytes: 64 * MB,
   /** Entries looked at for checkouts inside a folder that is deleted or moved. */
   checkoutSearch: 256,
+  /** Files that the unknown parts of one command are taken to be after. */
+  likelyTargets: 50,
   /** Git commands, aliases included, that are followed in one command. */
   gitSteps: 200,
 } as const;

@@ -85,6 +85,8 @@ export interface Reading extends Place {
   unknowns: string[];
   /** The folders in which those parts run, where they are resolved. */
   unknownFolders: string[];
+  /** Absolute paths that those parts probably write. */
+  likelyTargets: string[];
   /** Something that may write goes on after the command has returned. */
   runsInBackground: boolean;
   pairCalls: PairCall[];

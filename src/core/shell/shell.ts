@@ -16,7 +16,14 @@ export interface Outcome {
 export type Findings = Omit<Reading, keyof Place | 'isReadOnly'>;
 
 export function noFindings(): Findings {
-  return { unknowns: [], unknownFolders: [], runsInBackground: false, pairCalls: [], steps: [] };
+  return {
+    unknowns: [],
+    unknownFolders: [],
+    likelyTargets: [],
+    runsInBackground: false,
+    pairCalls: [],
+    steps: [],
+  };
 }
 
 export function countOf({ unknowns, pairCalls, steps }: Findings): number {

@@ -1,9 +1,10 @@
 import { WAKE_TEXT, waitToWake } from '../../core/delivery/wake';
 import { PairError } from '../../core/errors';
+import { recordOf } from '../../core/guard/activity';
 import { scopeFor } from '../../core/guard/checkouts';
+import { recordFault } from '../../core/guard/health';
 import type { JsonObject } from '../../core/json';
 import { PARTICIPANTS_FILE } from '../../core/participants/file';
-import { nameOf, participantNamed } from '../../core/participants/identify';
 import type { Caller } from '../../core/participants/participant';
 import { repoAround } from '../../core/repo/find';
 import type { Scope } from '../../core/scope';
@@ -19,6 +20,7 @@ import { isInTerminal } from './hooks';
 
 /** The in-process hook for the same prompt may be this far ahead of a process that has to start. */
 const PROMPT_HOOK_LEAD_MS = 10 * SECOND;
+const SERVER_DOWN = "Pair's MCP server does not answer. Reconnect it with /mcp.";
 
 /**
  * The background hook that wakes an idle session. Says whether to do so now. It returns at once in
@@ -36,23 +38,25 @@ export async function waitToWakeClaude(
   if (!repo) return false;
   const caller = await hookCaller(signsOf('claude'), textIn(payload, 'session_id'), name, env);
   const scope = scopeFor(repo);
-  const started = scope.now();
-  if (payload.prompt !== undefined) await firstTurn(scope, caller);
-  if (!(await waitToWake(scope, caller, HOST_LIMITS.wakeWaitMs))) return false;
-
-  // With the MCP server down, a wake delivers nothing, and would be repeated for ever.
-  const followsWake = optionalTextIn(payload, 'prompt')?.includes(WAKE_TEXT);
-  if (!followsWake || lastTurnStart(scope, caller) > started - PROMPT_HOOK_LEAD_MS) return true;
-  throw new PairError('internal', "Pair's MCP server does not answer. Reconnect it with /mcp.");
+  if (payload.prompt !== undefined && !(await turnBegins(scope, caller))) {
+    recordFault(repo.root, 'claude', new PairError('internal', SERVER_DOWN));
+    // A wake delivers nothing then, and would be repeated for ever.
+    if (optionalTextIn(payload, 'prompt')?.includes(WAKE_TEXT)) return false;
+  }
+  return waitToWake(scope, caller, HOST_LIMITS.wakeWaitMs);
 }
 
-/** While the MCP server is still starting, a session that has its first prompt seems idle. */
-async function firstTurn(scope: Scope, caller: Caller): Promise<void> {
+/**
+ * Waits until the MCP server has had this prompt too. One that is still starting will, and the
+ * session seems idle until then. One that has died will not.
+ */
+async function turnBegins(scope: Scope, caller: Caller): Promise<boolean> {
+  const since = scope.now() - PROMPT_HOOK_LEAD_MS;
   const options = { files: [PARTICIPANTS_FILE], timeoutMs: PROMPT_HOOK_LEAD_MS, retryMs: SECOND };
-  await waitFor(scope, options, async () => lastTurnStart(scope, caller) > 0 || undefined);
+  const hasBegun = async () => lastTurnStart(scope, caller) > since || undefined;
+  return (await waitFor(scope, options, hasBegun)) ?? false;
 }
 
 function lastTurnStart(scope: Scope, caller: Caller): number {
-  const state = readState(scope);
-  return participantNamed(state, nameOf(state, caller))?.activity?.turns.at(-1)?.start ?? 0;
+  return recordOf(readState(scope), caller)?.activity?.turns.at(-1)?.start ?? 0;
 }

@@ -50,7 +50,7 @@ export class Terminal {
   constructor(command, { cwd, env }) {
     const socket = join(env.TMPDIR, `tmux-${++terminals}`);
     const options = { cwd, env: { ...env, LANG: 'C.UTF-8' }, encoding: 'utf8' };
-    this.#tmux = (...args) => spawnSync('tmux', ['-S', socket, ...args], options).stdout;
+    this.#tmux = (...args) => spawnSync('tmux', ['-S', socket, ...args], options).stdout ?? '';
     const keepScreen = ['set-option', '-g', 'remain-on-exit', 'on', ';'];
     this.#tmux(...keepScreen, 'new-session', '-d', '-x', '200', '-y', '60', ...command);
   }

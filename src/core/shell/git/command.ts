@@ -111,7 +111,8 @@ export class GitCommand {
     const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
     if (isUnknown) this.noteUnknown();
     // An overwritten line can be restored, but a committed one cannot be taken back.
-    if (isUnknown && this.leadsToCommit) {
+    const isStaging = ['add', 'stage', 'commit'].includes(this.step.subcommand);
+    if (isUnknown && isStaging && this.leadsToCommit) {
       return { isEmpty: false, includesAll: false, literals: [], matches: () => true };
     }
     const known = typed.filter(isResolved);
@@ -126,11 +127,10 @@ export class GitCommand {
     return { ...pathspec, matches: (path) => liesIn(path, this.prefix) && pathspec.matches(path) };
   }
 
-  private get leadsToCommit(): boolean {
-    const commits = (step: Step) => step.kind === 'git' && step.subcommand === 'commit';
-    return (
-      ['add', 'stage', 'commit'].includes(this.step.subcommand) &&
-      this.around.reading.steps.some(commits)
+  /** Whether the same shell command commits, so that the index cannot be looked at in between. */
+  get leadsToCommit(): boolean {
+    return this.around.reading.steps.some(
+      (step) => step.kind === 'git' && step.subcommand === 'commit',
     );
   }
 

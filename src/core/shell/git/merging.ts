@@ -154,6 +154,8 @@ const readApply = optionReader(`check stat numstat summary apply cached index 3|
 export async function apply(git: GitCommand): Promise<void> {
   const args = readApply(git.args);
   if (args.has('check', 'stat', 'numstat', 'summary') && !args.has('apply')) return;
+  // A patch may hold only the agent's own hunks. A later commit is judged by the index.
+  if (args.has('cached') && !git.leadsToCommit) return;
   const options = ['p', 'directory', 'include', 'exclude'].flatMap((name) =>
     args.values(name).map((value) => (name === 'p' ? `-p${value}` : `--${name}=${value}`)),
   );

@@ -14,6 +14,8 @@ export async function add(git: GitCommand): Promise<void> {
   const args = readAdd(git.args);
   if (args.has('dry-run', 'refresh')) return;
   const isChosen = args.has('interactive', 'patch', 'edit');
+  // Which hunks are chosen shows only in the index, by which a later commit is judged.
+  if (isChosen && !git.leadsToCommit) return;
   const pathspec = git.pathspec(args.operands, args);
   if (!pathspec) return;
   if (pathspec.isEmpty && !args.has('all', 'update') && !isChosen) return;

@@ -6,6 +6,7 @@ import { EDITORS } from './editors';
 import { FILE_PROGRAMS } from './files';
 import { find } from './find';
 import { gh, git } from './git';
+import { noteLikelyTargets } from './likely-targets';
 import { PAIR_PROGRAMS } from './pair';
 import { PRINTERS } from './printers';
 import { CAREFUL_READERS, isPlainReader } from './readers';
@@ -46,7 +47,9 @@ export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcom
   const isQuestion = args.length === 1 && /^--(version|help)$/.test(args[0] ?? '');
   if (isQuestion && !program.includes('/')) return {};
   const call = { program, args, shell, runner };
+  const unknownsBefore = shell.findings.unknowns.length;
   const outcome = isPlainReader(program) ? {} : (PROGRAMS.get(program) ?? noteUnknown)(call);
+  if (shell.findings.unknowns.length > unknownsBefore) noteLikelyTargets(call);
   return outcome?.output === undefined && FILTERS.test(program) ? filtered(call) : (outcome ?? {});
 }
 
