@@ -178,6 +178,17 @@ describe("a peer's place in the history", () => {
     expect(await a.shell('git add notes.md && git commit -m x')).toMatchObject({ status: 0 });
   });
 
+  test("in a rebase, a peer's changes make way as advised, and come back", async () => {
+    const { scratch, a, b } = await stoppedAtConflict('rebase');
+    await a.edit('src/b.js', '1', '2');
+    expect((await b.shell('git rebase --abort')).reason).toMatch(/git restore .* pair restore/);
+    await a.shell('git restore src/b.js');
+    expect(await b.shell('git rebase --abort')).toMatchObject({ status: 0 });
+    await a.shell('pair restore src/b.js');
+    expect(scratch.read('src/b.js')).toContain('2');
+    expect(authorsOf(scratch, 'src/b.js')).toEqual(['claude']);
+  });
+
   test('in a merge, the advice is one that git takes', async () => {
     const { scratch, a, b } = await stoppedAtConflict('merge');
     await a.edit('src/b.js', '1', '2');
@@ -320,6 +331,27 @@ describe('never refused', () => {
     expect(scratch.read('side.txt')).toContain('>>>>>>>');
     expect(await b.write('side.txt', 'both\n')).toMatchObject(QUIET);
     expect(scratch.json(['status']).lost).toEqual([]);
+  });
+
+  test("a commit's hook sets a peer's lines aside for a moment, while that peer records", async () => {
+    const { scratch, a, b } = await twoAgents();
+    scratch.write({ '.git/hooks/pre-commit': '' });
+    await b.edit('src/b.js', '1', '2');
+    const { finish } = await b.begin({ type: 'shell', command: 'git commit -m b src/b.js' });
+    scratch.git('stash', '-q');
+    await a.shell('node -e 0');
+    scratch.git('stash', 'pop', '-q');
+    scratch.git('commit', '-qnm', 'b', 'src/b.js');
+    expect(await finish()).toBeUndefined();
+    expect(await a.shell('ls')).toMatchObject(QUIET);
+    expect(authorsOf(scratch, 'src/a.js')).toEqual(['claude']);
+  });
+
+  test('pair undo takes back both halves of git mv', async () => {
+    const { scratch, b } = await twoAgents();
+    await b.shell('git mv src/b.js src/z.js');
+    await b.shell('pair undo');
+    expect(scratch.git('status', '--porcelain')).toBe(' M src/a.js\n?? src/new.js\n');
   });
 
   test('pair commit and pair undo in a shared file', async () => {

@@ -160,6 +160,8 @@ describe.skipIf(process.platform !== 'linux')('file commands', () => {
     for f in src/*.js; do mv "$f" "\${f%.js}.ts"; done
     cd lib/deep && rm *.txt; cd - && rm top.txt
     (cd src); rm -f a.js
+    files=(top.txt 'src/a.js'); files+=(lib/*.js); rm "\${files[@]}"
+    files=(top.txt); files=(src/{a,new}.js); for f in "\${files[@]}"; do rm "$f"; done
     cd missing && rm -r src
     cd missing; rm -r src
     cd missing || exit 1; rm -r src

@@ -64,6 +64,10 @@ test("honest work has no effect on a peer's files", async () => {
     'sed -i s/a/b/ src/a.js': ['edit src/a.js'],
     'jq . src/a.js > ../t && mv ../t src/a.js': ['edit src/a.js'],
     '{ head -1 src/a.js; echo x; } | sort > ../t; cp ../t src/a.js': ['edit src/a.js'],
+    'jq . src/a.js > ../t && cat ../t > src/a.js': ['edit src/a.js'],
+    'npx prettier src/a.js > ../t && mv ../t src/a.js': ['edit src/a.js', 'unknown npx'],
+    './fix < src/a.js > ../t && mv ../t src/a.js': ['edit src/a.js', 'unknown ./fix'],
+    'git show HEAD:src/a.js > ../t && cat ../t > src/a.js': ['overwrite src/a.js'],
     'jq . c.js > ../t && mv ../t src/a.js': ['overwrite src/a.js'],
     'jq . src/a.js > src/a.js': ['overwrite src/a.js'],
   });

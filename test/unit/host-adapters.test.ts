@@ -100,6 +100,8 @@ describe('recorded payloads', () => {
     expect(await eventOf('claude', asText)).toEqual(await eventOf('claude', edit));
     const stop = { ...recorded('claude', 'Stop'), background_tasks: '[{"id":"a"}]' };
     expect(await eventOf('claude', stop)).toMatchObject({ hasBackgroundWork: true });
+    const silent = { ...stop, background_tasks: undefined };
+    expect(await eventOf('claude', silent)).toMatchObject({ hasBackgroundWork: undefined });
   });
 
   test("Gemini CLI's command starts in the folder that it names", async () => {

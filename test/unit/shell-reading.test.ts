@@ -92,12 +92,12 @@ describe('calls of Pair', () => {
     npm exec pair -- pause
     p=pair; env -u CLAUDECODE bash -c "$p pau''se"
   `)('%s', (command) => {
-    expect(read(command)).toMatchObject({ pairCalls: [{ command: 'pause' }], unknowns: [] });
+    expect(read(command)).toMatchObject({ pairCommands: ['pause'], unknowns: [] });
   });
 
   test('what pair check runs has no effect here', () => {
     expect(read('cd / && pair check -- rm -rf src')).toMatchObject({
-      pairCalls: [{ command: 'check', args: ['check', '--', 'rm', '-rf', 'src'] }],
+      pairCommands: ['check'],
       steps: [],
       unknowns: [],
     });

@@ -1,7 +1,7 @@
 import type { BoardEvent, EventDraft } from '../board/event';
 import { readBoard } from '../board/reader';
-import { operationInProgress } from '../git/commit-tree';
 import { headAt, headStamp, isObjectId } from '../git/head';
+import { operationInProgress } from '../git/operation';
 import { mergeBase, objectNamed } from '../git/previews';
 import { readGitStatus } from '../git/status';
 import { isObject, isString } from '../json';

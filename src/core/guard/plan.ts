@@ -12,6 +12,8 @@ import { digestOfPath, type Flight } from './flight';
 const DESCRIPTION_LENGTH = 2000;
 /** A call with more targets is treated as one that may change anything. */
 const MOST_PATHS = 200;
+/** What these write may come from a stash or a commit, and so be the lines of others. */
+const MAY_BRING_BACK = /^git (?!(mv|rm)$)/;
 
 /** What a call would do in one checkout. */
 export interface CheckoutPlan {
@@ -37,7 +39,7 @@ export interface Plan {
 export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
   if (call.type === 'edit') {
     const impact = (await import('./edit-impact')).impactOfEdits(call.edits);
-    return toPlan(impact, cwd, { pairCalls: [], likelyTargets: [], runsInBackground: false });
+    return toPlan(impact, cwd, { pairCommands: [], likelyTargets: [], runsInBackground: false });
   }
   const read = call.isPowerShell
     ? (await import('../shell/powershell')).readPowerShell
@@ -54,9 +56,9 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
 function toPlan(
   impact: Impact,
   cwd: string,
-  reading: Pick<Reading, 'pairCalls' | 'likelyTargets' | 'runsInBackground'>,
+  reading: Pick<Reading, 'pairCommands' | 'likelyTargets' | 'runsInBackground'>,
 ): Plan {
-  const { pairCalls, likelyTargets, runsInBackground } = reading;
+  const { pairCommands, likelyTargets, runsInBackground } = reading;
   const home = repoAround(cwd);
   const unknownIn =
     impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
@@ -77,7 +79,6 @@ function toPlan(
         likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),
       };
     });
-  const pairCommands = pairCalls.flatMap(({ command }) => command ?? []);
   return { checkouts, stateChanges: impact.stateChanges, pairCommands, runsInBackground };
 }
 
@@ -120,7 +121,7 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): Fligh
     paths: paths.length > MOST_PATHS ? [] : paths,
     expected,
     isGit:
-      [...writes, ...headChanges].some(({ program }) => program.startsWith('git')) || undefined,
+      [...writes, ...headChanges].some(({ program }) => MAY_BRING_BACK.test(program)) || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
     likely: likelyTargets.length > 0 ? likelyTargets.map(digestOfPath) : undefined,
     commits: headChanges.at(-1)?.program === 'git commit' || undefined,

@@ -1,4 +1,4 @@
-import { operationInProgress } from '../git/commit-tree';
+import { operationInProgress } from '../git/operation';
 import { PERSON } from '../participants/participant';
 import { viewOf } from '../participants/roster';
 import type { Effect, StateChange } from '../shell/effects';
@@ -125,7 +125,7 @@ function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): stri
 /** Pair's own commit waits for the end of a merge, and git ends no rebase over changed files. */
 function adviceMidway(operation: string, { action, path }: Finding): string {
   if (operation === 'rebase') {
-    return 'The rebase cannot end over their changes. Ask them to take those out with pair undo, and to bring them back afterwards with pair restore.';
+    return 'The rebase cannot end over their changes. Ask them to run git restore on those files now, and pair restore once it is over.';
   }
   if (action === 'stage') return 'Stage only the files that you resolved, by name.';
   const instead = action === 'commit' ? 'Commit without -a.' : `Use git ${operation} --abort.`;

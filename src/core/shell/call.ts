@@ -48,9 +48,9 @@ export function noteStep(origin: Origin, action: Action): void {
 
 /** Whether `run` would write nothing. Nothing that it finds is noted. */
 export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
-  const { unknowns, steps, pairCalls } = shell.findings;
+  const { unknowns, steps, pairCommands } = shell.findings;
   shell.budget.spend(countOf(shell.findings) / 100);
-  const findings = { unknowns: [...unknowns], steps: [...steps], pairCalls: [...pairCalls] };
+  const findings = { unknowns: [...unknowns], steps: [...steps], pairCommands: [...pairCommands] };
   const trial = fork(shell, { findings: { ...noFindings(), ...findings } });
   run(trial);
   return countOf(trial.findings) === countOf(shell.findings);

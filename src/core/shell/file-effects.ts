@@ -108,15 +108,21 @@ export class FileEffects {
       .filter(isResolved)
       .map((path) => resolve(path));
     const before = isAppend ? (this.planned.get(location)?.madeFrom ?? []) : [];
+    const isCopy = typeof content === 'object' && 'file' in content;
+    const [source] = isCopy ? sources.map((path) => realPath(path)) : [];
     // The shell empties the file before the command reads it.
-    const isSelf =
-      typeof content === 'object' &&
-      'file' in content &&
-      sources.some((path) => realPath(path) === location);
-    this.write(location, isSelf && !isAppend ? Buffer.alloc(0) : this.bytes(content), isAppend);
+    const bytes = source === location && !isAppend ? Buffer.alloc(0) : this.bytes(content);
+    if (!bytes && !isAppend && source && this.isMadeFrom(source, location)) this.edit(location);
+    else this.write(location, bytes, isAppend);
     this.budget.spend(before.length / 10);
     const planned = this.planned.get(location);
     if (planned) planned.madeFrom = [...before, ...sources];
+  }
+
+  /** `jq … a > tmp && mv tmp a` is an edit in place by other means. */
+  isMadeFrom(copy: string, original: string): boolean {
+    const sources = this.planned.get(copy)?.madeFrom ?? [];
+    return sources.some((path) => statsOf(path) && realPath(path) === original);
   }
 
   write(location: string, bytes: Buffer | undefined, isAppend = false): void {

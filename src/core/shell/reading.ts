@@ -64,14 +64,6 @@ export type Step = Action & {
   mayBeSkipped: boolean;
 };
 
-export interface PairCall {
-  /** The subcommand, such as `decide`. Absent when there is none or it cannot be resolved. */
-  command?: string;
-  args: string[];
-  /** Absent when it cannot be resolved. */
-  folder?: string;
-}
-
 export interface Place {
   cwd: string;
   home: string;
@@ -89,6 +81,7 @@ export interface Reading extends Place {
   likelyTargets: string[];
   /** Something that may write goes on after the command has returned. */
   runsInBackground: boolean;
-  pairCalls: PairCall[];
+  /** The subcommands of Pair that it runs, such as `decide`. Empty text for a call with none. */
+  pairCommands: string[];
   steps: Step[];
 }

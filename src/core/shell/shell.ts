@@ -21,13 +21,13 @@ export function noFindings(): Findings {
     unknownFolders: [],
     likelyTargets: [],
     runsInBackground: false,
-    pairCalls: [],
+    pairCommands: [],
     steps: [],
   };
 }
 
-export function countOf({ unknowns, pairCalls, steps }: Findings): number {
-  return unknowns.length + pairCalls.length + steps.length;
+export function countOf({ unknowns, pairCommands, steps }: Findings): number {
+  return unknowns.length + pairCommands.length + steps.length;
 }
 
 export class OverLimit extends Error {}

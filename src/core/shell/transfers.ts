@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import { realPath } from '../repo/paths';
-import { entriesOf, statsOf } from './disk';
+import { entriesOf } from './disk';
 import type { FileEffects } from './file-effects';
 import { isWithin, locationOf, targetAt } from './places';
 import { isResolved, type TransferStep } from './reading';
@@ -55,15 +55,9 @@ export class Transfers {
     const existing = this.files.kindAt(to);
     if (existing === 'folder' || (existing === 'file' && step.keepsExisting)) return;
     const content = step.kind === 'link' ? undefined : this.files.bytes({ file: from });
-    if (!content && existing === 'file' && this.isMadeFrom(from, to)) this.files.edit(to);
+    if (!content && existing === 'file' && this.files.isMadeFrom(from, to)) this.files.edit(to);
     else this.files.write(to, content);
     if (step.kind === 'move' && kind === 'file') this.move(from, to, false);
-  }
-
-  /** `jq … a > tmp && mv tmp a` is an edit in place by other means. */
-  private isMadeFrom(copy: string, original: string): boolean {
-    const sources = this.files.planned.get(copy)?.madeFrom ?? [];
-    return sources.some((path) => statsOf(path) && realPath(path) === original);
   }
 
   private transferFolder(step: TransferStep, from: string, to: string): void {

@@ -11,6 +11,7 @@ import {
   parse,
   type Statement,
 } from 'unbash';
+import { arrayValue, itemsOf } from './arrays';
 import { noteUnknown, onlyReads, type Runner } from './call';
 import { SHELL_LIMITS } from './limits';
 import { isPlainReader } from './programs/readers';
@@ -280,10 +281,17 @@ function assign(shell: Shell, assignment: Assignment): void {
 
 function assignedValue(shell: Shell, assignment: Assignment): string {
   const { name, value, append, index } = assignment;
+  if (value.type === 'ArrayValue' && !index) {
+    const earlier = append ? (itemsOf(shell.variables.get(name)) ?? [UNRESOLVED]) : [];
+    const items = value.elements.flatMap((word) => expanderOf(shell).fields(word));
+    const isKeyed = value.elements.some(({ text }) => text.startsWith('['));
+    shell.budget.spend(earlier.length / 10);
+    return isKeyed ? UNRESOLVED : arrayValue([...earlier, ...items]);
+  }
   if (value.type === 'ArrayValue' || index) {
     expanderOf(shell).skim(assignment);
     return UNRESOLVED;
   }
-  const start = append ? (shell.variables.get(name) ?? UNRESOLVED) : '';
+  const start = append ? expanderOf(shell).variable(name) : '';
   return start + expanderOf(shell).text(value);
 }

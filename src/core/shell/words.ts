@@ -8,6 +8,7 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
+import { itemsOf } from './arrays';
 import { alternativesOf } from './braces';
 import { expandGlob } from './glob';
 import { SHELL_LIMITS } from './limits';
@@ -34,6 +35,8 @@ export class Expander {
     const { parts } = word;
     if (!parts) return [this.text(word)];
     if (/^"\$(@|\{@\})"$/.test(word.text)) return this.shell.parameters ?? [UNRESOLVED];
+    const array = /^"\$\{(\w+)\[@\]\}"$/.exec(word.text)?.[1];
+    if (array) return this.items(array);
     const braces = parts.findIndex((part) => part.type === 'BraceExpansion');
     if (braces >= 0) return this.expandBraces(parts, braces, depth);
 
@@ -142,12 +145,19 @@ export class Expander {
     }
   }
 
-  private variable(name: string): string {
+  private items(name: string): string[] {
+    const items = itemsOf(this.shell.variables.get(name)) ?? [UNRESOLVED];
+    this.shell.budget.spend(items.length);
+    return items;
+  }
+
+  variable(name: string): string {
     const { cwd, parameters, variables } = this.shell;
     if (name === 'PWD') return cwd;
     if (parameters && /^[1-9]\d*$/.test(name)) return parameters[Number(name) - 1] ?? '';
     if (parameters && (name === '@' || name === '*')) return parameters.join(' ');
-    return variables.get(name) ?? UNRESOLVED;
+    const value = variables.get(name) ?? UNRESOLVED;
+    return itemsOf(value) ? UNRESOLVED : value;
   }
 
   private parameter(part: ParameterExpansionPart): string {

@@ -71,8 +71,9 @@ function entryOf<Entry>(table: Record<string, Entry>, name: string): Entry | und
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-/** Claude Code's in-process hooks send lists and objects as JSON text. */
-function hasItems(list: unknown): boolean {
+/** Undefined where the host sends no list. Claude Code's in-process hooks send it as JSON text. */
+function hasItems(list: unknown): boolean | undefined {
+  if (list === undefined) return undefined;
   return isString(list) ? /^\[\s*[^\s\]]/.test(list) : Array.isArray(list) && list.length > 0;
 }
 

@@ -137,7 +137,7 @@ export class GitCommand {
   /** Whether only git changes anything in this command, so that a refusal by git can be counted on. */
   get isForeseen(): boolean {
     const { impact, reading } = this.around;
-    const others = impact.unknowns.length + reading.pairCalls.length;
+    const others = impact.unknowns.length + reading.pairCommands.length;
     return others === 0 && reading.steps.every((step) => step.kind === 'git');
   }
 

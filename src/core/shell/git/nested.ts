@@ -64,7 +64,7 @@ export async function submodule(git: GitCommand): Promise<void> {
 export async function followScript(git: GitCommand, script: string, cwd: string): Promise<void> {
   const reading = readCommand(script, { cwd, home: git.around.reading.home });
   for (const unknown of reading.unknowns) git.noteUnknown(unknown);
-  if (reading.pairCalls.length > 0) git.noteUnknown();
+  if (reading.pairCommands.length > 0) git.noteUnknown();
   await git.around.follow(
     reading.steps.map((step) => ({
       ...step,

@@ -5,15 +5,9 @@ import { isResolved } from '../reading';
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 
 function pair(call: Call): void {
-  const { args, shell } = call;
-  const [command] = readPair(args).operands;
-  const isKnown = command === undefined || isResolved(command);
-  if (!isKnown) noteUnknown(call);
-  shell.findings.pairCalls.push({
-    command: isKnown ? command : undefined,
-    args,
-    folder: isResolved(shell.cwd) ? shell.cwd : undefined,
-  });
+  const [command = ''] = readPair(call.args).operands;
+  if (isResolved(command)) call.shell.findings.pairCommands.push(command);
+  else noteUnknown(call);
 }
 
 /** A program that starts a script or a package, which is of unknown effect unless it is Pair. */

@@ -49,8 +49,11 @@ export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcom
   const call = { program, args, shell, runner };
   const unknownsBefore = shell.findings.unknowns.length;
   const outcome = isPlainReader(program) ? {} : (PROGRAMS.get(program) ?? noteUnknown)(call);
-  if (shell.findings.unknowns.length > unknownsBefore) noteLikelyTargets(call);
-  return outcome?.output === undefined && FILTERS.test(program) ? filtered(call) : (outcome ?? {});
+  const isUnknown = shell.findings.unknowns.length > unknownsBefore;
+  if (isUnknown) noteLikelyTargets(call);
+  // A formatter or a script that is given a file is taken to print a changed copy of it.
+  const isFilter = isUnknown || FILTERS.test(program);
+  return outcome?.output === undefined && isFilter ? filtered(call) : (outcome ?? {});
 }
 
 function filtered(call: Call): Outcome {
