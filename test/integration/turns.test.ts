@@ -1,6 +1,7 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import * as recording from '../../src/core/guard/record';
 import { whileCommitting } from '../../src/core/journal/committing';
 import { recordChanges } from '../../src/core/journal/record';
 import { commitWork } from '../../src/core/work/commit';
@@ -57,6 +58,21 @@ test("an edit that waited is judged on the peer's latest lines", async () => {
     return { begun };
   });
   expect((await begun).ruling).toBeUndefined();
+});
+
+test('an edit is not refused for lines that a slow peer wrote while it was being judged', async () => {
+  const { scratch, a, b } = await twoAgents();
+  letMinutesPass(-0.1);
+  await a.begin(replacing(scratch, 'function one', 'function uno'));
+  vi.useRealTimers();
+  // The guard records just before it judges, and that is the moment at which the peer writes.
+  const spy = vi.spyOn(recording, 'recordAndTell').mockImplementationOnce((...args) => {
+    scratch.write({ 'src/a.js': scratch.read('src/a.js').replace('function one', 'function uno') });
+    spy.mockRestore();
+    return recording.recordAndTell(...args);
+  });
+  expect((await b.begin(replacing(scratch, 'return 2', 'return 200'))).ruling).toBeUndefined();
+  expect(scratch.read('src/a.js')).toContain('uno');
 });
 
 test("two edits that land between two recordings are not both one agent's", async () => {

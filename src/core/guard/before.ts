@@ -36,6 +36,7 @@ const COMMIT_WAIT_MS = 5 * SECOND;
 const BACKGROUND_MS = 30 * MINUTE;
 const ONLY_FOR_THE_PERSON = ['decide', 'pause'];
 const MOST_ELSEWHERE = 20;
+const MOST_REPLANS = 3;
 
 interface Entered {
   scope: Scope;
@@ -45,7 +46,7 @@ interface Entered {
 }
 
 export async function beforeTool(event: BeforeEvent): Promise<GuardAnswer> {
-  for (let hasEntered = false; ; ) {
+  for (let replans = 0; ; ) {
     const plannedAt = Date.now();
     const plan = await planCall(event.call, event.cwd);
     if (!plan) return keepWorking(event);
@@ -55,12 +56,19 @@ export async function beforeTool(event: BeforeEvent): Promise<GuardAnswer> {
       return { ruling: { verdict: 'refuse', reason } };
     }
     const entered = await enterCheckouts(event, plan);
-    if (entered && (hasEntered || !isOutdated(entered, plannedAt))) {
-      return decide(event, plan, entered);
+    if (!entered) {
+      // A peer is writing the same file. What this call would do depends on the result.
+      await sleep(SAME_FILE_POLL_MS);
+      continue;
     }
-    hasEntered = entered !== undefined;
-    // A peer is writing the same file. What this call would do depends on the result.
-    if (!entered) await sleep(SAME_FILE_POLL_MS);
+    if (replans > 0 || !isOutdated(entered, plannedAt)) {
+      const objections = await objectionsTo(event, plan, entered);
+      // A slow peer is not waited for. Its new lines are missing from what was foreseen.
+      const isSound =
+        objections.size === 0 || replans === MOST_REPLANS || !isOutdated(entered, plannedAt);
+      if (isSound) return decide(event, plan, entered, objections);
+    }
+    replans++;
   }
 }
 
@@ -114,12 +122,23 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
   return entered;
 }
 
-async function decide(event: BeforeEvent, plan: Plan, entered: Entered[]): Promise<GuardAnswer> {
-  let ruling: GuardAnswer['ruling'];
+async function objectionsTo(event: BeforeEvent, plan: Plan, entered: Entered[]) {
+  const objections = new Map<Entered, Objection>();
   for (const checkout of entered) {
     const objection = await objectionIn(event, plan, checkout);
-    if (!objection) continue;
-    const { scope, agent } = checkout;
+    if (objection) objections.set(checkout, objection);
+  }
+  return objections;
+}
+
+async function decide(
+  event: BeforeEvent,
+  plan: Plan,
+  entered: Entered[],
+  objections: Map<Entered, Objection>,
+): Promise<GuardAnswer> {
+  let ruling: GuardAnswer['ruling'];
+  for (const [{ scope, agent }, objection] of objections) {
     const description = describeCall(event.call, event.cwd, scope.repo);
     ruling =
       (await (await import('./refuse')).ruleOn(scope, event, { agent, description }, objection)) ??
