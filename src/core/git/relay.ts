@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Repo } from '../repo/find';
-import { removeFile } from '../store/files';
+import { removeFile, unlessMissing } from '../store/files';
 import { readSettings } from './config';
 import { gitFolder } from './folders';
 import { gitEnvironment, gitText, runGit } from './run';
@@ -95,7 +95,11 @@ export async function packRelay(repo: Repo): Promise<void> {
 /** Removes the locks that a killed git left. The caller makes sure that no other works here. */
 export function unlockRelay(repo: Repo): void {
   const folder = relayGitFolder(repo);
-  const refs = readdirSync(join(folder, 'refs'), { recursive: true, encoding: 'utf8' });
-  const names = [...readdirSync(folder), ...refs.map((name) => join('refs', name))];
+  const refs = ['refs', 'reftable'].flatMap((store) => {
+    const options = { recursive: true, encoding: 'utf8' } as const;
+    const inside = unlessMissing(() => readdirSync(join(folder, store), options)) ?? [];
+    return inside.map((name) => join(store, name));
+  });
+  const names = [...readdirSync(folder), ...refs];
   for (const name of names.filter((each) => each.endsWith('.lock'))) removeFile(join(folder, name));
 }

@@ -22,7 +22,9 @@ const REACHES_ONE_REMOTE = /^remote\..+\.(url|pushurl|proxy\w*|uploadpack|receiv
 const NO_PROMPTS = {
   GIT_TERMINAL_PROMPT: '0',
   GIT_ASKPASS: '',
-  SSH_ASKPASS_REQUIRE: 'never',
+  // On Windows, ssh keeps a console to ask at. This sends its questions to a program that fails.
+  SSH_ASKPASS_REQUIRE: 'force',
+  SSH_ASKPASS: 'false',
   GCM_INTERACTIVE: 'never',
 };
 /** A connection that went dead is given up long before the timeout. The user's own values win. */
@@ -37,7 +39,7 @@ const FAILURES = [
   ['rejected', /\[remote rejected\].*/],
   [
     'credentials',
-    /.*(Authentication failed|could not read (Username|Password)|Permission (denied|to .* denied)|error: 40[13]|Host key verification).*/i,
+    /.*(Authentication failed|could not read (Username|Password)|unable to get password|Permission (denied|to .* denied)|error: 40[13]|Host key verification).*/i,
   ],
   ['no-remote', /.*(does not appear to be a git repository|repository.* not found).*/i],
   [
