@@ -129,8 +129,7 @@ describe('a PowerShell command', () => {
   test('shows its calls of Pair, however they are spelled', () => {
     const scratch = someRepo();
     const text = String.raw`pair pause; PAIR.cmd pause; & 'C:\Users\A B\pair\bin\pair.cmd' pause`;
-    const { pairCalls } = read(scratch, text);
-    expect(pairCalls.map(({ command }) => command)).toEqual(['pause', 'pause', 'pause']);
+    expect(read(scratch, text).pairCommands).toEqual(['pause', 'pause', 'pause']);
   });
 
   test('of any text gives a reading whose paths are resolved', () => {
