@@ -40,8 +40,13 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
   }
   if (chosen !== restore) return;
 
-  const later = (await findLost()).filter(({ isLatest }) => !isLatest).map(({ path }) => path);
-  const restorable = paths.filter((path) => !later.includes(path));
+  const lost = await findLost();
+  const done = lost.filter(({ isRestored }) => isRestored).map(({ path }) => path);
+  const later = lost.filter((each) => !each.isLatest && !each.isRestored).map(({ path }) => path);
+  const restorable = paths.filter((path) => !done.includes(path) && !later.includes(path));
+  if (done.length > 0) {
+    void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(done)));
+  }
   if (restorable.length > 0) {
     const { files } = await repository.perform('restore', { paths: restorable });
     showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));

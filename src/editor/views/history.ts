@@ -20,6 +20,8 @@ import type { Pair } from '../pair';
 import type { Located } from '../repositories';
 import { ago, authorLabel, inert, showDone, shownName, shownTime } from '../text';
 
+import { rowsOrNone } from './tree';
+
 const SETTLE_MS = 80;
 
 interface VersionNode extends Located {
@@ -36,7 +38,7 @@ export function historyView(pair: Pair): void {
   async function versionNodes(): Promise<VersionNode[]> {
     const file = shown;
     const versions = file?.repository.isInUse
-      ? await file.repository.inWorker('versionsOf', file.path)
+      ? await rowsOrNone(pair, () => file.repository.inWorker('versionsOf', file.path))
       : [];
     view.description = file && inert(posix.basename(file.path));
     const nothing = file

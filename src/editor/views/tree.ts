@@ -1,4 +1,5 @@
 import { EventEmitter, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
+import { toPairError } from '../../core/errors';
 import { coalesced } from '../../live/coalesced';
 import type { Topic } from '../../webview/protocol';
 import type { Pair } from '../pair';
@@ -39,7 +40,8 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
     treeDataProvider: {
       onDidChangeTreeData: changes.event,
       getTreeItem: ({ item }) => item,
-      getChildren: (node) => (node ? node.children?.() : topLevel()),
+      getChildren: (node) =>
+        rowsOrNone(pair, () => (node ? (node.children?.() ?? []) : topLevel())),
     },
   });
   pair.own(
@@ -49,6 +51,16 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
     repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
   );
   return Object.assign(view, { redraw });
+}
+
+/** The editor would toast the failure, as of a repository that is being deleted, at each redraw. */
+export async function rowsOrNone<Row>(pair: Pair, read: () => Row[] | Promise<Row[]>) {
+  try {
+    return await read();
+  } catch (error) {
+    pair.log.error(toPairError(error).message);
+    return [];
+  }
 }
 
 function group(repository: Repository, rows: TreeNode[]): TreeNode {

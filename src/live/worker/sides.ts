@@ -55,14 +55,21 @@ export interface LostVersion {
   version: number;
   /** False when the file has lost something else since, which a plain restore would bring back. */
   isLatest: boolean;
+  /** Restoring it again would only take back what was written since. */
+  isRestored: boolean;
 }
 
 /** For each path, what it last lost up to `time`. */
 export function versionsBeforeLoss({ repo }: Scope, paths: string[], time: number): LostVersion[] {
   const journal = readJournal(repo);
   return paths.flatMap((path) => {
-    const takers = versionsOf(journal, path).filter(tookWork);
+    const versions = versionsOf(journal, path);
+    const takers = versions.filter(tookWork);
     const taker = takers.find((each) => each.time <= time);
-    return taker ? [{ path, version: taker.number - 1, isLatest: taker === takers[0] }] : [];
+    if (!taker) return [];
+    const isRestored = versions.some(
+      ({ cause, number }) => cause === 'restore' && number > taker.number,
+    );
+    return [{ path, version: taker.number - 1, isLatest: taker === takers[0], isRestored }];
   });
 }

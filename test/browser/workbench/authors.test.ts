@@ -177,3 +177,16 @@ test.runIf(process.platform === 'linux')(
     await editor.run('Terminal: Kill All Terminals');
   },
 );
+
+test('Restore leaves alone what an agent has restored and worked on', async ({ editor, repo }) => {
+  const [claude, codex] = await Promise.all([agentIn(repo, 'claude'), agentIn(repo, 'codex')]);
+  await claude.write('a.txt', 'first\n');
+  await codex.runScript('reset.js', () => repo.git('checkout', '.'));
+  const toast = editor.toasts.filter({ hasText: 'codex overwrote' });
+  await toast.hover();
+  repo.json(['restore', 'a.txt', '--agent', 'codex']);
+  await claude.write('a.txt', 'first\nsecond\n');
+  await toast.getByRole('button', { name: 'Restore' }).click();
+  await editor.toasts.filter({ hasText: 'Already restored: a.txt' }).waitFor();
+  expect(repo.read('a.txt')).toBe('first\nsecond\n');
+});

@@ -1,7 +1,11 @@
+import { readdirSync, rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { badgeOf, test } from './fixture';
 
-test('a repository that appears later gets its own claims and board', async ({ editor, repo }) => {
+test('a repository that appears later gets its own claims and board, and leaves no trace', async ({
+  editor,
+  repo,
+}) => {
   repo.json(['say', 'In the outer one', '--agent', 'codex']);
   repo.git('init', '-q', 'inner');
   const inner = { cwd: repo.path('inner') };
@@ -22,4 +26,13 @@ test('a repository that appears later gets its own claims and board', async ({ e
   await editor.pick(/^repo/);
   await editor.board.getByText('In the outer one').waitFor();
   expect(await editor.board.getByText('In the inner one').count()).toBe(0);
+
+  await expect.poll(() => editor.gutter()).toEqual({ 1: 'CL' });
+  for (const name of ['.git', '.pair']) {
+    rmSync(repo.path('inner', name), { recursive: true, maxRetries: 5 });
+  }
+  await editor.treeRows.filter({ hasText: 'claude' }).waitFor({ state: 'detached' });
+  await expect.poll(async () => (await editor.gutter())[1]).not.toBe('CL');
+  expect(await editor.toasts.allInnerTexts()).toEqual([]);
+  expect(readdirSync(repo.path('inner'))).toEqual(['e.txt']);
 });
