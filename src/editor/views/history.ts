@@ -20,7 +20,7 @@ import type { Pair } from '../pair';
 import type { Located } from '../repositories';
 import { ago, authorLabel, inert, showDone, shownName, shownTime } from '../text';
 
-import { rowsOrNone } from './tree';
+import { rowCommand, rowsOrNone } from './tree';
 
 const SETTLE_MS = 80;
 
@@ -32,8 +32,18 @@ interface VersionNode extends Located {
 export function historyView(pair: Pair): void {
   const { repositories } = pair;
   const changes = new EventEmitter<void>();
-  const redraw = coalesced(async () => changes.fire(), SETTLE_MS);
   let shown: Located | undefined;
+  let nodes: VersionNode[] = [];
+  let drawn = '';
+
+  // While a tree is drawn anew its buttons have no row, so that happens only for a difference.
+  const redraw = coalesced(async () => {
+    if (!view.visible) return;
+    nodes = await versionNodes();
+    const rows = JSON.stringify(nodes.map(itemOf).map(({ command: _command, ...look }) => look));
+    if (rows !== drawn) changes.fire();
+    drawn = rows;
+  }, SETTLE_MS);
 
   async function versionNodes(): Promise<VersionNode[]> {
     const file = shown;
@@ -52,7 +62,7 @@ export function historyView(pair: Pair): void {
     treeDataProvider: {
       onDidChangeTreeData: changes.event,
       getTreeItem: itemOf,
-      getChildren: (node) => (node ? [] : versionNodes()),
+      getChildren: (node) => (node ? [] : nodes),
     },
   });
 
@@ -65,6 +75,7 @@ export function historyView(pair: Pair): void {
   pair.own(
     view,
     changes,
+    view.onDidChangeVisibility(redraw),
     window.onDidChangeActiveTextEditor(followEditor),
     repositories.onDidChangeList(followEditor),
     repositories.onDidChange(
@@ -80,15 +91,18 @@ export function historyView(pair: Pair): void {
     void redraw();
     await commands.executeCommand('pair.history.focus');
   });
-  pair.command('pair.showVersion', showVersion);
-  pair.command('pair.compareVersion', ({ repository, path, version: { number } }: VersionNode) =>
-    compareWithWorkingFiles(
-      repository,
-      [{ path, side: { version: number } }],
-      l10n.t('Version {0} ↔ Now', number),
-    ),
+  rowCommand(pair, 'pair.showVersion', showVersion);
+  rowCommand(
+    pair,
+    'pair.compareVersion',
+    ({ repository, path, version: { number } }: VersionNode) =>
+      compareWithWorkingFiles(
+        repository,
+        [{ path, side: { version: number } }],
+        l10n.t('Version {0} ↔ Now', number),
+      ),
   );
-  pair.command('pair.restoreVersion', restoreVersion);
+  rowCommand(pair, 'pair.restoreVersion', restoreVersion);
 }
 
 function itemOf(node: VersionNode): TreeItem {

@@ -1,5 +1,5 @@
-import { EventEmitter, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
-import { toPairError } from '../../core/errors';
+import { EventEmitter, l10n, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
+import { PairError, toPairError } from '../../core/errors';
 import { coalesced } from '../../live/coalesced';
 import type { Topic } from '../../webview/protocol';
 import type { Pair } from '../pair';
@@ -51,6 +51,14 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
     repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
   );
   return Object.assign(view, { redraw });
+}
+
+/** Registers a command that needs its row. The editor passes none while it draws the tree anew. */
+export function rowCommand<Row>(pair: Pair, id: string, run: (row: Row) => unknown): void {
+  pair.command(id, (row?: Row) => {
+    if (!row) throw new PairError('refused', l10n.t('The list has just changed. Try again.'));
+    return run(row);
+  });
 }
 
 /** The editor would toast the failure, as of a repository that is being deleted, at each redraw. */

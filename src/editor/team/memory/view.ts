@@ -4,7 +4,7 @@ import { kindWords } from '../../../webview/team/memory-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { inert, shownName } from '../../text';
-import { registerTree, type TreeNode } from '../../views/tree';
+import { registerTree, rowCommand, type TreeNode } from '../../views/tree';
 import { type Library, openEntry, type Shelf } from './library';
 
 /** A kind with more entries than this starts folded, so that the others stay in sight. */
@@ -30,11 +30,11 @@ export function memoryView(pair: Pair, library: Library): void {
     }),
   );
 
-  pair.command('pair.openMemory', async ({ repository, id }: EntryTarget) => {
+  rowCommand(pair, 'pair.openMemory', async ({ repository, id }: EntryTarget) => {
     const { file } = await library.background.perform(repository, 'memory get', { id });
     await openEntry(repository, file);
   });
-  pair.command('pair.restoreMemory', async ({ repository, id }: EntryTarget) => {
+  rowCommand(pair, 'pair.restoreMemory', async ({ repository, id }: EntryTarget) => {
     await library.background.perform(repository, 'memory restore', { id });
     library.reload(repository);
   });
