@@ -10,6 +10,8 @@ import { oneLine, quoted, word } from '../core/text/safe';
 
 export interface Status extends GitStatus, Roster {
   root: string;
+  /** A merge, a rebase or their like that has stopped midway. */
+  operation?: string;
   /** The caller's name. */
   you?: string;
   messages: BoardEvent[];
@@ -59,10 +61,11 @@ function rest(left: number): string {
   return `  and ${left} more (pair status --json)`;
 }
 
-function header({ branch, head, upstream, you }: Status): string {
+function header({ branch, head, upstream, operation, you }: Status): string {
   const place = branch === undefined ? `Detached at ${head?.slice(0, 7)}` : `On ${word(branch)}`;
   const facts = [
     head === undefined && 'no commits yet',
+    operation && `${operation} in progress`,
     upstream?.ahead && `${upstream.ahead} ahead`,
     upstream?.behind && `${upstream.behind} behind`,
   ].filter(Boolean);

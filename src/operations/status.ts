@@ -3,6 +3,7 @@ import { inBackground } from '../core/background';
 import { readRecent } from '../core/board/recent';
 import { openDecisions } from '../core/decisions/open';
 import { readFolds } from '../core/folds/read';
+import { operationInProgress } from '../core/git/operation';
 import { type GitStatus, readGitStatus } from '../core/git/status';
 import { pausedUntil } from '../core/guard/overrule';
 import { readJournal } from '../core/journal/journal';
@@ -55,6 +56,7 @@ async function readPairStatus(context: Context, state: State) {
   const folds = readFolds(context.repo);
   const { messages, lost } = readRecent(context.repo, RECENT_MESSAGES, state.now);
   return {
+    operation: operationInProgress(context.repo),
     you: nameOf(state, context.caller),
     ...rosterOf(state),
     messages: messages.map((message) => ({ ...message, text: clip(message.text, PREVIEW_LENGTH) })),

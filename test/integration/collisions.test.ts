@@ -166,7 +166,8 @@ describe("a peer's place in the history", () => {
   }
 
   test.each(['merge', 'rebase'])('its %s is left for it to finish', async (operation) => {
-    const { a, b } = await stoppedAtConflict(operation);
+    const { scratch, a, b } = await stoppedAtConflict(operation);
+    expect(scratch.pair(['status']).stdout).toContain(`${operation} in progress`);
     expect((await a.write('notes.md', 'x\n')).told).toContain(`${operation} by claude-2 has stop`);
     await b.shell('echo both > side.txt && git add side.txt');
     for (const command of ['git add notes.md', 'git commit -m x', `git ${operation} --abort`]) {

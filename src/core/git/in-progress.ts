@@ -1,22 +1,10 @@
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { PairError } from '../errors';
 import type { Repo } from '../repo/find';
-import { gitFolder } from './folders';
-
-const OPERATIONS = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-};
+import { operationInProgress } from './operation';
 
 /** A part of a merge that is committed or undone by itself would drop the other side's work. */
 export function refuseDuringOperation(repo: Repo, headline: string): void {
-  const folder = gitFolder(repo);
-  const [, operation] =
-    Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file))) ?? [];
+  const operation = operationInProgress(repo);
   if (operation === undefined) return;
   throw new PairError(
     'refused',
