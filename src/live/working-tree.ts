@@ -5,9 +5,9 @@ import { gitText } from '../core/git/run';
 import type { Repo } from '../core/repo/find';
 import { parentsOf } from '../core/repo/overlap';
 import { isInternal } from '../core/repo/paths';
+import { isFolder } from '../core/store/tree';
 import type { Watcher } from '../core/store/watch';
 import { coalesced } from './coalesced';
-import { isFolder } from './is-folder';
 import { LIVE_LIMITS } from './limits';
 
 const SETTLE_MS = 100;

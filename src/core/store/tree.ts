@@ -53,8 +53,13 @@ function reasonToSkip(item: Dirent): string | undefined {
 
 const IF_PRESENT = { throwIfNoEntry: false };
 
+/** False for a link, and for anything that cannot be read. */
 export function isFolder(path: string): boolean {
-  return lstatSync(path, IF_PRESENT)?.isDirectory() ?? false;
+  try {
+    return lstatSync(path, IF_PRESENT)?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
 }
 
 /** A number that changes whenever the file does. 0 when there is no such file. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import { isRemoteName, PERSON } from '../../core/participants/participant';
 import type { ClaimView, ParticipantView } from '../../core/participants/roster';
-import { isFolder } from '../../live/is-folder';
+import { isFolder } from '../../core/store/tree';
 import { type AuthoredFile, type AuthorWork, showLineCounts, UNKNOWN } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
 import { describeWork } from '../commands/work';
