@@ -48,3 +48,9 @@ test.each([
 ])('lets talk through: %s', async (text) => {
   expect(await findSecret(text)).toBeUndefined();
 });
+
+test("a secret is found in a UTF-16 file, which is what Windows PowerShell's > writes", async () => {
+  const token = ['ghp', 'Zq8rT2mK9xW4vB7nL1cY5hJ3dF6sA0pE8uGi'].join('_');
+  const bytes = Buffer.from(`\ufeffthe log shows ${token}\r\n`, 'utf16le');
+  expect(await findSecret(new TextDecoder().decode(bytes))).toBeDefined();
+});

@@ -6,7 +6,9 @@ const MARKER =
 
 /** The kind of the first secret in the text, such as "a GitHub token". */
 export async function findSecret(text: string): Promise<string | undefined> {
-  return text !== '' && MARKER.test(text) ? (await import('./scan')).scan(text) : undefined;
+  // A UTF-16 file that was decoded as UTF-8 has a NUL beside each letter.
+  const plain = text.replaceAll('\0', '');
+  return MARKER.test(plain) ? (await import('./scan')).scan(plain) : undefined;
 }
 
 /** The error names the kind of secret and never its value. */
