@@ -144,7 +144,7 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
       /^\ufeff# mine\r\n.*\[mcp_servers\.pair\]\r\n/s,
     );
     expect(status(scratch)).toBe(statusBefore);
-    scratch.json(['setup', '--remove']);
+    expect(scratch.pair(['setup', '--remove']).stdout).toContain('Until then they keep the hooks');
     expect(snapshot(scratch)).toEqual(before);
   });
 

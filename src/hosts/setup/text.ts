@@ -47,7 +47,7 @@ function closingLine({ hosts, changes, isDryRun, isRemoval }: SetupReport): stri
   const restart =
     changed.length > 0 ? `Restart the sessions that are open here (${changed.join(', ')}). ` : '';
   return isRemoval
-    ? `${restart}The journal and .pair/ were kept.`
+    ? `${restart}${restart && 'Until then they keep the hooks that they have loaded. '}The journal and .pair/ were kept.`
     : `${restart}After an agent's first prompt, pair doctor shows whether its hooks fire.`;
 }
 
