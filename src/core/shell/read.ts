@@ -4,7 +4,15 @@ import { Budget, countOf, noFindings, OverLimit, type Shell } from './shell';
 import { runText } from './walk';
 
 /** Reads a bash command without running it or git. It looks at folders only to resolve paths. */
-export function readCommand(command: string, { cwd, home }: Place): Reading {
+export function readCommand(command: string, place: Place): Reading {
+  return readWith(runText, command, place);
+}
+
+export function readWith(
+  run: (shell: Shell, text: string) => void,
+  command: string,
+  { cwd, home }: Place,
+): Reading {
   const findings = noFindings();
   const shell: Shell = {
     cwd,
@@ -20,7 +28,7 @@ export function readCommand(command: string, { cwd, home }: Place): Reading {
   };
   try {
     if (command.length > SHELL_LIMITS.commandLength) throw new OverLimit();
-    runText(shell, command);
+    run(shell, command);
   } catch (error) {
     // A RangeError is the stack or a string running out. The steps found so far still hold.
     if (!(error instanceof OverLimit || error instanceof RangeError)) throw error;
