@@ -1,6 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, isAbsolute, join, sep } from 'node:path';
+import { homedir } from 'node:os';
+import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { userDataFolder } from '../core/store/user-data';
+import { shellWord } from '../core/text/safe';
 
 /** One copy of Pair, and the program that runs it. */
 export interface Installation {
@@ -40,14 +42,17 @@ export function isOurProgram(path: string): boolean {
   return ours.some((each) => realpathSync.native(each) === real);
 }
 
-/** The words that run Pair in a shell with this PATH. */
-export function pairCommand(searchPath: string | undefined): string[] {
+/** What runs Pair in a shell with this PATH. PowerShell takes no quotes around a program's name. */
+export function pairCommand(searchPath: string | undefined): string {
   const onPath = findOnPath('pair', searchPath);
-  if (onPath && isOurProgram(onPath)) return ['pair'];
-  // Backslashes would need quotes, which PowerShell does not take around a program's name.
-  if (existsSync(launcherPath())) return [launcherPath().replaceAll(sep, '/')];
+  if (onPath && isOurProgram(onPath)) return 'pair';
+  if (existsSync(launcherPath())) {
+    const path = launcherPath().replaceAll(sep, '/');
+    return shellWord(path) === path ? path : `~/${relative(homedir(), path).replaceAll(sep, '/')}`;
+  }
   const { runtime, script } = ownInstallation();
-  return [runtime, script];
+  const program = findOnPath('node', searchPath) === runtime ? 'node' : shellWord(runtime);
+  return `${program} ${shellWord(script)}`;
 }
 
 /** A path in a batch file. The home folder goes by its variable, which any code page can hold. */

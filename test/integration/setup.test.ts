@@ -77,6 +77,9 @@ test('the wired hook and server start from a home with spaces, until Pair is uni
   expect(start()).toMatchObject({ status: 0, stderr: '' });
   expect(scratch.pair(['doctor']).stdout).toContain('Claude Code: A hook last fired');
 
+  rmSync(scratch.path('.claude'), { recursive: true });
+  expect(scratch.pair(['doctor']).stdout).toMatch(/Run ~\/\S+ setup claude/);
+
   const entry = plugin('.mcp.json').mcpServers.pair;
   const server = await mcpAgent(scratch, { command: [entry.command, ...entry.args] });
   expect(await server.call('claim', { paths: ['src'] })).toMatchObject({ isError: false });

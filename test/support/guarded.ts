@@ -38,7 +38,7 @@ export class HookedAgent {
       caller: { session: { host: 'claude', id } },
       cwd,
       canAsk,
-      pairCommand: ['pair'],
+      pairCommand: 'pair',
     };
   }
 

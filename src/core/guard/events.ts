@@ -41,8 +41,8 @@ export type HostEvent = {
   canInform: boolean;
   /** Whether the host can start a turn for this session once it is idle. */
   canBeWoken?: boolean;
-  /** The words that run Pair in this session's shell, for the commands that a refusal suggests. */
-  pairCommand: string[];
+  /** What runs Pair in this session's shell, for the commands that a refusal suggests. */
+  pairCommand: string;
 } & (
   | { type: 'session-start' }
   | { type: 'prompt'; prompt: string }

@@ -46,7 +46,7 @@ export async function putToPerson(
   scope: Scope,
   { agent, call }: Attempt,
   { verdict, reasons, paths }: Objection,
-  pairCommand: string[],
+  pairCommand: string,
 ): Promise<string> {
   const type = verdict === 'ask' ? 'ask' : 'refusal';
   const id = await updateState(scope, (draft) => {

@@ -25,8 +25,8 @@ export interface Objection {
 /** Makes a command that runs Pair in the agent's shell. */
 export type Suggest = (...args: string[]) => string;
 
-export function suggester(pairCommand: string[]): Suggest {
-  return (...args) => [...pairCommand, ...args].map(shellWord).join(' ');
+export function suggester(pairCommand: string): Suggest {
+  return (...args) => [pairCommand, ...args.map(shellWord)].join(' ');
 }
 
 const VERBS: Record<Effect['action'], string> = {

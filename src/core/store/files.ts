@@ -2,6 +2,7 @@ import {
   closeSync,
   constants,
   fstatSync,
+  lstatSync,
   openSync,
   readFileSync,
   renameSync,
@@ -24,6 +25,10 @@ export function withFile<Result>(
   flags: number,
   use: (descriptor: number, size: number) => Result,
 ): Result {
+  // Windows has no flag that refuses a link.
+  if (!constants.O_NOFOLLOW && lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    throw Object.assign(new Error(`${path} is a link`), { code: 'ELOOP', path });
+  }
   const descriptor = openSync(path, flags | PLAIN_FILE_ONLY);
   try {
     const stats = fstatSync(descriptor);

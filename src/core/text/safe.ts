@@ -31,12 +31,17 @@ export function framed(text: string): string {
 
 /** A name or path: bare when it is one plain word, otherwise quoted. */
 export function word(text: string): string {
+  // Quotes would double each backslash of a Windows path.
+  if (/^[a-z]:\\/i.test(text)) return word(text.replaceAll('\\', '/'));
   const isPlain = ASCII_WORD.test(text) || /^[\p{L}\p{N}\p{M}_@%+=:./()[\]-]+$/u.test(text);
   return isPlain ? text : quoted(text);
 }
 
-/** An argument of a command that we suggest to a POSIX shell. */
+/** An argument of a command that we suggest to a POSIX shell. PowerShell reads nearly all alike. */
 export function shellWord(text: string): string {
-  if (ASCII_WORD.test(text)) return text;
-  return `'${oneLine(text).replaceAll("'", `'\\''`)}'`;
+  // To PowerShell, `@name` is a variable, and a typographic apostrophe ends single quotes.
+  if (ASCII_WORD.test(text) && !text.startsWith('@')) return text;
+  const line = oneLine(text);
+  if (/['\u2018-\u201b]/.test(line) && !/["\u201c-\u201e$`\\!]/.test(line)) return `"${line}"`;
+  return `'${line.replaceAll("'", `'\\''`)}'`;
 }

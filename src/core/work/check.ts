@@ -97,10 +97,12 @@ function run(
   // One argument may be a whole command line. On Windows, npm and its kind are scripts of the shell.
   const isWindows = process.platform === 'win32';
   const shell = args.length === 0 || isWindows;
-  const quoted = isWindows ? args.map((arg) => `"${arg.replaceAll('"', '""')}"`) : args;
+  const quote = (arg: string) => (isWindows ? `"${arg.replaceAll('"', '""')}"` : arg);
+  // A script that is found by a quoted name cannot tell its own folder, so only a path gets quotes.
+  const file = args.length > 0 && /[\\/]/.test(program) ? quote(program) : program;
 
   return new Promise<number>((resolve, reject) => {
-    const child = spawn(program, quoted, {
+    const child = spawn(file, args.map(quote), {
       cwd,
       env,
       shell,

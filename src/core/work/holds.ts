@@ -56,7 +56,7 @@ export async function checkHolds(scope: Scope, request: Request, files: readonly
       return;
     }
     const shown = { ...objection, paths: paths.slice(0, MOST_SHOWN) };
-    lines.push(await putToPerson(scope, attempt, shown, ['pair']));
+    lines.push(await putToPerson(scope, attempt, shown, 'pair'));
   }
   throw new PairError('refused', lines.join('\n'), { conflicts });
 }

@@ -7,7 +7,7 @@ import type { Scope } from '../../core/scope';
 import { findProblems } from '../../core/state/problems';
 import { readState } from '../../core/state/update';
 import { count, duration, someOf } from '../../core/text/format';
-import { quoted, shellWord, word } from '../../core/text/safe';
+import { quoted, word } from '../../core/text/safe';
 import { findOnPath, isOurProgram, launcherPath, pairCommand } from '../launcher';
 import { isHostName } from '../signs';
 import { planHosts, unguardedOf } from './apply';
@@ -71,7 +71,7 @@ export async function diagnose(scope: Scope): Promise<Diagnosis> {
 }
 
 function runSetup(...hosts: string[]): string {
-  return `Run ${[...pairCommand(process.env.PATH), 'setup', ...hosts].map(shellWord).join(' ')}`;
+  return `Run ${[pairCommand(process.env.PATH), 'setup', ...hosts].join(' ')}`;
 }
 
 function nothingWired(): Finding {
