@@ -42,7 +42,7 @@ export async function readCommitSettings(repo: Repo): Promise<CommitSettings> {
   if (isTrusted(repo) || !runsCommands()) return { hooks, isSigned };
   throw new PairError(
     'refused',
-    `Nothing was committed: ${word(repo.root)} may have hooks, filters or signing, and this server runs those only where your host started. Run pair commit in your shell.`,
+    `Nothing was committed: ${word(repo.root)} may have hooks, filters or signing, and Pair runs those only where a host started or the person opened the folder. Run pair commit in your shell.`,
   );
 }
 
