@@ -100,3 +100,26 @@ test.runIf(process.platform === 'linux')(
     expect(repo.scope.warnings).toEqual([expect.stringContaining('the name is not UTF-8')]);
   },
 );
+
+test('a second restore leaves what was made of the restored lines', async () => {
+  const repo = await sharedFile();
+  await repo.shell('gamma', () => repo.git('restore', 'a.txt'));
+  const restore = () => repo.json(['restore', 'a.txt', '--agent=alpha']).files;
+  expect(restore()).toMatchObject([{ isChanged: true }]);
+  await repo.replace('alpha', 'a.txt', 'alpha 2', 'alpha 2, improved');
+  expect(restore()).toMatchObject([{ isChanged: false }]);
+  expect(repo.read('a.txt')).toContain('alpha 2, improved\nbeta 3');
+});
+
+test('a driver with a navigator is asked for its plan until it has sent one', () => {
+  const scratch = scratchRepo();
+  const as = (name, ...args) => scratch.pair([...args, '--agent', name]).stdout;
+  const added = as('alpha', 'task', 'add', 'Fix it', '--driver=alpha', '--navigator=beta');
+  expect(added).toMatch(/Begin with pair_task take\..*Send your plan/);
+  const taken = as('alpha', 'task', 'take');
+  expect(taken).toContain('Send your plan');
+  expect(taken).not.toContain('Begin with');
+  as('alpha', 'review', 'ask', 'Retry', '--kind=plan', '--wait=0');
+  as('beta', 'review', 'answer', 'agree');
+  expect(as('alpha', 'task', 'show')).toContain('Do the work');
+});

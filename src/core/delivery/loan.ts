@@ -1,5 +1,5 @@
 import type { BoardEvent } from '../board/event';
-import { nameOf, participantNamed } from '../participants/identify';
+import { participantNamed, recordOf } from '../participants/identify';
 import type { Caller, Participant } from '../participants/participant';
 import { isLive, newLease } from '../participants/presence';
 import type { Scope } from '../scope';
@@ -28,7 +28,7 @@ export async function borrowMessages(
   caller: Caller,
   state: State,
 ): Promise<Loan | undefined> {
-  const seen = participantNamed(state, nameOf(state, caller));
+  const seen = recordOf(state, caller);
   if (!seen || isLive(seen.loan, state.now)) return undefined;
   const { messages, cursor, more, bytesRead } = readInbox(scope.repo, seen);
 

@@ -20,3 +20,8 @@ export async function expandRevision(repo: Repo, revision: string): Promise<stri
 export function emptyTree(repo: Repo): Promise<string> {
   return gitText(repo, ['hash-object', '-t', 'tree', '--stdin'], { input: '' });
 }
+
+/** Undefined when HEAD is detached. */
+export async function currentBranch(repo: Repo): Promise<string | undefined> {
+  return (await gitText(repo, ['branch', '--show-current'])) || undefined;
+}

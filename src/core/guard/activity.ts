@@ -1,7 +1,7 @@
-import { nameOf, participantNamed, participantsOfSession } from '../participants/identify';
+import { participantsOfSession, recordOf } from '../participants/identify';
 import { join, renew } from '../participants/join';
-import { type Activity, type Caller, type Participant, PERSON } from '../participants/participant';
-import { callsInFlight, endOf, isPresent } from '../participants/presence';
+import type { Activity, Participant } from '../participants/participant';
+import { callsInFlight, endOf } from '../participants/presence';
 import { sharesId } from '../participants/session';
 import { TOUCH_LIFETIME_MS } from '../participants/touches';
 import { renewalInterval } from '../state/config';
@@ -11,11 +11,6 @@ import type { HostEvent } from './events';
 const MOST_TURNS = 50;
 
 export type Guarded = Participant & { activity: Activity };
-
-/** Undefined until the caller has joined. */
-export function recordOf(state: State, caller: Caller): Participant | undefined {
-  return participantNamed(state, nameOf(state, caller));
-}
 
 /** Records that a hook has fired, for every name under which its session acts. */
 export function noteHook(draft: Draft, event: HostEvent): Guarded {
@@ -41,13 +36,6 @@ export function upToDateRecord(state: State, { caller }: HostEvent): Guarded | u
   const isKnownId = !caller.session?.id || sharesId(participant.session, caller.session);
   const isFresh = Math.abs(state.now - participant.lastSeen) < renewalInterval(state.config);
   return isKnownId && isFresh ? (participant as Guarded) : undefined;
-}
-
-/** The other agents that are here. */
-export function peersOf(state: State, agent: string): Participant[] {
-  return state.participants.filter(
-    (each) => each.name !== agent && each.name !== PERSON && isPresent(each, state.now),
-  );
 }
 
 export function isInTurn({ activity }: Guarded): boolean {

@@ -3,15 +3,16 @@ import { whoIsCommitting } from '../journal/committing';
 import type { Change } from '../journal/entry';
 import { readJournal } from '../journal/journal';
 import { type Recording, recordChanges } from '../journal/record';
+import type { CallInFlight } from '../participants/call';
+import { recordOf } from '../participants/identify';
 import { isPublished, publishTouches } from '../participants/touches';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState, updateState } from '../state/update';
-import { noteHook, recordOf } from './activity';
+import { noteHook } from './activity';
 import { attributeToCalls } from './attribution';
 import { checkoutsOfSession } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
-import type { Flight } from './flight';
 import { inform } from './inform';
 import { announceLosses, noticeOfTaking } from './losses';
 import { announceSweptUp } from './swept';
@@ -37,7 +38,12 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
  * A call that was interrupted or denied gets no second hook. Once its turn is over, what it left is
  * recorded, or a later command of someone else would get the credit.
  */
-export async function abandonCalls(scope: Scope, event: HostEvent, agent: string, calls: Flight[]) {
+export async function abandonCalls(
+  scope: Scope,
+  event: HostEvent,
+  agent: string,
+  calls: CallInFlight[],
+) {
   const notices: string[] = [];
   for (const call of calls) {
     notices.push(...(await finishCall(scope, event, readState(scope), agent, call)).notices);
@@ -50,7 +56,7 @@ async function finishCall(
   event: HostEvent,
   known: State,
   agent: string,
-  call: Flight,
+  call: CallInFlight,
 ) {
   const after = event.type === 'after-tool' ? event : undefined;
   const edits = after?.call.type === 'edit' ? after.call.edits : undefined;
@@ -108,7 +114,7 @@ async function finishCall(
 async function withThoseRecordedMeanwhile(
   { changes, journal }: Recording,
   agent: string,
-  call: Flight,
+  call: CallInFlight,
 ): Promise<Change[]> {
   const isAllSeen =
     !call.isUnknown && call.paths.every((path) => changes.some((each) => each.path === path));

@@ -2,13 +2,14 @@ import { indexClaims } from '../claims/claim';
 import { quickHash } from '../hash';
 import type { Attribute } from '../journal/entry';
 import type { Attribution } from '../journal/slot';
+import type { CallInFlight } from '../participants/call';
+import { isLikelyTarget } from '../participants/call';
 import { namesInSessionOf, participantNamed } from '../participants/identify';
 import { BELIEVED_RUNNING_MS, callsInFlight } from '../participants/presence';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState } from '../state/update';
-import { type Flight, isLikelyTarget } from './flight';
 
 export interface Viewpoint {
   /** The call whose second hook is recording. */
@@ -21,7 +22,7 @@ export interface Viewpoint {
 
 interface Suspect {
   agent: string;
-  call: Flight;
+  call: CallInFlight;
   isFinishing: boolean;
   /** It may have been denied or interrupted. */
   isDoubted: boolean;
@@ -110,7 +111,7 @@ export function hasMergeConflict(bytes: Buffer | undefined): boolean {
 
 function suspectsIn(state: State, { finishing, abandoning }: Viewpoint): Suspect[] {
   return state.participants.flatMap((participant) =>
-    callsInFlight(participant, state.now).map((call: Flight) => {
+    callsInFlight(participant, state.now).map((call) => {
       const agent = participant.name;
       const isFinishing = agent === finishing?.agent && call.id === finishing.id;
       const isDoubted = !isFinishing && (call.isDoubted === true || agent === abandoning);

@@ -1,18 +1,19 @@
 import { waitForCommit } from '../journal/committing';
 import type { Journal } from '../journal/journal';
 import { mayHaveChangedSince } from '../journal/working-file';
+import type { CallInFlight } from '../participants/call';
 import { namesOfSession, participantNamed } from '../participants/identify';
+import { peersOf } from '../participants/presence';
 import type { Scope } from '../scope';
 import { sleep } from '../sleep';
 import type { State } from '../state/state';
 import { updateState } from '../state/update';
 import { navigatedTask, navigatorReason } from '../tasks/navigator';
 import { MINUTE, SECOND } from '../text/format';
-import { noteHook, peersOf, startTurn } from './activity';
+import { noteHook, startTurn } from './activity';
 import { attributeToCalls } from './attribution';
 import { scopeFor } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
-import type { Flight } from './flight';
 import { Holds } from './holds';
 import { judge } from './judge';
 import { keepWorking } from './lifecycle';
@@ -105,11 +106,11 @@ async function enterCheckouts(event: BeforeEvent, plan: Plan): Promise<Entered[]
           -MOST_ELSEWHERE,
         );
 
-      const call: Flight = { ...flightOf(event.callId, draft.now, checkout), gitBefore };
+      const call: CallInFlight = { ...flightOf(event.callId, draft.now, checkout), gitBefore };
       if (isBeingWritten(draft, name, call.paths)) return undefined;
       const earlier = activity.calls
         .filter(({ id }) => id !== call.id)
-        .map((each): Flight => ({ ...each, isDoubted: true }));
+        .map((each): CallInFlight => ({ ...each, isDoubted: true }));
       activity.calls = [...earlier, call];
       return { scope, plan: checkout, state: draft, agent: name };
     });

@@ -3,17 +3,16 @@ import { readBoard } from '../board/reader';
 import { headAt, headStamp, isObjectId } from '../git/head';
 import { operationInProgress } from '../git/operation';
 import { mergeBase, objectNamed } from '../git/previews';
-import { readGitStatus } from '../git/status';
+import { currentBranch } from '../git/revisions';
 import { isObject, isString } from '../json';
+import type { CallInFlight, GitPosition } from '../participants/call';
 import { PAIR_ITSELF } from '../participants/participant';
-import { presenceOf } from '../participants/presence';
+import { peersOf, presenceOf } from '../participants/presence';
 import type { Repo } from '../repo/find';
 import type { HeadChange } from '../shell/effects';
 import type { State } from '../state/state';
 import { clip } from '../text/format';
 import { word } from '../text/safe';
-import { peersOf } from './activity';
-import type { Flight, GitPosition } from './flight';
 import type { Holds } from './holds';
 import type { CheckoutPlan } from './plan';
 import { verdictFor } from './table';
@@ -38,7 +37,11 @@ export async function gitPosition(repo: Repo): Promise<GitPosition> {
 }
 
 /** The events by which peers learn what a finished call has done to HEAD. */
-export async function headEvents(state: State, agent: string, call: Flight): Promise<EventDraft[]> {
+export async function headEvents(
+  state: State,
+  agent: string,
+  call: CallInFlight,
+): Promise<EventDraft[]> {
   const { repo } = state;
   const before = call.gitBefore;
   const now = await gitPosition(repo);
@@ -72,10 +75,10 @@ function notice(text: string, to?: string): EventDraft {
   return { agent: PAIR_ITSELF, kind: 'notice', text, to };
 }
 
-async function describeSwitch(repo: Repo, agent: string, call: Flight, hasMoved: boolean) {
+async function describeSwitch(repo: Repo, agent: string, call: CallInFlight, hasMoved: boolean) {
   const { newBranch, switchesTo } = call;
   if (newBranch === undefined && switchesTo === undefined) return undefined;
-  const { branch } = await readGitStatus(repo);
+  const branch = await currentBranch(repo);
   const shown = branch === undefined ? 'a detached HEAD' : `the branch ${word(clip(branch, 100))}`;
   if (switchesTo !== undefined) {
     const hasSwitched = hasMoved || branch === switchesTo;

@@ -1,7 +1,7 @@
 import { isWakeDue, WAKE_TEXT } from '../delivery/wake';
 import { readFolds } from '../folds/read';
 import { readJournal } from '../journal/journal';
-import { participantsOfSession } from '../participants/identify';
+import { participantsOfSession, recordOf } from '../participants/identify';
 import { publishTouches } from '../participants/touches';
 import { repoAround } from '../repo/find';
 import type { Scope } from '../scope';
@@ -12,15 +12,7 @@ import { readState, updateState } from '../state/update';
 import { hasPairFolder } from '../store/folder';
 import { isOpen } from '../tasks/task';
 import { clip } from '../text/format';
-import {
-  endTurn,
-  type Guarded,
-  isInTurn,
-  noteHook,
-  recordOf,
-  startTurn,
-  upToDateRecord,
-} from './activity';
+import { endTurn, type Guarded, isInTurn, noteHook, startTurn, upToDateRecord } from './activity';
 import { checkoutsOfSession, scopeFor } from './checkouts';
 import type { GuardAnswer, HostEvent } from './events';
 import { inform } from './inform';

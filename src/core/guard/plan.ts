@@ -1,13 +1,14 @@
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
 import { quickHash } from '../hash';
+import type { CallInFlight } from '../participants/call';
+import { digestOfPath } from '../participants/call';
 import { type Repo, repoAround } from '../repo/find';
 import { relativeToRepo } from '../repo/paths';
 import type { Effect, HeadChange, Impact, StateChange } from '../shell/effects';
 import type { Reading } from '../shell/reading';
 import { hasPairFolder } from '../store/folder';
 import type { ToolCall } from './events';
-import { digestOfPath, type Flight } from './flight';
 
 const DESCRIPTION_LENGTH = 2000;
 /** A call with more targets is treated as one that may change anything. */
@@ -105,7 +106,7 @@ export function mayChangeAnything(plan: CheckoutPlan): boolean {
 }
 
 /** What must be remembered of a call until its second hook. */
-export function flightOf(id: string, started: number, plan: CheckoutPlan): Flight {
+export function flightOf(id: string, started: number, plan: CheckoutPlan): CallInFlight {
   const { headChanges, likelyTargets } = plan;
   const switching = headChanges.findLast(({ kind }) => kind === 'switch');
   const writes = writesOf(plan);

@@ -1,4 +1,4 @@
-import type { CallInFlight } from '../participants/participant';
+import type { CallInFlight } from '../participants/call';
 import { coveredBy } from '../repo/overlap';
 import type { Scope } from '../scope';
 import { sleep } from '../sleep';

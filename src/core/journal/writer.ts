@@ -27,6 +27,7 @@ export interface Step {
   /** What the step takes, where that is known better than a diff can tell. */
   taken?: Taken[];
   cause?: Version['cause'];
+  recovers?: number;
   /** Has the last word on who owns what. */
   sign?(sheet: Sheet): Sheet;
 }
@@ -145,7 +146,7 @@ export class JournalWriter {
   }
 
   private addVersion(
-    { path, mark, cause, basis }: Step,
+    { path, mark, cause, recovers, basis }: Step,
     facts: { recorded: Partial<Version>; added: number; removed: number; taken: Taken[] },
   ): void {
     const { recorded, added, removed, taken } = facts;
@@ -159,6 +160,7 @@ export class JournalWriter {
       number: (versions[0]?.number ?? 0) + 1,
       ...mark,
       cause,
+      recovers,
       basis,
       ...recorded,
       added,

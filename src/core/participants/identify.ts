@@ -93,3 +93,8 @@ export function knownName(state: State, typed: string): string {
   if (names.includes(bare)) return bare;
   return names.find((name) => name.toLowerCase() === bare.toLowerCase()) ?? bare;
 }
+
+/** Undefined until the caller has joined. */
+export function recordOf(state: State, caller: Caller): Participant | undefined {
+  return participantNamed(state, nameOf(state, caller));
+}

@@ -1,4 +1,5 @@
 import type { ProcessRef } from '../processes';
+import type { CallInFlight } from './call';
 
 /** The person's reserved name. */
 export const PERSON = 'human';
@@ -40,23 +41,6 @@ export interface Turn {
   start: number;
   /** Absent while it runs, and after an interrupt, which fires no hook. */
   end?: number;
-}
-
-/** A tool call that may write, between its two hooks. */
-export interface CallInFlight {
-  id: string;
-  started: number;
-  /** The repo paths that it is known to change. */
-  paths: string[];
-  /** A digest of the content that it is expected to leave, by path. */
-  expected?: Record<string, string>;
-  /** It may change any file. */
-  isUnknown?: boolean;
-  isGit?: boolean;
-  /** What it takes from the working tree goes into a stash. */
-  setsAside?: boolean;
-  /** The branch that it creates at HEAD and switches to. */
-  newBranch?: string;
 }
 
 /** What a participant's hooks have shown of it. */

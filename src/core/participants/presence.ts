@@ -2,7 +2,9 @@ import { liveness, ownProcess } from '../processes';
 import { randomId } from '../random';
 import type { State } from '../state/state';
 import { MINUTE } from '../text/format';
-import type { CallInFlight, Lease, Participant, Turn } from './participant';
+import type { CallInFlight } from './call';
+import type { Lease, Participant, Turn } from './participant';
+import { PERSON } from './participant';
 
 export type Presence = 'working' | 'idle' | 'gone';
 
@@ -69,4 +71,11 @@ export function newLease(until: number): Lease {
 
 export function isLive(lease: Lease | undefined, now: number): boolean {
   return lease !== undefined && lease.until > now && liveness(lease.process) !== 'dead';
+}
+
+/** The other agents that are here. */
+export function peersOf(state: State, agent: string): Participant[] {
+  return state.participants.filter(
+    (each) => each.name !== agent && each.name !== PERSON && isPresent(each, state.now),
+  );
 }

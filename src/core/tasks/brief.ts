@@ -4,6 +4,9 @@ import { clip } from '../text/format';
 import { quoted } from '../text/safe';
 import { isTaskId, stepOf } from './step';
 
+/** Opens the move of a driver who has not taken the task yet. */
+export const TAKE_FIRST = 'take, then ';
+
 const VERDICT =
   'Answer with pair_review answer (or pair review answer): agree, adjust, object or escalate, with one issue per point and perhaps the next step.';
 const AS_EQUAL =
@@ -12,10 +15,10 @@ const AS_EQUAL =
 /** What each move asks of an agent. These words are Pair's own, and none comes from the board. */
 const BRIEFS: Record<string, string[]> = {
   'work alone': [
-    'You are its driver. Begin with pair_task take. End with pair_task done, saying what you changed and tested, or with pair_task fail.',
+    'You are its driver. End with pair_task done, saying what you changed and tested, or with pair_task fail.',
   ],
   plan: [
-    'You are its driver, and have a navigator. Begin with pair_task take. Send your plan with pair_review ask, kind plan, before you edit.',
+    'You are its driver, and have a navigator. Send your plan with pair_review ask, kind plan, before you edit.',
   ],
   implement: [
     'You are its driver. Do the work, then send it for review with pair_task done, saying what you changed and tested.',
@@ -44,17 +47,20 @@ const BRIEFS: Record<string, string[]> = {
 };
 
 export function briefLines(id: string, move: string | undefined, validate?: string): string[] {
-  const lines = move !== undefined && Object.hasOwn(BRIEFS, move) ? BRIEFS[move] : undefined;
+  const isUntaken = move?.startsWith(TAKE_FIRST);
+  const due = move?.replace(TAKE_FIRST, '') ?? '';
+  const lines = Object.hasOwn(BRIEFS, due) ? BRIEFS[due] : undefined;
   if (!lines) return [];
   const [first, ...rest] = lines;
-  const isWorking = move === 'work alone' || move === 'implement' || move === 'revise';
+  const isWorking = ['work alone', 'plan', 'implement', 'revise'].includes(due);
   const validation =
     validate && isWorking
       ? [
           `Its author suggests validating with ${quoted(clip(validate, 200))}. If you agree, run that through pair check.`,
         ]
       : [];
-  return [`Task ${id}. ${first}`, ...rest, ...validation];
+  const opening = isUntaken ? 'Begin with pair_task take. ' : '';
+  return [`Task ${id}. ${opening}${first}`, ...rest, ...validation];
 }
 
 /** What follows a task's event when it is delivered. */

@@ -4,6 +4,7 @@ import { PairError } from '../errors';
 import { participantNamed } from '../participants/identify';
 import { isAnyPerson } from '../participants/participant';
 import type { Draft } from '../state/state';
+import { TAKE_FIRST } from './brief';
 import { findTask } from './find';
 import { applyStep, newTask } from './fold';
 import { objectionTo } from './rules';
@@ -111,6 +112,7 @@ export function nextMove(task: TaskSummary, name: string | undefined): string | 
   if (name === task.navigator) return 'navigate';
   if (name !== task.driver) return undefined;
   if (task.state === 'changes requested') return 'revise';
-  if (task.navigator === undefined) return 'work alone';
-  return task.state === 'sent' ? 'plan' : 'implement';
+  const opening = task.state === 'sent' ? TAKE_FIRST : '';
+  if (task.navigator === undefined) return `${opening}work alone`;
+  return opening + (task.driverTurns === 0 ? 'plan' : 'implement');
 }

@@ -3,9 +3,9 @@ import { type Reach, reachOf } from '../delivery/reach';
 import { PairError } from '../errors';
 import { knownName, requireName } from '../participants/identify';
 import { join } from '../participants/join';
-import { type Caller, PERSON } from '../participants/participant';
+import type { Caller } from '../participants/participant';
 import { requirePerson } from '../participants/person-only';
-import { isPresent } from '../participants/presence';
+import { peersOf } from '../participants/presence';
 import type { Scope } from '../scope';
 import { refuseSecrets } from '../secrets/refuse';
 import type { Draft, State } from '../state/state';
@@ -139,9 +139,7 @@ export async function answerReview(
 
 function chooseReviewer(state: State, author: string, wanted: string | undefined): string {
   if (wanted !== undefined) return knownName(state, wanted);
-  const peers = state.participants
-    .filter((each) => each.name !== author && each.name !== PERSON && isPresent(each, state.now))
-    .map(({ name }) => name);
+  const peers = peersOf(state, author).map(({ name }) => name);
   const [only] = peers;
   if (only !== undefined && peers.length === 1) return only;
   const here = peers.length > 0 ? `Here are: ${someOf(peers)}.` : 'No other agent is here.';

@@ -26,8 +26,23 @@ export function tookWork(version: Version): boolean {
 
 /** How to bring back what `taker` took from its file, and keep what came after. */
 export async function recoverLoss(journal: Journal, taker: Version, mark: Mark): Promise<Recovery> {
+  const { path, number } = taker;
+  const version = findVersion(journal, path, number - 1);
+  // A second time, it would take back whatever has been made of those lines since.
+  if (versionsOf(journal, path).some(({ recovers }) => recovers === number)) {
+    return { version, hadConflict: false };
+  }
+  const { rewrite, hadConflict } = await mergeLostWork(journal, version, taker, mark);
+  return { version, hadConflict, rewrite: rewrite && { ...rewrite, recovers: number } };
+}
+
+async function mergeLostWork(
+  journal: Journal,
+  version: Version,
+  taker: Version,
+  mark: Mark,
+): Promise<Recovery> {
   const { path } = taker;
-  const version = findVersion(journal, path, taker.number - 1);
   const entry = writableEntry(journal, path);
   const isGone = entry.content === undefined;
   if (isGone || [version, taker, entry].some(({ isWhole }) => isWhole)) {

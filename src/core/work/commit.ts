@@ -9,7 +9,7 @@ import {
   writeTree,
 } from '../git/commit-tree';
 import { headAt, headStamp } from '../git/head';
-import { refuseDuringOperation } from '../git/in-progress';
+import { refuseDuringOperation } from '../git/operation';
 import { waitForIndex, writeIndexEntries } from '../git/staging';
 import { whileCommitting } from '../journal/committing';
 import { madeBy } from '../journal/queries';

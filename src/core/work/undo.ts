@@ -1,4 +1,4 @@
-import { refuseDuringOperation } from '../git/in-progress';
+import { refuseDuringOperation } from '../git/operation';
 import { writeIndexEntries } from '../git/staging';
 import { recordAndTell } from '../guard/record';
 import { waitForCommit } from '../journal/committing';

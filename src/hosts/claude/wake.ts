@@ -1,10 +1,10 @@
 import { WAKE_TEXT, waitToWake } from '../../core/delivery/wake';
 import { PairError } from '../../core/errors';
-import { recordOf } from '../../core/guard/activity';
 import { scopeFor } from '../../core/guard/checkouts';
 import { recordFault } from '../../core/guard/health';
 import type { JsonObject } from '../../core/json';
 import { PARTICIPANTS_FILE } from '../../core/participants/file';
+import { recordOf } from '../../core/participants/identify';
 import type { Caller } from '../../core/participants/participant';
 import { repoAround } from '../../core/repo/find';
 import type { Scope } from '../../core/scope';

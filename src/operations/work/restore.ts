@@ -36,7 +36,7 @@ export const restore = defineOperation({
 });
 
 function describe({ path, version, isChanged, hadConflict }: Restored): string {
-  if (!isChanged) return `${someOf([path])} already has the work of version ${version}`;
+  if (!isChanged) return `${someOf([path])} already got back the work of version ${version}`;
   const conflict = hadConflict
     ? '. Later changes to the same lines gave way: see pair history'
     : '';

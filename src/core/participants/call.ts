@@ -1,5 +1,4 @@
 import { quickHash } from '../hash';
-import type { CallInFlight } from '../participants/participant';
 
 /** Where git stands. */
 export interface GitPosition {
@@ -9,8 +8,21 @@ export interface GitPosition {
   operation?: string;
 }
 
-/** A call in flight, with what only the guard needs to know of it. */
-export interface Flight extends CallInFlight {
+/** A tool call that may write, between its two hooks. */
+export interface CallInFlight {
+  id: string;
+  started: number;
+  /** The repo paths that it is known to change. */
+  paths: string[];
+  /** A digest of the content that it is expected to leave, by path. */
+  expected?: Record<string, string>;
+  /** It may change any file. */
+  isUnknown?: boolean;
+  isGit?: boolean;
+  /** What it takes from the working tree goes into a stash. */
+  setsAside?: boolean;
+  /** The branch that it creates at HEAD and switches to. */
+  newBranch?: string;
   /** Digests of the paths that its unknown parts probably write. The text could be a secret. */
   likely?: string[];
   /** Its agent has gone on since, so it may have been denied or interrupted. */
@@ -27,6 +39,6 @@ export function digestOfPath(path: string): string {
   return quickHash(Buffer.from(path));
 }
 
-export function isLikelyTarget({ likely }: Flight, path: string): boolean {
+export function isLikelyTarget({ likely }: CallInFlight, path: string): boolean {
   return Array.isArray(likely) && likely.includes(digestOfPath(path));
 }
