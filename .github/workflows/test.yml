@@ -31,6 +31,8 @@ jobs:
       # The browser editor and the hosts' harness need Linux. The editor suite uses desktop VS Code.
       - if: runner.os == 'macOS'
         run: npm test -- lint typecheck unit integration editor dashboard
-      # Most integration tests drive a POSIX shell.
       - if: runner.os == 'Windows'
         run: npm test -- lint typecheck unit editor dashboard
+      # Most of the other integration tests need a POSIX shell, signals or symbolic links.
+      - if: runner.os == 'Windows'
+        run: npx vitest run integration/board integration/hook integration/powershell integration/setup
