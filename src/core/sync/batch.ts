@@ -4,6 +4,7 @@ import { LIMITS } from '../limits';
 import { MEMORY_LIMITS } from '../memory/limits';
 import { PAIR_ITSELF } from '../participants/participant';
 import { looksLikeRepoPath } from '../repo/paths';
+import { isTaskId } from '../tasks/step';
 import { DAY } from '../text/format';
 import { SYNC_LIMITS } from './limits';
 
@@ -48,7 +49,7 @@ export const SHARED_EVENT = z.object({
   ),
   task: z.optional(
     z.object({
-      id: matching(/^[a-z0-9]{3,12}$/),
+      id: z.string().check(z.refine(isTaskId)),
       /** Checked by `stepOf`, like every step on the board. */
       step: z.optional(z.unknown()),
       next: z.optional(text(40)),

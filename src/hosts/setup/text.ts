@@ -46,9 +46,12 @@ function closingLine({ hosts, changes, isDryRun, isRemoval }: SetupReport): stri
   const changed = hosts.filter((host) => host.changes.length > 0).map(({ title }) => title);
   const restart =
     changed.length > 0 ? `Restart the sessions that are open here (${changed.join(', ')}). ` : '';
-  return isRemoval
-    ? `${restart}${restart && 'Until then they keep the hooks that they have loaded. '}The journal and .pair/ were kept.`
-    : `${restart}After an agent's first prompt, pair doctor shows whether its hooks fire.`;
+  if (!isRemoval) {
+    return `${restart}After an agent's first prompt, pair doctor shows whether its hooks fire.`;
+  }
+  const meanwhile =
+    changed.length > 0 ? 'Until then they keep the hooks that they have loaded. ' : '';
+  return `${restart}${meanwhile}The journal and .pair/ were kept.`;
 }
 
 export function diagnosisText({ findings }: Diagnosis): string {
