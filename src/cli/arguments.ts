@@ -1,5 +1,5 @@
 import { PairError } from '../core/errors';
-import { someOf } from '../core/text/format';
+import { mention, someOf } from '../core/text/format';
 import { parseInput } from '../operations/input';
 import { type CommandShape, labelOf, type Option, optionsOf } from './options';
 import { looksLikeFlag, type Token, tokenize } from './tokens';
@@ -51,7 +51,7 @@ export function parseArguments(
   for (const token of tokens) {
     if (token.kind !== 'flag') continue;
     const option = options.find(({ flag }) => flag === token.name);
-    if (!option) throw usage(`${someOf([token.typed])} is not a flag of this command.`);
+    if (!option) throw usage(`${mention(token.typed)} is not a flag of this command.`);
     values[option.field] = flagValue(option, token, values[option.field]);
   }
 

@@ -1,6 +1,6 @@
 import { version } from '../../package.json';
 import { PairError, toPairError } from '../core/errors';
-import { someOf } from '../core/text/format';
+import { mention } from '../core/text/format';
 import { safeLines } from '../core/text/safe';
 import type { Operation } from '../operations/operation';
 import { actionsOf, isOperationName, loadOperation } from '../operations/table';
@@ -55,7 +55,7 @@ async function loadCommand(name: string): Promise<Operation | Service> {
   if (operation?.cli) return operation;
   const service = Object.hasOwn(SERVICES, name) ? await SERVICES[name]?.() : undefined;
   if (service) return service;
-  throw new PairError('usage', `${someOf([name])} is not a command. See pair --help.`);
+  throw new PairError('usage', `${mention(name)} is not a command. See pair --help.`);
 }
 
 void main(process.argv.slice(2));

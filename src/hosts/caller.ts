@@ -30,7 +30,7 @@ export async function shellCaller(
   name: string | undefined,
   env: Environment,
   isInteractive: () => Promise<boolean>,
-): Promise<Caller & { isInHost?: boolean }> {
+): Promise<Caller> {
   const marked = HOSTS.filter((host) => host.shellMarkers.some((variable) => env[variable]));
   const mayBePerson = marked.length === 0 && (name ?? PERSON) === PERSON && (await isInteractive());
   // The person's terminal may well lie inside an editor that also hosts agents.

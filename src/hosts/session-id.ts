@@ -14,13 +14,13 @@ const FRESH_MS = 10 * MINUTE;
 
 const fileOf = (host: string) => join(userDataFolder(), 'sessions', host);
 
-export async function leaveSessionId(host: string, payload: JsonObject): Promise<void> {
+export function leaveSessionId(host: string, payload: JsonObject): void {
   const { hook_event_name: event, session_id: id, tool_name: tool, tool_input: input } = payload;
   if (!isString(id) || !/^(pre|before)Tool/i.test(String(event))) return;
   const command = isObject(input) && isString(input.command) ? input.command : '';
   if (!/pair_/.test(String(tool)) && !/\bpair\b/.test(command)) return;
   mkdirSync(dirname(fileOf(host)), { recursive: true });
-  await writeUserFile(fileOf(host), id);
+  writeUserFile(fileOf(host), id);
 }
 
 export function leftSessionId(host: string): string | undefined {

@@ -7,7 +7,7 @@ import {
 } from '@modelcontextprotocol/sdk/types.js';
 import { pairPrompt } from '../core/rules/protocol';
 import { REVIEW_KINDS } from '../core/tasks/step';
-import { someOf } from '../core/text/format';
+import { mention } from '../core/text/format';
 
 const PROMPT = {
   name: 'pair',
@@ -24,7 +24,7 @@ export function servePrompts(server: Server): void {
   server.setRequestHandler(GetPromptRequestSchema, ({ params }) => {
     const { peer, kind } = params.arguments ?? {};
     if (params.name !== PROMPT.name) {
-      throw new McpError(ErrorCode.InvalidParams, `No prompt ${someOf([params.name])}.`);
+      throw new McpError(ErrorCode.InvalidParams, `No prompt ${mention(params.name)}.`);
     }
     if (kind && !REVIEW_KINDS.some((each) => each === kind)) {
       throw new McpError(
@@ -32,7 +32,7 @@ export function servePrompts(server: Server): void {
         `kind must be one of ${REVIEW_KINDS.join(', ')}.`,
       );
     }
-    const text = pairPrompt({ peer: peer ? someOf([peer]) : undefined, kind });
+    const text = pairPrompt({ peer: peer ? mention(peer) : undefined, kind });
     return { messages: [{ role: 'user', content: { type: 'text', text } }] };
   });
 }

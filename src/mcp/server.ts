@@ -12,7 +12,7 @@ import { resolveFolder } from '../core/repo/find';
 import { protocolText } from '../core/rules/protocol';
 import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
-import { someOf } from '../core/text/format';
+import { mention } from '../core/text/format';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
 import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
@@ -63,7 +63,7 @@ export async function serve(options: ServeOptions): Promise<void> {
       return textReply(JSON.stringify(reply));
     }
     const tool = tools.get(params.name);
-    if (!tool) throw new McpError(ErrorCode.InvalidParams, `No tool ${someOf([params.name])}.`);
+    if (!tool) throw new McpError(ErrorCode.InvalidParams, `No tool ${mention(params.name)}.`);
     const identify = async () => (await connect()).toolCaller(params._meta);
     return callTool(tool, { args, identify, defaultRepo: options.repo, signal });
   });

@@ -6,7 +6,7 @@ import { adviseOnce } from '../core/delivery/advice';
 import type { PairError } from '../core/errors';
 import { snapshotClaimed } from '../core/journal/claim-snapshots';
 import { LIMITS } from '../core/limits';
-import { clip, SECOND, someOf } from '../core/text/format';
+import { clip, mention, SECOND, someOf } from '../core/text/format';
 import { pathList, seconds, shortText } from './fields';
 import { type Context, defineOperation } from './operation';
 import { asTyped, suggestCommand } from './suggest';
@@ -42,7 +42,7 @@ export const claim = defineOperation({
   render({ agent, claimed, held, advice }) {
     const others = held.length - claimed.length;
     const rest = others > 0 ? ` You hold ${others} more.` : '';
-    return `Claimed ${someOf(claimed, 10)} as ${someOf([agent])}.${rest}${advice ? `\n${advice}` : ''}`;
+    return `Claimed ${someOf(claimed, 10)} as ${mention(agent)}.${rest}${advice ? `\n${advice}` : ''}`;
   },
 });
 
@@ -66,14 +66,14 @@ function refusal(
 }
 
 function deadlockAdvice(circle: string[]): string {
-  const names = circle.map((name) => someOf([name]));
+  const names = circle.map((name) => mention(name));
   return `Deadlock: ${names.join(' waits for ')}. Release what the others need, then claim again.`;
 }
 
 function nextSteps(context: Context, paths: string[], holder: string): string {
-  if (context.surface === 'ui') return `Ask ${someOf([holder])}, or use Force Release.`;
+  if (context.surface === 'ui') return `Ask ${mention(holder)}, or use Force Release.`;
   if (context.surface === 'tool') {
-    return `Work on something else, claim again with wait, or ask with pair_say to ${someOf([holder])}.`;
+    return `Work on something else, claim again with wait, or ask with pair_say to ${mention(holder)}.`;
   }
   const typed = paths.map((path) => asTyped(context, path));
   const queue =

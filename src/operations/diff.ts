@@ -7,7 +7,7 @@ import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
 import { LIMITS } from '../core/limits';
 import { toRepoPath } from '../core/repo/paths';
-import { someOf } from '../core/text/format';
+import { mention } from '../core/text/format';
 import { cutPatch, renderPatch } from './diff-text';
 import { countUpTo, participantName, pathList } from './fields';
 import { type Context, defineOperation } from './operation';
@@ -93,5 +93,5 @@ async function leadingRevision([first]: string[], context: Context): Promise<str
     gitText(context.repo, ['ls-tree', 'HEAD', '--', path], { allowExit: [128] }),
   ]);
   if (known.some(Boolean)) return undefined;
-  throw new PairError('not-found', `${someOf([first])} is neither a revision nor a path.`);
+  throw new PairError('not-found', `${mention(first)} is neither a revision nor a path.`);
 }

@@ -11,7 +11,7 @@ export const init = defineOperation({
   cli: {},
 
   async run(_input, context) {
-    const change = await installRules(context.repo);
+    const change = installRules(context.repo);
     await updateState(context, () => {});
     return change;
   },

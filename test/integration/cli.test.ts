@@ -87,3 +87,7 @@ test('text that starts with a dash is text', () => {
   expect(say('--force is gone')).toBe('--force is gone');
   expect(say('--', '--force')).toBe('--force');
 });
+
+test('help takes the two words of an action', () => {
+  expect(scratchRepo().pair(['help', 'task', 'add']).stdout).toMatch(/^Usage: pair task add /);
+});

@@ -1,4 +1,13 @@
-import { existsSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scratchRepo } from '../support/fixtures';
@@ -164,4 +173,20 @@ test('the status reply stays small', () => {
   for (let agent = 0; agent < 16; agent++) work(`agent-${agent}`);
   expect(size()).toBeLessThanOrEqual(4000);
   expect(scratch.pair(['status']).stdout).toContain('more (pair status --json)');
+});
+
+test.skipIf(process.platform === 'win32')('a git that is too old is named as the cause', () => {
+  const scratch = scratchRepo();
+  const bin = join(scratch.base, 'bin');
+  mkdirSync(bin);
+  // Git 2.34 answers so to an option of 2.36.
+  const oldGit = [
+    '#!/bin/sh',
+    'case "$*" in *--batch-command*) echo "error: unknown option" >&2; exit 129;; esac',
+    `PATH='${scratch.env.PATH}' exec git "$@"`,
+  ];
+  writeFileSync(join(bin, 'git'), oldGit.join('\n'), { mode: 0o755 });
+  scratch.write({ 'src/a.ts': 'changed\n' });
+  const { stderr } = scratch.pair(['who'], { env: { PATH: `${bin}:${scratch.env.PATH}` } });
+  expect(stderr).toBe('git failed: unknown option. Pair needs git 2.36 or later.\n');
 });

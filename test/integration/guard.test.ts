@@ -374,3 +374,17 @@ test('the titles of rules about a path are told once, on its first claim or edit
   expect((await b.edit('src/b.js', '1', '2')).told).toContain('"Keep b constant"');
   expect((await b.edit('src/b.js', '2', '3')).told).toBeUndefined();
 });
+
+test.each([
+  ['status'],
+  ['who'],
+  ['history'],
+  ['diff', '--mine'],
+  ['undo'],
+  ['commit', '-m', 'work'],
+])('an agent hears of its loss, also if pair %s is the first to find it', async (...command) => {
+  const { scratch, a } = await twoAgents();
+  scratch.write({ 'src/a.js': 'overwritten by an outside program\n' });
+  scratch.pair([...command, '--agent=gamma']);
+  expect((await a.shell('touch other')).told).toMatch(/overwrote 1 uncommitted line of claude/);
+});

@@ -1,4 +1,4 @@
-import { chmodSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { chmodSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { whoseLinesWouldGo } from '../../src/core/journal/foresee';
 import { readJournal } from '../../src/core/journal/journal';
@@ -214,3 +214,16 @@ test('with many changed files, a move of HEAD rebases those that it changes, and
   await recordChanges(repo.scope);
   expect(repo.shares()).toMatchObject({ 'f0.txt': 'alpha +1 -0', 'f2.txt': 'alpha +1 -0' });
 });
+
+test.runIf(process.platform === 'linux')(
+  'a name that is not UTF-8 is named, and no deletion',
+  async () => {
+    const repo = journalRepo();
+    const file = Buffer.from(repo.path('caf\xe9.txt'), 'latin1');
+    writeFileSync(file, 'one\n');
+    repo.commit({});
+    await repo.shell('alpha', () => writeFileSync(file, 'two\n'));
+    expect(repo.shares()).toEqual({});
+    expect(repo.scope.warnings).toEqual([expect.stringContaining('the name is not UTF-8')]);
+  },
+);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { commitWork } from '../../src/core/work/commit';
 import { journalRepo, lossesOf, performAsPerson, sharedFile, TEN_LINES } from '../support/journal';
 import { WITH_FAULTS } from '../support/scratch.mjs';
 
@@ -65,4 +66,51 @@ describe("a peer's lines that move within a file", () => {
     const changes = await repo.edit('beta', { 'a.txt': `${TEN_LINES}run();\n` });
     expect(lossesOf(changes)).toMatchObject([{ author: 'alpha', lines: 2 }]);
   });
+});
+
+test('each further -m is a paragraph of the commit message', async () => {
+  const repo = await sharedFile();
+  repo.json(['commit', '--agent=alpha', '-m', 'Subject', '-m', 'Body']);
+  expect(repo.git('log', '-1', '--format=%B')).toBe('Subject\n\nBody\n\n');
+});
+
+test('a subject that no command line could hold is committed whole', async () => {
+  const repo = await sharedFile();
+  const message = 'long '.repeat(100_000).trim();
+  await commitWork(repo.scope, { name: 'alpha' }, { message, paths: [''] });
+  expect(repo.git('log', '-1', '--format=%B').trim()).toBe(message);
+});
+
+test('undo cannot drop the other side of a merge in progress', async () => {
+  const repo = journalRepo();
+  repo.git('switch', '-qc', 'side');
+  repo.commit({ 'a.txt': 'side\n' });
+  repo.git('switch', '-q', 'main');
+  await repo.shell('alpha', () => repo.git('merge', '--no-commit', '--no-ff', 'side'));
+  const { stderr } = repo.pair(['undo', '.', '--agent=alpha']);
+  expect(stderr).toContain('Nothing was undone: a merge is in progress.');
+  expect(repo.read('a.txt')).toBe('side\n');
+});
+
+test.each(['--skip-worktree', '--assume-unchanged'])(
+  'a commit leaves a file marked %s out, and hidden',
+  async (mark) => {
+    const repo = journalRepo();
+    repo.git('update-index', mark, 'a.txt');
+    await repo.edit('alpha', { 'a.txt': 'local settings\n', 'b.txt': 'work\n' });
+    const { stderr } = repo.pair(['commit', '-m', 'work', '--agent=alpha']);
+    expect(stderr).toContain('overlook changes there: a.txt');
+    expect(repo.git('show', '--name-only', '--format=')).toBe('b.txt\n');
+    expect(repo.git('status', '--short')).toBe('');
+  },
+);
+
+test('a second restore leaves what was made of the restored lines', async () => {
+  const repo = await sharedFile();
+  await repo.shell('gamma', () => repo.git('restore', 'a.txt'));
+  const restore = () => repo.json(['restore', 'a.txt', '--agent=alpha']).files;
+  expect(restore()).toMatchObject([{ isChanged: true }]);
+  await repo.replace('alpha', 'a.txt', 'alpha 2', 'alpha 2, improved');
+  expect(restore()).toMatchObject([{ isChanged: false }]);
+  expect(repo.read('a.txt')).toContain('alpha 2, improved\nbeta 3');
 });

@@ -221,3 +221,27 @@ test("a review holds the driver's lines alone, and a check is told from a report
   edit('changed\n');
   expect(shown()).toContain('passed on an earlier diff');
 });
+
+test('a secret in the command line of a check stays off the board', () => {
+  const scratch = scratchRepo();
+  const token = `ghp_${'q7Zk2Lm9Xw4R'.repeat(3)}`;
+  const env = { PAIR_AGENT: 'alpha', TMPDIR: scratch.base };
+  scratch.json(['task', 'add', 'Fix it', '--driver', 'alpha'], { env });
+  scratch.json(['check', '--', `git -c a.token=${token} status`], { env });
+  const board = scratch.read('.pair/board.jsonl');
+  expect(board).toContain('checked: (a command that holds a GitHub token) passed');
+  expect(board).not.toContain(token);
+});
+
+test('a driver with a navigator is asked for its plan until it has sent one', () => {
+  const scratch = scratchRepo();
+  const as = (name, ...args) => scratch.pair([...args, '--agent', name]).stdout;
+  const added = as('alpha', 'task', 'add', 'Fix it', '--driver=alpha', '--navigator=beta');
+  expect(added).toMatch(/Begin with pair_task take\..*Send your plan/);
+  const taken = as('alpha', 'task', 'take');
+  expect(taken).toContain('Send your plan');
+  expect(taken).not.toContain('Begin with');
+  as('alpha', 'review', 'ask', 'Retry', '--kind=plan', '--wait=0');
+  as('beta', 'review', 'answer', 'agree');
+  expect(as('alpha', 'task', 'show')).toContain('Do the work');
+});

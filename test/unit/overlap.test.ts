@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PathIndex, pathKey } from '../../src/core/repo/overlap';
+import { toRepoPath } from '../../src/core/repo/paths';
+import { scopeOf, scratchRepo } from '../support/fixtures';
 
 const EXACT = { ignoresCase: false };
 const FOLDED = { ignoresCase: true };
@@ -28,3 +30,14 @@ test.each([
 ])('%s and %s under %o are one file: %s', (a, b, rule, isSame) => {
   expect(pathKey(rule, a) === pathKey(rule, b)).toBe(isSame);
 });
+
+test.each(['a.md.', 'a.md ', 'a.md::$DATA', 'src./a.md'])(
+  'on Windows, %j cannot stand in for a held file',
+  (alias) => {
+    const { repo } = scopeOf(scratchRepo());
+    vi.spyOn(process, 'platform', 'get').mockReturnValue('win32');
+    onTestFinished(() => vi.restoreAllMocks());
+    expect(toRepoPath(repo, repo.root, 'a.md')).toBe('a.md');
+    expect(() => toRepoPath(repo, repo.root, alias)).toThrow('Windows takes it for another file');
+  },
+);

@@ -1,5 +1,5 @@
 import { PairError } from '../errors';
-import { clip, duration } from '../text/format';
+import { clip, duration, mention } from '../text/format';
 import { quoted, word } from '../text/safe';
 import type { Conflict } from './claim';
 
@@ -7,10 +7,10 @@ const MOST_SHOWN = 8;
 
 function describeConflict(conflict: Conflict, now: number): string {
   const { path, heldPath, holder, note, since } = conflict;
-  const what = heldPath === path ? 'it' : word(clip(heldPath, 200));
+  const what = heldPath === path ? 'it' : mention(heldPath);
   const reason = note === '' ? '' : `: ${quoted(clip(note, 200))}`;
   const age = duration(now - since);
-  return `${word(clip(path, 200))}: ${word(clip(holder, 60))} ${conflict.isTouch ? 'is working, and wrote' : 'claimed'} ${what} ${age} ago${reason}`;
+  return `${mention(path)}: ${word(clip(holder, 60))} ${conflict.isTouch ? 'is working, and wrote' : 'claimed'} ${what} ${age} ago${reason}`;
 }
 
 /** A line for each of the first few. */

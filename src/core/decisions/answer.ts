@@ -9,7 +9,7 @@ import type { Scope } from '../scope';
 import { updateState } from '../state/update';
 import { postStep } from '../tasks/post';
 import type { Resolution } from '../tasks/step';
-import { someOf } from '../text/format';
+import { mention } from '../text/format';
 import { type OpenDecision, openDecisions } from './open';
 
 export interface Answer {
@@ -55,7 +55,7 @@ function findOpen(scope: Scope, id: string): OpenDecision {
   const open = openDecisions(readFolds(scope.repo), scope.now());
   const decision = open.find((each) => each.id === id);
   if (decision) return decision;
-  throw new PairError('not-found', `No decision ${someOf([id])} is open. See pair decide.`);
+  throw new PairError('not-found', `No decision ${mention(id)} is open. See pair decide.`);
 }
 
 function checkAnswer({ type, choices }: OpenDecision, { choice, text }: Answer): void {

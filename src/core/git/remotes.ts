@@ -16,6 +16,3 @@ export async function readRemotes(repo: Repo): Promise<Map<string, string>> {
 export function withoutLogins(text: string): string {
   return text.replace(/(:\/\/)[^\s/]*@/g, '$1');
 }
-
-export { readSettings } from './config';
-export { settingNamed } from './setting';

@@ -1,6 +1,6 @@
 import { groupBy } from '../lists';
 import type { Scope } from '../scope';
-import { count, someOf } from '../text/format';
+import { count, mention } from '../text/format';
 import type { Journal } from './journal';
 import { JOURNAL_LIMITS } from './limits';
 
@@ -17,7 +17,7 @@ export function withoutSurplus(scope: Scope, journal: Journal, paths: string[]):
     for (const path of files) surplus.add(path);
     fresh = fresh.filter((path) => !surplus.has(path));
     scope.warn(
-      `Pair records up to ${changedFiles} changed files, and leaves out ${count(files.length, 'file')} in ${someOf([folder || '.'])}. Commit them with git, or ignore them.`,
+      `Pair records up to ${changedFiles} changed files, and leaves out ${count(files.length, 'file')} in ${mention(folder || '.')}. Commit them with git, or ignore them.`,
     );
   }
   return paths.filter((path) => !surplus.has(path));

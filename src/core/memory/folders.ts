@@ -6,8 +6,7 @@ import { isInternal, toRepoPath } from '../repo/paths';
 import { readConfig } from '../state/config';
 import { readText } from '../store/files';
 import { isFolder, stampOf } from '../store/tree';
-import { clip } from '../text/format';
-import { word } from '../text/safe';
+import { mention } from '../text/format';
 
 /** Hosts take Markdown in these for instructions, and a sandbox keeps agents from writing them. */
 const HOST_FOLDER = /(^|\/)\.(claude|codex|gemini|cursor|agents|vscode)(\/|$)/i;
@@ -67,7 +66,7 @@ function readUsedFolders(repo: Repo, file: string): string[] {
 function checkFolder(repo: Repo, typed: string): { path?: string; problem?: string } {
   try {
     const path = toRepoPath(repo, repo.root, typed);
-    const shown = word(clip(typed, 200));
+    const shown = mention(typed);
     if (path === '' || isInternal(path) || HOST_FOLDER.test(path)) {
       return { problem: `${shown} is the repository's root, or belongs to git, Pair or a host.` };
     }

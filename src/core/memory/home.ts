@@ -26,7 +26,7 @@ export async function prepareHome(scope: Scope): Promise<MemoryFolders> {
     if (shared === undefined) return;
     // Noted first, so that the entries are still found when the setting changes again.
     if (!used.includes(shared)) {
-      await writeNote(folders.common, USED_FOLDERS_FILE, `${[...used, shared].join('\n')}\n`);
+      writeNote(folders.common, USED_FOLDERS_FILE, `${[...used, shared].join('\n')}\n`);
     }
     let moved = 0;
     for (const name of listTree(folders.private, MEMORY_LIMITS.files).files.filter(isMarkdown)) {
@@ -46,7 +46,7 @@ async function share(folders: MemoryFolders, name: string): Promise<string | und
   const text = readNote(source, MEMORY_LIMITS.entryBytes);
   const secret = await findSecret(text);
   if (secret) return `it seems to hold ${secret}.`;
-  if (!noteExists(target)) await writeNote(folders.home, name, text);
+  if (!noteExists(target)) writeNote(folders.home, name, text);
   else if (readNote(target, MEMORY_LIMITS.entryBytes) !== text)
     return 'another file has its name there.';
   await moveNote(source, folders.moved, name);

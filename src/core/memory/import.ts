@@ -95,7 +95,7 @@ async function importNote(
     const target = `${label}/${name}`;
     const taken = roots.map((root) => join(root, target)).find(noteExists);
     if (taken === undefined) {
-      await writeNote(home, target, asEntry(original, id));
+      writeNote(home, target, asEntry(original, id));
       return 'added';
     }
     if (marksOf(readNote(taken, MEMORY_LIMITS.entryBytes))[0] === imported) return 'unchanged';

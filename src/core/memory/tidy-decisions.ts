@@ -76,7 +76,7 @@ function readSkipped(scope: Scope): string {
 
 function skip(scope: Scope, proposal: Proposal): Promise<void> {
   const folders = memoryFolders(scope.repo);
-  return underLock(scope, folders, () =>
+  return underLock(scope, folders, async () =>
     writeNote(folders.common, SKIPPED_FILE, `${readSkipped(scope)}${keyOf(proposal)}\n`),
   );
 }

@@ -47,7 +47,7 @@ export async function addEntry(
   await refuseSecrets([title, text, ...paths].join('\n'));
 
   const { home } = await prepareHome(scope);
-  await writeNote(home, `${slugOf(title)}-${id}.md`, note);
+  writeNote(home, `${slugOf(title)}-${id}.md`, note);
   const { catalog } = await openMemory(scope, { isHurried: true });
   const added = findEntry(catalog, id);
   const duplicates = similarTo(catalog, added, LIKELY_DUPLICATE).slice(0, MOST_DUPLICATES);
@@ -114,7 +114,7 @@ export function rewriteEntry(
     // Until now its id may have come from its file's name.
     const changed = changeNote(change(note), { id: entry.id });
     checkSize(changed);
-    await writeNote(entry.root, entry.name, changed);
+    writeNote(entry.root, entry.name, changed);
   });
 }
 

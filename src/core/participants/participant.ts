@@ -23,6 +23,8 @@ export interface Caller {
   /** A name that the caller chose. */
   name?: string;
   session?: SessionEvidence;
+  /** It runs in a host's shell, also where nothing tells which session that is. */
+  isInHost?: boolean;
   isPerson?: boolean;
 }
 

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { LIMITS } from '../limits';
-import { clip } from '../text/format';
+import { mention } from '../text/format';
 import { word } from '../text/safe';
 import type { Repo } from './find';
 
@@ -10,6 +10,8 @@ import type { Repo } from './find';
 // The root itself is the empty string.
 
 const MOST_LINKS = 40;
+/** `a.md.` and `a.md::$DATA` both open `a.md`. */
+const WINDOWS_ALIAS = /:|[. ](\/|$)/;
 const DRIVE = /^[a-z]:\//i;
 
 /** Where a path really leads, though its end may not exist yet. */
@@ -52,7 +54,7 @@ export function relativeToRepo(repo: Repo, real: string): string | undefined {
 
 /** The one spelling of a path that someone typed in the folder `cwd`. */
 export function toRepoPath(repo: Repo, cwd: string, typed: string): string {
-  const shown = word(clip(typed, 200));
+  const shown = mention(typed);
   if (typed === '') throw new PairError('bad-path', 'A path is empty.');
   if (typed.includes('\0')) throw new PairError('bad-path', `${shown} holds a NUL character.`);
   if (typed.length > LIMITS.pathLength) {
@@ -62,6 +64,12 @@ export function toRepoPath(repo: Repo, cwd: string, typed: string): string {
   const slashed = typed.replaceAll('\\', '/');
   const isOtherSystem = DRIVE.test(slashed) && !isAbsolute(slashed);
   const path = isOtherSystem ? undefined : relativeToRepo(repo, realPath(from(cwd, slashed)));
+  if (process.platform === 'win32' && WINDOWS_ALIAS.test(path ?? '')) {
+    throw new PairError(
+      'bad-path',
+      `${shown} has a colon, or a name that ends in a dot or a space. Windows takes it for another file.`,
+    );
+  }
   if (path !== undefined) return path;
   throw new PairError('bad-path', `${shown} leads outside the repository ${word(repo.root)}.`);
 }

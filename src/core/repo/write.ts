@@ -2,7 +2,7 @@ import { chmodSync, statSync } from 'node:fs';
 import { createFile, replaceWith } from '../store/files';
 
 /** Replaces one of the user's files whole or not at all, and keeps its mode. */
-export async function writeUserFile(path: string, content: string | Uint8Array): Promise<void> {
+export function writeUserFile(path: string, content: string | Uint8Array): void {
   const mode = statSync(path, { throwIfNoEntry: false })?.mode;
   replaceWith(path, (staged) => {
     createFile(staged, content, mode);

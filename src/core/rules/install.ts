@@ -14,7 +14,7 @@ export interface RulesChange {
   outcome: 'created' | 'updated' | 'unchanged';
 }
 
-export async function installRules(repo: Repo): Promise<RulesChange> {
+export function installRules(repo: Repo): RulesChange {
   const names = readdirSync(repo.root);
   const otherCase = names.find((name) => name.toLowerCase() === RULES_FILE.toLowerCase());
   const file = names.includes(RULES_FILE) ? RULES_FILE : (otherCase ?? RULES_FILE);
@@ -32,6 +32,6 @@ export async function installRules(repo: Repo): Promise<RulesChange> {
   const before = stats ? readFileSync(path) : Buffer.alloc(0);
   const after = withRulesBlock(before, file);
   if (after.equals(before)) return { file, outcome: 'unchanged' };
-  await writeUserFile(path, after);
+  writeUserFile(path, after);
   return { file, outcome: stats ? 'updated' : 'created' };
 }

@@ -17,7 +17,7 @@ import { sleep } from '../sleep';
 
 // Anyone in the checkout can plant a link or a pipe among these files.
 const PLAIN_FILE_ONLY = (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
-const RENAME_DELAYS = [1, 2, 5, 10, 20, 50, 100, 200];
+const RENAME_DELAYS = [1, 2, 5, 10, 20, 50, 100, 200, 400, 800];
 
 /** Runs `use` on an open state file, and closes it. */
 export function withFile<Result>(

@@ -26,8 +26,8 @@ export function noteExists(path: string): boolean {
 }
 
 /** Writes a file below `root`, whole or not at all, and never through a link. */
-export async function writeNote(root: string, name: string, text: string): Promise<void> {
-  await writeUserFile(prepare(root, name), text);
+export function writeNote(root: string, name: string, text: string): void {
+  writeUserFile(prepare(root, name), text);
 }
 
 export async function moveNote(path: string, root: string, name: string): Promise<void> {

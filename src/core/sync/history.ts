@@ -1,5 +1,5 @@
 import { commitToRelay } from '../git/relay';
-import { settingNamed } from '../git/remotes';
+import { settingNamed } from '../git/setting';
 import type { Route } from '../git/transfer';
 import { SECOND } from '../text/format';
 import { BATCH_FILE, BATCH_FORMAT, type Batch } from './batch';

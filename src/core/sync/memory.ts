@@ -108,7 +108,7 @@ export async function receiveEntries(
     const { summary } = await parseEntry(theirs.name, theirs.text);
     const text = sharedText(theirs.text, { ...summary, id: theirs.id }, sender);
     const arrival = { run, folders, ledger, sender, theirs: { ...theirs, text } };
-    const note = await underLock(run.scope, folders, () =>
+    const note = await underLock(run.scope, folders, async () =>
       local ? mergeInto(local, arrival) : addNew(arrival),
     );
     if (!note) continue;
@@ -131,7 +131,7 @@ interface Arrival {
   theirs: SharedEntry;
 }
 
-async function addNew({ folders, ledger, theirs }: Arrival): Promise<Noted | undefined> {
+function addNew({ folders, ledger, theirs }: Arrival): Noted | undefined {
   const known = ledger.get(theirs.id);
   const version = versionOf(theirs.text);
   // What was deleted here comes back only with a new edit.
@@ -143,7 +143,7 @@ async function addNew({ folders, ledger, theirs }: Arrival): Promise<Noted | und
   for (let number = 2; noteExists(join(folders.private, name)); number++) {
     name = wanted.replace(/\.md$/i, `-${number}.md`);
   }
-  await writeNote(folders.private, name, theirs.text);
+  writeNote(folders.private, name, theirs.text);
   return { version, edits: mergedEdits(known?.edits ?? [], theirs.edits) };
 }
 
@@ -172,7 +172,7 @@ async function replaceText(local: Entry, text: string, person: string): Promise<
   const { author } = (await parseEntry(local.name, text)).summary;
   const isSameAuthor = author === sharedName(local.author ?? PERSON, person);
   const stored = isSameAuthor ? changeNote(text, { author: local.author }) : text;
-  await writeNote(local.root, local.name, stored);
+  writeNote(local.root, local.name, stored);
   return versionOf(stored);
 }
 
@@ -182,7 +182,7 @@ async function keepAside(arrival: Arrival, local: Entry, text: string): Promise<
   const name = `other-version-${copy}.md`;
   if (!noteExists(join(folders.private, name))) {
     const title = `${(await parseEntry(local.name, text)).summary.title} (other version)`;
-    await writeNote(folders.private, name, changeNote(text, { id: copy, title }));
+    writeNote(folders.private, name, changeNote(text, { id: copy, title }));
   }
   await updateState(run.scope, (draft) => {
     if (readFolds(draft.repo).decisions.some(({ about }) => about.copy === copy)) return;

@@ -1,8 +1,10 @@
 import { PairError } from '../errors';
-import { readRemotes, readSettings, settingNamed } from '../git/remotes';
+import { readSettings } from '../git/config';
+import { readRemotes } from '../git/remotes';
+import { settingNamed } from '../git/setting';
 import { REF_PREFIX } from '../git/transfer';
 import type { Repo } from '../repo/find';
-import { clip, someOf } from '../text/format';
+import { clip, mention, someOf } from '../text/format';
 import { oneLine, quoted, word } from '../text/safe';
 import { ALL_KINDS, SYNC_KINDS, type SyncKind } from './kinds';
 import { SYNC_LIMITS } from './limits';
@@ -55,7 +57,7 @@ function noRemote(wanted: string | undefined, remotes: string[]): PairError {
   if (remotes.length === 0) {
     return new PairError('not-found', 'This checkout has no remote. Add one with git remote add.');
   }
-  const cause = wanted === undefined ? 'Name the remote' : `There is no remote ${someOf([wanted])}`;
+  const cause = wanted === undefined ? 'Name the remote' : `There is no remote ${mention(wanted)}`;
   return new PairError('not-found', `${cause}. This checkout has ${someOf(remotes)}.`);
 }
 

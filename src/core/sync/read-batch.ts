@@ -35,7 +35,7 @@ export class BatchReader {
       const room = Math.min(LIMITS.attachmentBytes, SYNC_LIMITS.fileBytesPerBatch - this.bytes);
       const bytes = await this.read(filePath(checksum), room);
       if (!bytes || sha256(bytes) !== checksum) continue;
-      attachments.push(await attach(repo, { name, bytes }, { withPreview: hasPreview }));
+      attachments.push(attach(repo, { name, bytes }, { withPreview: hasPreview }));
     }
     return attachments;
   }

@@ -2,14 +2,14 @@ import { readBoard } from '../board/reader';
 import { PairError } from '../errors';
 import { type IndexedTask, readFolds } from '../folds/read';
 import type { Repo } from '../repo/find';
-import { someOf } from '../text/format';
+import { mention, someOf } from '../text/format';
 import { foldTask } from './fold';
 import type { Task, TaskSummary } from './task';
 
 export function findTask(repo: Repo, id: string): IndexedTask {
   const task = readFolds(repo).tasks.find((each) => each.id === id.toLowerCase());
   if (task) return task;
-  throw new PairError('not-found', `There is no task ${someOf([id])}. See pair task list.`);
+  throw new PairError('not-found', `There is no task ${mention(id)}. See pair task list.`);
 }
 
 /** The task with this id or, with no id, the only one that `fits`. */

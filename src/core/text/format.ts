@@ -23,9 +23,14 @@ export function clip(text: string, length: number): string {
   return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
+/** A name or path from anyone, short enough for a line of ours. */
+export function mention(text: string): string {
+  return word(clip(text, 200));
+}
+
 /** The first few names or paths, and how many were left out. */
 export function someOf(items: readonly string[], most = 5): string {
-  const shown = items.slice(0, most).map((item) => word(clip(item, 200)));
+  const shown = items.slice(0, most).map(mention);
   const rest = items.length - shown.length;
   return rest > 0 ? `${shown.join(', ')} and ${rest} more` : shown.join(', ');
 }

@@ -10,7 +10,7 @@ import { requirePerson } from '../participants/person-only';
 import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState, updateState } from '../state/update';
-import { someOf } from '../text/format';
+import { mention } from '../text/format';
 
 /** What people type, and are shown, for changes that have no known author. */
 const UNKNOWN = 'unknown';
@@ -19,7 +19,7 @@ const UNKNOWN = 'unknown';
 export type Authors = readonly (string | undefined)[];
 
 export function showAuthor(author: string | undefined): string {
-  return author === undefined ? UNKNOWN : someOf([author]);
+  return author === undefined ? UNKNOWN : mention(author);
 }
 
 export function authorsNamed(name: string): Authors {

@@ -13,7 +13,7 @@ import type { Caller } from '../participants/participant';
 import { putFile } from '../repo/put';
 import type { Scope } from '../scope';
 import { readState } from '../state/update';
-import { someOf } from '../text/format';
+import { mention } from '../text/format';
 import { actingOn } from './authors';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
 import { type Portion, type PortionSummary, portionsOf } from './portions';
@@ -111,7 +111,7 @@ function run(
     const stop = () => child.kill();
     process.once('SIGTERM', stop);
     child.on('error', (error) => {
-      const missing = new PairError('not-found', `There is no command ${someOf([program])}.`);
+      const missing = new PairError('not-found', `There is no command ${mention(program)}.`);
       reject(hasErrno(error, 'ENOENT') ? missing : error);
     });
     child.on('close', (code, signal) => {

@@ -8,7 +8,7 @@ import { everythingIn } from '../journal/revise';
 import { sheetsOfBlobs, UNSEEN } from '../journal/staged';
 import { versionsOf } from '../journal/versions';
 import type { Scope } from '../scope';
-import { someOf } from '../text/format';
+import { mention, someOf } from '../text/format';
 import { framed } from '../text/safe';
 import { type Authors, showAuthor } from './authors';
 import { recoverLoss, tookWork } from './bring-back';
@@ -78,7 +78,7 @@ async function acceptStaged(scope: Scope, pending: Pending, hook: CommitHook): P
     if (!foreign || entry.basis.isGenerated) continue;
     throw new PairError(
       'refused',
-      `Nothing was committed: the ${hook} hook staged changes by ${showAuthor(foreign.owner.author)} in ${someOf([path])}. Commit other paths, or wait until those changes are committed.`,
+      `Nothing was committed: the ${hook} hook staged changes by ${showAuthor(foreign.owner.author)} in ${mention(path)}. Commit other paths, or wait until those changes are committed.`,
     );
   }
   pending.tree = tree;

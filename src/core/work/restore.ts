@@ -10,7 +10,7 @@ import { nameOf } from '../participants/identify';
 import type { Caller } from '../participants/participant';
 import { isInternal } from '../repo/paths';
 import type { Scope } from '../scope';
-import { MINUTE, SECOND, someOf } from '../text/format';
+import { MINUTE, mention, SECOND, someOf } from '../text/format';
 import { announce } from './announce';
 import { stateWithCaller } from './authors';
 import { findVersion, type Recovery, recoverLoss, recoverVersion, tookWork } from './bring-back';
@@ -38,7 +38,7 @@ export async function restoreWork(
   { paths, version }: { paths: readonly string[]; version?: number },
 ): Promise<Restored[]> {
   const internal = paths.find(isInternal);
-  if (internal) throw new PairError('bad-path', `${someOf([internal])} belongs to git or Pair.`);
+  if (internal) throw new PairError('bad-path', `${mention(internal)} belongs to git or Pair.`);
   await waitForCommit(scope, MINUTE);
   const { journal } = await recordAndTell(scope, { paths });
   const chosen = paths.flatMap((path) =>
@@ -87,7 +87,7 @@ function lastAccident(journal: Journal, path: string): Version[] {
   const takers = historyOf(journal, path, Infinity).filter(tookWork);
   const [last] = takers;
   if (!last) {
-    const message = `Pair knows of no work lost from ${someOf([path || '.'])}. For other versions, see pair history.`;
+    const message = `Pair knows of no work lost from ${mention(path || '.')}. For other versions, see pair history.`;
     throw new PairError('not-found', message);
   }
   const isPartOfIt = ({ author, time, cause }: Version) =>

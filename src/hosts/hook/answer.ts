@@ -42,7 +42,7 @@ export async function answerHook(request: HookRequest): Promise<HookAnswer> {
     if (request.ifListed && !isListedAround(cwd ?? '.', `${request.host} hooks`)) return {};
 
     const signs = signsOf(host);
-    if (signs.needsSessionIdLeft) await leaveSessionId(host, payload);
+    if (signs.needsSessionIdLeft) leaveSessionId(host, payload);
     const reading = readHook(adapter, payload, env);
     if (!reading) return {};
 

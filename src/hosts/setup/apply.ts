@@ -56,11 +56,11 @@ export async function planSetup(repo: Repo, options: SetupOptions = {}): Promise
 export async function applySetup(repo: Repo, options: SetupOptions = {}): Promise<SetupReport> {
   const { report, outcomes, listWrites } = await plan(repo, options);
   // The launcher comes before what calls it, and a file is hidden from git before it exists.
-  if (!options.isRemoval) await writeLauncher();
-  for (const write of listWrites) await perform(write, repo);
+  if (!options.isRemoval) writeLauncher();
+  for (const write of listWrites) perform(write, repo);
   for (const { writes, problems } of outcomes.values()) {
     try {
-      for (const write of writes) await perform(write, repo);
+      for (const write of writes) perform(write, repo);
     } catch (error) {
       problems.push(toPairError(error).message);
     }
@@ -133,10 +133,11 @@ function changeOf(repo: Repo, { path, content }: Write): Change {
   return { file, action: existsSync(path) ? 'update' : 'create' };
 }
 
-async function perform({ path, content }: Write, repo: Repo): Promise<void> {
+function perform({ path, content }: Write, repo: Repo): void {
   if (content !== undefined) {
     mkdirSync(dirname(path), { recursive: true });
-    return writeUserFile(path, content);
+    writeUserFile(path, content);
+    return;
   }
   removeFile(path);
   // The host's own folder in the home stays, since it may be what shows that it is installed.

@@ -92,10 +92,10 @@ export function launcherText(): string {
   return process.platform === 'win32' ? windowsScript(target) : posixScript(target);
 }
 
-export async function writeLauncher(): Promise<void> {
+export function writeLauncher(): void {
   const path = launcherPath();
   mkdirSync(dirname(path), { recursive: true });
-  if (readText(path) !== launcherText()) await writeUserFile(path, launcherText());
+  if (readText(path) !== launcherText()) writeUserFile(path, launcherText());
   chmodSync(path, 0o755);
 }
 
@@ -108,6 +108,6 @@ export async function repointLauncher(): Promise<boolean> {
   const target = readLauncherTarget();
   const isNoOlder = target && target.version.localeCompare(version, 'en', { numeric: true }) >= 0;
   if (isNoOlder && isRunnable(target)) return false;
-  await writeLauncher();
+  writeLauncher();
   return true;
 }

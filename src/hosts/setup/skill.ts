@@ -40,7 +40,7 @@ export async function linkSkill(isDryRun = false): Promise<SkillReport> {
   const links = currentLinks();
   if (!isDryRun) {
     mkdirSync(skillFolder(), { recursive: true });
-    await writeUserFile(join(skillFolder(), 'SKILL.md'), skillText());
+    writeUserFile(join(skillFolder(), 'SKILL.md'), skillText());
   }
   for (const link of links.filter(({ outcome }) => outcome === 'absent')) {
     link.outcome = 'linked';

@@ -1,5 +1,5 @@
 import type { EntryLabel, Reference } from '../../core/memory/read';
-import { someOf } from '../../core/text/format';
+import { mention, someOf } from '../../core/text/format';
 import { quoted } from '../../core/text/safe';
 
 export function named({ id, title }: Reference): string {
@@ -7,7 +7,7 @@ export function named({ id, title }: Reference): string {
 }
 
 export function headline(entry: EntryLabel): string {
-  const author = entry.author === undefined ? '' : ` by ${someOf([entry.author])}`;
+  const author = entry.author === undefined ? '' : ` by ${mention(entry.author)}`;
   const paths = entry.paths.length === 0 ? '' : `, on ${someOf(entry.paths, 3)}`;
   return `${named(entry)} (${entry.kind}${author}${paths})`;
 }

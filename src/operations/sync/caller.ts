@@ -1,7 +1,7 @@
 import type { Context } from '../operation';
 
 export function isInsideHost({ caller }: Context): boolean {
-  return caller.session !== undefined || ('isInHost' in caller && caller.isInHost === true);
+  return caller.session !== undefined || caller.isInHost === true;
 }
 
 /** Anyone else may have a terminal too, such as a host's, but nobody would answer there. */

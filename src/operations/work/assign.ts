@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { someOf } from '../../core/text/format';
+import { mention, someOf } from '../../core/text/format';
 import { assignUnknown } from '../../core/work/assign';
 import { participantName, pathList } from '../fields';
 import { defineOperation } from '../operation';
@@ -17,5 +17,5 @@ export const assign = defineOperation({
   },
 
   render: ({ to, files }) =>
-    files.length > 0 ? `Assigned ${someOf(files)} to ${someOf([to])}.` : 'Nothing to assign.',
+    files.length > 0 ? `Assigned ${someOf(files)} to ${mention(to)}.` : 'Nothing to assign.',
 });

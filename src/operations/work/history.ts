@@ -3,7 +3,7 @@ import { currentJournal } from '../../core/journal/current';
 import type { Version } from '../../core/journal/entry';
 import { historyOf } from '../../core/journal/history';
 import { LIMITS } from '../../core/limits';
-import { duration, someOf } from '../../core/text/format';
+import { duration, mention } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
 import { countUpTo } from '../fields';
 import { defineOperation } from '../operation';
@@ -30,7 +30,7 @@ export const history = defineOperation({
   },
 
   render({ path, versions, hasMore }, context) {
-    if (versions.length === 0) return `No recorded versions of ${someOf([path || '.'])}.`;
+    if (versions.length === 0) return `No recorded versions of ${mention(path || '.')}.`;
     const lines = versions.map((version) => describe(version, context.now()));
     return [...lines, ...(hasMore ? ['There are older ones: raise --limit.'] : [])].join('\n');
   },
@@ -69,6 +69,6 @@ function describe(version: ReturnType<typeof toView>, now: number): string {
     version.isOverLimit && 'too large to record',
     ...losses.map(showLoss),
   ];
-  const heading = `${someOf([path])} version ${number}, ${duration(now - time)} ago`;
+  const heading = `${mention(path)} version ${number}, ${duration(now - time)} ago`;
   return `${heading}: ${facts.filter(Boolean).join(', ')}`;
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { PairError } from '../../core/errors';
-import { count, someOf } from '../../core/text/format';
+import { count, mention } from '../../core/text/format';
 import { type Restored, restoreWork } from '../../core/work/restore';
 import { countUpTo, pathList } from '../fields';
 import { defineOperation } from '../operation';
@@ -36,9 +36,9 @@ export const restore = defineOperation({
 });
 
 function describe({ path, version, isChanged, hadConflict }: Restored): string {
-  if (!isChanged) return `${someOf([path])} already got back the work of version ${version}`;
+  if (!isChanged) return `${mention(path)} already got back the work of version ${version}`;
   const conflict = hadConflict
     ? '. Later changes to the same lines gave way: see pair history'
     : '';
-  return `${someOf([path])} from version ${version}${conflict}`;
+  return `${mention(path)} from version ${version}${conflict}`;
 }

@@ -1,6 +1,6 @@
 import type { Loss } from '../../core/journal/entry';
 import { fitLines } from '../../core/text/fit';
-import { count, someOf } from '../../core/text/format';
+import { count, mention } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
 import type { PortionSummary } from '../../core/work/portions';
 import type { Context } from '../operation';
@@ -34,6 +34,6 @@ export function listOf<Item>(
 
 export function listPortions(files: readonly PortionSummary[], context: Context): string[] {
   return listOf(files, context, (file) => {
-    return `${someOf([file.path])} ${showCounts(file)}${file.isInferred ? ' (inferred)' : ''}`;
+    return `${mention(file.path)} ${showCounts(file)}${file.isInferred ? ' (inferred)' : ''}`;
   });
 }

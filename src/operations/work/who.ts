@@ -3,7 +3,7 @@ import { currentJournal } from '../../core/journal/current';
 import type { FileSummary } from '../../core/journal/entry';
 import { type LineRun, lineRunsOf } from '../../core/journal/queries';
 import { coveredBy } from '../../core/repo/overlap';
-import { count, duration, someOf } from '../../core/text/format';
+import { count, duration, mention } from '../../core/text/format';
 import { showAuthor } from '../../core/work/authors';
 import { defineOperation } from '../operation';
 import { workPath } from './fields';
@@ -27,7 +27,7 @@ export const who = defineOperation({
   },
 
   render({ path, files, lines, isIgnored }, context) {
-    const name = someOf([path || '.']);
+    const name = mention(path || '.');
     const [file] = files;
     if (isIgnored) return `Pair does not record ${name}: git ignores it, or a tool installed it.`;
     if (!file) return `No uncommitted changes in ${name}.`;
@@ -50,7 +50,7 @@ function describeFile(file: FileSummary): string {
   const authors = shares.map(
     (share) => `${showAuthor(share.author)} ${showCounts({ ...share, isWhole })}`,
   );
-  return `${someOf([path])}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}: ${authors.join(', ')}`;
+  return `${mention(path)}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}: ${authors.join(', ')}`;
 }
 
 function describeRun(run: LineRun, now: number): string {

@@ -1,4 +1,4 @@
-import { readSettings } from '../../git/remotes';
+import { readSettings } from '../../git/config';
 import type { FileChange, GitStatus } from '../../git/status';
 import type { Repo } from '../../repo/find';
 
