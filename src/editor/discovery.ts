@@ -1,14 +1,10 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { workspace } from 'vscode';
-import { gitText } from '../core/git/run';
+
+import { gitFields } from '../core/git/run';
 import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
 import { realPath, relativeToRepo } from '../core/repo/paths';
 import { readText } from '../core/store/files';
-
-export function openedFolders(): string[] {
-  return (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
-}
 
 /**
  * The repository around a workspace folder, those directly inside it, and their submodules.
@@ -38,8 +34,6 @@ async function submoduleFolders(repo: Repo): Promise<string[]> {
   const input = readText(join(repo.root, '.gitmodules'));
   if (!input) return [];
   const query = ['config', '-z', '--file=-', '--get-regexp', '^submodule\\..*\\.path$'];
-  const records = (await gitText(repo, query, { input, allowExit: [1] })).split('\0');
-  return records
-    .filter(Boolean)
-    .map((each) => realPath(join(repo.root, each.split('\n')[1] ?? '')));
+  const records = await gitFields(repo, query, { input, allowExit: [1] });
+  return records.map((each) => realPath(join(repo.root, each.split('\n')[1] ?? '')));
 }

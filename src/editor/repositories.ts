@@ -16,7 +16,8 @@ import { coalesced } from '../live/coalesced';
 import { WorkerClient } from '../live/worker/client';
 import type { Topic } from '../webview/protocol';
 import { setContext } from './context-keys';
-import { findRepos, openedFolders } from './discovery';
+import { findRepos } from './discovery';
+import { openedFolders } from './opened-folders';
 import { Repository } from './repository';
 
 export interface Located {

@@ -127,7 +127,7 @@ test('a detached HEAD, a rename and a conflict', () => {
   expect(() => scratch.git('merge', 'side')).toThrow();
   scratch.git('mv', 'README.md', 'READ ME.md');
 
-  expect(scratch.pair(['status']).stdout).toMatch(/^Detached at [0-9a-f]{7}\./);
+  expect(scratch.pair(['status']).stdout).toMatch(/^Detached at [0-9a-f]{7}, merge in progress\./);
   expect(scratch.json(['status']).changes).toMatchObject([
     { path: 'READ ME.md', from: 'README.md', code: 'R.' },
     { path: 'src/a.ts', isConflicted: true },

@@ -4,7 +4,7 @@ import { MINUTE } from '../../core/text/format';
 import { WorkerClient } from '../../live/worker/client';
 import type { ArgumentsOf, CallName, OutcomeOf } from '../../live/worker/protocol';
 import type { InputOf, OperationName, ResultOf } from '../../operations/table';
-import { openedFolders } from '../discovery';
+import { openedFolders } from '../opened-folders';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 

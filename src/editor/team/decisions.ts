@@ -109,7 +109,7 @@ function titleOf({ type, agent }: OpenDecision): string {
   return decisionTitle(type, shownName(agent));
 }
 
-/** All that the answer is about. Nothing is cut here, since all of the call would be allowed. */
+/** All that the answer is about. The call is shown as the guard worded it, since that is allowed. */
 function detailOf({ text, about, refs }: OpenDecision): string {
   const call = asString(about.call);
   const paths = refs.filter((path) => !text.includes(path)).map((path) => inert(path, 200));

@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { test as base, expect } from 'vitest';
 import { readJournal } from '../../../src/core/journal/journal';
 import { lineRunsOf } from '../../../src/core/journal/queries';
@@ -6,6 +7,9 @@ import { findRepo } from '../../../src/core/repo/find';
 import { ScriptedHost } from '../../support/hooked.mjs';
 import { Scratch } from '../../support/scratch.mjs';
 import { startWorkbench } from '../../support/workbench.mjs';
+
+/** VS Code shows no more than three toasts in this time, and those of the last test would count. */
+const TOAST_BURST_MS = 800;
 
 const FILES = {
   'a.txt': 'one\ntwo\nthree\n',
@@ -40,6 +44,7 @@ export const test = base.extend({
       await window.page.screenshot({ path: `.cache/failed/${task.name.replace(/\W+/g, '-')}.png` });
       await window.page.keyboard.press('Escape');
     }
+    const toastsAreWelcome = sleep(TOAST_BURST_MS);
     await window.tidy();
     // The journal goes first, since participants are recalled from it.
     rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
@@ -48,6 +53,7 @@ export const test = base.extend({
     await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
     rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
     repo.git('reset', '-q', '--hard', start);
+    await toastsAreWelcome;
   },
 });
 

@@ -1,0 +1,5 @@
+import { workspace } from 'vscode';
+
+export function openedFolders(): string[] {
+  return (workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath);
+}
