@@ -5,10 +5,11 @@ import type { Repo } from '../repo/find';
 import { clip } from '../text/format';
 import { word } from '../text/safe';
 import { FILE_MODE } from './modes';
+import { pathspecsFor } from './pathspecs';
 import { emptyTree, expandRevision } from './revisions';
 import { type GitOptions, runGit, WITHOUT_HOOKS } from './run';
 import { copyIndex } from './staging';
-import { type FileChange, readGitStatus, stayOutOfSubmodules } from './status';
+import { type FileChange, type GitStatus, readGitStatus, stayOutOfSubmodules } from './status';
 import { withTemporaryFolder } from './temporary';
 
 /** Room for the list of files, which comes before the patch. */
@@ -58,15 +59,31 @@ export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
   if (staged) return gitDiff(repo, ['--cached', ...ids], paths, options);
   if (ids.length > 1) return gitDiff(repo, [revision ?? ''], paths, options);
 
-  const { head, changes } = await readGitStatus(repo, { untracked: 'all', paths, signal });
-  if (changes.length === 0 && revision === undefined) return { files: [], patch: Buffer.alloc(0) };
-  if (revision === undefined) options.maxBytes = query.maxBytes + summaryBytesOf(changes);
-  const base = ids[0] ?? head ?? (await emptyTree(repo));
-  const untracked = changes.filter(({ code, path }) => code === '??' && !path.endsWith('/'));
-  const diff = await withUntrackedInIndex(repo, untracked, base.length, (env) =>
-    gitDiff(repo, [base], paths, { ...options, env }),
+  const status = await readGitStatus(repo, { untracked: 'all', paths, signal });
+  const [base] = ids;
+  if (base === undefined) return diffUncommitted(repo, status, query);
+  return diffWorkingTree(repo, base, status.changes, paths, options);
+}
+
+async function diffUncommitted(
+  repo: Repo,
+  { head, changes }: GitStatus,
+  query: DiffQuery,
+): Promise<Diff> {
+  if (changes.length === 0) return { files: [], patch: Buffer.alloc(0) };
+  const options = { maxBytes: query.maxBytes + summaryBytesOf(changes), signal: query.signal };
+  // Naming the files spares git a second look at the whole tree. A name that is not UTF-8 is lost.
+  const names = changes.flatMap(({ path, from }) => (from ? [path, from] : path));
+  const named = names.some((name) => name.includes('\ufffd')) ? [] : pathspecsFor(names);
+  const paths = named.length > 0 ? named : query.paths;
+  const diff = await diffWorkingTree(
+    repo,
+    head ?? (await emptyTree(repo)),
+    changes,
+    paths,
+    options,
   );
-  if (revision !== undefined || diff.isCut) return diff;
+  if (diff.isCut) return diff;
 
   // A staged change that the working tree takes back would still be committed.
   const shown = new Set(diff.files.map(({ path }) => path));
@@ -77,6 +94,19 @@ export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
   const rest = await gitDiff(repo, ['--cached'], onlyStaged, options);
   const patch = Buffer.concat([diff.patch, rest.patch]);
   return { files: [...diff.files, ...rest.files], patch, isCut: rest.isCut };
+}
+
+function diffWorkingTree(
+  repo: Repo,
+  base: string,
+  changes: FileChange[],
+  paths: readonly string[],
+  options: GitOptions,
+): Promise<Diff> {
+  const untracked = changes.filter(({ code, path }) => code === '??' && !path.endsWith('/'));
+  return withUntrackedInIndex(repo, untracked, base.length, (env) =>
+    gitDiff(repo, [base], paths, { ...options, env }),
+  );
 }
 
 /** Git is stopped sooner where the list of files is known to be short. */
