@@ -165,6 +165,12 @@ describe("a peer's place in the history", () => {
     return agents;
   }
 
+  test('nobody is told of a merge once it is over', async () => {
+    const { a, b } = await stoppedAtConflict('merge');
+    await b.shell('git merge --abort');
+    expect((await a.write('notes.md', 'x\n')).told).toBeUndefined();
+  });
+
   test.each(['merge', 'rebase'])('its %s is left for it to finish', async (operation) => {
     const { scratch, a, b } = await stoppedAtConflict(operation);
     expect(scratch.pair(['status']).stdout).toContain(`${operation} in progress`);

@@ -1,5 +1,6 @@
 import { type BoardEvent, isMessage } from '../board/event';
 import { readBoard } from '../board/reader';
+import { operationInProgress } from '../git/operation';
 import type { Participant } from '../participants/participant';
 import type { Repo } from '../repo/find';
 
@@ -36,6 +37,11 @@ function isFor(participant: Participant, event: BoardEvent): boolean {
   return isForEveryone && Date.parse(event.ts) >= participant.joined;
 }
 
+/** A notice about a merge or rebase that has ended would only mislead. */
+function isOutdated(repo: Repo, { data }: BoardEvent): boolean {
+  return data?.during !== undefined && data.during !== operationInProgress(repo);
+}
+
 /** A wake costs a turn. Notices, and news for everyone, wait for the next one. */
 export function isWorthWaking(name: string, event: BoardEvent): boolean {
   if (event.kind === 'question' && event.to === undefined) return true;
@@ -62,7 +68,7 @@ export function readInbox(repo: Repo, participant: Participant, cursor = partici
 
     let bytes = 0;
     for (const { event, start, end } of board.forwards(from, MAY_BE_FOR_SOMEONE)) {
-      if (!isFor(participant, event)) continue;
+      if (!isFor(participant, event) || isOutdated(repo, event)) continue;
       bytes += end - start;
       const isFull = messages.length === MOST_PER_DELIVERY || bytes > DELIVERY_BYTES;
       if (isFull && messages.length > 0) return upTo(start);

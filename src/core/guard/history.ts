@@ -55,9 +55,10 @@ export async function headEvents(
     const text = `A ${now.operation} by ${word(agent)} has stopped midway.`;
     const avoid =
       now.operation === 'rebase' ? 'change no tracked file' : 'stage and commit nothing';
+    const advice = `${text} While git status shows it, ${avoid}.`;
     return [
       { ...notice(text), data: { stopped: { agent, ...now } } },
-      ...working.map((name) => notice(`${text} While git status shows it, ${avoid}.`, name)),
+      ...working.map((name) => ({ ...notice(advice, name), data: { during: now.operation } })),
     ];
   }
   if (peers.length === 0) return [];

@@ -108,8 +108,12 @@ function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): stri
 
   const operation = operationInProgress(plan.repo);
   if (operation !== undefined) return [adviceMidway(operation, finding)];
-  if (act === 'commit')
-    return [`To commit only your own lines: ${suggest('commit', '-m', '<message>')}`];
+  if (act === 'commit') {
+    return [
+      `To commit only your own lines: ${suggest('commit', '-m', '<message>')}`,
+      'The tool pair_commit does the same, also from a sandbox.',
+    ];
+  }
   if (act === 'discard') return [`To take back only your own lines: ${suggest('undo')}`];
   if (action === 'move') return ['Leave their files in place until they have committed.'];
   if (plan.headChanges.some((change) => UPDATES.test(change.program))) {
