@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
-import { basename, dirname, isAbsolute, join, posix, relative, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { hasErrno, PairError } from '../errors';
 import { LIMITS } from '../limits';
 import { mention } from '../text/format';
@@ -12,6 +12,7 @@ import type { Repo } from './find';
 const MOST_LINKS = 40;
 /** `a.md.` and `a.md::$DATA` both open `a.md`. */
 const WINDOWS_ALIAS = /:|[. ](\/|$)/;
+const EMPTY_OR_DOT_NAME = /(^|\/)\.{0,2}(\/|$)/;
 const DRIVE = /^[a-z]:\//i;
 
 /** Where a path really leads, though its end may not exist yet. */
@@ -76,11 +77,7 @@ export function toRepoPath(repo: Repo, cwd: string, typed: string): string {
 
 /** Whether stored text is already a repo path below the root, judged without the disk. */
 export function looksLikeRepoPath(text: string): boolean {
-  return (
-    posix.normalize(text) === text &&
-    !/^(\.\.?(\/|$)|\/)|\/$|[\\\0]/.test(text) &&
-    !DRIVE.test(text)
-  );
+  return !EMPTY_OR_DOT_NAME.test(text) && !/[\\\0]/.test(text) && !DRIVE.test(text);
 }
 
 /** Whether the path is git's or Pair's own, in any letter case. */
