@@ -1,5 +1,4 @@
-import type { Attribute } from '../journal/entry';
-import { type Recording, recordChanges } from '../journal/record';
+import { type Recording, type RecordOptions, recordChanges } from '../journal/record';
 import { publishTouches } from '../participants/touches';
 import type { Scope } from '../scope';
 import { updateState } from '../state/update';
@@ -11,7 +10,7 @@ import { announceLosses } from './losses';
  */
 export async function recordAndTell(
   scope: Scope,
-  options: { paths?: readonly string[]; attribute?: Attribute } = {},
+  options: Omit<RecordOptions, 'isDryRun'> = {},
 ): Promise<Recording> {
   const recording = await recordChanges(scope, options);
   const { changes, hasHeadMoved, journal } = recording;

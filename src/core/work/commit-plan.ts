@@ -3,7 +3,6 @@ import { findOverlooked } from '../git/staging';
 import { recordAndTell } from '../guard/record';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import { recordChanges } from '../journal/record';
 import { baseOf } from '../journal/sheet';
 import type { Caller } from '../participants/participant';
 import { coveredBy } from '../repo/overlap';
@@ -55,7 +54,7 @@ async function recordOwnFiles(scope: Scope, authors: Authors, paths: readonly st
   if (overlooked.length > 0) {
     scope.warn(`Left out, since git was told to overlook changes there: ${someOf(overlooked)}.`);
   }
-  const thorough = await recordChanges(scope, { paths: own, isThorough: true });
+  const thorough = await recordAndTell(scope, { paths: own, isThorough: true });
   return { journal: thorough.journal, overlooked };
 }
 

@@ -11,9 +11,9 @@ import {
 import { headAt, headStamp } from '../git/head';
 import { refuseDuringOperation } from '../git/operation';
 import { waitForIndex, writeIndexEntries } from '../git/staging';
+import { recordAndTell } from '../guard/record';
 import { whileCommitting } from '../journal/committing';
 import { madeBy } from '../journal/queries';
-import { recordChanges } from '../journal/record';
 import { ownerOf } from '../journal/slot';
 import type { Caller } from '../participants/participant';
 import type { Scope } from '../scope';
@@ -104,7 +104,7 @@ async function tryToCommit(
 
     // From here on the commit stands, and the rest must be done whatever the caller wants.
     const committed = { ...scope, signal: undefined };
-    await recordChanges(committed, { paths: [...pending.entries.keys()] }).catch((error) =>
+    await recordAndTell(committed, { paths: [...pending.entries.keys()] }).catch((error) =>
       scope.warn(`The journal was not told. ${toPairError(error).message}`),
     );
     await runHookAfter(committed, pending);

@@ -4,7 +4,6 @@ import { waitForCommit } from '../journal/committing';
 import type { Version } from '../journal/entry';
 import { historyOf } from '../journal/history';
 import { type Journal, readJournal } from '../journal/journal';
-import { recordChanges } from '../journal/record';
 import type { Mark } from '../journal/slot';
 import { nameOf } from '../participants/identify';
 import type { Caller } from '../participants/participant';
@@ -68,7 +67,7 @@ export async function recoverAll(
   const restored: Restored[] = [];
   for (let at = 0; at < versions.length; at += BATCH_FILES) {
     const batch = versions.slice(at, at + BATCH_FILES);
-    await recordChanges(scope, { paths: batch.map(({ path }) => path), isThorough: true });
+    await recordAndTell(scope, { paths: batch.map(({ path }) => path), isThorough: true });
     const journal = readJournal(scope.repo);
     const recoveries: Recovery[] = [];
     for (const version of batch) recoveries.push(await recover(journal, version, mark));
