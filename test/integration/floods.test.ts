@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
+import { recordChanges } from '../../src/core/journal/record';
 import { twoAgents } from '../support/guarded';
 import { journalRepo } from '../support/journal';
 
@@ -60,4 +61,13 @@ describe('more changed files than the journal takes', () => {
       'old/0.txt',
     ]);
   });
+});
+
+// Vitest fails the run on a rejection that nothing handles, as it would end a server.
+test('git may fail while many changed files are compared with a new HEAD', async () => {
+  const repo = journalRepo();
+  await repo.shell('alpha', () => repo.write(filesIn('new/', 40)));
+  repo.git('commit', '-q', '--allow-empty', '-m', 'moves HEAD');
+  repo.write({ '.git/index': 'damaged' });
+  await expect(recordChanges(repo.scope)).rejects.toThrow(/^git failed: .*index/);
 });
