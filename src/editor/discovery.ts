@@ -1,10 +1,9 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import { submodulePaths } from '../core/git/submodules';
 
-import { gitFields } from '../core/git/run';
 import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
 import { realPath, relativeToRepo } from '../core/repo/paths';
-import { readText } from '../core/store/files';
 
 /**
  * The repository around a workspace folder, those directly inside it, and their submodules.
@@ -20,20 +19,12 @@ export async function findRepos(typedFolder: string): Promise<Repo[]> {
 
   // The loop also visits the submodules that it adds.
   for (const repo of found) {
-    for (const path of await submoduleFolders(repo).catch(() => [])) {
+    for (const listed of await submodulePaths(repo).catch(() => [])) {
+      const path = realPath(join(repo.root, listed));
       const isInside = relativeToRepo({ ...repo, root: folder }, path) !== undefined;
       const nested = isInside && isRepoRoot(path) ? repoAround(path) : undefined;
       if (nested && !found.some(({ root }) => root === nested.root)) found.push(nested);
     }
   }
   return found;
-}
-
-/** The only git that runs outside the worker, and so unconfined. This query starts no command. */
-async function submoduleFolders(repo: Repo): Promise<string[]> {
-  const input = readText(join(repo.root, '.gitmodules'));
-  if (!input) return [];
-  const query = ['config', '-z', '--file=-', '--get-regexp', '^submodule\\..*\\.path$'];
-  const records = await gitFields(repo, query, { input, allowExit: [1] });
-  return records.map((each) => realPath(join(repo.root, each.split('\n')[1] ?? '')));
 }

@@ -1,9 +1,9 @@
 import { env, l10n, window } from 'vscode';
 import type { Claim } from '../core/claims/claim';
+import { UNKNOWN } from '../core/journal/by-author';
 import { PERSON } from '../core/participants/participant';
 import { clip, MINUTE } from '../core/text/format';
 import { oneLine } from '../core/text/safe';
-import { UNKNOWN } from '../webview/authors';
 import { shownAge } from '../webview/phrases';
 
 const CONFIRMATION_MS = 4000;

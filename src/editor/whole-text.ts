@@ -1,10 +1,10 @@
 import { readAttachment } from '../core/board/attachments';
-import type { BoardEvent } from '../core/board/event';
+import { type BoardEvent, WHOLE_MESSAGE } from '../core/board/event';
 import type { Repository } from './repository';
 
 /** The board holds only the start of a long message. That start serves once the rest is deleted. */
 export function wholeTextOf({ repo }: Repository, { text, attachments = [] }: BoardEvent): string {
-  const whole = attachments.find(({ name }) => name === 'message.md');
+  const whole = attachments.find(({ name }) => name === WHOLE_MESSAGE);
   try {
     return whole ? new TextDecoder().decode(readAttachment(repo, whole)) : text;
   } catch {

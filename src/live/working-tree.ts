@@ -1,7 +1,7 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { join, relative, sep } from 'node:path';
 import { commonGitFolder, gitFolder } from '../core/git/folders';
-import { gitText } from '../core/git/run';
+import { gitFields } from '../core/git/run';
 import type { Repo } from '../core/repo/find';
 import { parentsOf } from '../core/repo/overlap';
 import { isInternal } from '../core/repo/paths';
@@ -88,7 +88,7 @@ export function watchWorkingTree(
 /** The folders that git does not ignore. The second listing adds those that are still empty. */
 async function listFolders(repo: Repo): Promise<Set<string>> {
   const list = (...flags: string[]) =>
-    gitText(repo, ['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
-  const paths = (await Promise.all([list('--cached'), list('--directory')])).join('\0').split('\0');
+    gitFields(repo, ['ls-files', '-z', '--others', '--exclude-standard', ...flags]);
+  const paths = (await Promise.all([list('--cached'), list('--directory')])).flat();
   return new Set(paths.filter((path) => !isInternal(path)).flatMap(parentsOf));
 }

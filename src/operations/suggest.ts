@@ -1,6 +1,6 @@
 import { join, relative, sep } from 'node:path';
 import { realPath } from '../core/repo/paths';
-import { shellWord } from '../core/text/safe';
+import { asOperand, shellWord } from '../core/text/safe';
 import type { Context } from './operation';
 
 /** A command that works in the caller's shell. */
@@ -11,5 +11,5 @@ export function suggestCommand(context: Context, args: string[]): string {
 /** A repo path as the caller would type it. */
 export function asTyped(context: Context, path: string): string {
   const typed = relative(realPath(context.cwd), join(context.repo.root, path)).replaceAll(sep, '/');
-  return typed === '' || typed.startsWith('-') ? `./${typed}` : typed;
+  return asOperand(typed);
 }

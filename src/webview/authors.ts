@@ -1,9 +1,6 @@
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
 import type { FileSummary } from '../core/journal/entry';
 
-/** How the unknown author is named to operations. */
-export const UNKNOWN = 'unknown';
-
 /** One author's part in one file. */
 export interface AuthoredFile extends Pick<FileSummary, 'path' | 'status'> {
   added: number;

@@ -61,6 +61,14 @@ describe('refused', () => {
     expect(authorsOf(scratch, 'src/a.js')).toEqual(['claude', 'claude-2']);
   });
 
+  test('with advice that works for a path that looks like an option', async () => {
+    const { scratch, a, b } = await twoAgents();
+    await a.write('-notes.txt', 'one\n');
+    const { reason } = await b.write('-notes.txt', 'two\n');
+    const [, operand] = /pair who (\S+)/.exec(reason);
+    expect(scratch.pair(['who', operand]).stdout).toContain('claude');
+  });
+
   test('git and deletions in PowerShell', async () => {
     const { b } = await twoAgents();
     const verdictOn = async (command) => {

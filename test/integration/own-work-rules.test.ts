@@ -114,3 +114,15 @@ test('a second restore leaves what was made of the restored lines', async () => 
   expect(restore()).toMatchObject([{ isChanged: false }]);
   expect(repo.read('a.txt')).toContain('alpha 2, improved\nbeta 3');
 });
+
+test('a loss that was made good by its version counts as restored', async () => {
+  const repo = await sharedFile();
+  const [{ number }] = repo.json(['history', 'a.txt']).versions;
+  await repo.shell('gamma', () => repo.git('restore', 'a.txt'));
+  repo.json(['restore', 'a.txt', `--version=${number}`, '--agent=alpha']);
+  await repo.replace('alpha', 'a.txt', 'alpha 2', 'alpha 2, improved');
+  expect(repo.json(['restore', 'a.txt', '--agent=alpha']).files).toMatchObject([
+    { isChanged: false },
+  ]);
+  expect(repo.read('a.txt')).toContain('alpha 2, improved\nbeta 3');
+});

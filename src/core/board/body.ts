@@ -3,7 +3,7 @@ import { LIMITS } from '../limits';
 import type { Repo } from '../repo/find';
 import { refuseSecrets } from '../secrets/refuse';
 import { clipBytes } from '../text/fit';
-import type { Attachment } from './event';
+import { type Attachment, WHOLE_MESSAGE } from './event';
 
 const LONG_PREVIEW_BYTES = 600;
 
@@ -32,7 +32,7 @@ export async function prepareBody(repo: Repo, text: string, paths: string[] = []
   const files = paths.map(readFileToAttach);
   for (const file of files) await refuseSecrets(new TextDecoder().decode(file.bytes));
 
-  const whole = { name: 'message.md', bytes: Buffer.from(text) };
+  const whole = { name: WHOLE_MESSAGE, bytes: Buffer.from(text) };
   const attachments = [
     ...(isLong ? [attach(repo, whole, { withPreview: false })] : []),
     ...files.map((file) => attach(repo, file, { withPreview: true })),

@@ -3,6 +3,9 @@ import { asString, isObject, isString, type JsonObject, parseObject } from '../j
 export const MESSAGE_KINDS = ['note', 'intent', 'done', 'question', 'blocker'] as const;
 export type MessageKind = (typeof MESSAGE_KINDS)[number];
 
+/** The attachment that holds all of a long message. */
+export const WHOLE_MESSAGE = 'message.md';
+
 /** A file in `.pair/attachments/`. */
 export interface Attachment {
   name: string;

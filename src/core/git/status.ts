@@ -1,9 +1,9 @@
-import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { isRepoRoot, type Repo } from '../repo/find';
 import { coveredBy } from '../repo/overlap';
 import { looksLikeRepoPath, realPath } from '../repo/paths';
-import { gitText, runGit } from './run';
+import { runGit } from './run';
+import { submodulePaths } from './submodules';
 import { isOutsideSandbox } from './trust';
 
 export interface FileChange {
@@ -59,17 +59,8 @@ export function stayOutOfSubmodules(): string[] {
 
 /** Asks each submodule by itself, so that it is confined as any other repository is. */
 async function changedSubmodules(repo: Repo, { paths = [], signal }: StatusOptions) {
-  if (!existsSync(join(repo.root, '.gitmodules'))) return [];
-  const query = [
-    '--file=.gitmodules',
-    '--no-includes',
-    '-z',
-    '--get-regexp',
-    '^submodule.*\\.path$',
-  ];
-  const listing = await gitText(repo, ['config', ...query], { allowExit: [1, 3, 128], signal });
   const isWanted = coveredBy(repo, paths.length > 0 ? paths : ['']);
-  const checks = [...listing.matchAll(/\n([^\0]+)/g)].map(async ([, path = '']) => {
+  const checks = (await submodulePaths(repo, signal)).map(async (path) => {
     const root = join(repo.root, path);
     const isThere = looksLikeRepoPath(path) && isRepoRoot(root) && realPath(root) === root;
     if (!isThere || !isWanted(path)) return [];

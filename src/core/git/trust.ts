@@ -20,19 +20,36 @@ const MOST_REMEMBERED = 200;
  * which a host has started Pair before. It must be a folder that the host chose, and not the agent.
  */
 export function trustOnly(startFolder: string | undefined): void {
-  const own = startFolder === undefined ? [] : gitFoldersAround(startFolder);
-  // Some hosts tell their hooks no such folder. Those go by what the MCP server has left here.
+  setTrusted(remember(startFolder === undefined ? [] : gitFoldersAround(startFolder)));
+}
+
+/**
+ * For the editor and the dashboard, which run git unasked: the nearest repository of each folder that
+ * the person opened, and those of the hosts. Nothing is remembered, so hooks gain no trust by it.
+ */
+export function trustOpened(folders: readonly string[]): void {
+  const nearest = folders.flatMap((folder) => gitFoldersAround(folder).slice(0, 1));
+  setTrusted([...remember([]), ...nearest]);
+}
+
+function setTrusted(gitFolders: string[]): void {
+  process.env[TRUSTED_VARIABLE] = ['-', ...gitFolders].join(delimiter);
+}
+
+/** Some hosts tell their hooks no start folder. Those go by what the MCP server has left here. */
+function remember(own: string[]): string[] {
   const file = join(userDataFolder(), 'trusted.json');
   const stored = readJsonCache(file)?.folders;
   const known = isStringList(stored) ? stored : [];
   const folders = [...new Set([...known, ...own])].slice(-MOST_REMEMBERED);
   if (own.some((folder) => !known.includes(folder))) writeJsonCache(file, { folders });
-  process.env[TRUSTED_VARIABLE] = ['-', ...folders].join(delimiter);
+  return folders;
 }
 
+/** The nearest comes first. */
 function gitFoldersAround(folder: string): string[] {
   try {
-    const repo = repoAround(folder);
+    const repo = repoAround(realPath(folder));
     if (!repo) return [];
     const isTop = dirname(repo.root) === repo.root;
     return [
@@ -40,6 +57,7 @@ function gitFoldersAround(folder: string): string[] {
       ...(isTop ? [] : gitFoldersAround(dirname(repo.root))),
     ];
   } catch {
+    // A damaged repository must not fail the calls for the others.
     return [];
   }
 }

@@ -3,7 +3,7 @@ import { PAIR_ITSELF, PERSON } from '../participants/participant';
 import { presenceOf } from '../participants/presence';
 import type { Draft } from '../state/state';
 import { count, someOf } from '../text/format';
-import { shellWord, word } from '../text/safe';
+import { asOperand, shellWord, word } from '../text/safe';
 
 const MOST_PATHS = 1000;
 const MOST_SPELLED_OUT = 5;
@@ -97,12 +97,9 @@ function describeTaking({ author, paths, lines }: Taking, who: string, isSetAsid
   const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
   const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
   if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
-  const operands = paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand);
+  const operands =
+    paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand).map(shellWord);
   return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
-}
-
-function asOperand(path: string): string {
-  return shellWord(path.startsWith('-') ? `./${path}` : path);
 }
 
 function nameFor(name: string | undefined, unknown: string): string {

@@ -4,7 +4,7 @@ import { viewOf } from '../participants/roster';
 import type { Effect, StateChange } from '../shell/effects';
 import type { State } from '../state/state';
 import { clip, duration, someOf } from '../text/format';
-import { oneLine, quoted, shellWord, word } from '../text/safe';
+import { asOperand, oneLine, quoted, shellWord, word } from '../text/safe';
 import type { HistoryFinding } from './history';
 import type { Finding } from './judge';
 import type { CheckoutPlan } from './plan';
@@ -96,13 +96,13 @@ function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): stri
   if (!program.startsWith('git')) {
     if (claim) {
       return [
-        `Do other work, or queue for it from the repository's root: ${suggest('claim', path, '--wait', '100')}`,
+        `Do other work, or queue for it from the repository's root: ${suggest('claim', asOperand(path), '--wait', '100')}`,
       ];
     }
     return action === 'discard' || action === 'move'
       ? ['Leave their files in place until they have committed.']
       : [
-          `Change only other lines, with a targeted edit. To see theirs, from the root: ${suggest('who', path)}`,
+          `Change only other lines, with a targeted edit. To see theirs, from the root: ${suggest('who', asOperand(path))}`,
         ];
   }
 

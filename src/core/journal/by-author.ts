@@ -1,5 +1,8 @@
 import type { FileSummary } from './entry';
 
+/** What people type, and are shown, for changes that have no known author. */
+export const UNKNOWN = 'unknown';
+
 export interface AuthorTotals {
   /** Absent when unknown. */
   author?: string;

@@ -72,8 +72,8 @@ export interface Version extends Recorded, Partial<Attribution> {
   added: number;
   removed: number;
   cause?: 'undo' | 'restore' | 'assign' | 'head';
-  /** The number of the version whose loss this one made good. */
-  recovers?: number;
+  /** The number of the version that this one brought work back from. */
+  restores?: number;
   /** What this version took from other authors. */
   losses?: Loss[];
   /** Its author threw away all of their own changes. */

@@ -27,7 +27,7 @@ export interface Step {
   /** What the step takes, where that is known better than a diff can tell. */
   taken?: Taken[];
   cause?: Version['cause'];
-  recovers?: number;
+  restores?: number;
   /** Has the last word on who owns what. */
   sign?(sheet: Sheet): Sheet;
 }
@@ -146,7 +146,7 @@ export class JournalWriter {
   }
 
   private addVersion(
-    { path, mark, cause, recovers, basis }: Step,
+    { path, mark, cause, restores, basis }: Step,
     facts: { recorded: Partial<Version>; added: number; removed: number; taken: Taken[] },
   ): void {
     const { recorded, added, removed, taken } = facts;
@@ -160,7 +160,7 @@ export class JournalWriter {
       number: (versions[0]?.number ?? 0) + 1,
       ...mark,
       cause,
-      recovers,
+      restores,
       basis,
       ...recorded,
       added,

@@ -45,3 +45,8 @@ export function shellWord(text: string): string {
   if (/['\u2018-\u201b]/.test(line) && !/["\u201c-\u201e$`\\!]/.test(line)) return `"${line}"`;
   return `'${line.replaceAll("'", `'\\''`)}'`;
 }
+
+/** A relative path that no command can take for an option, or for no argument. */
+export function asOperand(path: string): string {
+  return path === '' || path.startsWith('-') ? `./${path}` : path;
+}

@@ -1,3 +1,4 @@
+import { UNKNOWN } from '../journal/by-author';
 import {
   namesOfSession,
   participantNamed,
@@ -11,9 +12,6 @@ import type { Scope } from '../scope';
 import type { State } from '../state/state';
 import { readState, updateState } from '../state/update';
 import { mention } from '../text/format';
-
-/** What people type, and are shown, for changes that have no known author. */
-const UNKNOWN = 'unknown';
 
 /** Whose lines are meant. `undefined` stands for the unknown author. */
 export type Authors = readonly (string | undefined)[];

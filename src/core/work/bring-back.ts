@@ -24,25 +24,16 @@ export function tookWork(version: Version): boolean {
   return Boolean(version.losses || version.isDiscard);
 }
 
-/** How to bring back what `taker` took from its file, and keep what came after. */
-export async function recoverLoss(journal: Journal, taker: Version, mark: Mark): Promise<Recovery> {
-  const { path, number } = taker;
-  const version = findVersion(journal, path, number - 1);
-  // A second time, it would take back whatever has been made of those lines since.
-  if (versionsOf(journal, path).some(({ recovers }) => recovers === number)) {
-    return { version, hadConflict: false };
-  }
-  const { rewrite, hadConflict } = await mergeLostWork(journal, version, taker, mark);
-  return { version, hadConflict, rewrite: rewrite && { ...rewrite, recovers: number } };
+/** Restoring it a second time would take back whatever has been made of those lines since. */
+export function isLossRestored(journal: Journal, { path, number }: Version): boolean {
+  return versionsOf(journal, path).some(({ restores }) => restores === number - 1);
 }
 
-async function mergeLostWork(
-  journal: Journal,
-  version: Version,
-  taker: Version,
-  mark: Mark,
-): Promise<Recovery> {
+/** How to bring back what `taker` took from its file, and keep what came after. */
+export async function recoverLoss(journal: Journal, taker: Version, mark: Mark): Promise<Recovery> {
   const { path } = taker;
+  const version = findVersion(journal, path, taker.number - 1);
+  if (isLossRestored(journal, taker)) return { version, hadConflict: false };
   const entry = writableEntry(journal, path);
   const isGone = entry.content === undefined;
   if (isGone || [version, taker, entry].some(({ isWhole }) => isWhole)) {

@@ -71,7 +71,9 @@ export async function recoverAll(
     const journal = readJournal(scope.repo);
     const recoveries: Recovery[] = [];
     for (const version of batch) recoveries.push(await recover(journal, version, mark));
-    const rewrites = recoveries.flatMap(({ rewrite }) => rewrite ?? []);
+    const rewrites = recoveries.flatMap(({ version, rewrite }) =>
+      rewrite ? { ...rewrite, restores: version.number } : [],
+    );
     await rewriteFiles(scope, rewrites, mark, 'restore');
     for (const { version, rewrite, hadConflict } of recoveries) {
       const isChanged = rewrite !== undefined;

@@ -20,7 +20,7 @@ import { word } from '../text/safe';
 const BATCH_FILES = 200;
 const MOST_ATTEMPTS = 4;
 
-export interface Rewrite extends Pick<Step, 'sign' | 'taken' | 'isAsInHead' | 'recovers'> {
+export interface Rewrite extends Pick<Step, 'sign' | 'taken' | 'isAsInHead' | 'restores'> {
   path: string;
   /** The recorded state that it was worked out from. */
   entry: Entry;

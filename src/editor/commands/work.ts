@@ -1,6 +1,7 @@
 import { l10n, window } from 'vscode';
+import { UNKNOWN } from '../../core/journal/by-author';
 import { isRemoteName, PERSON } from '../../core/participants/participant';
-import { type AuthorWork, showLineCounts, UNKNOWN } from '../../webview/authors';
+import { type AuthorWork, showLineCounts } from '../../webview/authors';
 import { askToConfirm, askUntilTaken } from '../ask';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
+import { UNKNOWN } from '../../core/journal/by-author';
 import { isRemoteName, PERSON } from '../../core/participants/participant';
 import type { ClaimView, ParticipantView } from '../../core/participants/roster';
 import { isFolder } from '../../core/store/tree';
-import { type AuthoredFile, type AuthorWork, showLineCounts, UNKNOWN } from '../../webview/authors';
+import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
 import { describeWork } from '../commands/work';
 import type { Pair } from '../pair';

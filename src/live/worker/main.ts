@@ -1,8 +1,8 @@
 // The process in which an editor window records, compares and commits, so that it never stalls.
 import { toPairError } from '../../core/errors';
+import { trustOpened } from '../../core/git/trust';
 import { personContext } from '../../operations/context';
 import type { Context } from '../../operations/operation';
-import { trustOpened } from '../trust';
 import { CALLS } from './calls';
 import { type ToWorker, tell } from './protocol';
 import { stopRecorders } from './recorder';

@@ -9,7 +9,7 @@ import { toRepoPath } from '../../core/repo/paths';
 import type { Scope } from '../../core/scope';
 import { word } from '../../core/text/safe';
 import { authorsNamed } from '../../core/work/authors';
-import { findVersion, tookWork } from '../../core/work/bring-back';
+import { findVersion, isLossRestored, tookWork } from '../../core/work/bring-back';
 
 /** One side of a comparison. */
 export type Side =
@@ -55,7 +55,6 @@ export interface LostVersion {
   version: number;
   /** False when the file has lost something else since, which a plain restore would bring back. */
   isLatest: boolean;
-  /** Restoring it again would only take back what was written since. */
   isRestored: boolean;
 }
 
@@ -63,13 +62,10 @@ export interface LostVersion {
 export function versionsBeforeLoss({ repo }: Scope, paths: string[], time: number): LostVersion[] {
   const journal = readJournal(repo);
   return paths.flatMap((path) => {
-    const versions = versionsOf(journal, path);
-    const takers = versions.filter(tookWork);
+    const takers = versionsOf(journal, path).filter(tookWork);
     const taker = takers.find((each) => each.time <= time);
     if (!taker) return [];
-    const isRestored = versions.some(
-      ({ cause, number }) => cause === 'restore' && number > taker.number,
-    );
+    const isRestored = isLossRestored(journal, taker);
     return [{ path, version: taker.number - 1, isLatest: taker === takers[0], isRestored }];
   });
 }

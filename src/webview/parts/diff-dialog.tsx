@@ -1,5 +1,5 @@
+import { UNKNOWN } from '../../core/journal/by-author';
 import { oneLine, safeLines } from '../../core/text/safe';
-import { UNKNOWN } from '../authors';
 import { useAnswer } from '../hooks';
 import { t } from '../l10n';
 import { Empty, Notice } from './panel';

@@ -1,8 +1,8 @@
 import { l10n, window } from 'vscode';
+import { UNKNOWN } from '../../../core/journal/by-author';
 import { PERSON } from '../../../core/participants/participant';
 import { refuseSecrets } from '../../../core/secrets/refuse';
 import type { StepResult } from '../../../operations/tasks/text';
-import { UNKNOWN } from '../../../webview/authors';
 import { listOf } from '../../../webview/phrases';
 import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
