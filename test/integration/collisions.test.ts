@@ -63,10 +63,10 @@ describe('refused', () => {
 
   test('with advice that works for a path that looks like an option', async () => {
     const { scratch, a, b } = await twoAgents();
-    await a.write('-notes.txt', 'one\n');
-    const { reason } = await b.write('-notes.txt', 'two\n');
+    await a.write('--json', 'one\n');
+    const { reason } = await b.write('--json', 'two\n');
     const [, operand] = /pair who (\S+)/.exec(reason);
-    expect(scratch.pair(['who', operand]).stdout).toContain('claude');
+    expect(scratch.pair(['who', operand]).stdout).toContain('--json (added): claude');
   });
 
   test('git and deletions in PowerShell', async () => {

@@ -2,6 +2,7 @@ import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'no
 import { expect, test } from 'vitest';
 import { needsIndexing } from '../../src/core/memory/indexing';
 import { searchMemory } from '../../src/core/memory/search/search';
+import { scratchRepo } from '../support/fixtures';
 import { CACHE, memoryRepo, PRIVATE } from '../support/memory';
 import { generatedNotes } from '../support/notes.mjs';
 
@@ -128,4 +129,12 @@ test('vectors find an entry by related words, and damaged caches change no resul
   const half = Math.floor(topical.length / 2);
   put({ 'Related.md': topical.slice(0, half).join(' ') });
   expect(await titles(topical.slice(half).join(' '), { limit: 20 })).toContain('Related');
+});
+
+test('a config that does not parse is named, since it may have set the folder', () => {
+  const scratch = scratchRepo();
+  scratch.write({ '.pair/config.json': '{ "memoryFolder": "docs/memory"' });
+  const { status, stderr } = scratch.pair(['memory', 'add', 'Back off', '--agent=alpha']);
+  expect(status).toBe(0);
+  expect(stderr).toContain('.pair/config.json is not UTF-8 JSON');
 });

@@ -39,7 +39,8 @@ export function memoryFolders(repo: Repo): MemoryFolders {
   const common = join(commonGitFolder(repo), 'pair');
   const privateFolder = join(common, 'memory');
   const moved = join(common, 'memory-moved');
-  const { memoryFolder } = readConfig(repo).config;
+  const { config, problem: configProblem } = readConfig(repo);
+  const { memoryFolder } = config;
   const { path: shared, problem } = memoryFolder === '' ? {} : checkFolder(repo, memoryFolder);
   const used = readUsedFolders(repo, join(common, USED_FOLDERS_FILE));
   const home = shared === undefined ? privateFolder : join(repo.root, shared);
@@ -54,7 +55,9 @@ export function memoryFolders(repo: Repo): MemoryFolders {
     // With the setting on, the repo's folder has the last word, also on what was deleted from it.
     roots: [...new Set(shared === undefined ? [...roots, moved] : roots)],
     cache: join(gitFolder(repo), 'pair', 'memory-cache'),
-    problem: problem && `memoryFolder is ignored, and new entries stay private: ${problem}`,
+    problem: problem
+      ? `memoryFolder is ignored, and new entries stay private: ${problem}`
+      : configProblem,
   };
 }
 
