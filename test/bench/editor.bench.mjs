@@ -28,6 +28,33 @@ const numbered = (count) => Array.from({ length: count }, (_, at) => `line ${at}
 export default async function editor({ report }) {
   await benchClaims(report);
   await benchAuthors(report);
+  await benchLargeInputs(report);
+}
+
+async function benchLargeInputs(report) {
+  const files = sourceFiles(5000);
+  const scratch = new Scratch({
+    ...files,
+    'marked.txt': numbered(2 * ROUNDS),
+    'long.txt': numbered(100_000),
+    'minified.txt': `${numbered(2 * ROUNDS)}${'a=b(c);'.repeat(300_000)}\n`,
+  });
+  const { window, stop } = await startWorkbench(scratch, { settings: { 'git.enabled': false } });
+  const timeMark = async (input, path) => {
+    await sleep(10 * REST_MS);
+    const time = await editToMark(scratch, window, path);
+    report({ work: `An agent's edit to its gutter mark, ${input}`, ...within(time, MARK_MS) });
+    await window.tidy();
+  };
+  try {
+    await timeMark('in 100,000 lines', 'long.txt');
+    await timeMark('beside a line of 2 MB', 'minified.txt');
+    scratch.write(Object.fromEntries(Object.keys(files).map((path) => [path, 'export {};\n'])));
+    await timeMark('beside 5,000 changed files', 'marked.txt');
+  } finally {
+    await stop();
+    scratch.remove();
+  }
 }
 
 async function benchAuthors(report) {
@@ -42,7 +69,7 @@ async function benchAuthors(report) {
   const { window, stop } = await startWorkbench(scratch, { settings: { 'git.enabled': false } });
   try {
     await sleep(10 * REST_MS);
-    const time = await editToMark(scratch, window);
+    const time = await editToMark(scratch, window, 'marked.txt');
     report({
       work: "An agent's edit to its gutter mark, in 50,000 files",
       ...within(time, MARK_MS),
@@ -124,9 +151,9 @@ async function reportActivation(window, report) {
 }
 
 /** From the write of an agent's tool until its badge is in the gutter. */
-async function editToMark(scratch, window) {
+async function editToMark(scratch, window, path) {
   const agent = await new ScriptedHost(scratch, 'claude').prompt();
-  await window.openFile('marked.txt');
+  await window.openFile(path);
   const samples = [];
   for (let round = 0; round < ROUNDS; round++) {
     const shown = window.page.evaluate(async (count) => {
@@ -138,9 +165,9 @@ async function editToMark(scratch, window) {
     await sleep(REST_MS);
     const [old_string, new_string] = [`line ${2 * round}\n`, `edited ${round}\n`];
     let start;
-    await agent.call('replace', { file_path: 'marked.txt', old_string, new_string }, () => {
+    await agent.call('replace', { file_path: path, old_string, new_string }, () => {
       start = Date.now();
-      scratch.write({ 'marked.txt': scratch.read('marked.txt').replace(old_string, new_string) });
+      scratch.write({ [path]: scratch.read(path).replace(old_string, new_string) });
     });
     samples.push((await shown) - start);
   }

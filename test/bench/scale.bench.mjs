@@ -81,11 +81,12 @@ function tasksIn(scratch, server) {
     return () => mustRun(scratch, [...PAIR, ...args], { env });
   };
   const tool = (name, input) => () => callInSession(server, name, input);
+  const processOf = (host) => (payload) => {
+    const input = JSON.stringify(payload);
+    return mustRun(scratch, [...PAIR, 'hook', host], { input }).stdout;
+  };
   const hooks = {
-    process: (payload) => {
-      const input = JSON.stringify(payload);
-      return mustRun(scratch, [...PAIR, 'hook', 'codex'], { input }).stdout;
-    },
+    process: processOf('codex'),
     server: (payload) => callInSession(server, 'hook', { ...payload, host: 'codex' }),
   };
   const around = async (hook, tool_name, command, act) => {
@@ -114,6 +115,8 @@ function tasksIn(scratch, server) {
     git: () => mustRun(scratch, GIT_FLOOR),
     ...bothHooks('Two hook processes', hooks.process),
     ...bothHooks('Two hooks in the server', hooks.server),
+    'Two hook processes: PowerShell': () =>
+      around(processOf('claude'), 'PowerShell', 'Remove-Item -Recurse build'),
     'pair status': cli('status'),
     'pair claim': cli('claim', FILE),
     'pair release': cli('release'),
@@ -127,9 +130,12 @@ function tasksIn(scratch, server) {
     'pair who': cli('who', FILE),
     'pair history': cli('history'),
     'pair check': cli('check', '--', 'true'),
+    ...taskSteps(scratch, cli),
     'pair undo': cli('undo'),
     'pair restore': cli('restore', FILE),
     'pair commit': cli('commit', '-m', 'work'),
+    'pair init': cli('init'),
+    'pair setup --dry-run': cli('setup', 'codex', '--dry-run'),
     pair_status: afterEdit(tool('status')),
     pair_claim: tool('claim', { paths: [FILE] }),
     pair_release: tool('release'),
@@ -138,6 +144,28 @@ function tasksIn(scratch, server) {
     'pair_task list': tool('task', { action: 'list' }),
     pair_diff: tool('diff'),
     pair_commit: tool('commit', { message: 'work' }),
+  };
+}
+
+/** One task from start to end, with a review of its plan and one of its lines. */
+function taskSteps(scratch, cli) {
+  let id;
+  const step =
+    (...args) =>
+    () =>
+      cli(...args, id)();
+  const agree = () =>
+    mustRun(scratch, [...PAIR, '--agent=reviewer', 'review', 'answer', 'agree', '--task', id]);
+  return {
+    'pair task add': () => {
+      const { stdout } = cli('task', 'add', 'Fix it', '--navigator=reviewer', '--json')();
+      id = JSON.parse(stdout).task.id;
+    },
+    'pair task take': step('task', 'take'),
+    'pair review ask': step('review', 'ask', 'My plan', '--kind=plan', '--wait=0', '--task'),
+    'pair review answer': agree,
+    'pair task done': step('task', 'done', '--text=Fixed', '--tested=by hand', '--wait=0'),
+    'pair task show': { before: agree, run: step('task', 'show') },
   };
 }
 
