@@ -9,6 +9,7 @@ const OUT = 'dist';
 /** Each is a bundle of its own, also where another one imports it. */
 const PROGRAMS = {
   cli: 'src/cli/main.ts',
+  'cli-hook': 'src/cli/hook-main.ts',
   mcp: 'src/mcp/server.ts',
   dashboard: 'src/dashboard/server.ts',
   extension: 'src/editor/extension.ts',
@@ -18,22 +19,20 @@ const PROGRAMS = {
 
 /**
  * Start-up time grows with a bundle's size, so each of these commands has a copy of the CLI. Of the
- * modules that are imported lazily it holds only those that match, and takes others from `rest.js`.
+ * modules that the CLI imports lazily, it holds those listed, and takes any other from `rest.js`.
  */
 const FREQUENT_COMMANDS = {
-  status: /operations\/status|journal\/update/,
-  claim: /operations\/claim/,
-  release: /operations\/release/,
-  say: /operations\/say/,
-  board: /operations\/board/,
-  hook: /hosts\/|core\/(guard|shell|journal|git|delivery)\//,
-  'memory-add': /memory\/add|core\/memory/,
-  'memory-search': /memory\/search|core\/memory/,
+  status: ['src/operations/status'],
+  claim: ['src/operations/claims'],
+  release: ['src/operations/claims'],
+  say: ['src/operations/messages'],
+  board: ['src/operations/messages'],
+  'memory-add': ['src/operations/memory', 'src/core/memory/write'],
+  'memory-search': ['src/operations/memory', 'src/core/memory/search'],
 };
 
 /** Large and seldom needed, so they are read from disk only when they are. */
 const LIBRARIES = [
-  'simple-git',
   'yaml',
   'ml-matrix',
   'picomatch',
@@ -90,26 +89,34 @@ const keepBundlesApart = {
   },
 };
 
-/** Builds the frequent commands, and then one bundle of all that they leave out. */
-async function buildCommands() {
-  const leftOut = new Set();
-  const keepOnly = (wanted) => ({
-    name: 'keep-only',
+/** Builds one frequent command, and gives the modules that it leaves to `rest.js`. */
+async function buildCommand([command, modules]) {
+  const lazy = new Set();
+  const keepListed = {
+    name: 'keep-listed',
     setup(builder) {
       builder.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
+        if (kind !== 'dynamic-import') return undefined;
         const source = relative('.', resolve(resolveDir, path)).replaceAll(sep, '/');
-        if (kind !== 'dynamic-import' || wanted.test(source)) return undefined;
-        leftOut.add(source);
-        return { path: `rest:${source}`, external: true };
+        lazy.add(source);
+        return modules.includes(source) ? undefined : { path: `rest:${source}`, external: true };
       });
     },
-  });
-  const commands = Object.entries(FREQUENT_COMMANDS).map(([command, wanted]) => {
-    const entry = command === 'hook' ? 'src/cli/hook-main.ts' : PROGRAMS.cli;
-    const entryPoints = { [`cli-${command}`]: entry };
-    return build({ ...NODE, entryPoints, plugins: [keepBundlesApart, keepOnly(wanted)] });
-  });
-  await Promise.all(commands);
+  };
+  const entryPoints = { [`cli-${command}`]: PROGRAMS.cli };
+  await build({ ...NODE, entryPoints, plugins: [keepBundlesApart, keepListed] });
+
+  const unused = modules.find((source) => !lazy.has(source));
+  if (unused)
+    throw new Error(`FREQUENT_COMMANDS lists ${unused}, which ${command} does not import.`);
+  return [...lazy].filter((source) => !modules.includes(source));
+}
+
+/** Builds the frequent commands, and then one bundle of all that they leave out. */
+async function buildCommands() {
+  const leftOut = new Set(
+    (await Promise.all(Object.entries(FREQUENT_COMMANDS).map(buildCommand))).flat(),
+  );
 
   const loaders = [...leftOut].sort().map((source) => `'${source}': () => require('./${source}')`);
   return build({
@@ -152,7 +159,7 @@ await build({
   banner: { js: '#!/usr/bin/env node' },
   define: {
     BUILD_ID: JSON.stringify(finishBundles()),
-    FREQUENT_COMMANDS: JSON.stringify(Object.keys(FREQUENT_COMMANDS)),
+    FREQUENT_COMMANDS: JSON.stringify(['hook', ...Object.keys(FREQUENT_COMMANDS)]),
   },
 });
 chmodSync(join(OUT, 'pair.js'), 0o755);

@@ -5,9 +5,7 @@ import { SERVICES } from './services';
 
 export async function overviewHelp(): Promise<string> {
   const operations = (await loadAllOperations()).filter(([, operation]) => operation.cli);
-  const services = await Promise.all(
-    Object.entries(SERVICES).map(async ([name, load]) => [name, await load()] as const),
-  );
+  const services = Object.entries(SERVICES);
   const commands = new Map<string, string>();
   for (const [name, { summary }] of [...operations, ...services]) {
     const [family = name] = name.split(' ');

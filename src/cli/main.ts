@@ -1,13 +1,12 @@
 import { version } from '../../package.json';
-import { PairError, toPairError } from '../core/errors';
-import { mention } from '../core/text/format';
-import { safeLines } from '../core/text/safe';
+import { PairError, toPairError } from '../core/base/errors';
+import { mention } from '../core/base/format';
+import { safeLines } from '../core/base/safe-text';
 import type { Operation } from '../operations/operation';
 import { actionsOf, isOperationName, loadOperation } from '../operations/table';
 import { parseArguments, splitCommand } from './arguments';
 import { runOperation } from './run';
-import type { Service } from './service';
-import { SERVICES } from './services';
+import type { Service } from './services';
 import { printJson, printLine, STDERR, STDOUT } from './terminal';
 
 async function main(args: string[]): Promise<void> {
@@ -53,7 +52,8 @@ async function dispatch(name: string | undefined, args: string[]): Promise<void>
 async function loadCommand(name: string): Promise<Operation | Service> {
   const operation = isOperationName(name) ? await loadOperation(name) : undefined;
   if (operation?.cli) return operation;
-  const service = Object.hasOwn(SERVICES, name) ? await SERVICES[name]?.() : undefined;
+  const { SERVICES } = await import('./services');
+  const service = Object.hasOwn(SERVICES, name) ? SERVICES[name] : undefined;
   if (service) return service;
   throw new PairError('usage', `${mention(name)} is not a command. See pair --help.`);
 }

@@ -1,11 +1,11 @@
 import { readSync } from 'node:fs';
-import { hasErrno } from '../core/errors';
+import { sleep } from '../core/base/async';
+import { hasErrno } from '../core/base/errors';
+import { type JsonObject, parseObject } from '../core/base/json';
 import { trustOnly } from '../core/git/trust';
-import { type JsonObject, parseObject } from '../core/json';
-import { sleep } from '../core/sleep';
 import { chosenName, hookCaller } from '../hosts/caller';
+import { unreadable } from '../hosts/hook/adapter';
 import { answerHook, noteFault } from '../hosts/hook/answer';
-import { unreadable } from '../hosts/hook/fields';
 import { HOST_LIMITS } from '../hosts/limits';
 import type { HostName } from '../hosts/signs';
 import { printLine, STDERR, STDIN, STDOUT } from './terminal';
@@ -42,7 +42,7 @@ async function wakeWhenDue(name: string | undefined): Promise<void> {
   try {
     const { waitToWakeClaude } = await import('../hosts/claude/wake');
     if (!(await waitToWakeClaude(await readPayload(), name, process.env))) return;
-    await printLine(STDERR, (await import('../core/delivery/wake')).WAKE_TEXT);
+    await printLine(STDERR, (await import('../core/messages/wake')).WAKE_TEXT);
     process.exitCode = 2;
   } catch (error) {
     await noteFault(undefined, 'claude', error);

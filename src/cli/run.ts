@@ -1,5 +1,5 @@
 import { chosenName, shellCaller } from '../hosts/caller';
-import { patienceMs } from '../hosts/patience';
+import { patienceMs } from '../hosts/limits';
 import { createContext, locate } from '../operations/context';
 import type { Operation } from '../operations/operation';
 import { afterReplyQueue, messagesForReply } from '../operations/reply';

@@ -1,6 +1,6 @@
 import { fstatSync, writeSync } from 'node:fs';
-import { hasErrno } from '../core/errors';
-import { safeLines } from '../core/text/safe';
+import { hasErrno } from '../core/base/errors';
+import { safeLines } from '../core/base/safe-text';
 
 export const STDIN = 0;
 export const STDOUT = 1;

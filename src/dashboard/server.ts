@@ -5,19 +5,22 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { hasErrno, PairError, toPairError } from '../core/errors';
+import simplifiedChinese from '../../l10n/bundle.l10n.zh-cn.json';
+import { hasErrno, PairError, toPairError } from '../core/base/errors';
+import { parseObject } from '../core/base/json';
+import type { Repo } from '../core/base/repo';
 import { trustOpened } from '../core/git/trust';
-import { parseObject } from '../core/json';
-import { type Caller, PERSON } from '../core/participants/participant';
-import type { Repo } from '../core/repo/find';
+import { type Caller, PERSON } from '../core/state/model/participant';
 import { answer } from '../live/answer';
 import { LiveRepo } from '../live/live-repo';
 import { contentSecurityPolicy, pageHtml } from '../live/page';
 import type { Request } from '../webview/protocol';
 import { refusalOf } from './access';
-import { languageFor } from './language';
-import { DASHBOARD_LIMITS } from './limits';
 import { createPushes } from './pushes';
+
+const DASHBOARD_LIMITS = {
+  requestBytes: 1024 * 1024,
+} as const;
 
 const LOOPBACK = '127.0.0.1';
 const DEFAULT_PORT = 8787;
@@ -121,4 +124,23 @@ async function listen(server: Server, asked: number | undefined): Promise<number
       throw new PairError('refused', `Port ${port} ${cause}. Choose another with --port.`);
     }
   }
+}
+
+export interface Language {
+  tag: string;
+  /** The tags by which a browser asks for it. */
+  asked: RegExp;
+  bundle: Record<string, string>;
+}
+
+const ENGLISH: Language = { tag: 'en', asked: /^en\b/i, bundle: {} };
+const LANGUAGES: Language[] = [
+  ENGLISH,
+  { tag: 'zh-CN', asked: /^zh($|-(cn|sg|hans)\b)/i, bundle: simplifiedChinese },
+];
+
+/** The first in an Accept-Language header that Pair has. Browsers list the most wanted first. */
+export function languageFor(accepted = ''): Language {
+  const tags = accepted.split(',').map((entry) => entry.replace(/;.*/, '').trim());
+  return tags.flatMap((tag) => LANGUAGES.filter(({ asked }) => asked.test(tag)))[0] ?? ENGLISH;
 }

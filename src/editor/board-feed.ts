@@ -1,6 +1,6 @@
-import type { BoardEvent } from '../core/board/event';
-import { readPage } from '../core/board/page';
-import { MINUTE } from '../core/text/format';
+import { MINUTE } from '../core/base/format';
+import type { BoardEvent } from '../core/state/board/event';
+import { readPage } from '../core/state/board/queries';
 import { coalesced } from '../live/coalesced';
 import type { Pair } from './pair';
 import type { Repository } from './repository';

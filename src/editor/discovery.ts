@@ -1,9 +1,8 @@
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { submodulePaths } from '../core/git/submodules';
-
-import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
-import { realPath, relativeToRepo } from '../core/repo/paths';
+import { realPath, relativeToRepo } from '../core/base/paths';
+import { isRepoRoot, type Repo, repoAround } from '../core/base/repo';
+import { submodulePaths } from '../core/git/status';
 
 /**
  * The repository around a workspace folder, those directly inside it, and their submodules.

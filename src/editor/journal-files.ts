@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Uri, workspace } from 'vscode';
-import { parseObject } from '../core/json';
+import { parseObject } from '../core/base/json';
 import type { Side } from '../live/worker/sides';
 import { committedUri } from './committed-files';
 import { openDiffs, type Sides } from './diffs';

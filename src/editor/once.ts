@@ -2,9 +2,9 @@ import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { window } from 'vscode';
-import { hasErrno } from '../core/errors';
-import { sha256 } from '../core/sha256';
-import { HOUR } from '../core/text/format';
+import { hasErrno } from '../core/base/errors';
+import { HOUR } from '../core/base/format';
+import { sha256 } from '../core/base/ids';
 import type { Pair } from './pair';
 
 /** The window that has the focus gets this much of a head start. */

@@ -6,8 +6,8 @@ import {
   l10n,
   window,
 } from 'vscode';
-import { toPairError } from '../core/errors';
-import { randomId } from '../core/random';
+import { toPairError } from '../core/base/errors';
+import { randomId } from '../core/base/ids';
 import { Buffers } from './person/buffers';
 import { Repositories } from './repositories';
 import { StatusMarks } from './status-marks';

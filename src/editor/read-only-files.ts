@@ -8,7 +8,7 @@ import {
   type Uri,
   workspace,
 } from 'vscode';
-import { isString, type JsonObject, parseObject } from '../core/json';
+import { isString, type JsonObject, parseObject } from '../core/base/json';
 import type { Pair } from './pair';
 import type { Repository } from './repository';
 

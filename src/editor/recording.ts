@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { window } from 'vscode';
-import { SECOND } from '../core/text/format';
+import { SECOND } from '../core/base/format';
 import { setContext } from './context-keys';
 import type { Pair } from './pair';
 import { NO_WORK, type Repository } from './repository';

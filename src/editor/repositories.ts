@@ -8,9 +8,9 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { toPairError } from '../core/errors';
-import { isRepoRoot, type Repo, repoAround } from '../core/repo/find';
-import { realPath, relativeToRepo } from '../core/repo/paths';
+import { toPairError } from '../core/base/errors';
+import { realPath, relativeToRepo } from '../core/base/paths';
+import { isRepoRoot, type Repo, repoAround } from '../core/base/repo';
 import { watchFiles } from '../core/store/watch';
 import { coalesced } from '../live/coalesced';
 import { WorkerClient } from '../live/worker/client';

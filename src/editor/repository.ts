@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type LogOutputChannel, Uri, window, workspace } from 'vscode';
-import type { Repo } from '../core/repo/find';
-import { realPath, relativeToRepo, toRepoPath } from '../core/repo/paths';
+import { realPath, relativeToRepo, toRepoPath } from '../core/base/paths';
+import type { Repo } from '../core/base/repo';
 import { LiveRepo } from '../live/live-repo';
 import type { WorkerClient } from '../live/worker/client';
 import type { ArgumentsOf, CallName, OutcomeOf } from '../live/worker/protocol';

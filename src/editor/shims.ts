@@ -1,4 +1,4 @@
-import { shellWord } from '../core/text/safe';
+import { shellWord } from '../core/base/safe-text';
 import { cmdWord } from '../hosts/launcher';
 
 /** The scripts that run `program` on `runtime`, by file name. Git Bash on Windows uses the first. */

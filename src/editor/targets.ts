@@ -1,6 +1,6 @@
 import { l10n, Uri } from 'vscode';
-import { PairError } from '../core/errors';
-import { isObject } from '../core/json';
+import { PairError } from '../core/base/errors';
+import { isObject } from '../core/base/json';
 import type { Repositories } from './repositories';
 import { Repository } from './repository';
 

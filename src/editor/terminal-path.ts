@@ -1,7 +1,7 @@
 import { mkdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 import { l10n, workspace } from 'vscode';
-import { randomId } from '../core/random';
+import { randomId } from '../core/base/ids';
 import type { Pair } from './pair';
 import { shimsFor } from './shims';
 

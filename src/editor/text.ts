@@ -1,9 +1,9 @@
 import { env, l10n, window } from 'vscode';
-import type { Claim } from '../core/claims/claim';
+import { clip, MINUTE } from '../core/base/format';
+import { oneLine } from '../core/base/safe-text';
 import { UNKNOWN } from '../core/journal/by-author';
-import { PERSON } from '../core/participants/participant';
-import { clip, MINUTE } from '../core/text/format';
-import { oneLine } from '../core/text/safe';
+import type { Claim } from '../core/state/model/claim';
+import { PERSON } from '../core/state/model/participant';
 import { shownAge } from '../webview/phrases';
 
 const CONFIRMATION_MS = 4000;

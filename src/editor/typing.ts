@@ -1,8 +1,8 @@
 import { commands, l10n, type TextDocument, window, workspace } from 'vscode';
-import type { Claim } from '../core/claims/claim';
-import { isRemoteName, PERSON, THE_PERSON } from '../core/participants/participant';
+import { SECOND } from '../core/base/format';
+import type { Claim } from '../core/state/model/claim';
+import { isRemoteName, PERSON, THE_PERSON } from '../core/state/model/participant';
 import { observeState } from '../core/state/update';
-import { SECOND } from '../core/text/format';
 import type { Pair } from './pair';
 import type { Located } from './repositories';
 import type { Repository } from './repository';

@@ -1,5 +1,5 @@
-import { readAttachment } from '../core/board/attachments';
-import { type BoardEvent, WHOLE_MESSAGE } from '../core/board/event';
+import { readAttachment } from '../core/state/board/attachments';
+import { type BoardEvent, WHOLE_MESSAGE } from '../core/state/board/event';
 import type { Repository } from './repository';
 
 /** The board holds only the start of a long message. That start serves once the rest is deleted. */

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { readProcStat } from '../core/processes';
+import { readProcStat } from '../core/base/processes';
 
 const MOST_ANCESTORS = 32;
 

@@ -1,12 +1,12 @@
-import { isString, type JsonObject } from '../core/json';
-import { checkChosenName, nameFromClient } from '../core/participants/names';
+import { isString, type JsonObject } from '../core/base/json';
+import { ownProcess, type ProcessRef, processRef } from '../core/base/processes';
 import {
   type Caller,
   PERSON,
   type SessionEvidence,
   THE_PERSON,
-} from '../core/participants/participant';
-import { ownProcess, type ProcessRef, processRef } from '../core/processes';
+} from '../core/state/model/participant';
+import { checkChosenName, nameFromClient } from '../core/state/participants/identify';
 import { ancestors } from './ancestors';
 import { HOSTS, type HostSigns } from './signs';
 

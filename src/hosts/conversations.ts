@@ -1,5 +1,5 @@
-import { PairError } from '../core/errors';
-import { quoted } from '../core/text/safe';
+import { PairError } from '../core/base/errors';
+import { quoted } from '../core/base/safe-text';
 import { findOnPath } from './launcher';
 
 /** A host that holds a conversation in a terminal. The arguments are for no shell. */

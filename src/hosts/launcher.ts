@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, sep } from 'node:path';
-import { userDataFolder } from '../core/store/user-data';
-import { shellWord } from '../core/text/safe';
+import { shellWord } from '../core/base/safe-text';
+import { userDataFolder } from '../core/store/folders';
 
 /** One copy of Pair, and the program that runs it. */
 export interface Installation {

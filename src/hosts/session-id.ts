@@ -1,10 +1,10 @@
 import { mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isObject, isString, type JsonObject } from '../core/json';
-import { writeUserFile } from '../core/repo/write';
+import { MINUTE } from '../core/base/format';
+import { isObject, isString, type JsonObject } from '../core/base/json';
 import { readText } from '../core/store/files';
-import { userDataFolder } from '../core/store/user-data';
-import { MINUTE } from '../core/text/format';
+import { userDataFolder } from '../core/store/folders';
+import { writeUserFile } from '../core/store/user-files';
 
 // Some hosts tell only their hooks which session is calling. The hook that comes just before a
 // call to Pair therefore leaves the id, and the command or the MCP server picks it up.

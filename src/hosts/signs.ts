@@ -86,3 +86,11 @@ export function isHostName(name: unknown): name is HostName {
 export function signsOf(name: HostName): HostSigns {
   return HOSTS.find((host) => host.name === name) as HostSigns;
 }
+
+/** The hosts that can be wired. Antigravity gets the MCP tools alone, and so has no hooks. */
+export const SETUP_NAMES = [...HOST_NAMES, 'antigravity'] as const;
+
+export type SetupName = (typeof SETUP_NAMES)[number];
+
+/** The MCP tool that `mcp_tool` hooks call. It is not listed, so no model sees it. */
+export const HOOK_TOOL = 'pair_hook';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { isString, parseObject } from '../core/json';
-import { repoAround } from '../core/repo/find';
+import { isString, parseObject } from '../core/base/json';
+import { repoAround } from '../core/base/repo';
 import { readText } from '../core/store/files';
-import { userDataFolder } from '../core/store/user-data';
+import { userDataFolder } from '../core/store/folders';
 
 /** For each piece of wiring that lies in the user's home, the repositories that rely on it. */
 export type WiredRepos = Record<string, string[]>;

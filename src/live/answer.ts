@@ -1,6 +1,6 @@
-import { PairError, toPairError } from '../core/errors';
-import type { Caller } from '../core/participants/participant';
-import type { Repo } from '../core/repo/find';
+import { PairError, toPairError } from '../core/base/errors';
+import type { Repo } from '../core/base/repo';
+import type { Caller } from '../core/state/model/participant';
 import { createContext } from '../operations/context';
 import { perform } from '../operations/perform';
 import { loadOperation } from '../operations/table';

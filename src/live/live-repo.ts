@@ -1,28 +1,27 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type HeldPath, indexClaims } from '../core/claims/claim';
-import { toPairError } from '../core/errors';
+import { toPairError } from '../core/base/errors';
+import { MINUTE } from '../core/base/format';
+import { PathIndex } from '../core/base/overlap';
+import { liveness, type ProcessRef } from '../core/base/processes';
+import type { Repo, Scope } from '../core/base/repo';
+import { findProblems, STATE_FILES } from '../core/state/load';
+import { type HeldPath, indexClaims } from '../core/state/model/claim';
+import type { State } from '../core/state/model/state';
+import { presenceDeadlines } from '../core/state/participants/presence';
 import {
   type ClaimView,
   type ParticipantView,
   type Roster,
   rosterOf,
-} from '../core/participants/roster';
-import { unsavedPaths } from '../core/participants/windows';
-import { liveness } from '../core/processes';
-import type { Repo } from '../core/repo/find';
-import { PathIndex } from '../core/repo/overlap';
-import type { Scope } from '../core/scope';
-import { STATE_FILES } from '../core/state/load';
-import { findProblems } from '../core/state/problems';
-import type { State } from '../core/state/state';
+} from '../core/state/participants/roster';
 import { observeState } from '../core/state/update';
-import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER } from '../core/store/folder';
+import { unsavedPaths } from '../core/state/windows';
+import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER } from '../core/store/folders';
 import { watchPairFiles } from '../core/store/watch';
 import { assignLooks, type Look } from '../webview/looks';
 import type { Session, Topic } from '../webview/protocol';
 import { coalesced } from './coalesced';
-import { nextDeadline, watchedProcesses } from './deadlines';
 
 /** No file changes when a process dies, and the system tells only its parent. */
 const LIVENESS_POLL_MS = 2000;
@@ -147,4 +146,26 @@ function inOrderOfArrival(state: State, roster: Roster): string[] {
   const authors = state.participants.filter(({ keepsName }) => keepsName);
   const names = new Set([...roster.participants, ...authors].map(({ name }) => name));
   return [...names].sort((a, b) => (arrivals.get(a) ?? 0) - (arrivals.get(b) ?? 0));
+}
+
+/** Timers stand still while the machine sleeps, so a long one would end late. */
+const LONGEST_WAIT_MS = MINUTE;
+
+/** How long until time alone may change the roster. Undefined when it never will. */
+function nextDeadline(state: State, roster: Roster): number | undefined {
+  const ahead = [
+    ...roster.claims.map(({ expires }) => expires),
+    ...presenceDeadlines(state),
+    ...state.queue.map(({ until }) => until),
+  ].filter((time) => time > state.now);
+  if (ahead.length === 0) return undefined;
+  return ahead.reduce((wait, time) => Math.min(wait, time - state.now), LONGEST_WAIT_MS);
+}
+
+/** The processes whose death would change the roster. */
+function watchedProcesses(state: State): ProcessRef[] {
+  const ofSessions = state.participants.flatMap(({ session, gone }) =>
+    session && gone === undefined ? [session.process ?? [], session.lifelines].flat() : [],
+  );
+  return [...ofSessions, ...state.queue.map(({ process }) => process)];
 }

@@ -1,10 +1,10 @@
 import { type FSWatcher, watch } from 'node:fs';
 import { join, relative, sep } from 'node:path';
+import { parentsOf } from '../core/base/overlap';
+import { isInternal } from '../core/base/paths';
+import type { Repo } from '../core/base/repo';
 import { commonGitFolder, gitFolder } from '../core/git/folders';
 import { gitFields } from '../core/git/run';
-import type { Repo } from '../core/repo/find';
-import { parentsOf } from '../core/repo/overlap';
-import { isInternal } from '../core/repo/paths';
 import { isFolder } from '../core/store/tree';
 import type { Watcher } from '../core/store/watch';
 import { coalesced } from './coalesced';

@@ -1,8 +1,8 @@
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import { toPairError } from '../core/errors';
-import type { JsonObject } from '../core/json';
-import type { Caller } from '../core/participants/participant';
-import { patienceMs } from '../hosts/patience';
+import { toPairError } from '../core/base/errors';
+import type { JsonObject } from '../core/base/json';
+import type { Caller } from '../core/state/model/participant';
+import { patienceMs } from '../hosts/limits';
 import { createContext, locate } from '../operations/context';
 import { afterReplyQueue, messagesForReply } from '../operations/reply';
 import type { PairTool } from './tools';

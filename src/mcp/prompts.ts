@@ -5,9 +5,9 @@ import {
   ListPromptsRequestSchema,
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
-import { pairPrompt } from '../core/rules/protocol';
-import { REVIEW_KINDS } from '../core/tasks/step';
-import { mention } from '../core/text/format';
+import { mention } from '../core/base/format';
+import { REVIEW_KINDS } from '../core/state/folds/step';
+import { pairPrompt } from '../core/team/protocol';
 
 const PROMPT = {
   name: 'pair',

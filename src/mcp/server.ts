@@ -7,16 +7,16 @@ import {
   McpError,
 } from '@modelcontextprotocol/sdk/types.js';
 import { version } from '../../package.json';
+import { mention } from '../core/base/format';
+import { resolveFolder } from '../core/base/repo';
 import { trustOnly } from '../core/git/trust';
-import { resolveFolder } from '../core/repo/find';
-import { protocolText } from '../core/rules/protocol';
 import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
-import { mention } from '../core/text/format';
+import { protocolText } from '../core/team/protocol';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
 import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
-import { HOOK_TOOL } from '../hosts/hook/tool';
+import { HOOK_TOOL } from '../hosts/signs';
 import { locate } from '../operations/context';
 import { afterSending, callTool, textReply } from './call';
 import { servePrompts } from './prompts';

@@ -1,7 +1,7 @@
 import type { Tool } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod/mini';
-import type { JsonObject } from '../core/json';
-import { addTo } from '../core/lists';
+import type { JsonObject } from '../core/base/json';
+import { addTo } from '../core/base/lists';
 import { parseInput } from '../operations/input';
 import type { Operation } from '../operations/operation';
 import { FAMILIES, loadAllOperations } from '../operations/table';

@@ -1,6 +1,8 @@
-import { type Caller, THE_PERSON } from '../core/participants/participant';
-import { findRepo, type Repo, resolveFolder } from '../core/repo/find';
-import { realPath, relativeToRepo } from '../core/repo/paths';
+import { join, relative, sep } from 'node:path';
+import { realPath, relativeToRepo } from '../core/base/paths';
+import { findRepo, type Repo, resolveFolder } from '../core/base/repo';
+import { asOperand, shellWord } from '../core/base/safe-text';
+import { type Caller, THE_PERSON } from '../core/state/model/participant';
 import type { Context } from './operation';
 
 export interface Location {
@@ -40,4 +42,15 @@ export function createContext(
     afterReply,
     ...rest,
   };
+}
+
+/** A command that works in the caller's shell. */
+export function suggestCommand(context: Context, args: string[]): string {
+  return ['pair', ...args, ...context.commonFlags].map(shellWord).join(' ');
+}
+
+/** A repo path as the caller would type it. */
+export function asTyped(context: Context, path: string): string {
+  const typed = relative(realPath(context.cwd), join(context.repo.root, path)).replaceAll(sep, '/');
+  return asOperand(typed);
 }

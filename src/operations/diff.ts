@@ -1,16 +1,20 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
-import { PairError } from '../core/errors';
-import { type Diff, readDiff } from '../core/git/diff';
+import { PairError } from '../core/base/errors';
+import { count, fitLines, mention } from '../core/base/format';
+import { LIMITS } from '../core/base/limits';
+import { toRepoPath } from '../core/base/paths';
+import { safeLines, word } from '../core/base/safe-text';
+import { type Diff, type FileStat, readDiff } from '../core/git/diff';
 import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
-import { LIMITS } from '../core/limits';
-import { toRepoPath } from '../core/repo/paths';
-import { mention } from '../core/text/format';
-import { cutPatch, renderPatch } from './diff-text';
-import { countUpTo, participantName, pathList } from './fields';
-import { type Context, defineOperation } from './operation';
+import { currentJournal } from '../core/recording/record';
+import { readState } from '../core/state/update';
+import { patchOf } from '../core/work/patch';
+import { actingOn, authorsNamed } from '../core/work/selection';
+import { type Context, countUpTo, defineOperation, participantName, pathList } from './operation';
+import { workPaths } from './work-paths';
 
 /** Hosts cut or file away a longer tool reply. */
 const TOOL_DEFAULT_BYTES = 28_000;
@@ -79,7 +83,7 @@ async function readAuthorsDiff(request: Request, context: Context): Promise<Diff
     const message = "An author's lines are always compared with HEAD. Give no revision or staged.";
     throw new PairError('usage', message);
   }
-  return (await import('./work/own-diff')).readOwnDiff(context, [...targets, ...paths], by);
+  return readOwnDiff(context, [...targets, ...paths], by);
 }
 
 /** As in git, the first argument is a revision unless it names a file. */
@@ -94,4 +98,55 @@ async function leadingRevision([first]: string[], context: Context): Promise<str
   ]);
   if (known.some(Boolean)) return undefined;
   throw new PairError('not-found', `${mention(first)} is neither a revision nor a path.`);
+}
+
+/** The lines of the author `by`, or else the caller's, as a patch on HEAD. */
+async function readOwnDiff(context: Context, typed: string[], by?: string): Promise<Diff> {
+  const authors =
+    by === undefined ? actingOn(readState(context), context.caller, by).authors : authorsNamed(by);
+  const paths = workPaths(context, typed);
+  return patchOf(await currentJournal(context, paths), authors, paths);
+}
+
+const FILE_LIST_BYTES = 1500;
+
+/** A patch may be in any encoding, so it stays bytes until it has to be text. */
+class Patch {
+  readonly bytes: Buffer;
+
+  constructor(bytes: Buffer) {
+    this.bytes = bytes;
+  }
+
+  toJSON(): string {
+    return this.bytes.toString();
+  }
+}
+
+export interface ShownDiff {
+  files: FileStat[];
+  patch: Patch;
+  isCut: boolean;
+}
+
+/** Cuts at the end of a line. */
+function cutPatch(diff: Diff, maxBytes: number): ShownDiff {
+  const { files, patch } = diff;
+  const isCut = diff.isCut || patch.length > maxBytes;
+  const end = isCut ? patch.lastIndexOf('\n', maxBytes - 1) + 1 : patch.length;
+  return { files, patch: new Patch(patch.subarray(0, end)), isCut };
+}
+
+function renderPatch({ files, patch, isCut }: ShownDiff, surface: Context['surface']): string {
+  if (files.length === 0) return 'No changes.';
+  const text = safeLines(patch.toJSON()).join('\n').replace(/\n$/, '');
+  if (!isCut || surface === 'cli') return text;
+
+  const toLine = ({ path, added, removed }: FileStat) =>
+    `  ${word(path)} ${added === undefined ? 'binary' : `+${added} -${removed}`}`;
+  return [
+    text,
+    `Cut here. Ask for fewer paths, or raise max_bytes. The diff has ${count(files.length, 'file')}:`,
+    ...fitLines(files, FILE_LIST_BYTES, toLine, (left) => `  and ${left} more`),
+  ].join('\n');
 }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { installRules } from '../core/rules/install';
 import { updateState } from '../core/state/update';
+import { installRules } from '../core/team/rules';
 import { defineOperation } from './operation';
 
 export const init = defineOperation({

@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
-import { PairError } from '../core/errors';
-import { someOf } from '../core/text/format';
+import { PairError } from '../core/base/errors';
+import { someOf } from '../core/base/format';
 
 const UNITS: Record<string, string> = { string: ' characters', array: ' items' };
 

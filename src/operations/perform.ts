@@ -1,4 +1,4 @@
-import { toPairError } from '../core/errors';
+import { toPairError } from '../core/base/errors';
 import { parseInput } from './input';
 import type { Context } from './operation';
 import { type InputOf, loadOperation, type OperationName, type ResultOf } from './table';

@@ -1,5 +1,5 @@
-import { borrowMessages } from '../core/delivery/loan';
-import { toPairError } from '../core/errors';
+import { toPairError } from '../core/base/errors';
+import { beginDelivery } from '../core/messages/deliver';
 import { readState } from '../core/state/update';
 import type { Context } from './operation';
 
@@ -13,12 +13,12 @@ export async function messagesForReply(
 ): Promise<string | undefined> {
   if (context.caller.isPerson || context.signal?.aborted) return undefined;
   try {
-    const loan = await borrowMessages(context, context.caller, readState(context));
+    const loan = await beginDelivery(context, context.caller, readState(context));
     if (!loan) return undefined;
     context.afterReply(loan.confirm);
     const unseen = loan.messages.filter(({ id }) => !shown.includes(id));
     if (unseen.length === 0) return undefined;
-    const { renderDelivery } = await import('../core/delivery/render');
+    const { renderDelivery } = await import('../core/messages/render');
     return renderDelivery(unseen, loan.more, context.now());
   } catch (error) {
     if (toPairError(error).code === 'storage') return undefined;

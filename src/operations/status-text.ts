@@ -1,12 +1,11 @@
-import type { BoardEvent } from '../core/board/event';
-import { eventHeader } from '../core/board/render';
+import { clipBytes, count, duration, fitLines, someOf } from '../core/base/format';
+import { oneLine, quoted, word } from '../core/base/safe-text';
 import type { FileChange, GitStatus } from '../core/git/status';
 import type { AuthorTotals } from '../core/journal/by-author';
-import { isRemoteName, PERSON } from '../core/participants/participant';
-import type { ParticipantView, Roster } from '../core/participants/roster';
-import { clipBytes, fitLines } from '../core/text/fit';
-import { count, duration, someOf } from '../core/text/format';
-import { oneLine, quoted, word } from '../core/text/safe';
+import type { BoardEvent } from '../core/state/board/event';
+import { eventHeader } from '../core/state/board/render';
+import { isRemoteName, PERSON } from '../core/state/model/participant';
+import type { ParticipantView, Roster } from '../core/state/participants/roster';
 
 export interface Status extends GitStatus, Roster {
   root: string;

@@ -1,20 +1,24 @@
 import * as z from 'zod/mini';
-import { inBackground } from '../core/background';
-import { readRecent } from '../core/board/recent';
-import { openDecisions } from '../core/decisions/open';
-import { readFolds } from '../core/folds/read';
-import { operationInProgress } from '../core/git/operation';
+import { inBackground } from '../core/base/async';
+import { clip } from '../core/base/format';
+import { coveredBy } from '../core/base/overlap';
+import { operationInProgress } from '../core/git/folders';
 import { type GitStatus, readGitStatus } from '../core/git/status';
+import { openDecisions } from '../core/guard/decisions';
 import { pausedUntil } from '../core/guard/overrule';
-import { readJournal } from '../core/journal/journal';
-import { nameOf } from '../core/participants/identify';
-import { rosterOf } from '../core/participants/roster';
-import { findProblems } from '../core/state/problems';
-import type { State } from '../core/state/state';
+import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
+import { type Journal, readJournal } from '../core/journal/journal';
+import { currentJournal } from '../core/recording/record';
+import { readRecent } from '../core/state/board/queries';
+import { readFolds } from '../core/state/folds/read';
+import { isOpen } from '../core/state/folds/task';
+import { findProblems } from '../core/state/load';
+import { indexClaims } from '../core/state/model/claim';
+import type { State } from '../core/state/model/state';
+import { nameOf } from '../core/state/participants/identify';
+import { rosterOf } from '../core/state/participants/roster';
 import { observeState } from '../core/state/update';
 import { readConsent } from '../core/store/consent';
-import { isOpen } from '../core/tasks/task';
-import { clip } from '../core/text/format';
 import { type Context, defineOperation } from './operation';
 import { renderStatus, type Status } from './status-text';
 
@@ -49,7 +53,7 @@ async function readAuthors(context: Context, state: State, git: Promise<GitStatu
     journal.changedPaths().length > 0 ||
     (state.claims.length > 0 && (await git).changes.length > 0);
   if (!mayHaveAuthors) return [];
-  return (await import('./status-authors')).authorsOfChanges(context, state, journal, git);
+  return authorsOfChanges(context, state, journal, git);
 }
 
 async function readPairStatus(context: Context, state: State) {
@@ -72,4 +76,31 @@ async function syncProblems(context: Context): Promise<string[]> {
   if (!readConsent(context.repo).sync) return [];
   const { problem } = (await import('../core/sync/status')).syncStatus(context);
   return problem ? [`Sync: ${problem.message}`] : [];
+}
+
+/**
+ * Whose the changes are, at the cost of no second `git status`. Hooks and the editor keep the
+ * journal current, so only what lies under a claim can have an author that it does not know yet.
+ */
+async function authorsOfChanges(
+  context: Context,
+  state: State,
+  recorded: Journal,
+  git: Promise<GitStatus>,
+): Promise<AuthorTotals[]> {
+  // These are looked at while git works.
+  const known = recorded.changedPaths();
+  let journal = known.length > 0 ? await currentJournal(context, known) : recorded;
+
+  const paths = (await git).changes.flatMap(({ path, from }) => [
+    path.replace(/\/$/, ''),
+    ...(from ? [from] : []),
+  ]);
+  const held = indexClaims(state.repo, state.claims);
+  const claimed =
+    state.claims.length > 0 ? paths.filter((path) => held.overlapping(path).length > 0) : [];
+  if (claimed.length > 0) journal = await currentJournal(context, [...known, ...claimed]);
+
+  const isChanged = coveredBy(context.repo, paths);
+  return totalsByAuthor(journal.summaries().filter(({ path }) => isChanged(path)));
 }

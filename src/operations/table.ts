@@ -1,9 +1,5 @@
 import type * as z from 'zod/mini';
-import { MEMORY_OPERATIONS } from './memory/table';
 import type { Operation } from './operation';
-import { SYNC_OPERATIONS } from './sync/table';
-import { TASK_OPERATIONS } from './tasks/table';
-import { WORK_OPERATIONS } from './work/table';
 
 /**
  * Every operation, in the order that help lists them. Each loads only when it is called.
@@ -11,19 +7,51 @@ import { WORK_OPERATIONS } from './work/table';
  */
 export const OPERATIONS = {
   status: async () => (await import('./status')).status,
-  claim: async () => (await import('./claim')).claim,
-  release: async () => (await import('./release')).release,
-  say: async () => (await import('./say')).say,
-  board: async () => (await import('./board')).board,
-  wait: async () => (await import('./wait')).wait,
+  claim: async () => (await import('./claims')).claim,
+  release: async () => (await import('./claims')).release,
+  say: async () => (await import('./messages')).say,
+  board: async () => (await import('./messages')).board,
+  wait: async () => (await import('./messages')).wait,
   diff: async () => (await import('./diff')).diff,
-  commits: async () => (await import('./commits')).commits,
-  ...WORK_OPERATIONS,
-  ...TASK_OPERATIONS,
-  ...MEMORY_OPERATIONS,
-  ...SYNC_OPERATIONS,
-  decide: async () => (await import('./decide')).decide,
-  pause: async () => (await import('./pause')).pause,
+  commits: async () => (await import('./history')).commits,
+
+  commit: async () => (await import('./work')).commit,
+  undo: async () => (await import('./work')).undo,
+  restore: async () => (await import('./work')).restore,
+  who: async () => (await import('./history')).who,
+  history: async () => (await import('./history')).history,
+  check: async () => (await import('./check')).check,
+  assign: async () => (await import('./work')).assign,
+
+  'task add': async () => (await import('./tasks')).add,
+  'task take': async () => (await import('./tasks')).take,
+  'task done': async () => (await import('./reviews')).done,
+  'task fail': async () => (await import('./tasks')).fail,
+  'task swap': async () => (await import('./tasks')).swap,
+  'task show': async () => (await import('./tasks')).show,
+  'task diff': async () => (await import('./tasks')).frozenDiff,
+  'task list': async () => (await import('./tasks')).list,
+  'task archive': async () => (await import('./tasks')).archive,
+  'task clear': async () => (await import('./tasks')).clear,
+  'review ask': async () => (await import('./reviews')).ask,
+  'review answer': async () => (await import('./reviews')).answer,
+
+  'memory search': async () => (await import('./memory')).search,
+  'memory get': async () => (await import('./memory')).get,
+  'memory add': async () => (await import('./memory')).add,
+  'memory edit': async () => (await import('./memory')).edit,
+  'memory import': async () => (await import('./memory-upkeep')).importNotes,
+  'memory tidy': async () => (await import('./memory-upkeep')).tidy,
+  'memory restore': async () => (await import('./memory-upkeep')).restore,
+  'memory index': async () => (await import('./memory-upkeep')).index,
+
+  sync: async () => (await import('./sync')).once,
+  'sync on': async () => (await import('./sync')).on,
+  'sync off': async () => (await import('./sync')).off,
+  'sync status': async () => (await import('./sync')).status,
+
+  decide: async () => (await import('./decisions')).decide,
+  pause: async () => (await import('./decisions')).pause,
   init: async () => (await import('./init')).init,
 };
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import type { BoardEvent } from '../core/board/event';
+import type { BoardEvent } from '../core/state/board/event';
 import { connect, listen, transport } from './connection';
 import { Dashboard } from './dashboard';
 import { type Page, PageContext, useNow } from './hooks';

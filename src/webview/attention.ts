@@ -1,5 +1,5 @@
-import type { BoardEvent } from '../core/board/event';
-import { PERSON } from '../core/participants/participant';
+import type { BoardEvent } from '../core/state/board/event';
+import { PERSON } from '../core/state/model/participant';
 
 /** An agent's blocker, or its question to the person or to everyone. */
 export function wantsThePerson({ agent, kind, to = PERSON }: BoardEvent): boolean {

@@ -1,5 +1,5 @@
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
-import type { FileSummary } from '../core/journal/entry';
+import type { FileSummary } from '../core/journal/records';
 
 /** One author's part in one file. */
 export interface AuthoredFile extends Pick<FileSummary, 'path' | 'status'> {

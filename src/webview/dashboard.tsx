@@ -1,5 +1,5 @@
 import { useEffect } from 'preact/hooks';
-import { PERSON } from '../core/participants/participant';
+import { PERSON } from '../core/state/model/participant';
 import { usePage } from './hooks';
 import { t } from './l10n';
 import { PANELS } from './panels/table';

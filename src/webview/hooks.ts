@@ -1,7 +1,7 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
-import type { BoardEvent } from '../core/board/event';
-import { MINUTE } from '../core/text/format';
+import { MINUTE } from '../core/base/format';
+import type { BoardEvent } from '../core/state/board/event';
 import { coalesced } from '../live/coalesced';
 import type { InputOf } from '../operations/table';
 import { listen, request } from './connection';

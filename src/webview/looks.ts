@@ -1,4 +1,4 @@
-import { PERSON } from '../core/participants/participant';
+import { PERSON } from '../core/state/model/participant';
 
 /** How a participant is told from the others, the same in the editor and on every page. */
 export interface Look {

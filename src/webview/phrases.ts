@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../core/text/format';
+import { DAY, HOUR, MINUTE } from '../core/base/format';
 import { t } from './l10n';
 
 /** An age of a minute or more, in its largest whole unit. */

@@ -1,6 +1,6 @@
-import type { BoardEvent } from '../core/board/event';
-import type { ErrorCode } from '../core/errors';
-import type { Roster } from '../core/participants/roster';
+import type { ErrorCode } from '../core/base/errors';
+import type { BoardEvent } from '../core/state/board/event';
+import type { Roster } from '../core/state/participants/roster';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import type { Look } from './looks';
 

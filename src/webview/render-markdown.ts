@@ -1,6 +1,7 @@
-import markdownIt, { type Token } from 'markdown-it';
-import { clip } from '../core/text/format';
-import { safeLines } from '../core/text/safe';
+import type { Token } from 'markdown-it';
+import markdownIt from 'markdown-it';
+import { clip } from '../core/base/format';
+import { safeLines } from '../core/base/safe-text';
 
 /** Pair attaches longer messages, but `pair` 0.1 puts any length on the board. */
 const MOST_SHOWN = 16_000;

@@ -15,7 +15,7 @@ export const numbered = (count) =>
 export async function loadRecorder() {
   const folder = mkdtempSync(join(tmpdir(), 'pair-bench-'));
   const outfile = join(folder, 'journal.cjs');
-  const contents = "export { recordChanges } from './src/core/journal/record';";
+  const contents = "export { recordChanges } from './src/core/recording/record';";
   const options = { bundle: true, platform: 'node', mainFields: ['module', 'main'], outfile };
   await build({ ...options, stdin: { contents, resolveDir: PROJECT } });
   const { recordChanges } = await import(pathToFileURL(outfile));

@@ -1,6 +1,7 @@
 // A session that starts with a prompt while a message is already waiting for it.
+
 import { expect } from 'vitest';
-import { WAKE_TEXT } from '../../src/core/delivery/wake';
+import { WAKE_TEXT } from '../../src/core/messages/wake';
 import { installedTerminalHosts } from '../../src/hosts/conversations';
 import { participants, stageFor, testWith } from './support/fixtures.mjs';
 

@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PairError } from '../../src/core/errors';
-import { snapshotClaimed } from '../../src/core/journal/claim-snapshots';
-import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
+import { PairError } from '../../src/core/base/errors';
+import { JOURNAL_LIMITS } from '../../src/core/journal/records';
+import { snapshotClaimed } from '../../src/core/recording/claim-snapshots';
 import * as journalFiles from '../../src/core/store/journal-files';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { say } from '../../src/core/board/say';
-import { borrowMessages } from '../../src/core/delivery/loan';
+import { beginDelivery } from '../../src/core/messages/deliver';
+import { say } from '../../src/core/messages/say';
 import { readState } from '../../src/core/state/update';
 import { mcpAgent, scopeOf, scratchRepo } from '../support/fixtures';
 import { asPerson } from '../support/person.mjs';
@@ -32,7 +32,7 @@ test('a message that was being handed over when its process stopped is not lost'
   const scope = scopeOf(scratchRepo());
   await post(scope, 'b', {});
   await post(scope, 'a', { to: 'b' });
-  const borrow = () => borrowMessages(scope, { name: 'b' }, readState(scope));
+  const borrow = () => beginDelivery(scope, { name: 'b' }, readState(scope));
 
   expect((await borrow()).messages).toHaveLength(1);
   expect(await borrow()).toBeUndefined();

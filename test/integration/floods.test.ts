@@ -1,6 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
-import { recordChanges } from '../../src/core/journal/record';
+import { JOURNAL_LIMITS } from '../../src/core/journal/records';
+import { recordChanges } from '../../src/core/recording/record';
 import { twoAgents } from '../support/guarded';
 import { journalRepo } from '../support/journal';
 

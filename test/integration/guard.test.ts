@@ -1,16 +1,15 @@
 import { describe, expect, test } from 'vitest';
-import { waitToWake } from '../../src/core/delivery/wake';
-import { scopeFor } from '../../src/core/guard/checkouts';
-import { recordAndTell } from '../../src/core/guard/record';
+import { processRef } from '../../src/core/base/processes';
+import { findRepo, silentScope } from '../../src/core/base/repo';
 import { readJournal } from '../../src/core/journal/journal';
-import { reportWindow } from '../../src/core/participants/windows';
-import { processRef } from '../../src/core/processes';
-import { findRepo } from '../../src/core/repo/find';
+import { waitToWake } from '../../src/core/messages/wake';
+import { recordAndTell } from '../../src/core/recording/record';
 import { readState } from '../../src/core/state/update';
+import { reportWindow } from '../../src/core/state/windows';
 import { guardedRepo, HookedAgent, letMinutesPass, SOURCE, twoAgents } from '../support/guarded';
 import { asPerson } from '../support/person.mjs';
 
-const scopeIn = (scratch) => scopeFor(findRepo(scratch.root));
+const scopeIn = (scratch) => silentScope(findRepo(scratch.root));
 const authorsOf = (scratch, path) =>
   readJournal(findRepo(scratch.root))
     .summary(path)

@@ -1,11 +1,11 @@
 import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { DAY, HOUR } from '../../src/core/base/format';
 import { journalFolder, readJournal } from '../../src/core/journal/journal';
-import { prune } from '../../src/core/journal/prune';
-import { recordChanges } from '../../src/core/journal/record';
 import { bytesOf, versionsOf } from '../../src/core/journal/versions';
-import { DAY, HOUR } from '../../src/core/text/format';
+import { prune } from '../../src/core/recording/prune';
+import { recordChanges } from '../../src/core/recording/record';
 import { sourceFiles } from '../bench/measure.mjs';
 import { journalRepo, lossesOf, sharedFile } from '../support/journal';
 

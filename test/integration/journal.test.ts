@@ -1,11 +1,11 @@
 import { chmodSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { whoseLinesWouldGo } from '../../src/core/journal/foresee';
 import { readJournal } from '../../src/core/journal/journal';
-import { bytesWith, lineRunsOf, recentLosses } from '../../src/core/journal/queries';
-import { recordChanges } from '../../src/core/journal/record';
+import { bytesWith, lineRunsOf } from '../../src/core/journal/queries';
 import { whoseLinesAreIn } from '../../src/core/journal/staged';
-import { bytesOf, versionsOf } from '../../src/core/journal/versions';
+import { bytesOf, recentLosses, versionsOf } from '../../src/core/journal/versions';
+import { whoseLinesWouldGo } from '../../src/core/recording/next-sheet';
+import { recordChanges } from '../../src/core/recording/record';
 import { journalRepo, lossesOf, sharedFile, TEN_LINES } from '../support/journal';
 
 const BOTH = { 'a.txt': 'alpha +1 -1, beta +1 -1' };

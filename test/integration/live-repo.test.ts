@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { findRepo } from '../../src/core/repo/find';
+import { findRepo } from '../../src/core/base/repo';
 import { LiveRepo } from '../../src/live/live-repo';
 import { watchWorkingTree } from '../../src/live/working-tree';
 import { scratchRepo } from '../support/fixtures';

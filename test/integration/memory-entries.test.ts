@@ -1,18 +1,19 @@
 import {
   chmodSync,
   copyFileSync,
+  cpSync,
   existsSync,
   readdirSync,
   readFileSync,
   rmSync,
   symlinkSync,
 } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
-import { parseEntry, tidyLine } from '../../src/core/memory/entry';
-import { changeNote } from '../../src/core/memory/front-matter';
+import { parseEntry, tidyLine } from '../../src/core/memory/entries/entry';
+import { changeNote } from '../../src/core/memory/entries/front-matter';
 import { getEntry, listEntries } from '../../src/core/memory/read';
 import { editEntry } from '../../src/core/memory/write';
 import { mcpAgent } from '../support/fixtures';
@@ -176,8 +177,11 @@ test.skipIf(process.platform === 'win32')(
     chmodSync(scratch.base, 0o755);
     chmodSync(scratch.path('.git/pair'), 0o555);
     onTestFinished(() => chmodSync(scratch.path('.git/pair'), 0o755));
-    // Permissions do not bind root.
-    const asUser = `if (process.getuid() === 0) process.seteuid(65534); require(${JSON.stringify(PAIR_BIN)})`;
+    // Permissions do not bind root, and the user that it becomes may be unable to enter the checkout.
+    const program = join(scratch.base, 'dist', basename(PAIR_BIN));
+    const filter = (path) => basename(path) !== 'cache';
+    cpSync(dirname(PAIR_BIN), dirname(program), { recursive: true, filter });
+    const asUser = `if (process.getuid() === 0) process.seteuid(65534); require(${JSON.stringify(program)})`;
     const pair = (...args) =>
       scratch.spawn(process.execPath, ['-e', asUser, 'pair', 'memory', ...args]).done;
     expect(await pair('search', 'apple')).toMatchObject({

@@ -1,7 +1,6 @@
-import { readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { needsIndexing } from '../../src/core/memory/indexing';
-import { searchMemory } from '../../src/core/memory/search/search';
+import { searchMemory } from '../../src/core/memory/search';
 import { scratchRepo } from '../support/fixtures';
 import { CACHE, memoryRepo, PRIVATE } from '../support/memory';
 import { generatedNotes } from '../support/notes.mjs';
@@ -104,15 +103,16 @@ test('a file that is no text is named, and a link is not followed', async () => 
 
 test('vectors find an entry by related words, and damaged caches change no result', async () => {
   const notes = generatedNotes(400, 60);
-  const { scratch, scope, put, titles } = memoryRepo(
+  const { scratch, put, titles } = memoryRepo(
     Object.fromEntries(notes.map(({ id, text }) => [`n${id}.md`, text])),
   );
-  expect(needsIndexing(scope)).toBe(true);
+  const hasVectors = () => existsSync(scratch.path(CACHE, 'vectors'));
+  expect(hasVectors()).toBe(false);
   const query = notes[0].text.split(' ', 8).join(' ');
   const search = () => scratch.json(['memory', 'search', query]);
   const before = search();
   expect(before[0].title).toBe('n0');
-  expect(needsIndexing(scope)).toBe(false);
+  expect(hasVectors()).toBe(true);
 
   for (const name of ['catalog', 'vectors']) {
     const bytes = readFileSync(scratch.path(CACHE, name));

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { answerDecision } from '../../src/core/decisions/answer';
-import { readFolds } from '../../src/core/folds/read';
 import { adviceFor } from '../../src/core/memory/advice';
 import { getEntry } from '../../src/core/memory/read';
 import { applyProposals, proposeTidying } from '../../src/core/memory/tidy';
 import { editEntry } from '../../src/core/memory/write';
-import { THE_PERSON } from '../../src/core/participants/participant';
+import { readFolds } from '../../src/core/state/folds/read';
+import { THE_PERSON } from '../../src/core/state/model/participant';
+import { answerDecision } from '../../src/core/team/decisions';
 import { memoryRepo } from '../support/memory';
 
 const TEXT =

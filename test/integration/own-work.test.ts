@@ -12,8 +12,8 @@ import {
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { whoIsCommitting } from '../../src/core/journal/committing';
-import { JOURNAL_LIMITS } from '../../src/core/journal/limits';
-import { reportWindow } from '../../src/core/participants/windows';
+import { JOURNAL_LIMITS } from '../../src/core/journal/records';
+import { reportWindow } from '../../src/core/state/windows';
 import { mcpAgent } from '../support/fixtures';
 import { journalRepo, performAsPerson, sharedFile, TEN_LINES } from '../support/journal';
 

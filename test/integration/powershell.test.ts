@@ -2,8 +2,8 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readGitStatus } from '../../src/core/git/status';
 import { impactOf } from '../../src/core/shell/impact';
-import { readPowerShell } from '../../src/core/shell/powershell';
-import { isResolved, placeOf } from '../../src/core/shell/reading';
+import { isResolved, placeOf } from '../../src/core/shell/model/reading';
+import { readPowerShell } from '../../src/core/shell/powershell/read';
 import { scratchRepo } from '../support/fixtures';
 import { commands } from '../support/shell';
 

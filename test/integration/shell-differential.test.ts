@@ -2,8 +2,8 @@ import { spawnSync } from 'node:child_process';
 import { cpSync, lstatSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { findRepo } from '../../src/core/base/repo';
 import { type GitStatus, readGitStatus } from '../../src/core/git/status';
-import { findRepo } from '../../src/core/repo/find';
 import { Scratch } from '../support/scratch.mjs';
 import { commands, foresee } from '../support/shell';
 

@@ -3,8 +3,8 @@ import { symlinkSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { looksLikeRepoPath } from '../../src/core/repo/paths';
-import { userDataFolder } from '../../src/core/store/user-data';
+import { looksLikeRepoPath } from '../../src/core/base/paths';
+import { userDataFolder } from '../../src/core/store/folders';
 import { scratchRepo } from '../support/fixtures';
 import { foresee } from '../support/shell';
 

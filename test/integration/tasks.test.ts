@@ -1,8 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { readState } from '../../src/core/state/update';
-import { findTask } from '../../src/core/tasks/find';
-import { healthOf } from '../../src/core/tasks/health';
+import { findTask } from '../../src/core/team/task-steps';
+import { healthOf } from '../../src/core/team/task-views';
 import { mcpAgent, mcpAgents, scopeOf, scratchRepo } from '../support/fixtures';
 import { asPerson } from '../support/person.mjs';
 

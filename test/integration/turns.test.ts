@@ -1,9 +1,9 @@
 import { chmodSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test, vi } from 'vitest';
-import * as recording from '../../src/core/guard/record';
 import { whileCommitting } from '../../src/core/journal/committing';
-import { recordChanges } from '../../src/core/journal/record';
+import * as recording from '../../src/core/recording/record';
+import { recordChanges } from '../../src/core/recording/record';
 import { commitWork } from '../../src/core/work/commit';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';

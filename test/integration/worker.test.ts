@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { findRepo } from '../../src/core/repo/find';
+import { findRepo } from '../../src/core/base/repo';
 import { WorkerClient } from '../../src/live/worker/client';
 import { scratchRepo } from '../support/fixtures';
 import { guardedRepo, HookedAgent } from '../support/guarded';

@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
-import { findRepo } from '../../src/core/repo/find';
+import { findRepo } from '../../src/core/base/repo';
 import { connectMcp } from './mcp.mjs';
 import { connectServers } from './races.mjs';
 import { Scratch } from './scratch.mjs';

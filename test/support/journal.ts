@@ -1,5 +1,5 @@
 import { readJournal } from '../../src/core/journal/journal';
-import { recordChanges } from '../../src/core/journal/record';
+import { recordChanges } from '../../src/core/recording/record';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
 import { scopeOf, scratchRepo, useHomeOf } from './fixtures';

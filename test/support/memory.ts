@@ -1,4 +1,4 @@
-import { searchMemory } from '../../src/core/memory/search/search';
+import { searchMemory } from '../../src/core/memory/search';
 import { addEntry } from '../../src/core/memory/write';
 import { scopeOf, scratchRepo } from './fixtures';
 

@@ -1,6 +1,6 @@
 import { readGitStatus } from '../../src/core/git/status';
+import { readCommand } from '../../src/core/shell/bash/read';
 import { impactOf } from '../../src/core/shell/impact';
-import { readCommand } from '../../src/core/shell/read';
 
 const readStatus = (repo) => readGitStatus(repo, { untracked: 'all' });
 

@@ -1,9 +1,9 @@
 import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readPage } from '../../src/core/board/page';
-import { renderEvent } from '../../src/core/board/render';
-import { say } from '../../src/core/board/say';
+import { say } from '../../src/core/messages/say';
+import { readPage } from '../../src/core/state/board/queries';
+import { renderEvent } from '../../src/core/state/board/render';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 
 const post = (scope, text) => say(scope, { name: 'a' }, { text, kind: 'note', refs: [] });

@@ -1,11 +1,10 @@
 import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readPage } from '../../src/core/board/page';
-import { release } from '../../src/core/claims/release';
-import { takeClaim } from '../../src/core/claims/take';
+import { HOUR } from '../../src/core/base/format';
+import { readPage } from '../../src/core/state/board/queries';
 import { observeState, readState } from '../../src/core/state/update';
-import { HOUR } from '../../src/core/text/format';
+import { releaseClaims, takeClaim } from '../../src/core/team/claims';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 
 const claim = (scope, name, paths) => takeClaim(scope, { name }, { paths, note: '', waitMs: 0 });
@@ -34,7 +33,7 @@ async function releaseStep(scope, owners, agent, paths) {
     const covering = [...owners].filter(([held]) => isWithin(path, held));
     return covering.length > 0 && !covering.some(isReleased);
   };
-  const releasing = release(scope, { name: agent }, named);
+  const releasing = releaseClaims(scope, { name: agent }, named);
   if (named.some(wouldStayHeld)) {
     return expect(releasing).rejects.toMatchObject({ code: 'refused' });
   }

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { join } from '../../src/core/participants/join';
-import { presenceOf } from '../../src/core/participants/presence';
-import { closeWindow, reportWindow } from '../../src/core/participants/windows';
-import { ownProcess } from '../../src/core/processes';
+import { HOUR } from '../../src/core/base/format';
+import { ownProcess } from '../../src/core/base/processes';
+import { join } from '../../src/core/state/participants/join';
+import { presenceOf } from '../../src/core/state/participants/presence';
 import { readState, updateState } from '../../src/core/state/update';
-import { HOUR } from '../../src/core/text/format';
+import { closeWindow, reportWindow } from '../../src/core/state/windows';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 
 const IN_OLD_CONTAINER = { pid: 7, namespace: 'a container since rebuilt' };

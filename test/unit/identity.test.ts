@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { takeClaim } from '../../src/core/claims/take';
-import { join } from '../../src/core/participants/join';
-import { nameFromClient } from '../../src/core/participants/names';
-import { processRef } from '../../src/core/processes';
+import { processRef } from '../../src/core/base/processes';
+import { nameFromClient } from '../../src/core/state/participants/identify';
+import { join } from '../../src/core/state/participants/join';
 import { readState, updateState } from '../../src/core/state/update';
+import { takeClaim } from '../../src/core/team/claims';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 
 function setUp() {

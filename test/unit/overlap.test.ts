@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { PathIndex, pathKey } from '../../src/core/repo/overlap';
-import { toRepoPath } from '../../src/core/repo/paths';
+import { PathIndex, pathKey } from '../../src/core/base/overlap';
+import { toRepoPath } from '../../src/core/base/paths';
 import { scopeOf, scratchRepo } from '../support/fixtures';
 
 const EXACT = { ignoresCase: false };

@@ -1,21 +1,20 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { rebased } from '../../src/core/journal/adopt';
-import { decodeSheet, encodeSheet } from '../../src/core/journal/encode';
-import { findHunks } from '../../src/core/journal/hunks';
-import { toBytes, toLines } from '../../src/core/journal/lines';
-import { lossesIn } from '../../src/core/journal/losses';
-import { mergeLines } from '../../src/core/journal/merge';
-import { revise } from '../../src/core/journal/revise';
+import { rebased } from '../../src/core/ownership/adopt';
+import { decodeSheet, encodeSheet } from '../../src/core/ownership/encode';
+import { findHunks, mergeLines } from '../../src/core/ownership/hunks';
+import { toBytes, toLines } from '../../src/core/ownership/lines';
+import { lossesIn, revise } from '../../src/core/ownership/revise';
 import {
   baseOf,
   cleanSheet,
   committed,
   contentOf,
+  hasText,
+  ownerOf,
   sharesOf,
   undone,
-} from '../../src/core/journal/sheet';
-import { isLive, ownerOf } from '../../src/core/journal/slot';
+} from '../../src/core/ownership/sheet';
 
 const AUTHORS = ['alpha', 'beta', 'gamma'];
 const RUNS = { seed: 20, numRuns: 1000 };
@@ -123,7 +122,7 @@ function story(base, ...steps) {
   for (const [author, text] of steps) {
     revision = revise(revision.sheet, file(linesOf(text)), markOf(author));
   }
-  const owners = revision.sheet.slots.filter(isLive).map((slot) => ownerOf(slot)?.author ?? '-');
+  const owners = revision.sheet.slots.filter(hasText).map((slot) => ownerOf(slot)?.author ?? '-');
   const losses = lossesIn(revision.taken).filter(({ author }) => author !== steps.at(-1)[0]);
   return { owners: owners.join(' '), losses, sheet: revision.sheet };
 }

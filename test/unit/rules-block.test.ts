@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withRulesBlock } from '../../src/core/rules/block';
+import { withRulesBlock } from '../../src/core/team/rules';
 
 const apply = (text) => withRulesBlock(Buffer.from(text), 'AGENTS.md').toString();
 

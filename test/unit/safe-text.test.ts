@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { shellWord, word } from '../../src/core/text/safe';
+import { shellWord, word } from '../../src/core/base/safe-text';
 
 test.each([
   ['src/a.ts', 'src/a.ts'],

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSecret, refuseSecrets } from '../../src/core/secrets/refuse';
+import { findSecret, refuseSecrets } from '../../src/core/base/secrets';
 
 /** Made up here, so that no scanner takes this file for a leak. */
 const noise = (length) => 'q7Zk2Lm9Xw4Rt8Bv3Nc6Hd5Jf1Gp0Ys'.repeat(8).slice(0, length);

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { readCommand } from '../../src/core/shell/read';
+import { readCommand } from '../../src/core/shell/bash/read';
 import { commands } from '../support/shell';
 
 const read = (command) => readCommand(command, { cwd: import.meta.dirname, home: '/home/me' });

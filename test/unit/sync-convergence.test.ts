@@ -3,21 +3,19 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readBoard } from '../../src/core/board/reader';
-import { readFolds } from '../../src/core/folds/read';
 import { getEntry, listEntries } from '../../src/core/memory/read';
 import { addEntry, editEntry } from '../../src/core/memory/write';
+import { readBoard } from '../../src/core/state/board/reader';
+import { readFolds } from '../../src/core/state/folds/read';
+import { withNames } from '../../src/core/state/folds/step';
+import { objectionTo } from '../../src/core/state/folds/task-fold';
 import { updateState } from '../../src/core/state/update';
-import { postArrivals } from '../../src/core/sync/arrival';
-import { toIncoming } from '../../src/core/sync/incoming';
+import { postArrivals, toIncoming } from '../../src/core/sync/incoming';
 import { receiveEntries, sendEntries } from '../../src/core/sync/memory';
 import { localName, sharedName } from '../../src/core/sync/names';
 import { toOutgoing } from '../../src/core/sync/outgoing';
-import { pollInterval } from '../../src/core/sync/pace';
-import { withTimeline } from '../../src/core/tasks/find';
-import { postNewTask, postStep } from '../../src/core/tasks/post';
-import { objectionTo } from '../../src/core/tasks/rules';
-import { withNames } from '../../src/core/tasks/step';
+import { pollInterval } from '../../src/core/sync/syncer';
+import { postNewTask, postStep, withTimeline } from '../../src/core/team/task-steps';
 
 // Real boards and memory folders. Git is left out, so that many orders of arrival fit in a second.
 

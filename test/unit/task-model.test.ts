@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { foldTask } from '../../src/core/tasks/fold';
+import { foldTask } from '../../src/core/state/folds/task-fold';
 
 const eventOf = ({ by, step }, clock, origin = 'here') => ({
   id: `${origin}${clock}`,

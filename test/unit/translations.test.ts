@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SYNC_KINDS } from '../../src/core/sync/kinds';
-import { languageFor } from '../../src/dashboard/language';
+import { languageFor } from '../../src/dashboard/server';
 import { messagesIn, messagesUnder } from '../support/messages.mjs';
 import { PROJECT } from '../support/scratch.mjs';
 

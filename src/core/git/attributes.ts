@@ -1,12 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Repo } from '../repo/find';
-import { parentsOf } from '../repo/overlap';
-import { readSettings } from './config';
+import { parentsOf } from '../base/overlap';
+import type { Repo } from '../base/repo';
+import { isOn, readSettings, settingNamed } from './config';
 import { commonGitFolder, gitFolder } from './folders';
 import { gitFields, runGit } from './run';
-import { isOn, settingNamed } from './setting';
 
 /** The parts of git's configuration that decide what a working file is to git. */
 export interface FileSettings {
@@ -83,22 +82,6 @@ export async function readAttributes(
     if (value !== 'unspecified') found.set(path, { ...found.get(path), [name]: value });
   }
   return found;
-}
-
-/** Those of the paths that git ignores. */
-export async function findIgnored(repo: Repo, paths: readonly string[]): Promise<Set<string>> {
-  // The index, which is slow to load, matters only for a file that was added in spite of a pattern.
-  const matching = await checkIgnore(repo, paths, ['--no-index']);
-  return new Set(await checkIgnore(repo, matching, []));
-}
-
-async function checkIgnore(repo: Repo, paths: readonly string[], flags: string[]) {
-  if (paths.length === 0) return [];
-  // This command takes names as they are, but refuses to be told so. `./` disarms a leading colon.
-  const args = ['--no-literal-pathspecs', 'check-ignore', '-z', '--stdin', ...flags];
-  const input = paths.map((path) => `./${path}`).join('\0');
-  const ignored = await gitFields(repo, args, { input, allowExit: [1] });
-  return ignored.map((path) => path.slice('./'.length));
 }
 
 /** A blob as a checkout would write it at this path. Undefined when larger than `maxBytes`. */

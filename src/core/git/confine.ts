@@ -1,7 +1,6 @@
 import { devNull } from 'node:os';
 import { dirname } from 'node:path';
-import type { Repo } from '../repo/find';
-import { asVariables, type Setting } from './setting';
+import type { Repo } from '../base/repo';
 import { isTrusted, mayNameFilters } from './trust';
 
 type Variables = Record<string, string>;
@@ -54,4 +53,16 @@ function withoutOwnFilters(listing: string): Setting[] {
       return [key, users.get(key) ?? (part === 'required' ? 'false' : '')];
     }),
   );
+}
+
+export type Setting = [key: string, value: string];
+
+/** The variables that add these settings to those in `env`. Unlike `-c`, they take any key. */
+export function asVariables(env: NodeJS.ProcessEnv, settings: Setting[]): Record<string, string> {
+  const first = Number(env.GIT_CONFIG_COUNT) || 0;
+  const variables = settings.flatMap(([key, value], at) => [
+    [`GIT_CONFIG_KEY_${first + at}`, key],
+    [`GIT_CONFIG_VALUE_${first + at}`, value],
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(first + settings.length) };
 }

@@ -1,16 +1,15 @@
 import { join } from 'node:path';
-import { PairError } from '../errors';
-import { sumOf } from '../lists';
-import type { Repo } from '../repo/find';
-import { clip } from '../text/format';
-import { word } from '../text/safe';
-import { FILE_MODE } from './modes';
-import { pathspecsFor } from './pathspecs';
+import { PairError } from '../base/errors';
+import { clip } from '../base/format';
+import { sumOf } from '../base/lists';
+import { FILE_MODE } from '../base/modes';
+import type { Repo } from '../base/repo';
+import { word } from '../base/safe-text';
+import { withTemporaryFolder } from '../store/files';
 import { emptyTree, expandRevision } from './revisions';
-import { type GitOptions, runGit, WITHOUT_HOOKS } from './run';
+import { type GitOptions, pathspecsFor, runGit, WITHOUT_HOOKS } from './run';
 import { copyIndex } from './staging';
 import { type FileChange, type GitStatus, readGitStatus, stayOutOfSubmodules } from './status';
-import { withTemporaryFolder } from './temporary';
 
 /** Room for the list of files, which comes before the patch. */
 const SUMMARY_BYTES = 8 * 1024 * 1024;

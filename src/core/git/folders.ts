@@ -1,7 +1,7 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
+import { PairError } from '../base/errors';
+import type { Repo } from '../base/repo';
 import { unlessMissing } from '../store/files';
 
 /** This working tree's git folder. In a linked worktree or a submodule, `.git` only names it. */
@@ -18,4 +18,45 @@ export function commonGitFolder(repo: Repo): string {
   const own = gitFolder(repo);
   const pointer = unlessMissing(() => readFileSync(join(own, 'commondir'), 'utf8'));
   return pointer === undefined ? own : resolve(own, pointer.trim());
+}
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+};
+
+/** The name of the merge, rebase or their like that has stopped midway. */
+export function operationInProgress(repo: Repo): string | undefined {
+  const folder = gitFolder(repo);
+  return Object.entries(OPERATIONS).find(([file]) => existsSync(join(folder, file)))?.[1];
+}
+
+/** A part of a merge that is committed or undone by itself would drop the other side's work. */
+export function refuseDuringOperation(repo: Repo, headline: string): void {
+  const operation = operationInProgress(repo);
+  if (operation === undefined) return;
+  throw new PairError(
+    'refused',
+    `${headline}: a ${operation} is in progress. Finish or abort it with git first.`,
+  );
+}
+
+/** Each search is a pass over the index, so git is quicker for more. */
+const MOST_SEARCHED = 20;
+
+/**
+ * Those of the paths that git's index does not plainly list, found without running git. An entry
+ * ends in the length of its path, the path and a NUL. Where the format differs, none is listed.
+ */
+export function notPlainlyTracked(repo: Repo, paths: readonly string[]): readonly string[] {
+  if (paths.length === 0 || paths.length > MOST_SEARCHED) return paths;
+  const index = unlessMissing(() => readFileSync(join(gitFolder(repo), 'index')));
+  return paths.filter((path) => {
+    const entryEnd = Buffer.from(`..${path}\0`);
+    entryEnd.writeUInt16BE(entryEnd.length - 3);
+    return !index?.includes(entryEnd);
+  });
 }

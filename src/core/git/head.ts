@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { hasErrno } from '../errors';
-import type { Repo } from '../repo/find';
+import { hasErrno } from '../base/errors';
+import type { Repo } from '../base/repo';
 import { commonGitFolder, gitFolder } from './folders';
+import { gitText } from './run';
 
 const OBJECT_ID = /^[0-9a-f]{40,64}$/;
 const MOST_HOPS = 5;
@@ -28,7 +29,6 @@ export function headStamp(repo: Repo): string {
 /** The commit that a stamp stands for. Empty before the first commit. */
 export async function headAt(repo: Repo, stamp: string): Promise<string> {
   if (stamp === '' || isObjectId(stamp)) return stamp;
-  const { gitText } = await import('./run');
   return gitText(repo, ['rev-parse', '-q', '--verify', 'HEAD'], { allowExit: [1] });
 }
 

@@ -1,10 +1,10 @@
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { posix } from 'node:path';
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
-import { exitFailure, startFailure } from './failure';
-import { FOLDER_MODE, SUBMODULE_MODE } from './modes';
-import { startGit } from './run';
+import { writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { PairError } from '../base/errors';
+import { FOLDER_MODE, SUBMODULE_MODE } from '../base/modes';
+import type { Repo } from '../base/repo';
+import { withTemporaryFolder } from '../store/files';
+import { exitFailure, type GitProcess, gitText, startFailure, startGit } from './run';
 
 export interface TreeEntry {
   mode: string;
@@ -33,13 +33,13 @@ export class ObjectReader {
   private needed = 0;
   private failure: Error | undefined;
 
-  constructor(git: ChildProcessWithoutNullStreams) {
+  constructor(git: GitProcess) {
     this.git = git;
     let stderr = '';
     this.git.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr += text;
     });
-    this.git.stdin.on('error', () => {});
+
     this.git.stdout.on('data', (chunk: Buffer) => this.receive(chunk));
     this.git.on('error', (error) => this.fail(startFailure(error)));
     this.git.on('close', (code) => this.fail(exitFailure(stderr, code ?? -1)));
@@ -135,4 +135,34 @@ export async function withObjects<Result>(
   } finally {
     objects.close();
   }
+}
+
+/** Content for git to store. Without `bytes`, it is the working file at `path`. */
+export interface BlobSource {
+  path: string;
+  bytes?: Buffer;
+  /** Whether git must apply the path's filters and conversions to the bytes. */
+  isFiltered?: boolean;
+}
+
+/** Stores each source, and gives its object id. All that need no filter share one git process. */
+export async function writeBlobs(repo: Repo, sources: BlobSource[]): Promise<Map<string, string>> {
+  const plain = sources.filter(({ bytes, isFiltered }) => bytes && !isFiltered);
+  const oids = await writePlain(repo, plain);
+  for (const { path, bytes } of sources.filter((source) => !oids.has(source.path))) {
+    const source = bytes ? ['--stdin', `--path=${path}`] : ['--', path];
+    oids.set(path, await gitText(repo, ['hash-object', '-w', ...source], { input: bytes }));
+  }
+  return oids;
+}
+
+async function writePlain(repo: Repo, sources: BlobSource[]): Promise<Map<string, string>> {
+  if (sources.length === 0) return new Map();
+  return withTemporaryFolder(async (folder) => {
+    const files = sources.map((_, at) => join(folder, String(at)));
+    for (const [at, file] of files.entries()) writeFileSync(file, sources[at]?.bytes ?? '');
+    const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
+    const oids = (await gitText(repo, args, { input: files.join('\n') })).split('\n');
+    return new Map(sources.map(({ path }, at) => [path, oids[at] as string]));
+  });
 }

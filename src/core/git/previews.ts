@@ -1,5 +1,5 @@
 import { normalize } from 'node:path';
-import type { Repo } from '../repo/find';
+import type { Repo } from '../base/repo';
 import { gitFields, gitText, runGit } from './run';
 
 // Questions about what a git command would do. None of them changes anything.
@@ -7,40 +7,6 @@ import { gitFields, gitText, runGit } from './run';
 /** A folder that merely looks like a git folder must not lend git its configuration. */
 function inside(folder: string): string[] {
   return ['-C', folder, '-c', 'safe.bareRepository=explicit'];
-}
-
-/** The id that a revision names. Undefined when there is none of that type. */
-export async function objectNamed(
-  repo: Repo,
-  revision: string,
-  type: 'commit' | 'tree',
-): Promise<string | undefined> {
-  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options'];
-  // After a colon, a suffix would be taken for a part of the path or of the search text.
-  const name = revision.includes(':') ? revision : `${revision}^{${type}}`;
-  return (await gitText(repo, [...args, name], { allowExit: [1, 128] })) || undefined;
-}
-
-/** Whether a ref matches the pattern, in which `*` stands for one name. */
-export async function hasRef(repo: Repo, pattern: string): Promise<boolean> {
-  return (await gitText(repo, ['for-each-ref', '--count=1', '--', pattern])) !== '';
-}
-
-export async function mergeBase(repo: Repo, one: string, other: string): Promise<string> {
-  return gitText(repo, ['merge-base', one, other], { allowExit: [1] });
-}
-
-/** Each path that differs between two trees, with git's letter for how: `A`, `D`, `M` or `T`. */
-export async function differences(
-  repo: Repo,
-  from: string,
-  to: string,
-): Promise<Map<string, string>> {
-  const args = ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to];
-  const records = (await gitFields(repo, args)).values();
-  const letters = new Map<string, string>();
-  for (const letter of records) letters.set(records.next().value ?? '', letter);
-  return letters;
 }
 
 export async function trackedPaths(repo: Repo): Promise<string[]> {

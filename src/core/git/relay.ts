@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Repo } from '../repo/find';
+import type { Repo } from '../base/repo';
 import { removeFile, unlessMissing } from '../store/files';
-import { readSettings } from './config';
+import { readSettings, settingNamed } from './config';
+import { asVariables, type Setting } from './confine';
 import { gitFolder } from './folders';
-import { gitEnvironment, gitText, runGit } from './run';
-import { asVariables, type Setting, settingNamed } from './setting';
+import { gitEnvironment, gitText, resultOf, runGit, startRelayGit } from './run';
 
 // The relay is sync's private bare repository. A fetch in the checkout itself would overwrite
 // FETCH_HEAD under a running `git pull`, and fill `git log --all`.
@@ -32,7 +32,7 @@ export function hasRelay(repo: Repo): boolean {
 }
 
 /** Aims git at the relay. Settings go in the environment, where no process list shows a token. */
-export function relayEnvironment(repo: Repo, settings: Setting[] = []): Record<string, string> {
+export function relayEnvironment(repo: Repo, settings: Setting[] = []) {
   const variables = asVariables(gitEnvironment(), [...settings, ...RELAY_SETTINGS]);
   return { ...variables, GIT_DIR: relayGitFolder(repo) };
 }
@@ -41,8 +41,8 @@ export async function createRelay(repo: Repo): Promise<void> {
   if (hasRelay(repo)) return;
   const format = settingNamed(await readSettings(repo), 'extensions.objectformat') ?? 'sha1';
   mkdirSync(relayGitFolder(repo), { recursive: true });
-  const { simpleGit } = await import('simple-git');
-  await simpleGit(relayGitFolder(repo)).init(true, [`--object-format=${format}`]);
+  const args = ['init', '--quiet', '--bare', `--object-format=${format}`];
+  await resultOf(startRelayGit(repo, args, { env: relayEnvironment(repo) }), {});
 }
 
 export interface NewCommit {
@@ -55,7 +55,7 @@ export interface NewCommit {
   files: Map<string, Uint8Array>;
 }
 
-/** One process makes the blobs, the tree and the commit. simple-git cannot write to its input. */
+/** One process makes the blobs, the tree and the commit.  */
 export function commitToRelay(repo: Repo, commit: NewCommit): Promise<string> {
   const data = (bytes: Uint8Array) => [`data ${bytes.length}\n`, bytes, '\n'];
   const stream = [

@@ -1,8 +1,8 @@
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
-import { clip } from '../text/format';
-import { word } from '../text/safe';
-import { gitText, runGit } from './run';
+import { PairError } from '../base/errors';
+import { clip } from '../base/format';
+import type { Repo } from '../base/repo';
+import { word } from '../base/safe-text';
+import { gitFields, gitText, runGit } from './run';
 
 /** The object ids that a revision or range stands for. Undefined when git does not know it. */
 export async function expandRevision(repo: Repo, revision: string): Promise<string[] | undefined> {
@@ -24,4 +24,61 @@ export function emptyTree(repo: Repo): Promise<string> {
 /** Undefined when HEAD is detached. */
 export async function currentBranch(repo: Repo): Promise<string | undefined> {
   return (await gitText(repo, ['branch', '--show-current'])) || undefined;
+}
+
+export interface Commit {
+  hash: string;
+  subject: string;
+  author: string;
+  /** ISO 8601. */
+  date: string;
+}
+
+/** The newest commits on HEAD, which must exist. */
+export async function recentCommits(repo: Repo, count: number): Promise<Commit[]> {
+  const args = [
+    'log',
+    '-z',
+    '--no-show-signature',
+    '--format=%H%n%aN%n%aI%n%s',
+    `--max-count=${count}`,
+  ];
+  return (await gitFields(repo, args)).map((record) => {
+    const [hash = '', author = '', date = '', subject = ''] = record.split('\n');
+    return { hash, subject, author, date };
+  });
+}
+
+/** The id that a revision names. Undefined when there is none of that type. */
+export async function objectNamed(
+  repo: Repo,
+  revision: string,
+  type: 'commit' | 'tree',
+): Promise<string | undefined> {
+  const args = ['rev-parse', '--quiet', '--verify', '--end-of-options'];
+  // After a colon, a suffix would be taken for a part of the path or of the search text.
+  const name = revision.includes(':') ? revision : `${revision}^{${type}}`;
+  return (await gitText(repo, [...args, name], { allowExit: [1, 128] })) || undefined;
+}
+
+/** Whether a ref matches the pattern, in which `*` stands for one name. */
+export async function hasRef(repo: Repo, pattern: string): Promise<boolean> {
+  return (await gitText(repo, ['for-each-ref', '--count=1', '--', pattern])) !== '';
+}
+
+export async function mergeBase(repo: Repo, one: string, other: string): Promise<string> {
+  return gitText(repo, ['merge-base', one, other], { allowExit: [1] });
+}
+
+/** Each path that differs between two trees, with git's letter for how: `A`, `D`, `M` or `T`. */
+export async function differences(
+  repo: Repo,
+  from: string,
+  to: string,
+): Promise<Map<string, string>> {
+  const args = ['diff-tree', '-r', '-z', '--no-renames', '--name-status', from, to];
+  const records = (await gitFields(repo, args)).values();
+  const letters = new Map<string, string>();
+  for (const letter of records) letters.set(records.next().value ?? '', letter);
+  return letters;
 }

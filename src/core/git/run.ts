@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+// biome-ignore lint/style/noRestrictedImports: this is where git is started
+import type * as childProcess from 'node:child_process';
 import { devNull } from 'node:os';
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
-import { word } from '../text/safe';
+import { hasErrno, PairError } from '../base/errors';
+import { clip } from '../base/format';
+import type { Repo } from '../base/repo';
+import { oneLine, word } from '../base/safe-text';
 import { confinement } from './confine';
-import { exitFailure, startFailure } from './failure';
 import { TRUSTED_VARIABLE } from './trust';
 
-// simple-git cannot serve these calls: it adds 10 ms to every start and 50 ms to a git that prints
-// nothing, takes a silent failure for success, drops GIT_INDEX_FILE and cannot stop at a size.
+export type GitProcess = childProcess.ChildProcessWithoutNullStreams;
 
 export interface GitOptions {
   input?: string | Uint8Array;
@@ -54,18 +54,32 @@ export function gitEnvironment(): NodeJS.ProcessEnv {
   return inherited;
 }
 
-/** Starts git. It runs no command that an untrusted repository names. */
+/** The only place where Pair starts git. */
+function spawnGit(
+  repo: Repo,
+  args: string[],
+  options: childProcess.SpawnOptionsWithoutStdio,
+): GitProcess {
+  // Loading node:child_process takes milliseconds, and most hooks run no git.
+
+  const { spawn } = require('node:child_process') as typeof childProcess;
+  // With `cwd` in place of -C, Windows would run a git.exe that lies in the checkout.
+  const git = spawn('git', ['-C', repo.root, ...args], { ...options, windowsHide: true });
+  // Git may exit without reading its input. Its exit code tells why.
+  git.stdin.on('error', () => {});
+  return git;
+}
+
+/** Starts git in a checkout. It runs no command that an untrusted repository names. */
 export async function startGit(
   repo: Repo,
   args: string[],
   options: GitOptions = {},
-): Promise<ChildProcessWithoutNullStreams> {
+): Promise<GitProcess> {
   const env = { ...gitEnvironment(), ...options.env };
   const start = (words: string[], variables: Record<string, string>) =>
-    // With `cwd` in place of -C, Windows would run a git.exe that lies in the checkout.
-    spawn('git', ['-C', repo.root, ...GIT_DEFAULTS, ...words], {
+    spawnGit(repo, [...GIT_DEFAULTS, ...words], {
       env: { ...env, ...variables },
-      windowsHide: true,
       signal: options.signal,
     });
   const confined = await confinement(repo, env, async (variables) => {
@@ -77,13 +91,27 @@ export async function startGit(
   return start(args, confined);
 }
 
+/**
+ * Starts git on sync's private repository, which `env.GIT_DIR` names. Git then reads none of the
+ * checkout's configuration. It is not confined, since that forbids every transfer.
+ */
+export function startRelayGit(
+  repo: Repo,
+  args: string[],
+  { env, detached }: { env: { GIT_DIR: string }; detached?: boolean },
+): GitProcess {
+  const git = spawnGit(repo, args, { env: { ...gitEnvironment(), ...env }, detached });
+  git.stdin.end();
+  return git;
+}
+
 export async function runGit(repo: Repo, args: string[], options: GitOptions = {}) {
   const git = await startGit(repo, args, options);
   git.stdin.end(options.input);
   return resultOf(git, options);
 }
 
-export function resultOf(git: ChildProcessWithoutNullStreams, options: GitOptions) {
+export function resultOf(git: GitProcess, options: GitOptions) {
   const { allowExit = [], maxBytes = Number.POSITIVE_INFINITY } = options;
   return new Promise<GitResult>((resolve, reject) => {
     const chunks: Buffer[] = [];
@@ -99,8 +127,6 @@ export function resultOf(git: ChildProcessWithoutNullStreams, options: GitOption
     git.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr += text;
     });
-    // Git may exit without reading its input. Its exit code tells why.
-    git.stdin.on('error', () => {});
     git.on('error', (error) => reject(startFailure(error)));
     git.on('close', (code) => {
       const result = { stdout: Buffer.concat(chunks), stderr, exitCode: code ?? -1 };
@@ -125,4 +151,30 @@ export async function gitFields(
 ): Promise<string[]> {
   const { stdout } = await runGit(repo, args, options);
   return stdout.toString().split('\0').slice(0, -1);
+}
+
+const NEEDED_VERSION = 'Pair needs git 2.36 or later.';
+/** Git's exit code for an option that it does not know. */
+const WRONG_USAGE = 129;
+
+/** Why git could not be started. */
+export function startFailure(error: Error): Error {
+  if (!hasErrno(error, 'ENOENT')) return error;
+  return new PairError('git', `git was not found on the PATH. ${NEEDED_VERSION}`);
+}
+
+export function exitFailure(stderr: string, exitCode: number): PairError {
+  const lines = stderr.split('\n').filter((line) => line.trim() !== '');
+  const cause = lines.find((line) => /^(fatal|error):/.test(line)) ?? lines[0];
+  const message = cause?.replace(/^(fatal|error): /, '') ?? `it exited with code ${exitCode}`;
+  const hint = exitCode === WRONG_USAGE ? `. ${NEEDED_VERSION}` : '';
+  return new PairError('git', `git failed: ${oneLine(clip(message, 500))}${hint}`);
+}
+
+/** More would not fit on a command line everywhere, and would make git slower too. */
+const MOST_PATHSPECS = 50;
+
+/** Pathspecs that select at least these repo paths. */
+export function pathspecsFor(paths: readonly string[]): readonly string[] {
+  return paths.includes('') || paths.length > MOST_PATHSPECS ? [] : paths;
 }

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isRepoRoot, type Repo } from '../repo/find';
+import { isRepoRoot, type Repo } from '../base/repo';
 import { unlessMissing } from '../store/files';
 import { readSettings } from './config';
+import { asVariables } from './confine';
 import { commonGitFolder } from './folders';
 import { emptyTree } from './revisions';
-import { gitEnvironment, gitFields, gitText, runGit, WITHOUT_HOOKS } from './run';
-import { asVariables } from './setting';
+import { gitEnvironment, gitText, runGit, WITHOUT_HOOKS } from './run';
 
 /** What decides how files are checked out. Remotes and hooks stay behind. */
 const CHECKOUT_SETTINGS = /^(filter\.|core\.(autocrlf|eol|symlinks)$)/;
@@ -45,11 +45,4 @@ export async function checkOutInto(repo: Repo, head: string, folder: string, kep
     const root = join(repo.root, path);
     if (isRepoRoot(root)) await checkOutInto({ ...repo, root }, oid, join(folder, path));
   }
-}
-
-/** The ignored files and folders, without what is inside those folders. */
-export async function listIgnored(repo: Repo): Promise<string[]> {
-  const flags = ['-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const paths = await gitFields(repo, ['ls-files', ...flags]);
-  return paths.map((path) => path.replace(/\/$/, ''));
 }

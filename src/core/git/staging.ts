@@ -1,14 +1,13 @@
 import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
-import { sleep } from '../sleep';
+import { sleep } from '../base/async';
+import { PairError } from '../base/errors';
+import type { Repo } from '../base/repo';
 import { unlessMissing } from '../store/files';
 import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
-import { pathspecsFor } from './pathspecs';
 import { emptyTree } from './revisions';
-import { gitFields, runGit, WITHOUT_HOOKS } from './run';
+import { gitFields, pathspecsFor, runGit, WITHOUT_HOOKS } from './run';
 
 /** Another's `git add` holds index.lock for a moment. */
 const LOCK_DELAYS = [10, 20, 50, 100, 200, 400, 800, 1600];

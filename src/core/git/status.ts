@@ -1,9 +1,10 @@
 import { join } from 'node:path';
-import { isRepoRoot, type Repo } from '../repo/find';
-import { coveredBy } from '../repo/overlap';
-import { looksLikeRepoPath, realPath } from '../repo/paths';
-import { runGit } from './run';
-import { submodulePaths } from './submodules';
+import { coveredBy } from '../base/overlap';
+import { isInternal, looksLikeRepoPath, realPath } from '../base/paths';
+import { isRepoRoot, type Repo } from '../base/repo';
+import { readCache } from '../store/cache';
+import { findInstalled } from './ignored';
+import { gitFields, pathspecsFor, runGit } from './run';
 import { isOutsideSandbox } from './trust';
 
 export interface FileChange {
@@ -101,4 +102,29 @@ function parseStatus(output: string): GitStatus {
     // `pair` 0.1 can leave its folder unignored. It is nobody's work.
     changes: changes.filter(({ path, code }) => code !== '??' || !path.startsWith('.pair/')),
   };
+}
+
+/** The files at or under these repo paths that may differ from HEAD. No path means all. */
+export async function listChanged(repo: Repo, paths: readonly string[] = ['']): Promise<string[]> {
+  const flags = ['--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all'];
+  const records = await gitFields(repo, ['status', ...flags, '--', ...pathspecsFor(paths)]);
+  const isWanted = coveredBy(repo, paths);
+  const changed = records
+    .map((record) => record.slice('XY '.length))
+    .filter((path) => !path.endsWith('/') && !isInternal(path) && isWanted(path));
+  const installed = await findInstalled(repo, changed);
+  return changed.filter((path) => !installed.has(path));
+}
+
+/**
+ * The paths in `.gitmodules`, unchecked. A file that git cannot read names none. The query starts no
+ * command, so it is safe where git is not confined.
+ */
+export async function submodulePaths(repo: Repo, signal?: AbortSignal): Promise<string[]> {
+  const input = readCache(join(repo.root, '.gitmodules'));
+  if (!input) return [];
+  const query = ['--file=-', '--no-includes', '-z', '--get-regexp', '^submodule\\..*\\.path$'];
+  const options = { input, allowExit: [1, 3, 128], signal };
+  const records = await gitFields(repo, ['config', ...query], options);
+  return records.map((record) => record.slice(record.indexOf('\n') + 1));
 }

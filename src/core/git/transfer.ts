@@ -1,17 +1,15 @@
-import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
-import type { Repo } from '../repo/find';
+import { clip, MINUTE } from '../base/format';
+import type { Repo } from '../base/repo';
+import { oneLine } from '../base/safe-text';
 import { readText } from '../store/files';
-import { clip, MINUTE } from '../text/format';
-import { oneLine } from '../text/safe';
-import { readSettings } from './config';
+import { readSettings, withoutLogins } from './config';
+import type { Setting } from './confine';
 import { relayEnvironment, relayGitFolder } from './relay';
-import { withoutLogins } from './remotes';
-import { gitEnvironment } from './run';
-import type { Setting } from './setting';
+import { type GitProcess, startRelayGit } from './run';
 
-// Neither simple-git nor runGit can take the terminal from git. ssh opens it by itself to prompt,
-// and a transfer that hangs must end together with its ssh or curl.
+// Fetching and pushing for sync. In the background git gets a process group of its own, because ssh
+// would open the terminal to prompt, and a transfer that hangs must end together with its ssh or curl.
 
 export const REF_PREFIX = 'refs/pair/';
 export const TRANSFER_TIMEOUT_MS = 5 * MINUTE;
@@ -66,7 +64,7 @@ export interface Route {
   remote: string;
   /** All of the checkout's settings. */
   settings: Setting[];
-  env: Record<string, string>;
+  env: ReturnType<typeof relayEnvironment>;
   mayPrompt: boolean;
 }
 
@@ -124,12 +122,7 @@ function transfer(route: Route, args: string[], signal?: AbortSignal): Promise<v
   signal?.throwIfAborted();
   const detached = !route.mayPrompt && process.platform !== 'win32';
   // A remote given as a relative path starts at the checkout.
-  const git = spawn('git', ['-C', route.repo.root, ...args], {
-    env: { ...gitEnvironment(), ...route.env },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    windowsHide: true,
-    detached,
-  });
+  const git = startRelayGit(route.repo, args, { env: route.env, detached });
   let output = '';
   for (const stream of [git.stdout, git.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
@@ -157,12 +150,12 @@ function transfer(route: Route, args: string[], signal?: AbortSignal): Promise<v
   });
 }
 
-function closePipes(git: ChildProcess): void {
-  git.stdout?.destroy();
-  git.stderr?.destroy();
+function closePipes(git: GitProcess): void {
+  git.stdout.destroy();
+  git.stderr.destroy();
 }
 
-function end(git: ChildProcess, isGroup: boolean): void {
+function end(git: GitProcess, isGroup: boolean): void {
   const isRunning = git.exitCode === null && git.signalCode === null;
   if (isGroup && isRunning && git.pid !== undefined) process.kill(-git.pid);
   else git.kill();

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, join, sep } from 'node:path';
-import { isStringList } from '../json';
-import { type Repo, repoAround } from '../repo/find';
-import { realPath } from '../repo/paths';
+import { isStringList } from '../base/json';
+import { realPath } from '../base/paths';
+import { type Repo, repoAround } from '../base/repo';
 import { readJsonCache, writeJsonCache } from '../store/cache';
 import { unlessMissing } from '../store/files';
-import { userDataFolder } from '../store/user-data';
+import { userDataFolder } from '../store/folders';
 import { commonGitFolder, gitFolder } from './folders';
 
 // Hooks and the MCP server run outside the agent's sandbox, on whichever repository a call names.

@@ -1,23 +1,23 @@
-import { adviseOnce } from '../delivery/advice';
+import { someOf } from '../base/format';
+import type { Scope } from '../base/repo';
+import { word } from '../base/safe-text';
 import { whoIsCommitting } from '../journal/committing';
-import type { Change } from '../journal/entry';
 import { readJournal } from '../journal/journal';
-import { type Recording, recordChanges } from '../journal/record';
-import type { CallInFlight } from '../participants/call';
-import { recordOf } from '../participants/identify';
-import { isPublished, publishTouches } from '../participants/touches';
-import type { Scope } from '../scope';
-import type { State } from '../state/state';
+import type { Change, FileSummary } from '../journal/records';
+import { recentLosses } from '../journal/versions';
+import { adviseOnce } from '../messages/advice';
+import { attributeToCalls } from '../recording/authors';
+import { announceLosses, noticeOfLoss, withoutFalseAlarms } from '../recording/losses';
+import { type Recording, recordChanges } from '../recording/record';
+import { type CallInFlight, PAIR_ITSELF, PERSON } from '../state/model/participant';
+import type { Draft, State } from '../state/model/state';
+import { recordOf } from '../state/participants/identify';
+import { presenceOf } from '../state/participants/presence';
+import { isPublished, publishTouches } from '../state/participants/touches';
 import { readState, updateState } from '../state/update';
-import { noteHook } from './activity';
-import { attributeToCalls } from './attribution';
-import { checkoutsOfSession } from './checkouts';
-import type { GuardAnswer, HostEvent } from './events';
-import { inform } from './inform';
-import { announceLosses, noticeOfTaking } from './losses';
-import { announceSweptUp } from './swept';
-
-type AfterEvent = HostEvent & { type: 'after-tool' };
+import type { AfterEvent, GuardAnswer, HostEvent } from './events';
+import { headEvents } from './history';
+import { checkoutsOfSession, inform, noteHook } from './session';
 
 export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
   const notices: string[] = [];
@@ -76,11 +76,10 @@ async function finishCall(
       ? recording.changes
       : await withThoseRecordedMeanwhile(recording, agent, call);
   const changes = found.some(({ losses }) => losses.length > 0)
-    ? (await import('./false-alarms')).withoutFalseAlarms(recording.journal, found)
+    ? withoutFalseAlarms(recording.journal, found)
     : found;
   const written = found.filter(({ author }) => author === agent).map(({ path }) => path);
-  const news =
-    after && call.gitBefore ? await (await import('./history')).headEvents(known, agent, call) : [];
+  const news = after && call.gitBefore ? await headEvents(known, agent, call) : [];
 
   const { state, notices } = await updateState(scope, (draft) => {
     const participant = noteHook(draft, event);
@@ -96,7 +95,7 @@ async function finishCall(
       isDeliberate: isTargeted || undefined,
       isSetAside: call.setsAside,
     });
-    const notices = taken.map((taking) => noticeOfTaking(taking, agent));
+    const notices = taken.map((taking) => noticeOfLoss(taking, agent));
     if (after && earlier && recording.hasHeadMoved) {
       // The guard ruled on what git would commit, but not on lines that were written since.
       const since = call.isGit ? call.started : 0;
@@ -119,11 +118,43 @@ async function withThoseRecordedMeanwhile(
   const isAllSeen =
     !call.isUnknown && call.paths.every((path) => changes.some((each) => each.path === path));
   if (isAllSeen) return changes;
-  const { recentLosses } = await import('../journal/queries');
   const seen = new Set(changes.map(({ path, version }) => `${version} ${path}`));
   const earlier = recentLosses(journal).filter(
     ({ author, time, path, version }) =>
       author === agent && time >= call.started && !seen.has(`${version} ${path}`),
   );
   return [...earlier, ...changes];
+}
+
+/**
+ * A script can run git out of the guard's sight, and a peer can write after the ruling. This tells
+ * each peer whose lines a commit took that way, and returns what the committing agent should hear.
+ */
+function announceSweptUp(
+  draft: Draft,
+  { agent, since }: { agent: string; since: number },
+  before: readonly FileSummary[],
+  { journal, changes }: Recording,
+): string[] {
+  const lost = new Set(changes.filter(({ losses }) => losses.length > 0).map(({ path }) => path));
+  const authorsIn = (file: FileSummary | undefined) =>
+    file?.shares.filter(({ time }) => time >= since).map(({ author }) => author) ?? [];
+  const candidates = before.filter(({ path, isGenerated }) => !isGenerated && !lost.has(path));
+
+  return draft.participants.flatMap(({ name, activity }) => {
+    // A peer with a call in flight, or without hooks, may have made the commit itself.
+    const isBystander = name !== agent && name !== PERSON && activity?.calls.length === 0;
+    if (!isBystander || presenceOf(draft, name).presence === 'gone') return [];
+    const refs = candidates
+      .filter(
+        (file) =>
+          authorsIn(file).includes(name) && !authorsIn(journal.summary(file.path)).includes(name),
+      )
+      .map(({ path }) => path);
+    if (refs.length === 0) return [];
+
+    const text = `The lines of ${word(name)} in ${someOf(refs)} were committed while a command of ${word(agent)} ran.`;
+    draft.post({ agent: PAIR_ITSELF, kind: 'notice', text, refs: refs.slice(0, 100), to: name });
+    return [`Pair: ${text} They have been told. Commit only your own lines, with pair commit.`];
+  });
 }

@@ -1,9 +1,9 @@
-import type { Caller } from '../participants/participant';
+import type { Caller } from '../state/model/participant';
 
 // What the guard is told by a host, and what it answers, in no host's own terms.
 
 /** A run of lines in a patch, found by its old lines and not by number. */
-export interface Hunk {
+export interface PatchHunk {
   /** Lines to find first, in order, such as the head of the enclosing function. */
   anchors: string[];
   oldLines: string[];
@@ -21,7 +21,7 @@ export interface Replacement {
 export type FileEdit =
   | { kind: 'write'; path: string; content: string }
   | { kind: 'replace'; path: string; replacements: Replacement[] }
-  | { kind: 'patch'; path: string; hunks: Hunk[]; moveTo?: string }
+  | { kind: 'patch'; path: string; hunks: PatchHunk[]; moveTo?: string }
   | { kind: 'delete'; path: string }
   /** A change to one file whose result cannot be foreseen, such as a notebook edit. */
   | { kind: 'opaque'; path: string };
@@ -54,6 +54,9 @@ export type HostEvent = {
   | { type: 'session-end' }
 );
 
+export type BeforeEvent = HostEvent & { type: 'before-tool' };
+export type AfterEvent = HostEvent & { type: 'after-tool' };
+
 /** Empty lets the call go on to the user's own permission rules. There is no "allow". */
 export interface GuardAnswer {
   /** Only before a tool call. */
@@ -62,4 +65,14 @@ export interface GuardAnswer {
   context?: string;
   /** To call once the answer has been written out. Until then its messages count as unread. */
   confirm?(): Promise<void>;
+}
+
+/** Why a call may not go through as it is. */
+export interface Objection {
+  verdict: 'refuse' | 'ask';
+  /** Who and why, a sentence each. */
+  reasons: string[];
+  /** What the agent can do instead. */
+  advice: string[];
+  paths: string[];
 }

@@ -1,19 +1,22 @@
+import { afterTool } from './after';
+import { beforeTool } from './before';
 import type { GuardAnswer, HostEvent } from './events';
+import { finishSession, finishTurn, startPrompt, startSession } from './lifecycle';
 
-/** The guard. The caller lets the agent's call through if this throws, and records the fault. */
-export async function handleHostEvent(event: HostEvent): Promise<GuardAnswer> {
-  if (event.type === 'before-tool') return (await import('./before')).beforeTool(event);
-  if (event.type === 'after-tool') return (await import('./after')).afterTool(event);
-
-  const lifecycle = await import('./lifecycle');
+/** The guard's entry point. If it fails, the caller lets the agent's call through and records the fault. */
+export function handleHostEvent(event: HostEvent): Promise<GuardAnswer> {
   switch (event.type) {
     case 'session-start':
-      return lifecycle.startSession(event);
+      return startSession(event);
     case 'prompt':
-      return lifecycle.startPrompt(event);
+      return startPrompt(event);
+    case 'before-tool':
+      return beforeTool(event);
+    case 'after-tool':
+      return afterTool(event);
     case 'turn-end':
-      return lifecycle.finishTurn(event);
+      return finishTurn(event);
     case 'session-end':
-      return lifecycle.finishSession(event);
+      return finishSession(event);
   }
 }

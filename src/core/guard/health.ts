@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { toPairError } from '../errors';
-import { isObject, isString } from '../json';
-import { type Repo, repoAround } from '../repo/find';
-import type { Scope } from '../scope';
+import { toPairError } from '../base/errors';
+import { clip, DAY } from '../base/format';
+import { isObject, isString } from '../base/json';
+import { type Repo, repoAround, type Scope } from '../base/repo';
 import { readState } from '../state/update';
 import { readJsonCache, writeJsonCache } from '../store/cache';
-import { createPairFolder, PAIR_FOLDER } from '../store/folder';
-import { userDataFolder } from '../store/user-data';
-import { clip, DAY } from '../text/format';
+import { createPairFolder, PAIR_FOLDER, userDataFolder } from '../store/folders';
 import { pausedUntil } from './overrule';
 
 export const FAULTS_FILE = 'faults.json';

@@ -1,21 +1,18 @@
-import type { BoardEvent, EventDraft } from '../board/event';
-import { readBoard } from '../board/reader';
+import { clip } from '../base/format';
+import { isObject, isString } from '../base/json';
+import type { Repo } from '../base/repo';
+import { word } from '../base/safe-text';
+import { operationInProgress } from '../git/folders';
 import { headAt, headStamp, isObjectId } from '../git/head';
-import { operationInProgress } from '../git/operation';
-import { mergeBase, objectNamed } from '../git/previews';
-import { currentBranch } from '../git/revisions';
-import { isObject, isString } from '../json';
-import type { CallInFlight, GitPosition } from '../participants/call';
-import { PAIR_ITSELF } from '../participants/participant';
-import { peersOf, presenceOf } from '../participants/presence';
-import type { Repo } from '../repo/find';
-import type { HeadChange } from '../shell/effects';
-import type { State } from '../state/state';
-import { clip } from '../text/format';
-import { word } from '../text/safe';
-import type { Holds } from './holds';
+import { currentBranch, mergeBase, objectNamed } from '../git/revisions';
+import type { HeadChange } from '../shell/model/effects';
+import type { BoardEvent, EventDraft } from '../state/board/event';
+import { readBoard } from '../state/board/reader';
+import { type CallInFlight, type GitPosition, PAIR_ITSELF } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { peersOf, presenceOf } from '../state/participants/presence';
+import { type Holds, rulingFor } from './holds';
 import type { CheckoutPlan } from './plan';
-import { verdictFor } from './table';
 
 // All agents share one HEAD, and git does not know which of them moved it. The board does: each
 // stopped merge is posted there, and each commit and switch while a peer is present.
@@ -98,7 +95,7 @@ export async function judgeHistory(
   const verdictOn = (holder: string, { ts }: BoardEvent) =>
     holds.isOwn(holder)
       ? 'allow'
-      : verdictFor(holds.onLines(holder, Date.parse(ts), 'commit'), 'commit');
+      : rulingFor(holds.onLines(holder, Date.parse(ts), 'commit'), 'commit');
 
   if (now.operation !== undefined) {
     const program = disturbanceIn(plan);

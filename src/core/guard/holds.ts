@@ -1,15 +1,43 @@
-import type { Claim } from '../claims/claim';
-import { readFolds } from '../folds/read';
-import { participantNamed } from '../participants/identify';
-import { PERSON } from '../participants/participant';
-import { presenceOf } from '../participants/presence';
-import { touchesSince } from '../participants/touches';
-import { unsavedPaths } from '../participants/windows';
-import { PathIndex } from '../repo/overlap';
-import type { State } from '../state/state';
-import { navigatorsOf } from '../tasks/task';
-import { MINUTE } from '../text/format';
-import type { Act, Hold } from './table';
+import { MINUTE } from '../base/format';
+import { PathIndex } from '../base/overlap';
+import { readFolds } from '../state/folds/read';
+import { navigatorsOf } from '../state/folds/task';
+import type { Claim } from '../state/model/claim';
+import { PERSON } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { participantNamed } from '../state/participants/identify';
+import { presenceOf } from '../state/participants/presence';
+import { touchesSince } from '../state/participants/touches';
+import { unsavedPaths } from '../state/windows';
+
+/** What a call does to someone's lines. */
+export type Act = 'edit' | 'discard' | 'set-aside' | 'commit';
+
+/** What protects those lines. */
+export type Hold =
+  'active-claim' | 'idle-claim' | 'working-touch' | 'idle-touch' | 'unsaved' | 'person' | 'none';
+
+export type Ruling = 'allow' | 'ask' | 'refuse';
+
+const TABLE: Record<Hold, Record<Act, Ruling>> = {
+  'active-claim': { edit: 'refuse', discard: 'refuse', 'set-aside': 'refuse', commit: 'refuse' },
+  'idle-claim': { edit: 'ask', discard: 'ask', 'set-aside': 'ask', commit: 'ask' },
+  'working-touch': { edit: 'refuse', discard: 'refuse', 'set-aside': 'refuse', commit: 'refuse' },
+  'idle-touch': { edit: 'allow', discard: 'ask', 'set-aside': 'allow', commit: 'ask' },
+  unsaved: { edit: 'refuse', discard: 'refuse', 'set-aside': 'refuse', commit: 'allow' },
+  person: { edit: 'allow', discard: 'ask', 'set-aside': 'allow', commit: 'allow' },
+  none: { edit: 'allow', discard: 'allow', 'set-aside': 'allow', commit: 'allow' },
+};
+
+/** Work that is not recorded could not be restored, so discarding it asks at the least. */
+export function rulingFor(hold: Hold, act: Act, isRecorded = true): Ruling {
+  const verdict = TABLE[hold][act];
+  return verdict === 'allow' && act === 'discard' && !isRecorded ? 'ask' : verdict;
+}
+
+export function strictest(verdicts: readonly Ruling[]): Ruling {
+  return (['refuse', 'ask'] as const).find((each) => verdicts.includes(each)) ?? 'allow';
+}
 
 const IDLE_CLAIM_MS = 10 * MINUTE;
 

@@ -1,16 +1,17 @@
-import type { Claim } from '../claims/claim';
-import type { FileSummary } from '../journal/entry';
+import { coveredBy } from '../base/overlap';
 import type { Journal } from '../journal/journal';
-import type { Share } from '../journal/sheet';
-import { coveredBy } from '../repo/overlap';
-import type { Effect } from '../shell/effects';
-import type { Holds } from './holds';
+import type { FileSummary } from '../journal/records';
+import { whoseLinesAreIn } from '../journal/staged';
+import type { Share } from '../ownership/sheet';
+import { whoseLinesWouldGo } from '../recording/next-sheet';
+import type { Effect } from '../shell/model/effects';
+import type { Claim } from '../state/model/claim';
+import { type Act, type Hold, type Holds, type Ruling, rulingFor } from './holds';
 import { type CheckoutPlan, movesEveryone } from './plan';
-import { type Act, type Hold, type Verdict, verdictFor } from './table';
 
 /** One way in which a call would harm someone's work. */
 export interface Finding {
-  verdict: Exclude<Verdict, 'allow'>;
+  verdict: Exclude<Ruling, 'allow'>;
   hold: Hold;
   act: Act;
   /** Absent when the author is unknown. */
@@ -22,10 +23,10 @@ export interface Finding {
   action?: Effect['action'];
 }
 
-type Candidate = Omit<Finding, 'verdict'> & { verdict: Verdict };
+type Candidate = Omit<Finding, 'verdict'> & { verdict: Ruling };
 
 /** The lines of one file that an effect would take, commit or set aside. */
-interface Stake {
+interface FileAtRisk {
   file: FileSummary;
   shares: Share[];
 }
@@ -41,11 +42,11 @@ export async function judge(
   const sharesIn = (effect: Effect, file: FileSummary) =>
     effect.action === 'commit' && effect.version === 'index'
       ? (inIndex.get(file.path) ?? [])
-      : sharesAtStake(effect, file, journal, holds, caller);
+      : sharesAtRisk(effect, file, journal, holds, caller);
 
   const candidates: Candidate[][] = [];
   for (const effect of plan.effects) {
-    const stakes: Stake[] = [];
+    const stakes: FileAtRisk[] = [];
     for (const file of filesOf(effect, journal))
       stakes.push({ file, shares: await sharesIn(effect, file) });
     candidates.push(againstEffect(effect, stakes, holds));
@@ -56,7 +57,7 @@ export async function judge(
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');
 }
 
-function againstEffect(effect: Effect, stakes: Stake[], holds: Holds): Candidate[] {
+function againstEffect(effect: Effect, stakes: FileAtRisk[], holds: Holds): Candidate[] {
   const act = actOf(effect);
   // An agent may commit its own lines in a file that someone has claimed since.
   const isOwnCommit =
@@ -96,7 +97,7 @@ function filesOf({ path, isFolder }: Effect, journal: Journal): FileSummary[] {
 }
 
 /** Where the new content is known, only the lines that it lacks are at stake. */
-async function sharesAtStake(
+async function sharesAtRisk(
   effect: Effect,
   file: FileSummary,
   journal: Journal,
@@ -106,7 +107,6 @@ async function sharesAtStake(
   if (effect.action !== 'edit' && effect.action !== 'overwrite') return file.shares;
   if (!effect.content || file.isOverLimit) return effect.action === 'edit' ? [] : file.shares;
   if (file.shares.every(({ author }) => holds.isOwn(author))) return [];
-  const { whoseLinesWouldGo } = await import('../journal/foresee');
   const losers = whoseLinesWouldGo(journal, file.path, effect.content, caller).map(
     ({ author }) => author,
   );
@@ -123,7 +123,6 @@ async function stagedShares(
     .flatMap((effect) => filesOf(effect, journal));
   const shared = files.filter(({ shares }) => shares.some(({ author }) => !holds.isOwn(author)));
   if (shared.length === 0) return new Map();
-  const { whoseLinesAreIn } = await import('../journal/staged');
   return whoseLinesAreIn(
     journal,
     shared.map(({ path }) => path),
@@ -145,7 +144,7 @@ function againstLines(
       // A file of unknown origin is as likely the caller's own download as anyone's work.
       const isRecorded = !file.isOverLimit || author === undefined;
       return {
-        verdict: verdictFor(hold, act, isRecorded),
+        verdict: rulingFor(hold, act, isRecorded),
         hold,
         act,
         holder: author,
@@ -164,7 +163,7 @@ function againstPath(effect: Effect, holds: Holds): Candidate[] {
   return paths.flatMap((path) =>
     holds.onPath(path).map((held) => ({
       ...held,
-      verdict: verdictFor(held.hold, act),
+      verdict: rulingFor(held.hold, act),
       act,
       path: held.path.length > path.length ? held.path : path,
       program: effect.program,
@@ -178,7 +177,7 @@ function againstEveryone(program: string, journal: Journal, holds: Holds): Candi
   return [
     ...files.flatMap((file) => againstLines(program, act, file, file.shares, holds)),
     ...holds.all.map(
-      (held): Candidate => ({ ...held, verdict: verdictFor(held.hold, act), act, program }),
+      (held): Candidate => ({ ...held, verdict: rulingFor(held.hold, act), act, program }),
     ),
   ];
 }

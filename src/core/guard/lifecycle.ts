@@ -1,21 +1,28 @@
-import { isWakeDue, WAKE_TEXT } from '../delivery/wake';
-import { readFolds } from '../folds/read';
+import { clip } from '../base/format';
+import { repoAround, type Scope, silentScope } from '../base/repo';
+import { findSecret } from '../base/secrets';
 import { readJournal } from '../journal/journal';
-import { participantsOfSession, recordOf } from '../participants/identify';
-import { publishTouches } from '../participants/touches';
-import { repoAround } from '../repo/find';
-import type { Scope } from '../scope';
-import { findSecret } from '../secrets/refuse';
+import { isWakeDue, WAKE_TEXT } from '../messages/wake';
+import { readFolds } from '../state/folds/read';
+import { isOpen } from '../state/folds/task';
+import type { Draft, State } from '../state/model/state';
+import { participantsOfSession, recordOf } from '../state/participants/identify';
+import { publishTouches } from '../state/participants/touches';
 import { endSession } from '../state/settle';
-import type { Draft, State } from '../state/state';
 import { readState, updateState } from '../state/update';
-import { hasPairFolder } from '../store/folder';
-import { isOpen } from '../tasks/task';
-import { clip } from '../text/format';
-import { endTurn, type Guarded, isInTurn, noteHook, startTurn, upToDateRecord } from './activity';
-import { checkoutsOfSession, scopeFor } from './checkouts';
+import { hasPairFolder } from '../store/folders';
+import { abandonCalls } from './after';
 import type { GuardAnswer, HostEvent } from './events';
-import { inform } from './inform';
+import {
+  checkoutsOfSession,
+  endTurn,
+  type Guarded,
+  inform,
+  isInTurn,
+  noteHook,
+  startTurn,
+  upToDateRecord,
+} from './session';
 
 const PROMPT_LENGTH = 80;
 
@@ -64,7 +71,6 @@ async function endCalls(event: HostEvent): Promise<string[]> {
     const { calls, backgroundUntil = 0 } = participant.activity;
     // A prompt does not tell whether the work in the background is still making calls.
     if (event.type === 'prompt' && backgroundUntil > state.now) continue;
-    const { abandonCalls } = await import('./after');
     notices.push(...(await abandonCalls(scope, event, participant.name, calls)));
   }
   return notices;
@@ -114,7 +120,7 @@ export async function finishSession(event: HostEvent): Promise<GuardAnswer> {
 export async function keepWorking(event: HostEvent): Promise<GuardAnswer> {
   const repo = repoAround(event.cwd);
   if (!repo) return {};
-  const scope = scopeFor(repo);
+  const scope = silentScope(repo);
   const known = upToDateRecord(readState(scope), event);
   if (known && isInTurn(known)) return {};
   await updateState(scope, (draft) => startTurn(noteHook(draft, event), draft.now));

@@ -1,9 +1,8 @@
-import { type Caller, PERSON } from '../participants/participant';
-import { requirePerson } from '../participants/person-only';
-import type { Scope } from '../scope';
+import { duration, MINUTE } from '../base/format';
+import type { Scope } from '../base/repo';
+import { type Caller, PERSON, requirePerson } from '../state/model/participant';
 import { updateState } from '../state/update';
 import { readConsent, updateConsent } from '../store/consent';
-import { duration, MINUTE } from '../text/format';
 
 /** How long a refused call can be passed, and how long a pass then waits for it. */
 export const PASS_LIFETIME_MS = 30 * MINUTE;

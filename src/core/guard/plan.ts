@@ -1,13 +1,15 @@
 import { homedir } from 'node:os';
 import { relative, resolve } from 'node:path';
-import { quickHash } from '../hash';
-import type { CallInFlight } from '../participants/call';
-import { digestOfPath } from '../participants/call';
-import { type Repo, repoAround } from '../repo/find';
-import { relativeToRepo } from '../repo/paths';
-import type { Effect, HeadChange, Impact, StateChange } from '../shell/effects';
-import type { Reading } from '../shell/reading';
-import { hasPairFolder } from '../store/folder';
+import { quickHash } from '../base/ids';
+import { relativeToRepo } from '../base/paths';
+import { type Repo, repoAround } from '../base/repo';
+import { readGitStatus } from '../git/status';
+import { digestOfPath } from '../recording/authors';
+import type { Effect, HeadChange, Impact, StateChange } from '../shell/model/effects';
+import type { Reading } from '../shell/model/reading';
+import type { CallInFlight } from '../state/model/participant';
+import { hasPairFolder } from '../store/folders';
+import { impactOfEdits } from './edits';
 import type { ToolCall } from './events';
 
 const DESCRIPTION_LENGTH = 2000;
@@ -39,16 +41,15 @@ export interface Plan {
 /** Undefined for a call that only reads. */
 export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
   if (call.type === 'edit') {
-    const impact = (await import('./edit-impact')).impactOfEdits(call.edits);
+    const impact = impactOfEdits(call.edits);
     return toPlan(impact, cwd, { pairCommands: [], likelyTargets: [], runsInBackground: false });
   }
   const read = call.isPowerShell
-    ? (await import('../shell/powershell')).readPowerShell
-    : (await import('../shell/read')).readCommand;
+    ? (await import('../shell/powershell/read')).readPowerShell
+    : (await import('../shell/bash/read')).readCommand;
   const reading = read(call.command, { cwd, home: homedir() });
   if (reading.isReadOnly) return undefined;
-  const statusOf = async (repo: Repo) =>
-    (await import('../git/status')).readGitStatus(repo, { untracked: 'all' });
+  const statusOf = (repo: Repo) => readGitStatus(repo, { untracked: 'all' });
   const impact = await (await import('../shell/impact')).impactOf(reading, { statusOf });
   const runsInBackground = reading.runsInBackground || (call.isBackground ?? false);
   return toPlan(impact, cwd, { ...reading, runsInBackground });

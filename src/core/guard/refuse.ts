@@ -1,19 +1,19 @@
-import { decisionEvent } from '../decisions/decision';
-import { openDecisions } from '../decisions/open';
-import { readFolds } from '../folds/read';
-import { quickHash } from '../hash';
-import type { Scope } from '../scope';
-import { findSecret } from '../secrets/refuse';
+import { quickHash } from '../base/ids';
+import type { Scope } from '../base/repo';
+import { findSecret } from '../base/secrets';
+import { decisionEvent } from '../state/folds/decision';
+import { readFolds } from '../state/folds/read';
 import { updateState } from '../state/update';
-import type { GuardAnswer, HostEvent } from './events';
+import { openDecisions } from './decisions';
+import type { GuardAnswer, HostEvent, Objection } from './events';
 import { pausedUntil, takePass } from './overrule';
-import { type Objection, suggester } from './wording';
+import { suggester } from './wording';
 
 /**
  * Turns an objection into the guard's ruling. Undefined when the person has overruled it, by a
  * pause or by a pass for this call.
  */
-export async function ruleOn(
+export async function refuseOrAsk(
   scope: Scope,
   event: HostEvent,
   { agent, description }: { agent: string; description: string },

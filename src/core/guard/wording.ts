@@ -1,26 +1,17 @@
-import { operationInProgress } from '../git/operation';
-import { PERSON } from '../participants/participant';
-import { viewOf } from '../participants/roster';
-import type { Effect, StateChange } from '../shell/effects';
-import type { State } from '../state/state';
-import { clip, duration, someOf } from '../text/format';
-import { asOperand, oneLine, quoted, shellWord, word } from '../text/safe';
+import { clip, duration, someOf } from '../base/format';
+import { asOperand, oneLine, quoted, shellWord, word } from '../base/safe-text';
+import { operationInProgress } from '../git/folders';
+import type { Effect, StateChange } from '../shell/model/effects';
+import { PERSON } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { viewOf } from '../state/participants/roster';
+import type { Objection } from './events';
 import type { HistoryFinding } from './history';
 import type { Finding } from './judge';
 import type { CheckoutPlan } from './plan';
 
 const MOST_HOLDERS = 4;
 const UPDATES = /^git (pull|rebase|merge)$/;
-
-/** Why a call may not go through as it is. */
-export interface Objection {
-  verdict: 'refuse' | 'ask';
-  /** Who and why, a sentence each. */
-  reasons: string[];
-  /** What the agent can do instead. */
-  advice: string[];
-  paths: string[];
-}
 
 /** Makes a command that runs Pair in the agent's shell. */
 export type Suggest = (...args: string[]) => string;

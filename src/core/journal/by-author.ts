@@ -1,4 +1,4 @@
-import type { FileSummary } from './entry';
+import type { FileSummary } from './records';
 
 /** What people type, and are shown, for changes that have no known author. */
 export const UNKNOWN = 'unknown';

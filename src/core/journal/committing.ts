@@ -1,12 +1,11 @@
 import { join } from 'node:path';
-import { PairError } from '../errors';
-import type { Repo } from '../repo/find';
-import type { Scope } from '../scope';
-import { sleep } from '../sleep';
+import { sleep } from '../base/async';
+import { PairError } from '../base/errors';
+import { MINUTE } from '../base/format';
+import type { Repo, Scope } from '../base/repo';
+import { word } from '../base/safe-text';
 import { transactJournal } from '../store/journal-files';
 import { holdLease, leaseHolder, leaseText } from '../store/lease';
-import { MINUTE } from '../text/format';
-import { word } from '../text/safe';
 import { journalFolder } from './journal';
 
 const MARKER_FILE = 'committing';

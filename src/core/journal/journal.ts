@@ -1,10 +1,10 @@
 import { join } from 'node:path';
+import type { Repo } from '../base/repo';
 import type { FileSettings } from '../git/attributes';
 import { gitFolder } from '../git/folders';
-import type { Repo } from '../repo/find';
 import { INDEX_FILE, readObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
-import type { Entry, FileSummary } from './entry';
+import type { FileSummary, JournalEntry } from './records';
 import { fileRow, headerRow, type Row, readIndex } from './rows';
 
 interface Header {
@@ -47,12 +47,12 @@ export class Journal {
     this.storedRows = count;
   }
 
-  entry(path: string): Entry | undefined {
+  entry(path: string): JournalEntry | undefined {
     return this.rows.get(path)?.entry;
   }
 
   /** The entry, if its basis is that of the journal's HEAD. */
-  basedEntry(path: string): Entry | undefined {
+  basedEntry(path: string): JournalEntry | undefined {
     const entry = this.entry(path);
     return entry?.epoch === (this.header.epoch ?? 0) ? entry : undefined;
   }
@@ -68,8 +68,7 @@ export class Journal {
 
   /** Whether any uncommitted change is this author's. */
   hasAuthor(name: string): boolean {
-    const share = `{"author":${JSON.stringify(name)},`;
-    return [...this.rows.values()].some(({ text }) => text.includes(share));
+    return this.summaries().some(({ shares }) => shares.some(({ author }) => author === name));
   }
 
   changedPaths(): string[] {
@@ -94,7 +93,7 @@ export class Journal {
     return this.unsaved.get(id) ?? readObject(this.folder, id);
   }
 
-  set(path: string, entry: Entry, summary: FileSummary | undefined): void {
+  set(path: string, entry: JournalEntry, summary: FileSummary | undefined): void {
     const row = fileRow(path, entry, summary);
     this.rows.delete(path);
     this.rows.set(path, row);

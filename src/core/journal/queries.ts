@@ -1,11 +1,7 @@
-import { join } from 'node:path';
-import { LOSSES_FILE, readRecords } from '../store/journal-files';
-import { sheetOf } from './content';
-import type { Change } from './entry';
+import { toBytes } from '../ownership/lines';
+import { baseOf, committed, hasText, type Mark, ownerOf, type Sheet } from '../ownership/sheet';
 import type { Journal } from './journal';
-import { toBytes } from './lines';
-import { baseOf, committed, type Sheet } from './sheet';
-import { isLive, type Mark, ownerOf } from './slot';
+import { sheetOf } from './versions';
 
 /** Neighbouring changes of one author. */
 export interface LineRun extends Mark {
@@ -34,10 +30,10 @@ export function lineRunsOf(journal: Journal, path: string): LineRun[] {
       const run = continues ? last : { ...owner, line, added: 0, removed: 0 };
       if (!continues) runs.push(run);
       run.time = Math.max(run.time, owner.time);
-      run.added += Number(isLive(slot));
+      run.added += Number(hasText(slot));
       run.removed += Number(slot.base !== undefined);
     }
-    if (isLive(slot)) line++;
+    if (hasText(slot)) line++;
   }
   return runs;
 }
@@ -68,9 +64,4 @@ export function baseBytes(journal: Journal, sheet: Sheet): Buffer | undefined {
       ? undefined
       : journal.object(lines[0])
     : toBytes(lines);
-}
-
-/** The latest changes that took someone's work, newest first. */
-export function recentLosses(journal: Journal, most = 100): Change[] {
-  return readRecords<Change>(join(journal.folder, LOSSES_FILE), most);
 }

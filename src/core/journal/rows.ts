@@ -1,20 +1,24 @@
-import { type JsonObject, parseObject } from '../json';
+import { type JsonObject, parseObject } from '../base/json';
 import { readBytes } from '../store/files';
-import type { Entry, FileSummary } from './entry';
-import { JOURNAL_LIMITS } from './limits';
+import { type FileSummary, JOURNAL_LIMITS, type JournalEntry } from './records';
 
-// The journal's index has a row for each file: the path, the summary and the entry, between tabs.
-// A later row replaces an earlier one.
+// The journal's index has a row for each file: its path, its summary and its entry, as JSON between
+// tabs. A file that is as in HEAD has an empty summary. A later row replaces an earlier one.
 
+const SUMMARY_COLUMN = 1;
+const ENTRY_COLUMN = 2;
 const HEADER_START = 'header\t';
-/** JSON never holds it bare, so a torn row cannot end in it. */
+/** JSON escapes this character, so a row that ends in it was written completely. */
 const ROW_END = '\r';
 
-/** Each part is parsed once, when it is first asked for. What it gives must not be changed. */
+/**
+ * Most hooks need one file of thousands, so a row is parsed only when it is asked for. Rows are
+ * shared between readers, who must not change what they get.
+ */
 export class Row {
   readonly path: string;
   readonly text: string;
-  private parsedEntry: Entry | undefined;
+  private parsedEntry: JournalEntry | undefined;
   private parsedSummary: FileSummary | undefined;
 
   constructor(path: string, text: string) {
@@ -23,23 +27,24 @@ export class Row {
   }
 
   get isChanged(): boolean {
-    return this.text[this.text.indexOf('\t') + 1] === '{';
+    // The summary, which follows the first tab, is not empty.
+    return this.text[this.text.indexOf('\t') + 1] !== '\t';
   }
 
-  get entry(): Entry | undefined {
-    this.parsedEntry ??= lastPartOf(this.text) as Entry | undefined;
+  get entry(): JournalEntry | undefined {
+    this.parsedEntry ??= objectIn(this.text, ENTRY_COLUMN) as JournalEntry | undefined;
     return this.parsedEntry;
   }
 
   get summary(): FileSummary | undefined {
     if (this.parsedSummary || !this.isChanged) return this.parsedSummary;
-    const json = `{"path":${this.text.slice(0, this.text.lastIndexOf('\t')).replace('\t{', ',')}`;
-    this.parsedSummary = parseObject(json) as FileSummary | undefined;
+    const stored = objectIn(this.text, SUMMARY_COLUMN);
+    this.parsedSummary = stored && ({ path: this.path, ...stored } as FileSummary);
     return this.parsedSummary;
   }
 }
 
-export function fileRow(path: string, entry: Entry, summary: FileSummary | undefined): Row {
+export function fileRow(path: string, entry: JournalEntry, summary: FileSummary | undefined): Row {
   const brief = summary ? JSON.stringify({ ...summary, path: undefined }) : '';
   return new Row(path, `${JSON.stringify(path)}\t${brief}\t${JSON.stringify(entry)}${ROW_END}`);
 }
@@ -69,20 +74,32 @@ export function readIndex(path: string) {
     if (text.endsWith(ROW_END)) addRow(last, text);
   }
   last.bytes = bytes;
-  return { rows: new Map(last.rows), header: lastPartOf(last.header) ?? {}, count: last.count };
+  return {
+    rows: new Map(last.rows),
+    header: objectIn(last.header, ENTRY_COLUMN) ?? {},
+    count: last.count,
+  };
 }
 
 function addRow(parsed: Parsed, text: string): void {
   parsed.count++;
   if (text.startsWith(HEADER_START)) parsed.header = text;
   if (!text.startsWith('"')) return;
-  const key = text.slice(0, text.indexOf('\t'));
-  const path = key.includes('\\') ? parseObject(`{"path":${key}}`)?.path : key.slice(1, -1);
-  if (typeof path !== 'string') return;
+  const path = pathIn(text);
+  if (path === undefined) return;
   parsed.rows.delete(path);
   parsed.rows.set(path, new Row(path, text));
 }
 
-function lastPartOf(row: string): JsonObject | undefined {
-  return row === '' ? undefined : parseObject(row.slice(row.lastIndexOf('\t'), -ROW_END.length));
+function pathIn(row: string): string | undefined {
+  try {
+    return JSON.parse(row.slice(0, row.indexOf('\t')));
+  } catch {
+    return undefined;
+  }
+}
+
+function objectIn(row: string, column: number): JsonObject | undefined {
+  const json = row.split('\t')[column];
+  return json ? parseObject(json) : undefined;
 }

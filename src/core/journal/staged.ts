@@ -1,15 +1,20 @@
 import { checkedOut } from '../git/attributes';
 import { type TreeEntry, withObjects } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
-import { adopt, sheetLike } from './adopt';
-import { sheetOf } from './content';
-import type { Basis, Entry } from './entry';
+import { adopt, sheetLike } from '../ownership/adopt';
+import { toLines } from '../ownership/lines';
+import {
+  baseOf,
+  type Content,
+  type Mark,
+  ownerOf,
+  type Share,
+  type Sheet,
+  sharesOf,
+} from '../ownership/sheet';
 import type { Journal } from './journal';
-import { JOURNAL_LIMITS } from './limits';
-import { toLines } from './lines';
-import { baseOf, type Content, type Share, type Sheet, sharesOf } from './sheet';
-import { type Mark, ownerOf } from './slot';
-import { versionsOf } from './versions';
+import { type Basis, JOURNAL_LIMITS, type JournalEntry } from './records';
+import { sheetOf, versionsOf } from './versions';
 
 const VERSIONS_SEARCHED = 20;
 
@@ -34,7 +39,7 @@ export async function whoseLinesAreIn(
 /** A changed file as git holds it somewhere else than in HEAD. */
 export interface BlobSheet {
   path: string;
-  entry: Entry;
+  entry: JournalEntry;
   sheet: Sheet;
 }
 

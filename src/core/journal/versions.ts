@@ -1,11 +1,72 @@
 import { join } from 'node:path';
-import { readRecords, VERSIONS_FOLDER } from '../store/journal-files';
-import { cleaned, sheetOf } from './content';
-import type { Recorded, Version } from './entry';
+import { PairError } from '../base/errors';
+import { idOf } from '../base/ids';
+import { coveredBy } from '../base/overlap';
+import { decodeSheet } from '../ownership/encode';
+import { isBinary, toBytes, toLines, withEndings } from '../ownership/lines';
+import { type Content, cleanSheet, contentOf, type Sheet } from '../ownership/sheet';
+import {
+  hasObject,
+  LOSSES_FILE,
+  listStored,
+  readRecords,
+  VERSIONS_FOLDER,
+} from '../store/journal-files';
 import type { Journal } from './journal';
-import { toBytes } from './lines';
-import { idOf } from './object-id';
-import { contentOf } from './sheet';
+import { type Basis, type Change, JOURNAL_LIMITS, type Recorded, type Version } from './records';
+
+/** The bytes as the journal compares them. */
+export function cleaned(bytes: Buffer, basis: Basis): Buffer {
+  return basis.form === 'crlf' && !isBinary(bytes) ? withEndings(bytes, '\n') : bytes;
+}
+
+export function hasLines(bytes: Buffer): boolean {
+  if (isBinary(bytes)) return false;
+  if (bytes.length <= JOURNAL_LIMITS.fileLines) return true;
+  let lines = 0;
+  for (let at = bytes.indexOf(0x0a); at >= 0; at = bytes.indexOf(0x0a, at + 1)) {
+    if (++lines > JOURNAL_LIMITS.fileLines) return false;
+  }
+  return true;
+}
+
+/** What stands for the base in the sheet of a file that has one owner. */
+export function baseToken(basis: Basis): string | undefined {
+  return basis.id ?? basis.oid;
+}
+
+export function isDamaged(journal: Journal, { id, size }: Basis): boolean {
+  return id !== undefined && size !== undefined && !hasObject(journal.folder, id, size);
+}
+
+function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content {
+  const token = baseToken(basis);
+  if (token === undefined) return { lines: [] };
+  if (isWhole) return { mode: basis.mode, lines: [token] };
+  const bytes = journal.object(token);
+  if (bytes?.length === basis.size) return { mode: basis.mode, lines: toLines(bytes) };
+  throw new PairError('storage', `The journal's copy ${token} of a file is missing or damaged.`);
+}
+
+/** One call needs the same base many times, and a long file's is slow to split. Sheets never change. */
+let lastClean: { key: string; sheet: Sheet } | undefined;
+
+/** The sheet of the file as it is in HEAD. */
+export function cleanSheetOf(journal: Journal, basis: Basis, isWhole: boolean): Sheet {
+  const key = `${journal.folder} ${baseToken(basis)} ${basis.mode} ${isWhole}`;
+  if (lastClean?.key !== key) {
+    lastClean = { key, sheet: cleanSheet(baseContent(journal, basis, isWhole), isWhole) };
+  }
+  return lastClean.sheet;
+}
+
+/** Where the stored sheet is missing or damaged, this is that of an unchanged file. */
+export function sheetOf(journal: Journal, recorded: Recorded): Sheet {
+  const isWhole = recorded.isWhole ?? false;
+  const clean = cleanSheetOf(journal, recorded.basis, isWhole);
+  const stored = recorded.sheet && journal.object(recorded.sheet);
+  return (stored && decodeSheet(stored, clean)) || clean;
+}
 
 /** The file's log, relative to the journal's folder. */
 export function versionLog(path: string): string {
@@ -29,4 +90,27 @@ export function bytesOf(journal: Journal, recorded: Recorded): Buffer | undefine
 /** Whether the sheet alone gives these bytes back, so that they need no object of their own. */
 export function followsFromSheet(bytes: Buffer, { basis, isWhole }: Recorded): boolean {
   return !isWhole && cleaned(bytes, basis).length === bytes.length;
+}
+
+/** The newest versions of a file, or of all files under a folder, newest first. */
+export function historyOf(journal: Journal, path: string, most: number): Version[] {
+  const own = versionsOf(journal, path, most);
+  if (own.length > 0) return own;
+
+  const isWanted = coveredBy(journal.repo, [path]);
+  const folder = join(journal.folder, VERSIONS_FOLDER);
+  const versions: Version[] = [];
+  let files = 0;
+  for (const { name } of listStored(folder).sort((a, b) => b.time - a.time)) {
+    const found = readRecords<Version>(join(folder, name), most);
+    if (!found[0] || !isWanted(found[0].path)) continue;
+    for (const version of found) versions.push(version);
+    if (++files === most) break;
+  }
+  return versions.sort((a, b) => b.time - a.time).slice(0, most);
+}
+
+/** The latest changes that took someone's work, newest first. */
+export function recentLosses(journal: Journal, most = 100): Change[] {
+  return readRecords<Change>(join(journal.folder, LOSSES_FILE), most);
 }

@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync, readlinkSync, realpathSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasErrno } from '../errors';
-import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../git/modes';
-import type { Repo } from '../repo/find';
-import { pathKey } from '../repo/overlap';
-import { JOURNAL_LIMITS } from './limits';
+import { hasErrno } from '../base/errors';
+import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../base/modes';
+import { pathKey } from '../base/overlap';
+import type { Repo } from '../base/repo';
+import { JOURNAL_LIMITS } from './records';
 
 /** File systems stamp files from a clock that moves in steps: seconds on some, a tick on most. */
 const TICK_MS = 25;

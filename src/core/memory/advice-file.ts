@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import { parseObject } from '../json';
+import { MINUTE } from '../base/format';
+import { parseObject } from '../base/json';
 import { isWritable, readCache, writeCache } from '../store/cache';
 import { stampOf } from '../store/tree';
-import { MINUTE } from '../text/format';
 import type { MemoryFolders } from './folders';
 
 // The cache that hooks read: a header, then a line `<path>\t<JSON>` for each path of each rule and
-// lesson. The lines are sorted, so a look-up parses only those that it finds.
+// lesson. A look-up parses only the lines that start with its path.
 
 /** Folders show added and removed files at once. An edit in place is noticed after this long. */
 const TRUSTED_MS = 5 * MINUTE;
@@ -34,7 +34,7 @@ export function writeAdvice(
   writeCache(advicePath(folders), `${header}\n${text}`);
 }
 
-/** The lines, unless they are out of date or damaged. */
+/** The lines with the newline before them, unless they are out of date or damaged. */
 export function readAdvice(folders: MemoryFolders, key: string, now: number): Buffer | undefined {
   const bytes = readCache(advicePath(folders));
   // A crash can leave a file of the right length that holds zeros.
@@ -44,28 +44,35 @@ export function readAdvice(folders: MemoryFolders, key: string, now: number): Bu
   if (header?.key !== key || header.bytes !== bytes.length - start) return undefined;
   // A sandbox cannot save a renewed file, and would pay for renewing it on every call.
   const isDue = Math.abs(now - Number(header.at)) > TRUSTED_MS && isWritable(folders.cache);
-  return isDue ? undefined : bytes.subarray(start);
+  return isDue ? undefined : bytes.subarray(start - 1);
 }
 
 export function hasAdvice(folders: MemoryFolders, key: string, now: number): boolean {
   return readAdvice(folders, key, now) !== undefined;
 }
 
-/** The JSON of each line that starts with `prefix`. */
+/** The JSON of each line that starts with `prefix`. A newline must come before the first line. */
 export function linesStartingWith(lines: Buffer, prefix: string): string[] {
-  const endOf = (start: number) => lines.indexOf(10, start) + 1 || lines.length;
-  let [low, high] = [0, lines.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    const start = middle === 0 ? 0 : lines.lastIndexOf(10, middle - 1) + 1;
-    if (lines.toString('utf8', start, endOf(start)) < prefix) low = endOf(start);
-    else high = start;
-  }
   const found: string[] = [];
-  for (let start = low; start < lines.length; start = endOf(start)) {
-    const line = lines.toString('utf8', start, endOf(start));
-    if (!line.startsWith(prefix)) break;
+  const start = `\n${prefix}`;
+  for (let at = lines.indexOf(start); at >= 0; at = lines.indexOf(start, at + 1)) {
+    const line = lines.toString('utf8', at, lines.indexOf('\n', at + 1));
     found.push(line.slice(line.lastIndexOf('\t') + 1));
   }
   return found;
+}
+
+export interface Advice {
+  id: string;
+  title: string;
+  kind: 'rule' | 'lesson';
+  author?: string;
+}
+
+export interface AdviceLine extends Advice {
+  /** The root's place among the roots, a slash, and the file's path from there. */
+  file: string;
+  stamp: number;
+  /** The source of a regular expression that the path must also match. */
+  pattern?: string;
 }

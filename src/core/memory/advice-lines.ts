@@ -1,8 +1,8 @@
-import type { Repo } from '../repo/find';
-import { pathKey } from '../repo/overlap';
-import type { AdviceLine } from './advice';
-import { type Catalog, isLive } from './catalog';
-import { MEMORY_LIMITS } from './limits';
+import { pathKey } from '../base/overlap';
+import type { Repo } from '../base/repo';
+import type { AdviceLine } from './advice-file';
+import { type Catalog, isLive } from './entries/catalog';
+import { MEMORY_LIMITS } from './entries/format';
 
 /** An entry also speaks for the paths of those that were merged into it. */
 export async function adviceLines(repo: Repo, catalog: Catalog): Promise<string[]> {

@@ -1,24 +1,16 @@
-import { parseObject } from '../json';
-import { parentsOf, pathKey } from '../repo/overlap';
-import type { Scope } from '../scope';
+import { parseObject } from '../base/json';
+import { parentsOf, pathKey } from '../base/overlap';
+import type { Scope } from '../base/repo';
 import { stampOf } from '../store/tree';
-import { adviceKey, adviceText, linesStartingWith, readAdvice } from './advice-file';
+import {
+  type Advice,
+  type AdviceLine,
+  adviceKey,
+  adviceText,
+  linesStartingWith,
+  readAdvice,
+} from './advice-file';
 import { memoryFolders } from './folders';
-
-export interface Advice {
-  id: string;
-  title: string;
-  kind: 'rule' | 'lesson';
-  author?: string;
-}
-
-export interface AdviceLine extends Advice {
-  /** The root's place among the roots, a slash, and the file's path from there. */
-  file: string;
-  stamp: number;
-  /** The source of a regular expression that the path must also match. */
-  pattern?: string;
-}
 
 /**
  * The live rules and lessons about these repo paths: rules first, then the most specific.
@@ -81,5 +73,5 @@ async function freshLines(scope: Scope): Promise<Buffer> {
   ]);
   // Trouble with memory is for those who use it, not for every claim and edit.
   const { catalog } = await openMemory({ ...scope, warn() {} });
-  return Buffer.from(adviceText(await adviceLines(scope.repo, catalog)));
+  return Buffer.from(`\n${adviceText(await adviceLines(scope.repo, catalog))}`);
 }

@@ -1,18 +1,23 @@
 import { join } from 'node:path';
-import { toPairError } from '../errors';
+import { toPairError } from '../base/errors';
+import { count, mention } from '../base/format';
+import { isInternal, toRepoPath } from '../base/paths';
+import type { Repo, Scope } from '../base/repo';
+import { word } from '../base/safe-text';
+import { findSecret } from '../base/secrets';
 import { commonGitFolder, gitFolder } from '../git/folders';
-import type { Repo } from '../repo/find';
-import { isInternal, toRepoPath } from '../repo/paths';
-import { readConfig } from '../state/config';
+import { readConfig } from '../state/model/config';
 import { readText } from '../store/files';
-import { isFolder, stampOf } from '../store/tree';
-import { mention } from '../text/format';
+import { moveNote, noteExists, readNote, withNotesLocked, writeNote } from '../store/notes';
+import { isFolder, listTree, stampOf } from '../store/tree';
+import { isMarkdown } from './entries/entry';
+import { MEMORY_LIMITS } from './entries/format';
 
 /** Hosts take Markdown in these for instructions, and a sandbox keeps agents from writing them. */
 const HOST_FOLDER = /(^|\/)\.(claude|codex|gemini|cursor|agents|vscode)(\/|$)/i;
 
 /** In Pair's part of the git folder: each folder of the repo that has been given entries. */
-export const USED_FOLDERS_FILE = 'memory-folders.txt';
+const USED_FOLDERS_FILE = 'memory-folders.txt';
 
 export interface MemoryFolders {
   /** Pair's part of the git folder that all worktrees share. */
@@ -79,4 +84,47 @@ function checkFolder(repo: Repo, typed: string): { path?: string; problem?: stri
   } catch (error) {
     return { problem: toPairError(error).message };
   }
+}
+
+export function underLock<Result>(
+  scope: Scope,
+  folders: MemoryFolders,
+  change: () => Promise<Result>,
+): Promise<Result> {
+  return withNotesLocked(join(folders.common, 'memory.lock'), change, scope.signal);
+}
+
+/** Comes before every write. When the setting names a folder, the private entries move there. */
+export async function prepareHome(scope: Scope): Promise<MemoryFolders> {
+  const folders = memoryFolders(scope.repo);
+  const { shared, used } = folders;
+  await underLock(scope, folders, async () => {
+    if (shared === undefined) return;
+    // Noted first, so that the entries are still found when the setting changes again.
+    if (!used.includes(shared)) {
+      writeNote(folders.common, USED_FOLDERS_FILE, `${[...used, shared].join('\n')}\n`);
+    }
+    let moved = 0;
+    for (const name of listTree(folders.private, MEMORY_LIMITS.files).files.filter(isMarkdown)) {
+      const obstacle = await share(folders, name).catch((error) => toPairError(error).message);
+      if (obstacle === undefined) moved++;
+      else scope.warn(`${word(name)} stays private: ${obstacle}`);
+    }
+    if (moved > 0) scope.warn(`Moved ${count(moved, 'private note')} to ${word(shared)}.`);
+  });
+  return folders;
+}
+
+/** Says why not, if the entry cannot move. */
+async function share(folders: MemoryFolders, name: string): Promise<string | undefined> {
+  const source = join(folders.private, name);
+  const target = join(folders.home, name);
+  const text = readNote(source, MEMORY_LIMITS.entryBytes);
+  const secret = await findSecret(text);
+  if (secret) return `it seems to hold ${secret}.`;
+  if (!noteExists(target)) writeNote(folders.home, name, text);
+  else if (readNote(target, MEMORY_LIMITS.entryBytes) !== text)
+    return 'another file has its name there.';
+  await moveNote(source, folders.moved, name);
+  return undefined;
 }

@@ -1,18 +1,18 @@
 import { basename, join, posix, sep } from 'node:path';
-import { PairError, toPairError } from '../errors';
-import { realPath } from '../repo/paths';
-import type { Scope } from '../scope';
-import { findSecret } from '../secrets/refuse';
+import { PairError, toPairError } from '../base/errors';
+import { realPath } from '../base/paths';
+import type { Scope } from '../base/repo';
+import { word } from '../base/safe-text';
+import { findSecret } from '../base/secrets';
 import { noteExists, readNote, writeNote } from '../store/notes';
 import { isFolder, listTree, type Tree } from '../store/tree';
-import { word } from '../text/safe';
-import { idFrom, isMarkdown, versionOf } from './entry';
-import { changeNote, rawValueOf, splitNote } from './front-matter';
-import { prepareHome } from './home';
-import { vectorsFor } from './indexing';
-import { MEMORY_LIMITS } from './limits';
+import { idFrom, isMarkdown, versionOf } from './entries/entry';
+import { MEMORY_LIMITS } from './entries/format';
+import { changeNote, rawValueOf, splitNote } from './entries/front-matter';
+import { prepareHome } from './folders';
 import { type Memory, openMemory } from './open';
 import { readEntryText } from './read';
+import { vectorsFor } from './search';
 import { rewriteEntry } from './write';
 
 /** Leaves room for the keys that an import adds. */

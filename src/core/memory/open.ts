@@ -1,12 +1,12 @@
 import { join } from 'node:path';
-import type { Scope } from '../scope';
+import type { Scope } from '../base/repo';
 import { stampOf } from '../store/tree';
 import { Tripwire } from '../store/tripwire';
 import { adviceKey, hasAdvice, writeAdvice } from './advice-file';
 import { adviceLines } from './advice-lines';
-import { Catalog } from './catalog';
+import { Catalog } from './entries/catalog';
+import { countChanged, isCurrent, listEntryFiles, updatedCatalog } from './entries/scan';
 import { type MemoryFolders, memoryFolders } from './folders';
-import { countChanged, isCurrent, sightFiles, updatedCatalog } from './scan';
 
 export interface Memory {
   folders: MemoryFolders;
@@ -62,12 +62,12 @@ async function catchUp(
   before.proof?.tripwire.trip();
   // Laid before the scan, and only from a process's second scan on: most make no second.
   const tripwire = before.visited && !isHurried ? new Tripwire(before.visited) : undefined;
-  const { sightings, visited } = sightFiles(folders.roots, catalog, isHurried);
+  const { foundFiles, visited } = listEntryFiles(folders.roots, catalog, isHurried);
   if (visited.join('\0') !== before.visited?.join('\0')) tripwire?.trip();
 
-  if (!isCurrent(catalog, folders.roots, sightings)) {
-    catalog = await updatedCatalog(scope, catalog, folders.roots, sightings);
-    unsaved += countChanged(sightings) || 1;
+  if (!isCurrent(catalog, folders.roots, foundFiles)) {
+    catalog = await updatedCatalog(scope, catalog, folders.roots, foundFiles);
+    unsaved += countChanged(foundFiles) || 1;
   }
   if (stamp === 0 || unsaved > (isHurried ? MOST_UNSAVED : 0)) {
     catalog.save(path);
@@ -83,7 +83,7 @@ function remember(path: string, latest: Loaded): Loaded {
 }
 
 /** The latest catalog there is, which may be behind the files. */
-export function lastKnown(folders: MemoryFolders): Loaded {
+function lastKnown(folders: MemoryFolders): Loaded {
   const path = catalogPath(folders);
   const stamp = stampOf(path);
   const known = loaded.get(path);

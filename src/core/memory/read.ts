@@ -1,14 +1,14 @@
-import { PairError } from '../errors';
-import type { Scope } from '../scope';
+import { PairError } from '../base/errors';
+import { clip } from '../base/format';
+import type { Scope } from '../base/repo';
+import { quoted, word } from '../base/safe-text';
 import { readNote } from '../store/notes';
-import { clip } from '../text/format';
-import { quoted, word } from '../text/safe';
-import { type Catalog, type Entry, fileOf } from './catalog';
-import { type Summary, versionOf } from './entry';
-import { splitNote } from './front-matter';
-import { MEMORY_LIMITS } from './limits';
-import { parseLink } from './link-syntax';
-import { entriesCalled, lineOfHeading, linkedEntry, linkGraphOf } from './links';
+import { type Catalog, type Entry, fileOf } from './entries/catalog';
+import { type Summary, versionOf } from './entries/entry';
+import { MEMORY_LIMITS } from './entries/format';
+import { splitNote } from './entries/front-matter';
+import { parseLink } from './entries/link-syntax';
+import { entriesCalled, lineOfHeading, linkedEntry, linkGraphOf } from './entries/links';
 import { openMemory } from './open';
 
 /** An entry as lists show it. */

@@ -1,22 +1,30 @@
-import { PairError } from '../errors';
-import type { Scope } from '../scope';
-import { quoted } from '../text/safe';
-import { type Catalog, type Entry, isLive } from './catalog';
-import { ARCHIVED } from './entry';
-import { changeNote } from './front-matter';
-import { prepareHome } from './home';
-import { linkGraphOf } from './links';
+import { join } from 'node:path';
+import { PairError } from '../base/errors';
+import { asString, type JsonObject } from '../base/json';
+import type { Scope } from '../base/repo';
+import { quoted } from '../base/safe-text';
+import { decisionEvent } from '../state/folds/decision';
+import { readFolds } from '../state/folds/read';
+import { PAIR_ITSELF } from '../state/model/participant';
+import { updateState } from '../state/update';
+import { readText } from '../store/files';
+import { writeNote } from '../store/notes';
+import { type Catalog, type Entry, isLive } from './entries/catalog';
+import { ARCHIVED } from './entries/entry';
+import { changeNote } from './entries/front-matter';
+import { linkGraphOf } from './entries/links';
+import { rowOf } from './entries/term-table';
+import { wordsOf } from './entries/terms';
+import { memoryFolders, prepareHome, underLock } from './folders';
 import { openMemory } from './open';
+import { findRepeats } from './ranking/similarity';
 import { type EntryLabel, findEntry, labelOf } from './read';
-import { findRepeats } from './search/similarity';
-import { rowOf } from './search/term-table';
-import { wordsOf } from './search/terms';
 import { rewriteEntry } from './write';
 
 const DUPLICATE = 0.8;
 const MOST_STUB_WORDS = 5;
 
-interface Version {
+interface EntryVersion {
   id: string;
   version: string;
   title: string;
@@ -24,10 +32,10 @@ interface Version {
 
 /** Plain data. It holds the versions that it was made for, and applies to no others. */
 export type Proposal =
-  | { action: 'merge'; entry: Version; into: Version; similarity: number }
-  | { action: 'archive'; entry: Version };
+  | { action: 'merge'; entry: EntryVersion; into: EntryVersion; similarity: number }
+  | { action: 'archive'; entry: EntryVersion };
 
-const asVersion = ({ id, version, title }: Entry): Version => ({ id, version, title });
+const asVersion = ({ id, version, title }: Entry): EntryVersion => ({ id, version, title });
 
 /** No entry is the subject of two proposals, and none that is kept is the subject of one. */
 export async function proposeTidying(scope: Scope): Promise<Proposal[]> {
@@ -80,7 +88,7 @@ export async function applyProposals(scope: Scope, proposals: Proposal[]): Promi
   await openMemory(scope);
 }
 
-function successorFor(catalog: Catalog, { id, version }: Version): string {
+function successorFor(catalog: Catalog, { id, version }: EntryVersion): string {
   const entry = findEntry(catalog, id);
   if (entry.version !== version || !isLive(entry)) throw outdated(entry);
   return id;
@@ -103,4 +111,72 @@ export async function restoreEntry(scope: Scope, name: string): Promise<EntryLab
     changeNote(note, { superseded_by: undefined }),
   );
   return labelOf(findEntry((await openMemory(scope)).catalog, entry.id));
+}
+
+const SKIPPED_FILE = 'memory-skipped.txt';
+/** More would bury the decisions that agents wait for. */
+const MOST_OPEN = 10;
+
+/** Equal for proposals about the same versions. */
+function keyOf(proposal: Proposal): string {
+  const subjects = proposal.action === 'merge' ? [proposal.entry, proposal.into] : [proposal.entry];
+  return subjects.map(({ id, version }) => `${id}@${version}`).join(' ');
+}
+
+export function describeProposal(proposal: Proposal): string {
+  const named = ({ id, title }: Proposal['entry']) => `${id} ${quoted(title)}`;
+  if (proposal.action === 'archive') return `archive the empty ${named(proposal.entry)}`;
+  const alike = Math.round(proposal.similarity * 100);
+  return `merge ${named(proposal.entry)} into ${named(proposal.into)} (${alike}% alike)`;
+}
+
+/** Those that the person has not skipped. */
+export async function openProposals(scope: Scope): Promise<Proposal[]> {
+  const skipped = new Set(readSkipped(scope).split('\n'));
+  return (await proposeTidying(scope)).filter((each) => !skipped.has(keyOf(each)));
+}
+
+/** Raises the first proposals as decisions, once each, and withdraws those that no longer stand. */
+export async function raiseProposals(scope: Scope, proposals: Proposal[]): Promise<void> {
+  const raised = () => readFolds(scope.repo).decisions.filter(({ type }) => type === 'memory');
+  if (proposals.length === 0 && raised().length === 0) return;
+  await updateState(scope, (draft) => {
+    const wanted = new Map(proposals.slice(0, MOST_OPEN).map((each) => [keyOf(each), each]));
+    for (const { id, about } of raised()) {
+      if (wanted.delete(asString(about.proposal) ?? '')) continue;
+      draft.post({ agent: PAIR_ITSELF, kind: 'done', text: 'No longer proposed.', replyTo: id });
+    }
+    for (const [key, proposal] of wanted) {
+      const text = `Tidy memory: ${describeProposal(proposal)}? Nothing is deleted, and \`pair memory restore ${proposal.entry.id}\` reverses it.`;
+      draft.post(
+        decisionEvent({ type: 'memory', agent: PAIR_ITSELF, text, about: { proposal: key } }),
+      );
+    }
+  });
+}
+
+/** Anyone can write the board, so a decision only names a proposal, which is worked out again here. */
+export async function answerProposal(
+  scope: Scope,
+  about: JsonObject,
+  choice?: string,
+): Promise<void> {
+  const proposal = (await proposeTidying(scope)).find((each) => keyOf(each) === about.proposal);
+  if (choice !== 'apply') return proposal && skip(scope, proposal);
+  if (proposal) return applyProposals(scope, [proposal]);
+  throw new PairError(
+    'refused',
+    'Memory has changed since this was proposed. Run pair memory tidy again.',
+  );
+}
+
+function readSkipped(scope: Scope): string {
+  return readText(join(memoryFolders(scope.repo).common, SKIPPED_FILE)) ?? '';
+}
+
+function skip(scope: Scope, proposal: Proposal): Promise<void> {
+  const folders = memoryFolders(scope.repo);
+  return underLock(scope, folders, async () =>
+    writeNote(folders.common, SKIPPED_FILE, `${readSkipped(scope)}${keyOf(proposal)}\n`),
+  );
 }

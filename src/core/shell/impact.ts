@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { type Repo, repoAround } from '../repo/find';
-import type { Impact, ImpactSources } from './effects';
-import { FileEffects } from './file-effects';
+import { type Repo, repoAround } from '../base/repo';
+import { FileEffects } from './files/effects';
 import type { GitEffects } from './git/follow';
-import { placeOf, type Reading, type Step } from './reading';
-import { OverLimit } from './shell';
+import type { Impact, ImpactSources } from './model/effects';
+import { placeOf, type Reading, type ShellStep } from './model/reading';
+import { OverLimit } from './model/shell';
 
 /** Works out what the steps would do to each file. It changes nothing. */
 export async function impactOf(reading: Reading, sources: ImpactSources): Promise<Impact> {
@@ -18,7 +18,7 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
   const unknownFolders = new Set(reading.unknownFolders);
   let git: GitEffects | undefined;
 
-  async function follow(steps: Step[]): Promise<void> {
+  async function follow(steps: ShellStep[]): Promise<void> {
     for (const step of steps) {
       const unknownsBefore = impact.unknowns.length;
       try {

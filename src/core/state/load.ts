@@ -1,14 +1,24 @@
-import { parseClaims, serializeClaims } from '../claims/file';
-import { parseQueue, QUEUE_FILE, serializeQueue } from '../claims/queue';
-import { rebuildClaims } from '../claims/rebuild';
-import { recallAuthors } from '../participants/authors';
-import { PARTICIPANTS_FILE, parseParticipants, serializeParticipants } from '../participants/file';
-import { parseWindows, serializeWindows, WINDOWS_FILE } from '../participants/windows-file';
-import type { Repo } from '../repo/find';
-import { CLAIMS_FILE, CONFIG_FILE, pairFileReader } from '../store/folder';
-import { REMOTE_ROSTER_FILE } from '../sync/files';
-import { parseConfig } from './config';
-import type { State } from './state';
+import { mention, someOf } from '../base/format';
+import type { Repo } from '../base/repo';
+import { CLAIMS_FILE, CONFIG_FILE, listDamagedFiles, pairFileReader } from '../store/folders';
+import { rebuildClaims } from './claims/rebuild';
+import { parseClaims, serializeClaims } from './model/claims-file';
+import { parseConfig } from './model/config';
+import {
+  PARTICIPANTS_FILE,
+  parseParticipants,
+  parseQueue,
+  parseWindows,
+  QUEUE_FILE,
+  REMOTE_ROSTER_FILE,
+  serializeParticipants,
+  serializeQueue,
+  serializeWindows,
+  WINDOWS_FILE,
+} from './model/files';
+import type { State } from './model/state';
+import { recallAuthors } from './participants/authors';
+import { findOverlaps } from './participants/roster';
 
 const LOADED_FILES = [CONFIG_FILE, CLAIMS_FILE, PARTICIPANTS_FILE, QUEUE_FILE, WINDOWS_FILE];
 
@@ -83,4 +93,21 @@ export function changedFiles({ texts }: Loaded, state: State): Map<string, strin
     files.set(WINDOWS_FILE, serializeWindows(state.windows));
   }
   return new Map([...files].filter(([name, text]) => text !== texts.get(name)));
+}
+
+/** What is wrong in `.pair/` and wants someone's attention, a sentence each. */
+export function findProblems(state: State): string[] {
+  const problems = state.configProblem ? [state.configProblem] : [];
+  for (const { path, holders } of findOverlaps(state)) {
+    problems.push(`${mention(path)} is claimed twice, by ${someOf(holders)}.`);
+  }
+  for (const { agent, unusable = [] } of state.claims) {
+    if (unusable.length === 0) continue;
+    problems.push(`The claim of ${mention(agent)} on ${someOf(unusable, 3)} protects nothing.`);
+  }
+  const damaged = listDamagedFiles(state.repo);
+  if (damaged.length > 0) {
+    problems.push(`Damaged and kept aside, to look at or delete: ${someOf(damaged, 2)}.`);
+  }
+  return problems;
 }

@@ -1,10 +1,10 @@
-import { announceRelease, grant, releasePaths } from '../claims/changes';
-import { obstaclesTo } from '../claims/obstacles';
-import { addTo } from '../lists';
-import type { Participant } from '../participants/participant';
-import { liveness, type ProcessRef } from '../processes';
-import { DAY } from '../text/format';
-import type { Draft } from './state';
+import { DAY } from '../base/format';
+import { addTo } from '../base/lists';
+import { liveness, type ProcessRef } from '../base/processes';
+import { announceRelease, grant, releasePaths } from './claims/changes';
+import { obstaclesTo } from './claims/obstacles';
+import type { Participant } from './model/participant';
+import type { Draft } from './model/state';
 
 /** A process of another pid namespace, as of a container since rebuilt, is never seen to die. */
 const UNSEEN_FOR_MS = DAY;

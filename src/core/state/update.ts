@@ -1,12 +1,7 @@
 import { join as joinPath } from 'node:path';
-import { type BoardEvent, type Stamp, serializeEvent } from '../board/event';
-import { readBoard } from '../board/reader';
-import { toPairError } from '../errors';
-import { nameOf } from '../participants/identify';
-import { join } from '../participants/join';
-import { type Caller, PAIR_ITSELF } from '../participants/participant';
-import { randomId } from '../random';
-import type { Scope } from '../scope';
+import { toPairError } from '../base/errors';
+import { randomId } from '../base/ids';
+import type { Scope } from '../base/repo';
 import {
   BOARD_FILE,
   CLAIMS_FILE,
@@ -15,12 +10,17 @@ import {
   DAMAGED_MARK,
   LOCK_FILE,
   PAIR_FOLDER,
-} from '../store/folder';
+} from '../store/folders';
 import { type Transaction, transact } from '../store/transaction';
-import { newConfigText, renewalInterval } from './config';
+import { type BoardEvent, type Stamp, serializeEvent } from './board/event';
+import { readBoard } from './board/reader';
 import { changedFiles, loadState } from './load';
+import { newConfigText, renewalInterval } from './model/config';
+import { type Caller, PAIR_ITSELF } from './model/participant';
+import type { Draft, State } from './model/state';
+import { nameOf } from './participants/identify';
+import { join } from './participants/join';
 import { serveQueue, settle } from './settle';
-import type { Draft, State } from './state';
 
 /** No honest checkout is this far ahead, and a false clock must not make ours overflow. */
 const LONGEST_CLOCK_LEAP = 2 ** 30;

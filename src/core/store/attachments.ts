@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Repo } from '../repo/find';
+import type { Repo } from '../base/repo';
 import { OWNER_ONLY, readBytes, removeFile, unlessMissing, writeWhole } from './files';
-import { createPairFolder, pairFolder, plainFolder } from './folder';
+import { createPairFolder, pairFolder, plainFolder } from './folders';
 
 const FOLDER = 'attachments';
 

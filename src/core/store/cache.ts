@@ -1,6 +1,6 @@
 import { accessSync, constants, mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { type JsonObject, parseObject } from '../json';
+import { type JsonObject, parseObject } from '../base/json';
 import { OWNER_ONLY, readText, withFile, writeWhole } from './files';
 
 // A cache may be missing, unreadable or unwritable at any time, and none of that is an error.

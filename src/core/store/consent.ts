@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, parseObject } from '../json';
-import type { Repo } from '../repo/find';
+import { isObject, parseObject } from '../base/json';
+import type { Repo } from '../base/repo';
 import { readText } from './files';
+import { userDataFolder } from './folders';
 import { transact } from './transaction';
-import { userDataFolder } from './user-data';
 
 const CONSENT_FILE = 'consent.json';
 

@@ -3,17 +3,20 @@ import {
   constants,
   fstatSync,
   lstatSync,
+  mkdtempSync,
   openSync,
   readFileSync,
   renameSync,
+  rmSync,
   unlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
-import { LIMITS } from '../limits';
-import { randomId } from '../random';
-import { sleep } from '../sleep';
+import { sleep } from '../base/async';
+import { hasErrno, PairError } from '../base/errors';
+import { randomId } from '../base/ids';
+import { LIMITS } from '../base/limits';
 
 // Anyone in the checkout can plant a link or a pipe among these files.
 const PLAIN_FILE_ONLY = (constants.O_NOFOLLOW ?? 0) | (constants.O_NONBLOCK ?? 0);
@@ -138,4 +141,16 @@ export function replaceWith(target: string, stage: (staged: string) => boolean):
 
 export function writeWhole(path: string, content: string | Uint8Array, mode?: number): void {
   replaceWith(path, (staged) => createFile(staged, content, mode));
+}
+
+/** Lends `use` a private folder for files that git is to read. */
+export async function withTemporaryFolder<Result>(
+  use: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const folder = mkdtempSync(join(tmpdir(), 'pair-'));
+  try {
+    return await use(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWriteDenied, PairError } from '../errors';
-import { parseObject } from '../json';
+import { isWriteDenied, PairError } from '../base/errors';
+import { parseObject } from '../base/json';
 import { OWNER_ONLY, unlessMissing, writeWhole } from './files';
 import { readLog } from './log';
 import { type Transaction, transact } from './transaction';

@@ -1,7 +1,7 @@
 import { statSync, utimes } from 'node:fs';
-import { parseObject } from '../json';
-import { isProcessRef, liveness, ownProcess } from '../processes';
-import { randomId } from '../random';
+import { randomId } from '../base/ids';
+import { parseObject } from '../base/json';
+import { isProcessRef, liveness, ownProcess } from '../base/processes';
 import { readText, removeFile } from './files';
 
 // A lease marks work that may take minutes, which is too long for a lock. It is a file that its

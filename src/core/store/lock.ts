@@ -1,10 +1,10 @@
 import { constants, existsSync, fstatSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
-import { isString, parseObject } from '../json';
-import { isProcessRef, liveness, ownProcess, pidExists } from '../processes';
-import { randomId } from '../random';
-import { sleep } from '../sleep';
+import { sleep } from '../base/async';
+import { hasErrno, PairError } from '../base/errors';
+import { randomId } from '../base/ids';
+import { isString, parseObject } from '../base/json';
+import { isProcessRef, liveness, ownProcess, pidExists } from '../base/processes';
 import { createFile, readText, removeFile, withFile } from './files';
 
 // Taking the lock from a holder that is only slow is safe. A holder changes files by renaming

@@ -1,5 +1,5 @@
 import { constants, readSync, writeFileSync } from 'node:fs';
-import { LIMITS } from '../limits';
+import { LIMITS } from '../base/limits';
 import { unlessMissing, withFile } from './files';
 
 const NEWLINE = 0x0a;

@@ -1,10 +1,10 @@
 import { constants, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isWriteDenied, PairError } from '../errors';
-import { realPath } from '../repo/paths';
-import { writeUserFile } from '../repo/write';
+import { isWriteDenied, PairError } from '../base/errors';
+import { realPath } from '../base/paths';
 import { replaceFile, withFile } from './files';
 import { acquireLock } from './lock';
+import { writeUserFile } from './user-files';
 
 // Markdown files that both Pair and people write.
 

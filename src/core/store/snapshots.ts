@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isString, parseObject } from '../json';
-import { randomId } from '../random';
-import type { Repo } from '../repo/find';
-import { isInternal, looksLikeRepoPath } from '../repo/paths';
+import { randomId } from '../base/ids';
+import { isString, parseObject } from '../base/json';
+import { isInternal, looksLikeRepoPath } from '../base/paths';
+import type { Repo } from '../base/repo';
 import { createFile, OWNER_ONLY, readBytes, removeFile } from './files';
-import { PAIR_FOLDER } from './folder';
+import { PAIR_FOLDER } from './folders';
 import { readLog } from './log';
 
 // In `.pair/`, because a sandboxed agent can write there. Each file is written once: a line of

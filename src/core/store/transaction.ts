@@ -1,6 +1,8 @@
+import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
-import { createFile, readBytes, removeFile, replaceFile } from './files';
+import { hasErrno, PairError } from '../base/errors';
+import { type JsonObject, parseObject } from '../base/json';
+import { createFile, readBytes, readText, removeFile, replaceFile } from './files';
 import { acquireLock, type Lock } from './lock';
 import { appendLines } from './log';
 
@@ -65,4 +67,20 @@ async function commit(folder: string, lock: Lock, { writes, appends }: Changes):
   } finally {
     for (const name of staged) removeFile(lock.stagingPath(name));
   }
+}
+
+/** Undefined when the file is missing or damaged. */
+export function readSyncFile(folder: string, name: string): JsonObject | undefined {
+  return parseObject(readText(join(folder, name)) ?? '');
+}
+
+/** Runs `change` under the folder's lock, and then stores the files that it wrote. */
+export function changeSyncFiles<Result>(
+  folder: string,
+  change: (write: (name: string, value: object) => void) => Result,
+): Promise<Result> {
+  mkdirSync(folder, { recursive: true });
+  return transact(join(folder, 'files.lock'), (transaction) =>
+    change((name, value) => transaction.write(name, JSON.stringify(value))),
+  );
 }

@@ -1,5 +1,5 @@
 import { type Dirent, lstatSync, readdirSync } from 'node:fs';
-import { hasErrno, PairError, toPairError } from '../errors';
+import { hasErrno, PairError, toPairError } from '../base/errors';
 
 /** A file that changed this recently can change again without its times showing it. */
 const CLOCK_TICK_MS = 20;

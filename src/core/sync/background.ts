@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Repo } from '../repo/find';
+import type { Repo } from '../base/repo';
+import { silentScope } from '../base/repo';
+import { SYNC_STATUS_FILE } from '../state/model/files';
 import { readConsent } from '../store/consent';
 import { type Watcher, watchPairFiles } from '../store/watch';
-import { SYNC_STATUS_FILE } from './files';
 
 const RESTART_MS = 30_000;
 
@@ -25,7 +26,7 @@ export function syncInBackground(repo: Repo): Watcher {
       try {
         if (!readConsent(repo).sync) continue;
         const { Syncer } = await import('./syncer');
-        await new Syncer({ repo, now: Date.now, warn() {}, signal }).run();
+        await new Syncer({ ...silentScope(repo), signal }).run();
       } catch {
         // An exchange keeps its failure in the status. This is a disk on which it could not.
         mayBeOn = true;

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { MESSAGE_KINDS } from '../board/event';
-import { LIMITS } from '../limits';
-import { MEMORY_LIMITS } from '../memory/limits';
-import { PAIR_ITSELF } from '../participants/participant';
-import { looksLikeRepoPath } from '../repo/paths';
-import { isTaskId } from '../tasks/step';
-import { DAY } from '../text/format';
+import { DAY } from '../base/format';
+import { LIMITS } from '../base/limits';
+import { looksLikeRepoPath } from '../base/paths';
+import { MEMORY_LIMITS } from '../memory/entries/format';
+import { MESSAGE_KINDS } from '../state/board/event';
+import { isTaskId } from '../state/folds/step';
+import { PAIR_ITSELF } from '../state/model/participant';
 import { SYNC_LIMITS } from './limits';
 
 // What one commit of a checkout's history holds. Anyone who can push may have written it, so

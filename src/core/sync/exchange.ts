@@ -1,14 +1,21 @@
-import { PairError } from '../errors';
+import { PairError, toPairError } from '../base/errors';
+import type { Repo, Scope } from '../base/repo';
+import { oneLine, word } from '../base/safe-text';
+import { readRemotes } from '../git/config';
 import { packRelay, unlockRelay } from '../git/relay';
-import { fetchHeads, pushHead, type Route, TransferError } from '../git/transfer';
-import type { Scope } from '../scope';
+import {
+  fetchHeads,
+  pushHead,
+  REF_PREFIX,
+  type Route,
+  routeTo,
+  TransferError,
+} from '../git/transfer';
 import { readConsent, type SyncConsent } from '../store/consent';
-import { connect, problemFrom } from './connect';
-import { inTurn, type SaveProgress } from './leases';
-import { type Progress, readSync, type SyncProblem } from './progress';
+import { asOnlyExchange, type SaveProgress } from './leases';
+import { type Progress, type Run, readSync, type SyncProblem } from './progress';
 import { receiveNews } from './receive';
-import type { Run } from './run';
-import { recordNews } from './send';
+import { commitNews } from './send';
 import { announceStatus } from './status';
 
 const COMMITS_BEFORE_PACKING = 500;
@@ -35,7 +42,7 @@ export interface Exchanged {
 /** Sends what is new here and reads what is new elsewhere. A failure is a status and no error. */
 export function exchange(scope: Scope, options: ExchangeOptions = {}): Promise<Exchanged> {
   requireSync(scope);
-  return inTurn(scope, async (save) => {
+  return asOnlyExchange(scope, async (save) => {
     const { consent, progress } = requireSync(scope);
     const result: Exchanged = { sent: 0, received: 0 };
     let reached = progress;
@@ -85,7 +92,7 @@ export function runOf(
 
 async function transferAll(run: Run, options: ExchangeOptions, result: Exchanged): Promise<void> {
   const { scope, progress } = run;
-  const recorded = await recordNews(run, options.rosterGapMs);
+  const recorded = await commitNews(run, options.rosterGapMs);
   result.sent = recorded.count;
   result.isRosterHeld = recorded.isRosterHeld;
 
@@ -121,4 +128,41 @@ async function push(run: Run, isForced?: boolean): Promise<TransferError | undef
   progress.pushed = progress.head;
   await run.save();
   return undefined;
+}
+
+/** The way to the remote, if that still leads where the person agreed to send. */
+export async function connect(
+  repo: Repo,
+  consent: SyncConsent,
+  mayPrompt: boolean,
+): Promise<Route> {
+  const { remote } = consent;
+  const [remotes, route] = await Promise.all([readRemotes(repo), routeTo(repo, remote, mayPrompt)]);
+  const address = remotes.get(remote);
+  if (address === consent.address) return route;
+  const [problem, fact] =
+    address === undefined
+      ? ['no-remote', `This checkout has no remote ${word(remote)} any more`]
+      : ['moved', `${word(remote)} now leads to ${oneLine(address)}`];
+  throw new PairError('refused', `${fact}. To go on, run pair sync on.`, { problem });
+}
+
+export function problemFrom(error: unknown, remote: string): SyncProblem {
+  if (!(error instanceof TransferError)) {
+    const { message, details } = toPairError(error);
+    return { code: (details.problem as SyncProblem['code'] | undefined) ?? 'failed', message };
+  }
+  const name = word(remote);
+  const cause = `(${error.message})`;
+  const messages = {
+    offline: `${name} cannot be reached ${cause}.`,
+    'no-remote': `There is no repository at ${name}'s address ${cause}.`,
+    credentials: error.message.includes('Host key')
+      ? `ssh does not know the host key of ${name}, or it has changed. To see which, run git fetch ${name} in a terminal.`
+      : `${name} refused the credentials, or wants some ${cause}. Sync prompts only at the person's terminal: use a credential helper or an SSH agent.`,
+    rejected: `${name} does not accept refs under ${REF_PREFIX} ${cause}. Allow them there, or sync through another remote.`,
+    rewritten: `Someone else has written this checkout's ref on ${name}. Nothing is lost here. To put it back, run pair sync --restore.`,
+    failed: `The transfer with ${name} failed ${cause}.`,
+  };
+  return { code: error.reason, message: messages[error.reason] };
 }

@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { PairError } from '../errors';
+import { PairError } from '../base/errors';
+import { SECOND } from '../base/format';
+import type { Repo, Scope } from '../base/repo';
 import { hasRelay, relayOf, unlockRelay } from '../git/relay';
 import { TRANSFER_TIMEOUT_MS } from '../git/transfer';
-import type { Lease } from '../participants/participant';
-import { isLive, newLease } from '../participants/presence';
-import type { Repo } from '../repo/find';
-import type { Scope } from '../scope';
-import { changeSyncFiles, readSyncFile } from '../store/sync-files';
-import { SECOND } from '../text/format';
+import type { Lease } from '../state/model/participant';
+import { isLeaseHeld, newLease } from '../state/participants/presence';
+import { changeSyncFiles, readSyncFile } from '../store/transaction';
 import { PROGRESS_FILE, type Progress } from './progress';
 
 // The store's lock is broken after seconds, and a transfer may take minutes. A lease lasts as long
@@ -16,9 +15,9 @@ import { PROGRESS_FILE, type Progress } from './progress';
 /** `syncer` is the process that syncs in the background, and `turn` the one exchange at a time. */
 type Role = 'syncer' | 'turn';
 
-const TURN_MS = 3 * TRANSFER_TIMEOUT_MS;
-const TURN_PATIENCE_MS = 60 * SECOND;
-const TURN_RETRY_MS = 25;
+const EXCHANGE_MS = 3 * TRANSFER_TIMEOUT_MS;
+const PATIENCE_MS = 60 * SECOND;
+const RETRY_MS = 25;
 
 const fileOf = (role: Role) => `${role}.json`;
 
@@ -30,7 +29,7 @@ export function leaseOf(repo: Repo, role: Role): Lease | undefined {
 export async function takeLease(scope: Scope, role: Role, lease: Lease): Promise<boolean> {
   const isFree = () => {
     const holder = leaseOf(scope.repo, role);
-    return holder?.ticket === lease.ticket || !isLive(holder, scope.now());
+    return holder?.ticket === lease.ticket || !isLeaseHeld(holder, scope.now());
   };
   if (!isFree()) return false;
   return changeSyncFiles(relayOf(scope.repo).root, (write) => {
@@ -49,18 +48,18 @@ export async function releaseLease(repo: Repo, role: Role, { ticket }: Lease): P
 export type SaveProgress = (progress: Progress) => Promise<void>;
 
 /** Runs `work` while no other process syncs this checkout. Only it can save the progress. */
-export async function inTurn<Result>(
+export async function asOnlyExchange<Result>(
   scope: Scope,
   work: (save: SaveProgress) => Promise<Result>,
 ): Promise<Result> {
   const { repo } = scope;
-  const lease = newLease(scope.now() + TURN_MS);
+  const lease = newLease(scope.now() + EXCHANGE_MS);
   let before = leaseOf(repo, 'turn');
-  for (let waited = 0; !(await takeLease(scope, 'turn', lease)); waited += TURN_RETRY_MS) {
-    if (waited > TURN_PATIENCE_MS) {
+  for (let waited = 0; !(await takeLease(scope, 'turn', lease)); waited += RETRY_MS) {
+    if (waited > PATIENCE_MS) {
       throw new PairError('timeout', 'Another exchange is still running. See pair sync status.');
     }
-    await sleep(TURN_RETRY_MS, undefined, { signal: scope.signal });
+    await sleep(RETRY_MS, undefined, { signal: scope.signal });
     before = leaseOf(repo, 'turn');
   }
 

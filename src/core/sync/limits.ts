@@ -1,4 +1,4 @@
-import { MB } from '../limits';
+import { MB } from '../base/limits';
 
 export const SYNC_LIMITS = {
   checkouts: 200,

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { MemoryFolders } from '../memory/folders';
-import { changeSyncFiles, readSyncFile } from '../store/sync-files';
+import { changeSyncFiles, readSyncFile } from '../store/transaction';
 
 const LEDGER_FILE = 'ledger.json';
 

@@ -1,19 +1,18 @@
 import { join, posix } from 'node:path';
-import { decisionEvent } from '../decisions/decision';
-import { readFolds } from '../folds/read';
-import type { Entry } from '../memory/catalog';
-import { idFrom, parseEntry, type Summary, versionOf } from '../memory/entry';
-import type { MemoryFolders } from '../memory/folders';
-import { changeNote } from '../memory/front-matter';
-import { underLock } from '../memory/home';
-import { MEMORY_LIMITS } from '../memory/limits';
+import { quoted } from '../base/safe-text';
+import { findSecret } from '../base/secrets';
+import type { Entry } from '../memory/entries/catalog';
+import { idFrom, parseEntry, type Summary, versionOf } from '../memory/entries/entry';
+import { MEMORY_LIMITS } from '../memory/entries/format';
+import { changeNote } from '../memory/entries/front-matter';
+import { type MemoryFolders, underLock } from '../memory/folders';
 import { openMemory } from '../memory/open';
 import { readEntryText } from '../memory/read';
-import { isRemoteName, PAIR_ITSELF, PERSON } from '../participants/participant';
-import { findSecret } from '../secrets/refuse';
+import { decisionEvent } from '../state/folds/decision';
+import { readFolds } from '../state/folds/read';
+import { isRemoteName, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import { updateState } from '../state/update';
 import { noteExists, writeNote } from '../store/notes';
-import { quoted } from '../text/safe';
 import { SHARED_ENTRY, type SharedEntry } from './batch';
 import { SYNC_LIMITS } from './limits';
 import {
@@ -26,7 +25,7 @@ import {
   writeLedger,
 } from './memory-ledger';
 import { sharedName } from './names';
-import type { Run } from './run';
+import type { Run } from './progress';
 
 // Only private entries travel this way. Those in a folder of the repo are working files.
 

@@ -1,4 +1,4 @@
-import { isRemoteName } from '../participants/participant';
+import { isRemoteName } from '../state/model/participant';
 import { SYNC_LIMITS } from './limits';
 
 // Between checkouts every name is `name@person`. Each checkout drops its own person's part, so

@@ -1,18 +1,18 @@
-import { readAttachment } from '../board/attachments';
-import { type Attachment, type BoardEvent, isMessage, type Stamp } from '../board/event';
-import { readBoard } from '../board/reader';
-import { toPairError } from '../errors';
-import { asString, isObject, isString } from '../json';
-import { LIMITS } from '../limits';
-import { isRemoteName, PAIR_ITSELF } from '../participants/participant';
-import { findSecret } from '../secrets/refuse';
-import { type Step, stepOf, withNames } from '../tasks/step';
-import { clip } from '../text/format';
-import { word } from '../text/safe';
+import { toPairError } from '../base/errors';
+import { clip } from '../base/format';
+import { asString, isObject, isString } from '../base/json';
+import { LIMITS } from '../base/limits';
+import { word } from '../base/safe-text';
+import { findSecret } from '../base/secrets';
+import { readAttachment } from '../state/board/attachments';
+import { type Attachment, type BoardEvent, isMessage, type Stamp } from '../state/board/event';
+import { readBoard } from '../state/board/reader';
+import { type Step, stepOf, withNames } from '../state/folds/step';
+import { isRemoteName, PAIR_ITSELF } from '../state/model/participant';
 import { filePath, SHARED_EVENT, type SharedEvent } from './batch';
 import { SYNC_LIMITS } from './limits';
 import { sharedName, withSharedMentions } from './names';
-import type { Run } from './run';
+import type { Run } from './progress';
 
 // The one place where an event of this board becomes one that leaves. It builds each from named
 // fields, so whatever it does not know stays: refusals, losses, decisions, commits and the like.

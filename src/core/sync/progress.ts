@@ -1,8 +1,10 @@
-import type { Stamp } from '../board/event';
+import type { Repo, Scope } from '../base/repo';
 import { hasRelay, relayOf } from '../git/relay';
-import type { Repo } from '../repo/find';
+import type { Route } from '../git/transfer';
+import type { Stamp } from '../state/board/event';
 import { readConsent, type SyncConsent } from '../store/consent';
-import { readSyncFile } from '../store/sync-files';
+import { readSyncFile } from '../store/transaction';
+import type { SyncKind } from './kinds';
 
 export const PROGRESS_FILE = 'progress.json';
 
@@ -70,4 +72,14 @@ export function readSync(repo: Repo): { consent: SyncConsent; progress: Progress
   const consent = readConsent(repo).sync;
   const progress = consent && readProgress(repo);
   return consent && progress?.key === consent.key ? { consent, progress } : undefined;
+}
+
+/** What the parts of one exchange share. */
+export interface Run {
+  scope: Scope;
+  route: Route;
+  /** Changed in place. Nothing counts as done before `save`. */
+  progress: Progress;
+  save(): Promise<void>;
+  allows(kind: SyncKind): boolean;
 }

@@ -1,11 +1,9 @@
-import { PairError } from '../errors';
-import { readSettings } from '../git/config';
-import { readRemotes } from '../git/remotes';
-import { settingNamed } from '../git/setting';
+import { PairError } from '../base/errors';
+import { clip, mention, someOf } from '../base/format';
+import type { Repo } from '../base/repo';
+import { oneLine, quoted, word } from '../base/safe-text';
+import { readRemotes, readSettings, settingNamed } from '../git/config';
 import { REF_PREFIX } from '../git/transfer';
-import type { Repo } from '../repo/find';
-import { clip, mention, someOf } from '../text/format';
-import { oneLine, quoted, word } from '../text/safe';
 import { ALL_KINDS, SYNC_KINDS, type SyncKind } from './kinds';
 import { SYNC_LIMITS } from './limits';
 import { personNameFrom } from './names';
@@ -14,7 +12,7 @@ import { readProgress, readSync } from './progress';
 export type SyncWishes = { remote?: string; name?: string } & Partial<Record<SyncKind, boolean>>;
 
 /** What turning sync on would mean. */
-export interface Proposal {
+export interface SyncProposal {
   remote: string;
   address: string;
   /** All that the checkout has. */
@@ -29,7 +27,7 @@ export interface Proposal {
 }
 
 /** What the wishes leave open stays as it is, or gets its default. */
-export async function propose(repo: Repo, wishes: SyncWishes): Promise<Proposal> {
+export async function propose(repo: Repo, wishes: SyncWishes): Promise<SyncProposal> {
   const consent = readSync(repo)?.consent;
   const [addresses, settings] = await Promise.all([readRemotes(repo), readSettings(repo)]);
   const remotes = [...addresses.keys()];
@@ -76,7 +74,7 @@ function checkName(name: string, kept: string | undefined): void {
   );
 }
 
-export function disclosureOf({ remote, address, person, kinds, isResuming }: Proposal): string {
+export function disclosureOf({ remote, address, person, kinds, isResuming }: SyncProposal): string {
   const lineOf = (kind: SyncKind) => `  ${kind}: ${SYNC_KINDS[kind].holds}`;
   const off = ALL_KINDS.filter((kind) => !kinds.includes(kind));
   return [

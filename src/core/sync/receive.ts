@@ -1,18 +1,21 @@
-import { readBoard } from '../board/reader';
-import { isTalk } from '../delivery/loop';
+import { DAY } from '../base/format';
+import { sha256 } from '../base/ids';
+import { parseObject } from '../base/json';
+import { LIMITS } from '../base/limits';
+import type { Repo } from '../base/repo';
 import { type ObjectReader, withObjects } from '../git/objects';
 import { commitsAfter, relayOf } from '../git/relay';
+import { isTalk } from '../messages/loop';
+import { attach } from '../state/board/attachments';
+import type { Attachment } from '../state/board/event';
+import { readBoard } from '../state/board/reader';
 import { updateState } from '../state/update';
-import { DAY } from '../text/format';
-import { postArrivals } from './arrival';
-import type { Batch } from './batch';
-import { eventKey, type Incoming, toIncoming } from './incoming';
+import { BATCH, BATCH_FILE, BATCH_FORMAT, type Batch, filePath } from './batch';
+import { eventKey, type Incoming, postArrivals, toIncoming } from './incoming';
 import { SYNC_LIMITS } from './limits';
 import { isPersonName } from './names';
-import type { Peer } from './progress';
-import { BatchReader } from './read-batch';
+import type { Peer, Run } from './progress';
 import { storeRoster } from './rosters';
-import type { Run } from './run';
 
 export const BOARD_START = '0@0';
 /** A newcomer gets every task, but only the talk of the last day. */
@@ -163,5 +166,47 @@ class HistoryReader {
 
   private note(problem: keyof typeof PROBLEMS): void {
     this.peer.problem = { message: PROBLEMS[problem], at: this.run.scope.now() };
+  }
+}
+
+/** Reads one fetched commit, within the limits. No file of it is ever checked out. */
+class BatchReader {
+  /** How much has been read. */
+  bytes = 0;
+  private readonly objects: ObjectReader;
+  private readonly commit: string;
+
+  constructor(objects: ObjectReader, commit: string) {
+    this.objects = objects;
+    this.commit = commit;
+  }
+
+  async batch(): Promise<Batch | 'malformed' | 'newer'> {
+    const bytes = await this.read(BATCH_FILE, SYNC_LIMITS.batchBytes);
+    const stored = parseObject(bytes?.toString() ?? '');
+    if (typeof stored?.format === 'number' && stored.format > BATCH_FORMAT) return 'newer';
+    return BATCH.safeParse(stored).data ?? 'malformed';
+  }
+
+  /** Stores those of the files that are there and match their checksums. */
+  async attachments(repo: Repo, files: Incoming['files']): Promise<Attachment[]> {
+    const attachments: Attachment[] = [];
+    for (const { name, sha256: checksum, hasPreview } of files) {
+      const room = Math.min(LIMITS.attachmentBytes, SYNC_LIMITS.fileBytesPerBatch - this.bytes);
+      const bytes = await this.read(filePath(checksum), room);
+      if (!bytes || sha256(bytes) !== checksum) continue;
+      attachments.push(attach(repo, { name, bytes }, { withPreview: hasPreview }));
+    }
+    return attachments;
+  }
+
+  /** Undefined when the file is missing or too large. */
+  private async read(path: string, mostBytes: number): Promise<Buffer | undefined> {
+    const bytes = await this.objects
+      .blob(`${this.commit}:${path}`, mostBytes)
+      // Asking for the commit throws again if git has failed, which must not pass for a bad batch.
+      .catch(() => this.objects.blob(this.commit, 0));
+    this.bytes += bytes?.length ?? 0;
+    return bytes;
   }
 }

@@ -1,23 +1,23 @@
 import { join } from 'node:path';
-import { LIMITS } from '../limits';
-import { rosterOf } from '../participants/roster';
-import type { Repo } from '../repo/find';
-import { findSecret } from '../secrets/refuse';
-import { sha256 } from '../sha256';
+import { clip, HOUR, MINUTE } from '../base/format';
+import { sha256 } from '../base/ids';
+import { LIMITS } from '../base/limits';
+import type { Repo } from '../base/repo';
+import { findSecret } from '../base/secrets';
+import { REMOTE_ROSTER_FILE } from '../state/model/files';
+import { rosterOf } from '../state/participants/roster';
 import { readState } from '../state/update';
 import { readJsonCache, writeJsonCache } from '../store/cache';
 import { removeFile } from '../store/files';
-import { createPairFolder, pairFolder } from '../store/folder';
-import { clip, HOUR, MINUTE } from '../text/format';
+import { createPairFolder, pairFolder } from '../store/folders';
 import {
   LONGEST_ROSTER_LIFE_MS,
   SHARED_CLAIM,
   SHARED_PARTICIPANT,
   type SharedRoster,
 } from './batch';
-import { REMOTE_ROSTER_FILE } from './files';
 import { SYNC_LIMITS } from './limits';
-import type { Run } from './run';
+import type { Run } from './progress';
 
 // Claims travel as a whole roster and not as events, so that no missed release leaves one behind.
 

@@ -1,19 +1,21 @@
-import type { BoardEvent, EventDraft } from '../board/event';
-import { type BoardReader, type Entry, readBoard } from '../board/reader';
-import { PAIR_ITSELF, PERSON } from '../participants/participant';
+import { SECOND } from '../base/format';
+import { settingNamed } from '../git/config';
+import { commitToRelay } from '../git/relay';
+import type { Route } from '../git/transfer';
+import type { BoardEvent, EventDraft } from '../state/board/event';
+import { type BoardLine, type BoardReader, readBoard } from '../state/board/reader';
+import { PAIR_ITSELF, PERSON } from '../state/model/participant';
 import { readState, updateState } from '../state/update';
-import type { Batch, SharedEvent } from './batch';
-import { commitBatch } from './history';
+import { BATCH_FILE, BATCH_FORMAT, type Batch, type SharedEvent } from './batch';
 import { SYNC_LIMITS } from './limits';
 import { toOutgoing } from './outgoing';
-import type { Progress } from './progress';
+import type { Progress, Run } from './progress';
 import { rosterToSend } from './rosters';
-import type { Run } from './run';
 
 /** A batch is closed once it has this much, far below what a reader accepts. */
 const FULL_BATCH_BYTES = 8 * 1024 * 1024;
 
-export interface Recorded {
+export interface CommittedNews {
   /** Events and memory entries. */
   count: number;
   /** The roster has changed, but was sent only a moment ago. */
@@ -21,7 +23,7 @@ export interface Recorded {
 }
 
 /** Commits all that is new here to this checkout's history. It needs no network. */
-export async function recordNews(run: Run, rosterGapMs = 0): Promise<Recorded> {
+export async function commitNews(run: Run, rosterGapMs = 0): Promise<CommittedNews> {
   const { progress, scope } = run;
   let count = 0;
   let due = await rosterToSend(run);
@@ -105,7 +107,7 @@ async function gatherEvents(run: Run) {
 
 function readOn(board: BoardReader, progress: Progress) {
   const from = board.offsetOf(progress.cursor);
-  const entries: (Entry & { cursor: string })[] = [];
+  const entries: (BoardLine & { cursor: string })[] = [];
   for (const entry of board.forwards(from ?? 0)) {
     if (from === undefined && hasPassed(progress, entry.event)) continue;
     entries.push({ ...entry, cursor: board.cursorAt(entry.end) });
@@ -128,4 +130,28 @@ function hasPassed({ passed }: Progress, { stamp, ts }: BoardEvent): boolean {
 function noticeOf({ id, agent }: BoardEvent, reasons: string[]): EventDraft {
   const text = `Sync, about event ${id}: ${reasons.join(' ')}`;
   return { agent: PAIR_ITSELF, kind: 'notice', to: agent, text };
+}
+
+type Tip = Pick<Progress, 'head' | 'headTime'>;
+
+/** Adds a commit to a checkout's history. It is part of it only once the new tip is saved. */
+export async function commitBatch(
+  route: Route,
+  after: Pick<Progress, 'person' | 'key'> & Partial<Tip>,
+  batch: Omit<Batch, 'format'>,
+  files: Map<string, Buffer> = new Map(),
+): Promise<Tip> {
+  // Some hosts accept only the pusher's own address.
+  const email = settingNamed(route.settings, 'user.email')?.replace(/[<>\n]/g, '') ?? '';
+  // Git's walks rely on no commit being older than its parent.
+  const headTime = Math.max(Math.floor(batch.time / SECOND), after.headTime ?? 0);
+  const content = Buffer.from(JSON.stringify({ format: BATCH_FORMAT, ...batch }));
+  const head = await commitToRelay(route.repo, {
+    parent: after.head,
+    committer: `${after.person} <${email}>`,
+    time: headTime,
+    message: `Pair sync ${after.key}\n`,
+    files: new Map([[BATCH_FILE, content], ...files]),
+  });
+  return { head, headTime };
 }

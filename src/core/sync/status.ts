@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { isLive } from '../participants/presence';
-import type { Scope } from '../scope';
+import { DAY } from '../base/format';
+import type { Scope } from '../base/repo';
+import { SYNC_STATUS_FILE } from '../state/model/files';
+import { isLeaseHeld } from '../state/participants/presence';
 import { readJsonCache, writeJsonCache } from '../store/cache';
-import { createPairFolder } from '../store/folder';
-import { DAY } from '../text/format';
-import { SYNC_STATUS_FILE } from './files';
+import { createPairFolder } from '../store/folders';
 import { ALL_KINDS, type SyncKind } from './kinds';
 import { leaseOf } from './leases';
 import { readSync, type SyncProblem } from './progress';
@@ -43,7 +43,7 @@ export function syncStatus(scope: Scope): SyncStatus {
     kinds: ALL_KINDS.filter((kind) => consent.kinds.includes(kind)),
     lastExchange: progress.lastFetch,
     hasUnsent: progress.pushed !== progress.head,
-    isInBackground: isLive(leaseOf(scope.repo, 'syncer'), now),
+    isInBackground: isLeaseHeld(leaseOf(scope.repo, 'syncer'), now),
     problem: progress.problem,
     peers: progress.peers.map(({ person, lastHeard, problem }) => {
       const isRecent = problem && now - problem.at < PEER_PROBLEM_MS;

@@ -1,39 +1,41 @@
 import { existsSync } from 'node:fs';
-import { readBoard } from '../board/reader';
-import { PairError } from '../errors';
-import { readFolds } from '../folds/read';
+import { PairError } from '../base/errors';
+import { randomId } from '../base/ids';
+import type { Scope } from '../base/repo';
 import { createRelay } from '../git/relay';
 import { fetchHeads, pushHead, type Route, routeTo, TransferError } from '../git/transfer';
 import { memoryFolders } from '../memory/folders';
-import { firstFreeName } from '../participants/names';
-import { isRemoteName } from '../participants/participant';
-import { randomId } from '../random';
-import type { Scope } from '../scope';
+import { readBoard } from '../state/board/reader';
+import { readFolds } from '../state/folds/read';
+import { isRemoteName } from '../state/model/participant';
+import { firstFreeName } from '../state/participants/identify';
 import { updateConsent } from '../store/consent';
-import { problemFrom } from './connect';
-import { runOf } from './exchange';
-import { commitBatch } from './history';
-import { inTurn } from './leases';
+import { problemFrom, runOf } from './exchange';
+import { asOnlyExchange } from './leases';
 import { readLedger, writeLedger } from './memory-ledger';
 import { type Progress, readProgress, readSync } from './progress';
-import type { Proposal } from './proposal';
+import type { SyncProposal } from './proposal';
 import { BOARD_START } from './receive';
 import { forgetRosters } from './rosters';
-import { recordNews } from './send';
+import { commitBatch, commitNews } from './send';
 import { announceStatus } from './status';
 
 const MOST_ATTEMPTS_TO_JOIN = 5;
 
 /** The caller has the person's consent to the proposal. Joining needs the remote to answer. */
-export async function turnOn(scope: Scope, proposal: Proposal, mayPrompt: boolean): Promise<void> {
+export async function turnOn(
+  scope: Scope,
+  proposal: SyncProposal,
+  mayPrompt: boolean,
+): Promise<void> {
   const { repo } = scope;
   const { remote, address, kinds } = proposal;
-  await inTurn(scope, async (save) => {
+  await asOnlyExchange(scope, async (save) => {
     await createRelay(repo);
     const route = await routeTo(repo, remote, mayPrompt);
     const before = readSync(repo);
     // What was written under the old switches is judged by them.
-    if (before) await recordNews(runOf(scope, route, before.consent, before.progress, save));
+    if (before) await commitNews(runOf(scope, route, before.consent, before.progress, save));
 
     const progress = await resumeOrJoin(scope, route, proposal).catch((error) => {
       if (!(error instanceof TransferError)) throw error;
@@ -60,7 +62,7 @@ export async function turnOff(scope: Scope): Promise<void> {
   announceStatus(scope);
 }
 
-async function resumeOrJoin(scope: Scope, route: Route, proposal: Proposal): Promise<Progress> {
+async function resumeOrJoin(scope: Scope, route: Route, proposal: SyncProposal): Promise<Progress> {
   const stored = readProgress(scope.repo);
   const isCopy = stored && stored.root !== scope.repo.root && existsSync(stored.root);
   const earlier = isCopy ? undefined : stored;

@@ -1,21 +1,18 @@
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE, SECOND } from '../base/format';
+import type { Scope } from '../base/repo';
 import { commonGitFolder } from '../git/folders';
 import type { Route } from '../git/transfer';
-import { PARTICIPANTS_FILE } from '../participants/file';
-import { isLive, newLease } from '../participants/presence';
-import type { Scope } from '../scope';
+import { PARTICIPANTS_FILE, SYNC_STATUS_FILE } from '../state/model/files';
+import { isLeaseHeld, newLease } from '../state/participants/presence';
 import { readState } from '../state/update';
 import type { SyncConsent } from '../store/consent';
-import { BOARD_FILE, CLAIMS_FILE, pairFolder } from '../store/folder';
+import { BOARD_FILE, CLAIMS_FILE, pairFolder } from '../store/folders';
 import { stampOf } from '../store/tree';
-import { MINUTE, SECOND } from '../text/format';
-import { waitFor } from '../wait';
-import { connect } from './connect';
-import { exchange } from './exchange';
-import { SYNC_STATUS_FILE } from './files';
+import { waitFor } from '../store/watch';
+import { connect, exchange } from './exchange';
 import { releaseLease, takeLease } from './leases';
-import { pollInterval } from './pace';
 import { readSync } from './progress';
 
 const LEASE_MS = 3 * MINUTE;
@@ -103,7 +100,7 @@ export class Syncer {
     const interval = pollInterval({
       sinceTalkMs: Math.abs(now - lastTalk),
       sinceNewsMs: Math.abs(now - lastNews),
-      isAnyoneWaiting: participants.some(({ waiting }) => isLive(waiting, now)),
+      isAnyoneWaiting: participants.some(({ waiting }) => isLeaseHeld(waiting, now)),
       failures,
     });
     return this.lastPoll + interval - performance.now();
@@ -121,4 +118,29 @@ export class Syncer {
     if (this.route?.key !== key) this.route = { key, found: await connect(repo, consent, false) };
     return this.route.found;
   }
+}
+
+const LIVE_MS = 2 * MINUTE;
+const WARM_MS = 15 * MINUTE;
+const FIRST_RETRY_MS = 2 * SECOND;
+const LONGEST_RETRY_MS = 5 * MINUTE;
+
+export interface Situation {
+  /** Since this checkout last took part in a conversation. */
+  sinceTalkMs: number;
+  /** Since it last sent or received any event. */
+  sinceNewsMs: number;
+  /** An agent here is blocked in `wait`. */
+  isAnyoneWaiting: boolean;
+  /** Exchanges that have failed in a row. */
+  failures: number;
+}
+
+/** The time from one poll to the next. */
+export function pollInterval(situation: Situation): number {
+  const { sinceTalkMs, sinceNewsMs, isAnyoneWaiting, failures } = situation;
+  if (failures > 0) return Math.min(FIRST_RETRY_MS * 2 ** (failures - 1), LONGEST_RETRY_MS);
+  if (sinceTalkMs < LIVE_MS) return SECOND;
+  if (isAnyoneWaiting) return (sinceNewsMs < LIVE_MS ? 2 : 5) * SECOND;
+  return sinceNewsMs < WARM_MS ? 15 * SECOND : MINUTE;
 }

@@ -1,11 +1,11 @@
-import type { EventDraft } from '../board/event';
-import { toPairError } from '../errors';
+import { toPairError } from '../base/errors';
+import type { Scope } from '../base/repo';
 import { readJournal } from '../journal/journal';
-import { nameOf } from '../participants/identify';
-import { join } from '../participants/join';
-import { type Caller, PAIR_ITSELF } from '../participants/participant';
-import { publishTouches } from '../participants/touches';
-import type { Scope } from '../scope';
+import type { EventDraft } from '../state/board/event';
+import { type Caller, PAIR_ITSELF } from '../state/model/participant';
+import { nameOf } from '../state/participants/identify';
+import { join } from '../state/participants/join';
+import { publishTouches } from '../state/participants/touches';
 import { updateState } from '../state/update';
 
 const MOST_REFS = 100;

@@ -1,11 +1,9 @@
-import { recordAndTell } from '../guard/record';
-import { sheetOf } from '../journal/content';
-import { mapSlots } from '../journal/sheet';
-import { type Mark, ownerOf, textOf, withText } from '../journal/slot';
-import type { Caller } from '../participants/participant';
-import { requirePerson } from '../participants/person-only';
-import { coveredBy } from '../repo/overlap';
-import type { Scope } from '../scope';
+import { coveredBy } from '../base/overlap';
+import type { Scope } from '../base/repo';
+import { sheetOf } from '../journal/versions';
+import { type Mark, mapSlots, ownerOf, textOf, withText } from '../ownership/sheet';
+import { recordAndTell } from '../recording/record';
+import { type Caller, requirePerson } from '../state/model/participant';
 import { type Rewrite, rewriteFiles } from './rewrite';
 
 /** Makes the changes of unknown author at or under `paths` someone's. Gives the files. */

@@ -1,24 +1,34 @@
 // biome-ignore lint/style/noRestrictedImports: this runs the caller's own command, and not git
 import { spawn } from 'node:child_process';
-import { mkdirSync, readFileSync } from 'node:fs';
-import { constants } from 'node:os';
-import { join } from 'node:path';
-import { hasErrno, PairError } from '../errors';
+import {
+  chmodSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  utimesSync,
+} from 'node:fs';
+import { constants, tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { hasErrno, PairError } from '../base/errors';
+import { DAY, mention } from '../base/format';
+import { idOf } from '../base/ids';
+import type { Repo, Scope } from '../base/repo';
 import { gitEnvironment } from '../git/run';
 import { checkOutInto } from '../git/scratch-checkout';
-import { currentJournal } from '../journal/current';
 import type { Journal } from '../journal/journal';
-import { baseOf } from '../journal/sheet';
-import type { Caller } from '../participants/participant';
-import { putFile } from '../repo/put';
-import type { Scope } from '../scope';
+import { baseOf } from '../ownership/sheet';
+import { currentJournal } from '../recording/record';
+import type { Caller } from '../state/model/participant';
 import { readState } from '../state/update';
-import { mention } from '../text/format';
-import { actingOn } from './authors';
+import { holdLease, leaseHolder, leaseText } from '../store/lease';
+import { transact } from '../store/transaction';
+import { putFile } from '../store/user-files';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
-import { type Portion, type PortionSummary, portionsOf } from './portions';
 import { imageOf } from './rewrite';
-import { withScratchTree } from './scratch-tree';
+import { actingOn, type SelectedCounts, type SelectedFile, selectFiles } from './selection';
 
 export interface CheckRequest {
   command: readonly string[];
@@ -34,7 +44,7 @@ export interface Checked {
   /** Absent when unknown. */
   author?: string;
   head: string;
-  files: PortionSummary[];
+  files: SelectedCounts[];
   /** Where the command ran. */
   scratch: string;
 }
@@ -52,11 +62,11 @@ export async function checkWork(
     findDependencies(repo),
   ]);
   const head = journal.header.head ?? '';
-  const portions = portionsOf(journal, authors, ['']);
+  const portions = selectFiles(journal, authors, ['']);
 
   return withScratchTree(repo, actor, async (scratch) => {
     await checkOutInto(repo, head, scratch, dependencies);
-    await applyPortions(journal, portions, scratch);
+    await applySelection(journal, portions, scratch);
     await copyDependencies(repo, dependencies, scratch);
     const cwd = join(scratch, folder);
     mkdirSync(cwd, { recursive: true });
@@ -68,8 +78,8 @@ export async function checkWork(
   });
 }
 
-async function applyPortions(journal: Journal, portions: Portion[], scratch: string) {
-  const isDeleted = ({ after }: Portion) => after.mode.base === undefined;
+async function applySelection(journal: Journal, portions: SelectedFile[], scratch: string) {
+  const isDeleted = ({ after }: SelectedFile) => after.mode.base === undefined;
   for (const { path } of portions.filter(isDeleted)) putFile(scratch, path, undefined);
   for (const portion of portions.filter((each) => !isDeleted(each))) {
     const content = baseOf(portion.after);
@@ -119,4 +129,52 @@ function run(
       resolve(code ?? 128 + (signal ? constants.signals[signal] : 0));
     });
   });
+}
+
+const LEASE_FILE = 'lease';
+const UNUSED_FOR_MS = 7 * DAY;
+
+/** Lends `use` the participant's own folder outside the checkout, or a further one if that is busy. */
+async function withScratchTree<Result>(
+  repo: Repo,
+  participant: string,
+  use: (folder: string) => Promise<Result>,
+): Promise<Result> {
+  const parent = privateFolder();
+  const lease = leaseText(participant);
+  for (let turn = 1; ; turn++) {
+    const place = join(parent, idOf([repo.root, participant, turn].join('\0')).slice(0, 12));
+    mkdirSync(place, { recursive: true });
+    utimesSync(place, new Date(), new Date());
+    const isOurs = await transact(join(place, 'lock'), (transaction) => {
+      if (leaseHolder(join(place, LEASE_FILE)) !== undefined) return false;
+      transaction.write(LEASE_FILE, lease);
+      return true;
+    });
+    if (!isOurs) continue;
+    removeUnused(parent);
+    return holdLease(join(place, LEASE_FILE), lease, () => use(join(place, basename(repo.root))));
+  }
+}
+
+/** In the temporary folder, because a sandboxed agent can write there. */
+function privateFolder(): string {
+  const user = process.getuid?.();
+  const folder = join(realpathSync.native(tmpdir()), `pair-check-${user ?? 'user'}`);
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(folder);
+  if (!stats.isDirectory() || (user !== undefined && stats.uid !== user)) {
+    throw new PairError('storage', `Cannot use ${folder}: it is not a folder of your own.`);
+  }
+  if (stats.mode & 0o077) chmodSync(folder, 0o700);
+  return folder;
+}
+
+function removeUnused(parent: string): void {
+  for (const name of readdirSync(parent)) {
+    const place = join(parent, name);
+    const usedAt = lstatSync(place, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    const isUnused = Date.now() - usedAt > UNUSED_FOR_MS && !leaseHolder(join(place, LEASE_FILE));
+    if (isUnused) rmSync(place, { recursive: true, force: true });
+  }
 }

@@ -1,18 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import { PairError } from '../errors';
-import { type CommitHook, runHook } from '../git/commit-hooks';
-import { treeChanges, writeTree } from '../git/commit-tree';
+import { PairError } from '../base/errors';
+import { mention, someOf } from '../base/format';
+import type { Scope } from '../base/repo';
+import { framed } from '../base/safe-text';
+import { type CommitHook, runCommitHook, treeChanges, writeTree } from '../git/commit';
 import type { Journal } from '../journal/journal';
-import { recordChanges } from '../journal/record';
-import { everythingIn } from '../journal/revise';
 import { sheetsOfBlobs, UNSEEN } from '../journal/staged';
 import { versionsOf } from '../journal/versions';
-import type { Scope } from '../scope';
-import { mention, someOf } from '../text/format';
-import { framed } from '../text/safe';
-import { type Authors, showAuthor } from './authors';
-import { recoverLoss, tookWork } from './bring-back';
-import { recoverAll } from './restore';
+import { everythingIn } from '../ownership/revise';
+import { recordChanges } from '../recording/record';
+import { recoverAll, recoverLoss, tookWork } from './restore';
+import { type Authors, showAuthor } from './selection';
 import type { Entries } from './shared-index';
 
 const OUTPUT_LENGTH = 4000;
@@ -43,7 +41,7 @@ export async function runHooksBefore(scope: Scope, pending: Pending): Promise<vo
   try {
     for (const [hook, args] of due) {
       if (args.length > 0) writeFileSync(messageFile, pending.message);
-      const { hasPassed, output } = await runHook(scope.repo, hook, args, {
+      const { hasPassed, output } = await runCommitHook(scope.repo, hook, args, {
         env,
         signal: scope.signal,
       });
@@ -58,7 +56,7 @@ export async function runHooksBefore(scope: Scope, pending: Pending): Promise<vo
 
 export async function runHookAfter(scope: Scope, pending: Pending): Promise<void> {
   if (!pending.hooks.has('post-commit')) return;
-  await runHook(scope.repo, 'post-commit', [], {});
+  await runCommitHook(scope.repo, 'post-commit', [], {});
   await repairDamage(scope, pending);
 }
 

@@ -1,29 +1,38 @@
-import { inBackground } from '../background';
-import { PairError, toPairError } from '../errors';
-import { readCommitSettings } from '../git/commit-hooks';
+import { inBackground } from '../base/async';
+import { PairError, toPairError } from '../base/errors';
+import { clip, someOf } from '../base/format';
+import { coveredBy } from '../base/overlap';
+import type { Scope } from '../base/repo';
 import {
   advanceHead,
   cleanMessage,
   createCommit,
+  readCommitSettings,
   withOwnIndex,
   writeTree,
-} from '../git/commit-tree';
+} from '../git/commit';
+import { refuseDuringOperation } from '../git/folders';
 import { headAt, headStamp } from '../git/head';
-import { refuseDuringOperation } from '../git/operation';
-import { waitForIndex, writeIndexEntries } from '../git/staging';
-import { recordAndTell } from '../guard/record';
+import { findOverlooked, waitForIndex, writeIndexEntries } from '../git/staging';
 import { whileCommitting } from '../journal/committing';
+import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import { ownerOf } from '../journal/slot';
-import type { Caller } from '../participants/participant';
-import type { Scope } from '../scope';
-import { clip } from '../text/format';
+import { baseOf, ownerOf } from '../ownership/sheet';
+import { recordAndTell } from '../recording/record';
+import type { Caller } from '../state/model/participant';
 import { announce } from './announce';
-import { type Authors, actingOn, showAuthor, stateWithCaller } from './authors';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
-import { planCommit } from './commit-plan';
-import type { Portion, PortionSummary } from './portions';
-import { indexAfterCommit } from './shared-index';
+import { checkHolds } from './holds';
+import {
+  type Authors,
+  actingOn,
+  type SelectedCounts,
+  type SelectedFile,
+  selectFiles,
+  showAuthor,
+  stateWithCaller,
+} from './selection';
+import { type Entries, indexAfterCommit, storeContents } from './shared-index';
 
 const MOST_ATTEMPTS = 5;
 
@@ -37,7 +46,7 @@ export interface CommitRequest {
 export interface Committed {
   commit: string;
   subject: string;
-  files: PortionSummary[];
+  files: SelectedCounts[];
   /** Files in which someone else has since replaced some of the author's lines. */
   overwritten: string[];
 }
@@ -113,13 +122,73 @@ async function tryToCommit(
   });
 }
 
-function overwrittenIn(portions: Portion[], authors: Authors): string[] {
+function overwrittenIn(portions: SelectedFile[], authors: Authors): string[] {
   const isTheirs = madeBy(authors);
-  const isOverwritten = ({ sheet }: Portion) =>
+  const isOverwritten = ({ sheet }: SelectedFile) =>
     !sheet.isWhole &&
     sheet.slots.some((slot) => {
       const owner = ownerOf(slot);
       return owner && !isTheirs(owner) && slot.layers.some(({ mark }) => isTheirs(mark));
     });
   return portions.filter(isOverwritten).map(({ path }) => path);
+}
+
+/** What a commit on the journal's HEAD will hold. */
+export interface CommitPlan {
+  journal: Journal;
+  portions: SelectedFile[];
+  entries: Entries;
+}
+
+/** Finds the authors' lines, refuses what they may not commit, and stores the rest in git. */
+async function planCommit(
+  scope: Scope,
+  caller: Caller,
+  authors: Authors,
+  paths: readonly string[],
+): Promise<CommitPlan> {
+  const { journal, overlooked } = await recordOwnFiles(scope, authors, paths);
+  const portions = selectFiles(journal, authors, paths).filter(
+    ({ path }) => !overlooked.includes(path),
+  );
+  if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
+  await checkHolds(scope, { caller, authors, deed: 'commit' }, portions);
+  const contents = portions.map(({ path, entry, after }) => {
+    return { path, entry, content: baseOf(after), isWhole: after.isWhole };
+  });
+  return { journal, portions, entries: await storeContents(journal, contents) };
+}
+
+/** Attributes may have changed since the author's files were first seen, so git is asked again. */
+async function recordOwnFiles(scope: Scope, authors: Authors, paths: readonly string[]) {
+  const { journal, isListed } = await recordAndTell(scope);
+  const isWanted = coveredBy(scope.repo, paths);
+  const own = journal
+    .summaries()
+    .filter(({ path, shares }) => isWanted(path) && shares.some(madeBy(authors)))
+    .map(({ path }) => path);
+  const overlooked = await findOverlooked(
+    scope.repo,
+    own.filter((path) => !isListed(path)),
+  );
+  if (overlooked.length > 0) {
+    scope.warn(`Left out, since git was told to overlook changes there: ${someOf(overlooked)}.`);
+  }
+  const thorough = await recordAndTell(scope, { paths: own, isThorough: true });
+  return { journal: thorough.journal, overlooked };
+}
+
+function nothingToCommit(journal: Journal, authors: Authors, paths: readonly string[]): PairError {
+  const isWanted = coveredBy(journal.repo, paths);
+  const unknown = journal
+    .summaries()
+    .filter(({ path, shares }) => isWanted(path) && shares.some(({ author }) => !author))
+    .map(({ path }) => path);
+  const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
+  const hint =
+    unknown.length > 0
+      ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, commit them with git.`
+      : '';
+  const message = `Nothing to commit: ${showAuthor(authors[0])} has no uncommitted lines${where}.${hint}`;
+  return new PairError('not-found', message);
 }

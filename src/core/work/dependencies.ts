@@ -1,12 +1,12 @@
 import { constants, existsSync, readdirSync } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
-import { listIgnored } from '../git/scratch-checkout';
-import { isLockFile } from '../journal/generated';
-import { isBinary } from '../journal/lines';
+import { relativeToRepo } from '../base/paths';
+import type { Repo } from '../base/repo';
+import { listIgnored } from '../git/ignored';
 import { statAt } from '../journal/working-file';
-import type { Repo } from '../repo/find';
-import { relativeToRepo } from '../repo/paths';
+import { isBinary } from '../ownership/lines';
+import { isLockFile } from '../recording/generated';
 import { readText } from '../store/files';
 
 // Dependencies are copied, never linked: through a link, `npm ci` would empty the real folder, and

@@ -1,22 +1,22 @@
-import type { Conflict } from '../claims/claim';
-import { describeConflicts } from '../claims/refusal';
-import { PairError } from '../errors';
-import { Holds } from '../guard/holds';
+import { PairError } from '../base/errors';
+import { someOf } from '../base/format';
+import { quickHash } from '../base/ids';
+import type { Scope } from '../base/repo';
+import type { Objection } from '../guard/events';
+import { type Act, Holds, rulingFor, strictest } from '../guard/holds';
 import { pausedUntil } from '../guard/overrule';
-import { type Act, strictest, verdictFor } from '../guard/table';
-import type { Objection } from '../guard/wording';
-import { quickHash } from '../hash';
-import { nameOf, namesOfSession } from '../participants/identify';
-import type { Caller } from '../participants/participant';
-import type { Scope } from '../scope';
-import type { State } from '../state/state';
+import { isOverruled, putToPerson } from '../guard/refuse';
+import { describeConflicts } from '../state/claims/obstacles';
+import type { Conflict } from '../state/model/claim';
+import type { Caller } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { nameOf, namesOfSession } from '../state/participants/identify';
+import { NAVIGATOR_ADVICE, navigatedTask, navigatorReason } from '../state/participants/navigator';
 import { readState } from '../state/update';
-import { NAVIGATOR_ADVICE, navigatedTask, navigatorReason } from '../tasks/navigator';
-import { someOf } from '../text/format';
-import type { Authors } from './authors';
+import type { Authors } from './selection';
 
 const MOST_SHOWN = 8;
-const DEEDS = {
+const COMMANDS = {
   commit: { act: 'commit', headline: 'Nothing was committed.' },
   undo: { act: 'edit', headline: 'Nothing was undone.' },
   restore: { act: 'edit', headline: 'Nothing was restored.' },
@@ -31,7 +31,7 @@ export interface Wanted {
 interface Request {
   caller: Caller;
   authors?: Authors;
-  deed: keyof typeof DEEDS;
+  deed: keyof typeof COMMANDS;
 }
 
 /** A command that starts over, as after a move of HEAD, needs no second pass. */
@@ -45,10 +45,9 @@ export async function checkHolds(scope: Scope, request: Request, files: readonly
   if (!objection || pausedUntil(scope) !== undefined) return;
 
   const { reasons, advice, paths, conflicts } = objection;
-  const lines = [DEEDS[deed].headline, ...reasons.map((reason) => `  ${reason}`), ...advice];
+  const lines = [COMMANDS[deed].headline, ...reasons.map((reason) => `  ${reason}`), ...advice];
   const agent = caller.isPerson ? undefined : nameOf(state, caller);
   if (agent !== undefined) {
-    const { isOverruled, putToPerson } = await import('../guard/refuse');
     const all = paths.length > MOST_SHOWN ? ` (${quickHash(Buffer.from(paths.join('\0')))})` : '';
     const attempt = { agent, call: `pair ${deed} ${someOf(paths, MOST_SHOWN)}${all}`.trim() };
     if (passed.get(scope) === attempt.call || (await isOverruled(scope, attempt))) {
@@ -82,7 +81,7 @@ function againstFiles(
       holds
         .onPath(path)
         .filter(({ claim }) => (claim ? written > claim.since : !caller.isPerson))
-        .map((held) => ({ path, held, verdict: verdictFor(held.hold, DEEDS[deed].act) })),
+        .map((held) => ({ path, held, verdict: rulingFor(held.hold, COMMANDS[deed].act) })),
     )
     .filter(({ verdict }) => verdict !== 'allow');
   const verdict = strictest(found.map((each) => each.verdict));

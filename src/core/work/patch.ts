@@ -1,14 +1,13 @@
+import { idOf } from '../base/ids';
+import { sumOf } from '../base/lists';
 import type { Diff } from '../git/diff';
-import { hasLines } from '../journal/content';
-import { findHunks, type Hunk } from '../journal/hunks';
 import type { Journal } from '../journal/journal';
-import { toLines } from '../journal/lines';
-import { idOf } from '../journal/object-id';
 import { baseBytes } from '../journal/queries';
-import { baseOf, type Sheet } from '../journal/sheet';
-import { sumOf } from '../lists';
-import type { Authors } from './authors';
-import { type Portion, portionsOf } from './portions';
+import { hasLines } from '../journal/versions';
+import { findHunks, type Hunk } from '../ownership/hunks';
+import { toLines } from '../ownership/lines';
+import { baseOf, type Sheet } from '../ownership/sheet';
+import { type Authors, type SelectedFile, selectFiles } from './selection';
 
 const CONTEXT_LINES = 3;
 
@@ -18,7 +17,7 @@ export function patchOf(
   authors: Authors,
   paths: readonly string[] = [''],
 ): Diff & { hash: string } {
-  const portions = portionsOf(journal, authors, paths);
+  const portions = selectFiles(journal, authors, paths);
   const parts = portions.map((portion) => filePatch(journal, portion));
   const patch = Buffer.from(parts.map(({ text }) => text).join(''), 'latin1');
   const tokens = portions.flatMap(({ after }) => (after.isWhole ? baseOf(after).lines : []));
@@ -26,7 +25,7 @@ export function patchOf(
   return { files: parts.map(({ stat }) => stat), patch, hash };
 }
 
-function filePatch(journal: Journal, { path, sheet, after }: Portion) {
+function filePatch(journal: Journal, { path, sheet, after }: SelectedFile) {
   const [oldMode, newMode] = [sheet.mode.base, after.mode.base];
   const [oldName, newName] = [quotedPath(`a/${path}`), quotedPath(`b/${path}`)];
   const header = `diff --git ${oldName} ${newName}\n${modeLines(oldMode, newMode)}`;

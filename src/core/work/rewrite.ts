@@ -1,29 +1,27 @@
-import { PairError } from '../errors';
+import { PairError } from '../base/errors';
+import { LINK_MODE } from '../base/modes';
+import type { Scope } from '../base/repo';
+import { word } from '../base/safe-text';
 import { checkedOut } from '../git/attributes';
-import { LINK_MODE } from '../git/modes';
-import { waitForWriters } from '../guard/turns';
-import { baseToken } from '../journal/content';
-import type { Entry, Version } from '../journal/entry';
+import { waitForWriters } from '../guard/waiting';
 import { type Journal, readJournal } from '../journal/journal';
-import { isBinary, toBytes, withEndings } from '../journal/lines';
-import type { Content } from '../journal/sheet';
-import type { Mark } from '../journal/slot';
-import { bytesOf } from '../journal/versions';
+import type { JournalEntry, Version } from '../journal/records';
+import { baseToken, bytesOf } from '../journal/versions';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
-import { contentIdOf, JournalWriter, type Step } from '../journal/writer';
-import { type FileImage, putFile } from '../repo/put';
-import type { Scope } from '../scope';
+import { isBinary, toBytes, withEndings } from '../ownership/lines';
+import type { Content, Mark } from '../ownership/sheet';
+import { contentIdOf, type FileUpdate, JournalWriter } from '../recording/writer';
 import { transactJournal } from '../store/journal-files';
-import { word } from '../text/safe';
+import { type FileImage, putFile } from '../store/user-files';
 
 /** Keeps the time under the lock well below that after which others would break it. */
 const BATCH_FILES = 200;
 const MOST_ATTEMPTS = 4;
 
-export interface Rewrite extends Pick<Step, 'sign' | 'taken' | 'isAsInHead' | 'restores'> {
+export interface Rewrite extends Pick<FileUpdate, 'sign' | 'taken' | 'isAsInHead' | 'restores'> {
   path: string;
   /** The recorded state that it was worked out from. */
-  entry: Entry;
+  entry: JournalEntry;
   /** Absent to delete the file. */
   image?: FileImage;
 }
@@ -56,7 +54,7 @@ export async function rewriteFiles(
           const isDone = cause === 'assign' || putFile(repo.root, path, guarded, isAsSeen);
           if (!isDone) throw changedMeanwhile(path, path === ordered[0]?.path);
           const file = readWorkingFile(repo, path);
-          writer.record({ ...rest, path, basis: entry.basis, file, mark, cause });
+          writer.add({ ...rest, path, basis: entry.basis, file, mark, cause });
         }
         return undefined;
       } catch (error) {
@@ -97,7 +95,7 @@ export async function startingOver<Result>(attempt: () => Promise<Result>): Prom
 /** The working file for some content of a sheet. Undefined when the content is not kept. */
 export async function imageOf(
   journal: Journal,
-  { path, entry }: { path: string; entry: Entry },
+  { path, entry }: { path: string; entry: JournalEntry },
   { mode, lines }: Content,
   isWhole: boolean,
 ): Promise<FileImage | undefined> {

@@ -1,30 +1,29 @@
-import { type BlobSource, writeBlobs } from '../git/blobs';
-import { LINK_MODE } from '../git/modes';
-import type { TreeEntry } from '../git/objects';
+import { LINK_MODE } from '../base/modes';
+import { type BlobSource, type TreeEntry, writeBlobs } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
-import { baseToken } from '../journal/content';
-import type { Entry } from '../journal/entry';
 import type { Journal } from '../journal/journal';
-import { toBytes } from '../journal/lines';
-import { mergeLines } from '../journal/merge';
+import type { JournalEntry } from '../journal/records';
+import { sheetsOfBlobs } from '../journal/staged';
+import { baseToken } from '../journal/versions';
+import { mergeLines } from '../ownership/hunks';
+import { toBytes } from '../ownership/lines';
 import {
   baseOf,
   type Content,
   committed,
   contentOf,
   isSameContent,
+  type MarkTest,
   undone,
-} from '../journal/sheet';
-import type { MarkTest } from '../journal/slot';
-import { sheetsOfBlobs } from '../journal/staged';
-import type { Portion } from './portions';
+} from '../ownership/sheet';
+import type { SelectedFile } from './selection';
 
 /** What a tree or the index should have at each path. Nothing means no file. */
 export type Entries = Map<string, TreeEntry | undefined>;
 
 export interface FileContent {
   path: string;
-  entry: Entry;
+  entry: JournalEntry;
   content: Content;
   isWhole?: boolean;
 }
@@ -50,7 +49,7 @@ export async function storeContents(journal: Journal, files: FileContent[]): Pro
 /** The shared index once `entries` are committed: those, plus what others had staged in them. */
 export async function indexAfterCommit(
   journal: Journal,
-  portions: Portion[],
+  portions: SelectedFile[],
   entries: Entries,
   isCommitted: MarkTest,
 ): Promise<Entries> {

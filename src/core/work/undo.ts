@@ -1,27 +1,33 @@
-import { refuseDuringOperation } from '../git/operation';
+import { MINUTE, someOf } from '../base/format';
+import { sumOf } from '../base/lists';
+import { coveredBy } from '../base/overlap';
+import type { Scope } from '../base/repo';
+import { refuseDuringOperation } from '../git/folders';
 import { writeIndexEntries } from '../git/staging';
-import { recordAndTell } from '../guard/record';
 import { waitForCommit } from '../journal/committing';
-import { baseToken, sheetOf } from '../journal/content';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import { everythingIn, revise } from '../journal/revise';
-import { contentOf, isSameContent, type Sheet, sharesOf, undone } from '../journal/sheet';
-import type { Mark, MarkTest } from '../journal/slot';
-import { sumOf } from '../lists';
-import type { Caller } from '../participants/participant';
-import { coveredBy } from '../repo/overlap';
-import type { Scope } from '../scope';
-import { MINUTE, someOf } from '../text/format';
+import { baseToken, sheetOf } from '../journal/versions';
+import { everythingIn, revise } from '../ownership/revise';
+import {
+  contentOf,
+  isSameContent,
+  type Mark,
+  type MarkTest,
+  type Sheet,
+  sharesOf,
+  undone,
+} from '../ownership/sheet';
+import { recordAndTell } from '../recording/record';
+import type { Caller } from '../state/model/participant';
 import { announce } from './announce';
-import { actingOn, showAuthor, stateWithCaller } from './authors';
 import { checkHolds } from './holds';
-import type { PortionSummary } from './portions';
 import { imageOf, type Rewrite, rewriteFiles } from './rewrite';
+import { actingOn, type SelectedCounts, showAuthor, stateWithCaller } from './selection';
 import { indexAfterUndo } from './shared-index';
 
 export interface Undone {
-  files: PortionSummary[];
+  files: SelectedCounts[];
   /** Files with changes that are only inferred to be the author's, and that were not named. */
   inferred: string[];
   /** Files whose content is not recorded, so that an undo could not be reversed. */
@@ -93,7 +99,7 @@ async function planUndo(journal: Journal, path: string, isTaken: MarkTest, mark:
   return { rewrite, summary: summaryOf(path, sheet, isTaken) };
 }
 
-function summaryOf(path: string, sheet: Sheet, isTaken: MarkTest): PortionSummary {
+function summaryOf(path: string, sheet: Sheet, isTaken: MarkTest): SelectedCounts {
   const shares = sharesOf(undone(sheet, (mark) => !isTaken(mark)));
   return {
     path,

@@ -1,6 +1,6 @@
 import { l10n, window } from 'vscode';
-import type { HeldPath } from '../../core/claims/claim';
-import { PERSON } from '../../core/participants/participant';
+import type { HeldPath } from '../../core/state/model/claim';
+import { PERSON } from '../../core/state/model/participant';
 import { askToConfirm } from '../ask';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';

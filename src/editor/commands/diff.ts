@@ -1,6 +1,6 @@
 import { l10n, window } from 'vscode';
+import { coveredBy } from '../../core/base/overlap';
 import type { FileChange } from '../../core/git/status';
-import { coveredBy } from '../../core/repo/overlap';
 import { committedUri, registerCommittedFiles } from '../committed-files';
 import { openDiffs, type Sides } from '../diffs';
 import type { Pair } from '../pair';

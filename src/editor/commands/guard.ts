@@ -1,7 +1,7 @@
 import { l10n, window } from 'vscode';
-import type { OpenDecision } from '../../core/decisions/open';
-import { asString } from '../../core/json';
-import { safeLines } from '../../core/text/safe';
+import { asString } from '../../core/base/json';
+import { safeLines } from '../../core/base/safe-text';
+import type { OpenDecision } from '../../core/guard/decisions';
 import { askToConfirm } from '../ask';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';

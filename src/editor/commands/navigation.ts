@@ -1,5 +1,5 @@
 import { commands, FileType, l10n, Range, window, workspace } from 'vscode';
-import { PairError } from '../../core/errors';
+import { PairError } from '../../core/base/errors';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { inert } from '../text';

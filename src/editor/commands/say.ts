@@ -1,6 +1,6 @@
 import { l10n, window } from 'vscode';
-import { MESSAGE_KINDS, type MessageKind } from '../../core/board/event';
-import { PERSON } from '../../core/participants/participant';
+import { MESSAGE_KINDS, type MessageKind } from '../../core/state/board/event';
+import { PERSON } from '../../core/state/model/participant';
 import { askUntilTaken } from '../ask';
 import type { Pair } from '../pair';
 import { describePaths, shownName } from '../text';

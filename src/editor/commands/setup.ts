@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, EventEmitter, l10n, ProgressLocation, Uri, window, workspace } from 'vscode';
-import { shellWord } from '../../core/text/safe';
+import { shellWord } from '../../core/base/safe-text';
 import { ownInstallation } from '../../hosts/launcher';
 import type { SetupReport } from '../../hosts/setup/apply';
 import type { Diagnosis } from '../../hosts/setup/diagnose';
-import { SETUP_NAMES, type SetupName } from '../../hosts/setup/names';
+import { SETUP_NAMES, type SetupName } from '../../hosts/signs';
 import { listOf } from '../../webview/phrases';
 import { setContext } from '../context-keys';
 import type { Pair } from '../pair';

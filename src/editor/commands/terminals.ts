@@ -1,5 +1,5 @@
 import { l10n, type Terminal, window } from 'vscode';
-import { PERSON } from '../../core/participants/participant';
+import { PERSON } from '../../core/state/model/participant';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { authorLabel, inert, shownName } from '../text';

@@ -1,6 +1,6 @@
 import { l10n, window } from 'vscode';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { isRemoteName, PERSON } from '../../core/participants/participant';
+import { isRemoteName, PERSON } from '../../core/state/model/participant';
 import { type AuthorWork, showLineCounts } from '../../webview/authors';
 import { askToConfirm, askUntilTaken } from '../ask';
 import { compareWithWorkingFiles } from '../journal-files';

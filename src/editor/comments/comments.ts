@@ -9,9 +9,9 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { PairError } from '../../core/errors';
-import { PERSON } from '../../core/participants/participant';
-import { randomId } from '../../core/random';
+import { PairError } from '../../core/base/errors';
+import { randomId } from '../../core/base/ids';
+import { PERSON } from '../../core/state/model/participant';
 import { followBoards } from '../board-feed';
 import { linesOfRun, runsIn } from '../line-authors';
 import type { Pair } from '../pair';

@@ -1,8 +1,8 @@
-import type { BoardEvent } from '../../core/board/event';
-import type { Message } from '../../core/board/say';
-import { isObject, isString } from '../../core/json';
-import { PERSON } from '../../core/participants/participant';
-import { clip } from '../../core/text/format';
+import { clip } from '../../core/base/format';
+import { isObject, isString } from '../../core/base/json';
+import type { Message } from '../../core/messages/say';
+import type { BoardEvent } from '../../core/state/board/event';
+import { PERSON } from '../../core/state/model/participant';
 
 const MOST_QUOTED_LINES = 12;
 const QUOTED_LINE_LENGTH = 160;

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type CommentController, Range, type TextDocument, window } from 'vscode';
-import { PERSON } from '../../core/participants/participant';
+import { PERSON } from '../../core/state/model/participant';
 import type { Pair } from '../pair';
 import type { Located } from '../repositories';
 

@@ -8,8 +8,8 @@ import {
   type Memento,
   Range,
 } from 'vscode';
-import type { BoardEvent } from '../../core/board/event';
-import { readPage } from '../../core/board/page';
+import type { BoardEvent } from '../../core/state/board/event';
+import { readPage } from '../../core/state/board/queries';
 import { listOf } from '../../webview/phrases';
 import type { Repository } from '../repository';
 import { authorLabel, shownName } from '../text';

@@ -1,5 +1,5 @@
 import { type TextDocument, workspace } from 'vscode';
-import { UNSAVED_LEASE_MS } from '../../core/participants/windows';
+import { UNSAVED_LEASE_MS } from '../../core/state/windows';
 import { coalesced } from '../../live/coalesced';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TextDocument, workspace } from 'vscode';
-import { PERSON } from '../../core/participants/participant';
-import { callsInFlight } from '../../core/participants/presence';
-import { coveredBy } from '../../core/repo/overlap';
-import type { Scope } from '../../core/scope';
+import { coveredBy } from '../../core/base/overlap';
+import type { Scope } from '../../core/base/repo';
+import { PERSON } from '../../core/state/model/participant';
+import { callsInFlight } from '../../core/state/participants/presence';
 import { readState } from '../../core/state/update';
 import type { ComingSave } from '../../live/worker/saves';
 import type { Pair } from '../pair';

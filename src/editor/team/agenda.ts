@@ -1,8 +1,8 @@
 import { EventEmitter } from 'vscode';
-import type { OpenDecision } from '../../core/decisions/open';
-import { hasPairFolder } from '../../core/store/folder';
-import type { TaskSummary } from '../../core/tasks/task';
-import { MINUTE } from '../../core/text/format';
+import { MINUTE } from '../../core/base/format';
+import type { OpenDecision } from '../../core/guard/decisions';
+import type { TaskSummary } from '../../core/state/folds/task';
+import { hasPairFolder } from '../../core/store/folders';
 import { coalesced } from '../../live/coalesced';
 import { setContext } from '../context-keys';
 import type { Pair } from '../pair';

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'vscode';
-import { PairError } from '../../core/errors';
-import { MINUTE } from '../../core/text/format';
+import { PairError } from '../../core/base/errors';
+import { MINUTE } from '../../core/base/format';
 import { WorkerClient } from '../../live/worker/client';
 import type { ArgumentsOf, CallName, OutcomeOf } from '../../live/worker/protocol';
 import type { InputOf, OperationName, ResultOf } from '../../operations/table';

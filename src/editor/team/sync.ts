@@ -6,11 +6,11 @@ import {
   QuickPickItemKind,
   window,
 } from 'vscode';
+import { SECOND } from '../../core/base/format';
+import { SYNC_STATUS_FILE } from '../../core/state/model/files';
 import { watchPairFiles } from '../../core/store/watch';
-import { SYNC_STATUS_FILE } from '../../core/sync/files';
 import { ALL_KINDS, SYNC_KINDS } from '../../core/sync/kinds';
 import { type SyncStatus, syncStatus } from '../../core/sync/status';
-import { SECOND } from '../../core/text/format';
 import { coalesced } from '../../live/coalesced';
 import { translated } from '../../webview/l10n';
 import { listOf } from '../../webview/phrases';

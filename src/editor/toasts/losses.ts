@@ -1,9 +1,9 @@
 import { l10n, window, workspace } from 'vscode';
-import type { BoardEvent } from '../../core/board/event';
-import { isLossForPerson } from '../../core/board/recent';
-import { PairError } from '../../core/errors';
-import { asString, isObject } from '../../core/json';
-import { PERSON } from '../../core/participants/participant';
+import { PairError } from '../../core/base/errors';
+import { asString, isObject } from '../../core/base/json';
+import type { BoardEvent } from '../../core/state/board/event';
+import { isLossForPerson } from '../../core/state/board/queries';
+import { PERSON } from '../../core/state/model/participant';
 import { followBoards, toAnnounce } from '../board-feed';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';

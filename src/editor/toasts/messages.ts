@@ -1,6 +1,6 @@
 import { commands, l10n, window, workspace } from 'vscode';
-import type { BoardEvent } from '../../core/board/event';
-import { PERSON } from '../../core/participants/participant';
+import type { BoardEvent } from '../../core/state/board/event';
+import { PERSON } from '../../core/state/model/participant';
 import { wantsThePerson } from '../../webview/attention';
 import { followBoards, toAnnounce } from '../board-feed';
 import type { Pair } from '../pair';

@@ -1,8 +1,8 @@
 import { ConfigurationTarget, commands, l10n, type TextDocument, window, workspace } from 'vscode';
-import type { BoardEvent } from '../../core/board/event';
-import { isRemoteName } from '../../core/participants/participant';
-import { coveredBy } from '../../core/repo/overlap';
-import { MINUTE } from '../../core/text/format';
+import { MINUTE } from '../../core/base/format';
+import { coveredBy } from '../../core/base/overlap';
+import type { BoardEvent } from '../../core/state/board/event';
+import { isRemoteName } from '../../core/state/model/participant';
 import { followBoards, toAnnounce } from '../board-feed';
 import { allowOnce, isRefusal } from '../commands/guard';
 import type { Pair } from '../pair';

@@ -1,4 +1,4 @@
-import type { BoardEvent } from '../../core/board/event';
+import type { BoardEvent } from '../../core/state/board/event';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { PanelView } from './panel-view';

@@ -9,8 +9,8 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { PairError } from '../../core/errors';
-import type { Version } from '../../core/journal/entry';
+import { PairError } from '../../core/base/errors';
+import type { Version } from '../../core/journal/records';
 import { coalesced } from '../../live/coalesced';
 import { lookOf } from '../../webview/looks';
 import { listOf } from '../../webview/phrases';
@@ -19,7 +19,6 @@ import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
 import type { Located } from '../repositories';
 import { ago, authorLabel, inert, showDone, shownName, shownTime } from '../text';
-
 import { rowCommand, rowsOrNone } from './tree';
 
 const SETTLE_MS = 80;

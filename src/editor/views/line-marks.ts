@@ -9,7 +9,7 @@ import {
   window,
   workspace,
 } from 'vscode';
-import { clip } from '../../core/text/format';
+import { clip } from '../../core/base/format';
 import { coalesced } from '../../live/coalesced';
 import type { BufferRun } from '../../live/worker/line-runs';
 import { lookOf } from '../../webview/looks';

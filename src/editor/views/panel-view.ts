@@ -1,6 +1,6 @@
 import { commands, env, l10n, Uri, type WebviewView, window } from 'vscode';
-import { PairError, toPairError } from '../../core/errors';
-import { PERSON } from '../../core/participants/participant';
+import { PairError, toPairError } from '../../core/base/errors';
+import { PERSON } from '../../core/state/model/participant';
 import { pageHtml } from '../../live/page';
 import type { FromPage, Request, ToPage } from '../../webview/protocol';
 import { openPath } from '../commands/navigation';

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { isRemoteName, PERSON } from '../../core/participants/participant';
-import type { ClaimView, ParticipantView } from '../../core/participants/roster';
+import { isRemoteName, PERSON } from '../../core/state/model/participant';
+import type { ClaimView, ParticipantView } from '../../core/state/participants/roster';
 import { isFolder } from '../../core/store/tree';
 import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';

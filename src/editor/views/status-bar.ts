@@ -1,7 +1,7 @@
 import { l10n, MarkdownString, StatusBarAlignment, ThemeColor, window } from 'vscode';
-import type { HeldPath } from '../../core/claims/claim';
-import { PERSON } from '../../core/participants/participant';
-import type { Roster } from '../../core/participants/roster';
+import type { HeldPath } from '../../core/state/model/claim';
+import { PERSON } from '../../core/state/model/participant';
+import type { Roster } from '../../core/state/participants/roster';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { asMarkdown, describeHold, describePaths, inert, shownName, shownTime } from '../text';

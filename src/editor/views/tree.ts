@@ -1,5 +1,5 @@
 import { EventEmitter, l10n, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
-import { PairError, toPairError } from '../../core/errors';
+import { PairError, toPairError } from '../../core/base/errors';
 import { coalesced } from '../../live/coalesced';
 import type { Topic } from '../../webview/protocol';
 import type { Pair } from '../pair';

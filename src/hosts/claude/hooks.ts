@@ -1,7 +1,8 @@
-import type { JsonObject } from '../../core/json';
-import type { HookAdapter } from '../hook/adapter';
+import type { JsonObject } from '../../core/base/json';
 import {
+  commonReply,
   editCall,
+  type HookAdapter,
   objectsIn,
   pathIn,
   replaceCall,
@@ -9,8 +10,7 @@ import {
   shellCall,
   textIn,
   writeCall,
-} from '../hook/fields';
-import { commonReply } from '../hook/reply';
+} from '../hook/adapter';
 
 /** In these modes the person has said that they will not be there to answer. */
 const UNATTENDED_MODES = ['dontAsk', 'bypassPermissions'];

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { SECOND } from '../../core/text/format';
+import { SECOND } from '../../core/base/format';
 import { loadAllOperations } from '../../operations/table';
 import { HOST_LIMITS } from '../limits';
 import {
@@ -13,14 +13,14 @@ import {
   serverEntry,
   verbatimStart,
 } from '../setup/entries';
-import type { Entry, HostSetup, Part } from '../setup/wiring';
+import type { HostSetup, Part, SettingsEntry } from '../setup/wiring';
 import { claudeHooks } from './hooks';
 
 const SERVER = 'plugin:pair:pair';
 const TOOL_PREFIX = 'mcp__plugin_pair_pair__pair_';
 const LOCAL_SETTINGS = '.claude/settings.local.json';
 const SHARED_SETTINGS = '.claude/settings.json';
-const ENABLED: Entry = { at: ['enabledPlugins', 'pair@skills-dir'], value: true };
+const ENABLED: SettingsEntry = { at: ['enabledPlugins', 'pair@skills-dir'], value: true };
 
 const TOOL_FIELDS = ['tool_name', 'tool_input', 'tool_use_id', 'permission_mode'];
 /** The server is not up at the start of a session, nor at its end, so those take a process. */
@@ -59,7 +59,7 @@ function wakerHook() {
 }
 
 /** A plugin in the skills folder loads with no marketplace, and so with no `claude` on the PATH. */
-function pluginPart(id: string, file: string, entries: Entry[]): Part {
+function pluginPart(id: string, file: string, entries: SettingsEntry[]): Part {
   return { id, inHome: join(claudeFolder(), 'skills', 'pair-guard', file), entries: () => entries };
 }
 
@@ -80,7 +80,7 @@ export const claudeSetup: HostSetup = {
 
   async parts() {
     const items = await harmlessTools();
-    const allowed: Entry = {
+    const allowed: SettingsEntry = {
       at: ['permissions', 'allow'],
       items,
       isOurs: (rule) => items.some((item) => item === rule),

@@ -1,19 +1,17 @@
-import { WAKE_TEXT, waitToWake } from '../../core/delivery/wake';
-import { PairError } from '../../core/errors';
-import { scopeFor } from '../../core/guard/checkouts';
+import { PairError } from '../../core/base/errors';
+import { SECOND } from '../../core/base/format';
+import type { JsonObject } from '../../core/base/json';
+import { repoAround, type Scope, silentScope } from '../../core/base/repo';
 import { recordFault } from '../../core/guard/health';
-import type { JsonObject } from '../../core/json';
-import { PARTICIPANTS_FILE } from '../../core/participants/file';
-import { recordOf } from '../../core/participants/identify';
-import type { Caller } from '../../core/participants/participant';
-import { repoAround } from '../../core/repo/find';
-import type { Scope } from '../../core/scope';
+import { WAKE_TEXT, waitToWake } from '../../core/messages/wake';
+import { PARTICIPANTS_FILE } from '../../core/state/model/files';
+import type { Caller } from '../../core/state/model/participant';
+import { recordOf } from '../../core/state/participants/identify';
 import { readState } from '../../core/state/update';
-import { SECOND } from '../../core/text/format';
-import { waitFor } from '../../core/wait';
+import { waitFor } from '../../core/store/watch';
 import { hookCaller } from '../caller';
+import { optionalTextIn, textIn } from '../hook/adapter';
 import { senderOf } from '../hook/adapters';
-import { optionalTextIn, textIn } from '../hook/fields';
 import { HOST_LIMITS } from '../limits';
 import { signsOf } from '../signs';
 import { isInTerminal } from './hooks';
@@ -37,7 +35,7 @@ export async function waitToWakeClaude(
   const repo = repoAround(textIn(payload, 'cwd'));
   if (!repo) return false;
   const caller = await hookCaller(signsOf('claude'), textIn(payload, 'session_id'), name, env);
-  const scope = scopeFor(repo);
+  const scope = silentScope(repo);
   if (payload.prompt !== undefined && !(await turnBegins(scope, caller))) {
     recordFault(repo.root, 'claude', new PairError('internal', SERVER_DOWN));
     // A wake delivers nothing then, and would be repeated for ever.

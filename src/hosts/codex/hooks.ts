@@ -1,6 +1,4 @@
-import type { HookAdapter } from '../hook/adapter';
-import { shellCall, textIn } from '../hook/fields';
-import { commonReply } from '../hook/reply';
+import { commonReply, type HookAdapter, shellCall, textIn } from '../hook/adapter';
 import { readPatch } from './patch';
 
 export const codexHooks: HookAdapter = {

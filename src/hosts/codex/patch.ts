@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import type { FileEdit, Hunk } from '../../core/guard/events';
+import type { FileEdit, PatchHunk } from '../../core/guard/events';
 
 const FILE_HEADER = /^\*\*\* (Add|Update|Delete) File: /;
 const MOVE_HEADER = '*** Move to: ';
@@ -52,10 +52,10 @@ function addedText(lines: string[]): string {
     .join('');
 }
 
-function readHunks(lines: string[]): Hunk[] | undefined {
-  const hunks: Hunk[] = [];
-  const hasLines = (hunk: Hunk) => hunk.oldLines.length + hunk.newLines.length > 0;
-  let hunk: Hunk | undefined;
+function readHunks(lines: string[]): PatchHunk[] | undefined {
+  const hunks: PatchHunk[] = [];
+  const hasLines = (hunk: PatchHunk) => hunk.oldLines.length + hunk.newLines.length > 0;
+  let hunk: PatchHunk | undefined;
 
   for (const line of lines) {
     if (!hunk && line.trim() === '') continue;
@@ -76,7 +76,7 @@ function readHunks(lines: string[]): Hunk[] | undefined {
 }
 
 /** Says whether the line is one that a hunk can hold. An empty one is empty context. */
-function addLine(hunk: Hunk, line: string): boolean {
+function addLine(hunk: PatchHunk, line: string): boolean {
   const [mark = ' '] = line;
   if (mark === ' ' || mark === '-') hunk.oldLines.push(line.slice(1));
   if (mark === ' ' || mark === '+') hunk.newLines.push(line.slice(1));

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { isObject } from '../../core/json';
+import { isObject } from '../../core/base/json';
 import {
   HOOK_SECONDS,
   type HookSlot,

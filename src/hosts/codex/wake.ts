@@ -1,11 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import { WAKE_TEXT, waitToWake } from '../../core/delivery/wake';
-import { scopeFor } from '../../core/guard/checkouts';
+import { SECOND } from '../../core/base/format';
+import { repoAround, silentScope } from '../../core/base/repo';
 import type { HostEvent } from '../../core/guard/events';
 import { recordFault } from '../../core/guard/health';
-import { repoAround } from '../../core/repo/find';
-import { SECOND } from '../../core/text/format';
+import { WAKE_TEXT, waitToWake } from '../../core/messages/wake';
 import { HOST_LIMITS } from '../limits';
 
 const HEADLESS_COMMANDS = ['exec', 'e', 'review', 'mcp-server', 'exec-server'];
@@ -42,7 +41,7 @@ export class CodexWaker {
 
   async #wakeWhenDue({ cwd, caller }: HostEvent): Promise<void> {
     const repo = repoAround(cwd);
-    const scope = repo && { ...scopeFor(repo), signal: this.#closed };
+    const scope = repo && { ...silentScope(repo), signal: this.#closed };
     const isDue = scope && (await waitToWake(scope, caller, HOST_LIMITS.wakeWaitMs));
     this.#state = isDue ? 'queued' : 'off';
     if (!isDue) return;

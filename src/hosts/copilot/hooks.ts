@@ -1,16 +1,17 @@
 import { readPatch } from '../codex/patch';
-import type { HookAdapter, ToolReader } from '../hook/adapter';
 import {
   editCall,
+  type HookAdapter,
   optionalTextIn,
   pathIn,
+  permissionFields,
   replaceCall,
   replacement,
   shellCall,
+  type ToolReader,
   textIn,
   writeCall,
-} from '../hook/fields';
-import { permissionFields } from '../hook/reply';
+} from '../hook/adapter';
 
 /** Several tools arrive as `Edit`, and only their input tells them apart. */
 const readEdit: ToolReader = (input, cwd) => {

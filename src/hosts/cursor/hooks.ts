@@ -1,16 +1,17 @@
 import { resolve } from 'node:path';
-import { isObject, isString, type JsonObject } from '../../core/json';
-import type { HookAdapter, ToolReader } from '../hook/adapter';
+import { isObject, isString, type JsonObject } from '../../core/base/json';
 import {
   editCall,
+  type HookAdapter,
   optionalTextIn,
   pathIn,
   replaceCall,
   replacement,
   shellCall,
+  type ToolReader,
+  wholeText,
   writeCall,
-} from '../hook/fields';
-import { wholeText } from '../hook/reply';
+} from '../hook/adapter';
 
 // From Cursor's documentation. No test runs this against the real agent.
 

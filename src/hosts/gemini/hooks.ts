@@ -1,16 +1,17 @@
 import { resolve } from 'node:path';
-import { isObject } from '../../core/json';
-import type { HookAdapter } from '../hook/adapter';
+import { isObject } from '../../core/base/json';
 import {
+  commonReply,
+  type HookAdapter,
   optionalTextIn,
   pathIn,
   replaceCall,
   replacement,
   shellCall,
   textIn,
+  wholeText,
   writeCall,
-} from '../hook/fields';
-import { commonReply, wholeText } from '../hook/reply';
+} from '../hook/adapter';
 
 const CONTEXT_END = '</hook_context>';
 

@@ -1,9 +1,9 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { SECOND } from '../../core/text/format';
+import { SECOND } from '../../core/base/format';
 import { HOOK_SECONDS, hookCommands, hookEntries, serverEntry } from '../setup/entries';
 import { valueAt } from '../setup/merge';
-import type { Entry, HostSetup } from '../setup/wiring';
+import type { HostSetup, SettingsEntry } from '../setup/wiring';
 import { signsOf } from '../signs';
 import { geminiHooks } from './hooks';
 
@@ -14,7 +14,7 @@ const inGeminiHome = (...parts: string[]) =>
   join(process.env.GEMINI_CLI_HOME || homedir(), '.gemini', ...parts);
 
 /** The same in the extension and in shared settings, so that Gemini CLI runs each once. */
-function hooks(): Entry[] {
+function hooks(): SettingsEntry[] {
   const { posix, powershell } = hookCommands('gemini', { isInHome: false });
   const command = process.platform === 'win32' ? powershell : posix;
   const ownTools = signsOf('gemini').needsSessionIdLeft ? '|mcp_pair_.*' : '';

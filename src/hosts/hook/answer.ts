@@ -1,6 +1,6 @@
+import { isString, type JsonObject } from '../../core/base/json';
 import type { HostEvent } from '../../core/guard/events';
-import { isString, type JsonObject } from '../../core/json';
-import type { Caller } from '../../core/participants/participant';
+import type { Caller } from '../../core/state/model/participant';
 import { pairCommand } from '../launcher';
 import { leaveSessionId } from '../session-id';
 import { type HostName, type HostSigns, signsOf } from '../signs';

@@ -1,5 +1,5 @@
+import type { JsonObject } from '../../core/base/json';
 import type { HostEvent } from '../../core/guard/events';
-import type { JsonObject } from '../../core/json';
 import { type Connection, isSubagentCall } from '../caller';
 import { CodexWaker } from '../codex/wake';
 import { isHostName } from '../signs';

@@ -1,9 +1,8 @@
 import { isAbsolute } from 'node:path';
+import { quickHash } from '../../core/base/ids';
+import { isObject, isString, type JsonObject, parseObject } from '../../core/base/json';
 import type { HostEvent, ToolCall } from '../../core/guard/events';
-import { quickHash } from '../../core/hash';
-import { isObject, isString, type JsonObject, parseObject } from '../../core/json';
-import type { EventMeaning, HookAdapter } from './adapter';
-import { optionalTextIn, textIn, unreadable } from './fields';
+import { type EventMeaning, type HookAdapter, optionalTextIn, textIn, unreadable } from './adapter';
 
 type Without<Event, Key extends string> = Event extends unknown ? Omit<Event, Key> : never;
 

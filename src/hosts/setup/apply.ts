@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname } from 'node:path';
-import { toPairError } from '../../core/errors';
-import { isPresent } from '../../core/participants/presence';
-import type { Repo } from '../../core/repo/find';
-import { relativeToRepo } from '../../core/repo/paths';
-import { writeUserFile } from '../../core/repo/write';
+import { toPairError } from '../../core/base/errors';
+import { relativeToRepo } from '../../core/base/paths';
+import type { Repo } from '../../core/base/repo';
+import { isPresent } from '../../core/state/participants/presence';
 import { readState } from '../../core/state/update';
 import { readText, removeFile } from '../../core/store/files';
+import { writeUserFile } from '../../core/store/user-files';
 import { launcherPath } from '../launcher';
+import { SETUP_NAMES, type SetupName } from '../signs';
 import { isInstalled, SETUPS } from './hosts';
 import { launcherText, writeLauncher } from './launcher-file';
-import { SETUP_NAMES, type SetupName } from './names';
 import { type Mode, type Outcome, Planner, type Write } from './planner';
 
 export interface SetupOptions extends Mode {
@@ -19,7 +19,7 @@ export interface SetupOptions extends Mode {
   hosts?: SetupName[];
 }
 
-export interface Change {
+export interface SetupChange {
   /** A repo path, or an absolute one outside the repository. */
   file: string;
   action: 'create' | 'update' | 'delete';
@@ -29,7 +29,7 @@ export interface HostReport {
   name: SetupName;
   title: string;
   isFromDocs: boolean;
-  changes: Change[];
+  changes: SetupChange[];
   /** What only the user can do. */
   steps: string[];
   /** The participants whose sessions began before they could load the hooks. */
@@ -44,7 +44,7 @@ export interface SetupReport {
   isRemoval: boolean;
   launcher: string;
   /** Every change: the hosts' own, and those to the launcher and Pair's lists. */
-  changes: Change[];
+  changes: SetupChange[];
   hosts: HostReport[];
 }
 
@@ -127,7 +127,7 @@ export function unguardedOf(repo: Repo, host: string): string[] {
     .map(({ name }) => name);
 }
 
-function changeOf(repo: Repo, { path, content }: Write): Change {
+function changeOf(repo: Repo, { path, content }: Write): SetupChange {
   const file = relativeToRepo(repo, path) ?? path;
   if (content === undefined) return { file, action: 'delete' };
   return { file, action: existsSync(path) ? 'update' : 'create' };

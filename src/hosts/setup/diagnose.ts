@@ -1,22 +1,21 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
-import { toPairError } from '../../core/errors';
+import { toPairError } from '../../core/base/errors';
+import { count, duration, someOf } from '../../core/base/format';
+import type { Scope } from '../../core/base/repo';
+import { quoted, word } from '../../core/base/safe-text';
 import { gitText } from '../../core/git/run';
 import { type GuardHealth, readGuardHealth, recentFaults } from '../../core/guard/health';
-import type { Scope } from '../../core/scope';
-import { findProblems } from '../../core/state/problems';
+import { findProblems } from '../../core/state/load';
 import { readState } from '../../core/state/update';
-import { count, duration, someOf } from '../../core/text/format';
-import { quoted, word } from '../../core/text/safe';
 import { findOnPath, isOurProgram, launcherPath, pairCommand } from '../launcher';
-import { isHostName } from '../signs';
+import { isHostName, SETUP_NAMES, type SetupName } from '../signs';
 import { planHosts, unguardedOf } from './apply';
 import { isInstalled, SETUPS } from './hosts';
 import { isRunnable, readLauncherTarget } from './launcher-file';
-import { SETUP_NAMES, type SetupName } from './names';
 import type { Outcome } from './planner';
 import { readSettings } from './settings-file';
-import type { Finding, SettingsReader } from './wiring';
+import type { SettingsReader, SetupFinding } from './wiring';
 
 const OLDEST_GIT = '2.36';
 const FAULTS_SHOWN = 3;
@@ -32,12 +31,12 @@ export interface HostHealth {
 export interface Diagnosis {
   /** The hosts that are installed or wired. */
   hosts: HostHealth[];
-  findings: Finding[];
+  findings: SetupFinding[];
 }
 
-type Remark = Omit<Finding, 'subject'>;
+type Remark = Omit<SetupFinding, 'subject'>;
 
-const about = (subject: string, remarks: Remark[]): Finding[] =>
+const about = (subject: string, remarks: Remark[]): SetupFinding[] =>
   remarks.map((remark) => ({ subject, ...remark }));
 
 /** Looks, and changes nothing. */
@@ -74,7 +73,7 @@ function runSetup(...hosts: string[]): string {
   return `Run ${[pairCommand(process.env.PATH), 'setup', ...hosts].join(' ')}`;
 }
 
-function nothingWired(): Finding {
+function nothingWired(): SetupFinding {
   const message = 'No host is wired here, so nothing is guarded.';
   return { level: 'problem', subject: 'Guard', message, fix: runSetup() };
 }

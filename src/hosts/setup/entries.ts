@@ -1,11 +1,10 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { JsonObject } from '../../core/base/json';
 import type { HostEvent } from '../../core/guard/events';
-import type { JsonObject } from '../../core/json';
 import type { HookAdapter } from '../hook/adapter';
-import { HOOK_TOOL } from '../hook/tool';
-import type { HostName } from '../signs';
-import type { Entry, Obstacle, Placement } from './wiring';
+import { HOOK_TOOL, type HostName } from '../signs';
+import type { Obstacle, Placement, SettingsEntry } from './wiring';
 
 // The pieces that hosts' wiring is made of. They name the launcher by way of the home folder, so
 // that no file holds a path of this machine, and any of them can be committed.
@@ -58,7 +57,7 @@ export function inProcessHook(server: string, fields: string[], constants: JsonO
   return { type: 'mcp_tool', server, tool: HOOK_TOOL, input, timeout: HOOK_SECONDS };
 }
 
-export function serverEntry(table: string, extra: JsonObject = {}): Entry {
+export function serverEntry(table: string, extra: JsonObject = {}): SettingsEntry {
   const start =
     process.platform === 'win32'
       ? windowsStart('mcp')
@@ -74,7 +73,10 @@ export interface HookSlot {
 }
 
 /** One item for each event that the adapter understands. */
-export function hookEntries(adapter: HookAdapter, itemFor: (slot: HookSlot) => unknown): Entry[] {
+export function hookEntries(
+  adapter: HookAdapter,
+  itemFor: (slot: HookSlot) => unknown,
+): SettingsEntry[] {
   return Object.entries(adapter.events).map(([name, { type }]) => {
     const matcher = type.endsWith('-tool') ? Object.keys(adapter.tools).join('|') : undefined;
     return { at: ['hooks', name], items: [itemFor({ name, type, matcher })], isOurs: callsPair };

@@ -6,8 +6,8 @@ import { copilotSetup } from '../copilot/setup';
 import { cursorSetup } from '../cursor/setup';
 import { geminiSetup } from '../gemini/setup';
 import { findOnPath } from '../launcher';
+import type { SetupName } from '../signs';
 import { vscodeSetup } from '../vscode/setup';
-import type { SetupName } from './names';
 import type { HostSetup } from './wiring';
 
 export const SETUPS: Record<SetupName, HostSetup> = {

@@ -8,7 +8,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from 'jsonc-parser';
-import { isObject, type JsonObject } from '../../core/json';
+import { isObject, type JsonObject } from '../../core/base/json';
 
 // jsonc-parser's own `modify` deletes the comments beside what it removes, and reformats the lines
 // beside what it adds. These edits touch only their own characters, so they can be taken back.

@@ -1,10 +1,10 @@
 import { chmodSync, existsSync, mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { version } from '../../../package.json';
-import { isString, parseObject } from '../../core/json';
-import { writeUserFile } from '../../core/repo/write';
+import { isString, parseObject } from '../../core/base/json';
+import { shellWord } from '../../core/base/safe-text';
 import { readText } from '../../core/store/files';
-import { shellWord } from '../../core/text/safe';
+import { writeUserFile } from '../../core/store/user-files';
 import { cmdWord, type Installation, launcherPath, ownInstallation } from '../launcher';
 
 interface Target extends Installation {

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
-import { PairError } from '../../core/errors';
-import { isObject, type JsonObject } from '../../core/json';
-import { word } from '../../core/text/safe';
-import type { Entry } from './wiring';
+import { PairError } from '../../core/base/errors';
+import { isObject, type JsonObject } from '../../core/base/json';
+import { word } from '../../core/base/safe-text';
+import type { SettingsEntry } from './wiring';
 
 // Pair's entries in and out of parsed settings. Nothing here changes its arguments.
 
@@ -10,14 +10,14 @@ export function valueAt(settings: unknown, at: string[]): unknown {
   return at.reduce((value, key) => (isObject(value) ? value[key] : undefined), settings);
 }
 
-export function withEntries(settings: JsonObject, entries: Entry[]): JsonObject {
+export function withEntries(settings: JsonObject, entries: SettingsEntry[]): JsonObject {
   return entries.reduce(
     (result, entry) => replaceAt(result, entry.at, added(valueAt(result, entry.at), entry)),
     settings,
   );
 }
 
-export function withoutEntries(settings: JsonObject, entries: Entry[]): JsonObject {
+export function withoutEntries(settings: JsonObject, entries: SettingsEntry[]): JsonObject {
   const rest = entries.reduce((result, entry) => {
     const current = valueAt(result, entry.at);
     const left = removed(current, entry);
@@ -28,12 +28,12 @@ export function withoutEntries(settings: JsonObject, entries: Entry[]): JsonObje
   return isSpent ? {} : rest;
 }
 
-export function hasAnyEntry(settings: JsonObject, entries: Entry[]): boolean {
+export function hasAnyEntry(settings: JsonObject, entries: SettingsEntry[]): boolean {
   return withoutEntries(settings, entries) !== settings;
 }
 
 /** The keys that Pair would use, but that hold something of the user's. */
-export function takenKeys(settings: JsonObject, entries: Entry[]): string[] {
+export function takenKeys(settings: JsonObject, entries: SettingsEntry[]): string[] {
   return entries
     .filter((entry) => 'value' in entry && isUsers(valueAt(settings, entry.at), entry))
     .map(({ at }) => at.join('.'));
@@ -43,7 +43,7 @@ function isUsers(value: unknown, { isOurs }: { isOurs?(value: unknown): boolean 
   return value !== undefined && isOurs !== undefined && !isOurs(value);
 }
 
-function added(current: unknown, entry: Entry): unknown {
+function added(current: unknown, entry: SettingsEntry): unknown {
   if ('required' in entry) return current ?? entry.required;
   // Through JSON, so that an entry compares equal to what is read back.
   const ours: unknown = JSON.parse(JSON.stringify('items' in entry ? entry.items : entry.value));
@@ -60,7 +60,7 @@ function added(current: unknown, entry: Entry): unknown {
   return [...kept, ...wanted.filter((item) => !isIn(kept, item))];
 }
 
-function removed(current: unknown, entry: Entry): unknown {
+function removed(current: unknown, entry: SettingsEntry): unknown {
   if ('required' in entry || current === undefined) return current;
   if ('value' in entry) return isUsers(current, entry) ? current : undefined;
   if (!Array.isArray(current) || !current.some(entry.isOurs)) return current;

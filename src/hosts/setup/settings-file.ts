@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { type JsonObject, parseObject } from '../../core/json';
+import { type JsonObject, parseObject } from '../../core/base/json';
 import { HOST_LIMITS } from '../limits';
 import { parseJson, patchJson } from './json-text';
 import { parseToml, patchToml } from './toml-text';

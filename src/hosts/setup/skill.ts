@@ -1,10 +1,10 @@
 import { lstatSync, mkdirSync, readlinkSync, symlinkSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { writeUserFile } from '../../core/repo/write';
-import { skillText } from '../../core/rules/protocol';
+import { word } from '../../core/base/safe-text';
 import { removeFile } from '../../core/store/files';
-import { userDataFolder } from '../../core/store/user-data';
-import { word } from '../../core/text/safe';
+import { userDataFolder } from '../../core/store/folders';
+import { writeUserFile } from '../../core/store/user-files';
+import { skillText } from '../../core/team/protocol';
 import { claudeFolder } from '../claude/setup';
 import { codexHome } from '../codex/setup';
 import { inHome } from './entries';

@@ -1,8 +1,8 @@
-import { someOf } from '../../core/text/format';
-import { oneLine, word } from '../../core/text/safe';
-import type { Change, HostReport, SetupReport } from './apply';
+import { someOf } from '../../core/base/format';
+import { oneLine, word } from '../../core/base/safe-text';
+import { SETUP_NAMES } from '../signs';
+import type { HostReport, SetupChange, SetupReport } from './apply';
 import type { Diagnosis } from './diagnose';
-import { SETUP_NAMES } from './names';
 
 const LEVEL_LABELS = { ok: 'ok     ', note: 'note   ', problem: 'PROBLEM' };
 
@@ -29,7 +29,7 @@ function hostLines(host: HostReport, { isDryRun, isRemoval }: SetupReport): stri
   ];
 }
 
-function changeLine({ file, action }: Change, isDryRun: boolean): string {
+function changeLine({ file, action }: SetupChange, isDryRun: boolean): string {
   return `${isDryRun ? `would ${action}` : `${action}d`} ${word(file)}`;
 }
 

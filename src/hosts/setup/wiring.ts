@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../core/json';
-import type { Repo } from '../../core/repo/find';
+import type { JsonObject } from '../../core/base/json';
+import type { Repo } from '../../core/base/repo';
 
 /** Something that Pair keeps in a settings file, under a path of keys. */
-export type Entry = { at: string[] } & (
+export type SettingsEntry = { at: string[] } & (
   | {
       /** An object is merged, so that what the user added to it stays. */
       value: unknown;
@@ -40,10 +40,10 @@ export interface Part {
   isBorrowed?: boolean;
   /** What makes the host ignore the whole file. Trailing commas count as comments. */
   intolerances?: Quirk[];
-  entries(placement: Placement): Entry[];
+  entries(placement: Placement): SettingsEntry[];
 }
 
-export interface Finding {
+export interface SetupFinding {
   level: 'ok' | 'note' | 'problem';
   /** A host's title, or the part of Pair that was checked. */
   subject: string;

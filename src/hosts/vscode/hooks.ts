@@ -1,17 +1,18 @@
+import type { JsonObject } from '../../core/base/json';
 import type { FileEdit, Replacement } from '../../core/guard/events';
-import type { JsonObject } from '../../core/json';
 import { readPatch } from '../codex/patch';
-import type { HookAdapter, ToolReader } from '../hook/adapter';
 import {
+  commonReply,
   editCall,
+  type HookAdapter,
   objectsIn,
   pathIn,
   replacement,
   shellCall,
+  type ToolReader,
   textIn,
   writeCall,
-} from '../hook/fields';
-import { commonReply } from '../hook/reply';
+} from '../hook/adapter';
 
 // From VS Code's documentation. No test runs this against the real agent.
 

@@ -1,12 +1,12 @@
-import { type Message, say } from '../../core/board/say';
-import { readRemotes } from '../../core/git/remotes';
+import { readRemotes } from '../../core/git/config';
 import { runGit } from '../../core/git/run';
 import { readGitStatus } from '../../core/git/status';
 import { readJournal } from '../../core/journal/journal';
 import { versionsOf } from '../../core/journal/versions';
-import { closeWindow, reportWindow } from '../../core/participants/windows';
+import { type Message, say } from '../../core/messages/say';
 import { updateState } from '../../core/state/update';
-import { hasPairFolder } from '../../core/store/folder';
+import { closeWindow, reportWindow } from '../../core/state/windows';
+import { hasPairFolder } from '../../core/store/folders';
 import type { SetupOptions } from '../../hosts/setup/apply';
 import type { Context } from '../../operations/operation';
 import { perform } from '../../operations/perform';

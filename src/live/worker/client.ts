@@ -1,7 +1,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { tmpdir } from 'node:os';
-import { PairError } from '../../core/errors';
-import type { Repo } from '../../core/repo/find';
+import { PairError } from '../../core/base/errors';
+import type { Repo } from '../../core/base/repo';
 import type { ArgumentsOf, CallName, FromWorker, OutcomeOf, ToWorker } from './protocol';
 import type { Work } from './work';
 

@@ -1,11 +1,11 @@
-import { findHunks } from '../../core/journal/hunks';
+import type { Scope } from '../../core/base/repo';
 import { readJournal } from '../../core/journal/journal';
-import { toLines } from '../../core/journal/lines';
 import { type LineRun, lineRunsOf } from '../../core/journal/queries';
 import { bytesOf } from '../../core/journal/versions';
 import { readWorkingFile } from '../../core/journal/working-file';
-import { PERSON } from '../../core/participants/participant';
-import type { Scope } from '../../core/scope';
+import { findHunks } from '../../core/ownership/hunks';
+import { toLines } from '../../core/ownership/lines';
+import { PERSON } from '../../core/state/model/participant';
 import { LIVE_LIMITS } from '../limits';
 
 /** A run of lines in an editor's buffer. */

@@ -1,5 +1,5 @@
 // The process in which an editor window records, compares and commits, so that it never stalls.
-import { toPairError } from '../../core/errors';
+import { toPairError } from '../../core/base/errors';
 import { trustOpened } from '../../core/git/trust';
 import { personContext } from '../../operations/context';
 import type { Context } from '../../operations/operation';

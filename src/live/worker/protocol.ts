@@ -1,5 +1,5 @@
-import type { ErrorCode } from '../../core/errors';
-import type { Repo } from '../../core/repo/find';
+import type { ErrorCode } from '../../core/base/errors';
+import type { Repo } from '../../core/base/repo';
 import type { Calls } from './calls';
 import type { Work } from './work';
 

@@ -1,20 +1,20 @@
-import { attributeToCalls } from '../../core/guard/attribution';
-import { recordAndTell } from '../../core/guard/record';
-import { claimEvidence } from '../../core/journal/claim-evidence';
-import { sheetOf } from '../../core/journal/content';
-import type { Attribute } from '../../core/journal/entry';
-import { mapSlots, type Sheet } from '../../core/journal/sheet';
+import { SECOND } from '../../core/base/format';
+import type { Scope } from '../../core/base/repo';
+import type { Attribute } from '../../core/journal/records';
+import { sheetOf } from '../../core/journal/versions';
 import {
   type Attribution,
   type Mark,
+  mapSlots,
   ownerOf,
+  type Sheet,
   type Slot,
   textOf,
   withText,
-} from '../../core/journal/slot';
-import { PERSON } from '../../core/participants/participant';
-import type { Scope } from '../../core/scope';
-import { SECOND } from '../../core/text/format';
+} from '../../core/ownership/sheet';
+import { attributeToCalls, claimEvidence } from '../../core/recording/authors';
+import { recordAndTell } from '../../core/recording/record';
+import { PERSON } from '../../core/state/model/participant';
 import { rewriteFiles } from '../../core/work/rewrite';
 
 /** A buffer that was written to disk. */

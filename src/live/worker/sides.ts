@@ -1,15 +1,14 @@
-import { PairError } from '../../core/errors';
-import { sheetOf } from '../../core/journal/content';
-import type { Version } from '../../core/journal/entry';
+import { PairError } from '../../core/base/errors';
+import { toRepoPath } from '../../core/base/paths';
+import type { Scope } from '../../core/base/repo';
+import { word } from '../../core/base/safe-text';
 import { type Journal, readJournal } from '../../core/journal/journal';
 import { baseBytes, bytesWith } from '../../core/journal/queries';
-import { bytesOf, versionsOf } from '../../core/journal/versions';
+import type { Version } from '../../core/journal/records';
+import { bytesOf, sheetOf, versionsOf } from '../../core/journal/versions';
 import { readWorkingFile } from '../../core/journal/working-file';
-import { toRepoPath } from '../../core/repo/paths';
-import type { Scope } from '../../core/scope';
-import { word } from '../../core/text/safe';
-import { authorsNamed } from '../../core/work/authors';
-import { findVersion, isLossRestored, tookWork } from '../../core/work/bring-back';
+import { findVersion, isLossRestored, tookWork } from '../../core/work/restore';
+import { authorsNamed } from '../../core/work/selection';
 
 /** One side of a comparison. */
 export type Side =

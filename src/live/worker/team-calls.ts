@@ -1,12 +1,12 @@
-import { openDecisions } from '../../core/decisions/open';
-import { reachOf } from '../../core/delivery/reach';
-import { readFolds } from '../../core/folds/read';
-import { KINDS } from '../../core/memory/kinds';
-import { rosterOf } from '../../core/participants/roster';
+import { openDecisions } from '../../core/guard/decisions';
+import { KINDS } from '../../core/memory/entries/format';
+import { reachOf } from '../../core/messages/say';
+import { readFolds } from '../../core/state/folds/read';
+import { rosterOf } from '../../core/state/participants/roster';
 import { readState } from '../../core/state/update';
 import { syncInBackground } from '../../core/sync/background';
-import { findTask, withTimeline } from '../../core/tasks/find';
-import { listTasks } from '../../core/tasks/view';
+import { findTask, withTimeline } from '../../core/team/task-steps';
+import { listTasks } from '../../core/team/task-views';
 import type { Context } from '../../operations/operation';
 
 /** Of each kind, and of one entry's backlinks. Search finds the rest. */
@@ -32,7 +32,7 @@ export const TEAM_CALLS = {
     (await memory()).resolveLinks(context, links, fromFile),
 
   async countProposals(context: Context) {
-    const { openProposals } = await import('../../core/memory/tidy-decisions');
+    const { openProposals } = await import('../../core/memory/tidy');
     return (await openProposals(context)).length;
   },
 

@@ -1,10 +1,10 @@
+import { HOUR } from '../../core/base/format';
+import type { Scope } from '../../core/base/repo';
 import { type Fault, recentFaults } from '../../core/guard/health';
 import { pausedUntil } from '../../core/guard/overrule';
 import { readJournal } from '../../core/journal/journal';
-import { touchesIn } from '../../core/participants/touches';
-import type { Scope } from '../../core/scope';
+import { touchesIn } from '../../core/state/participants/touches';
 import { readState } from '../../core/state/update';
-import { HOUR } from '../../core/text/format';
 import { type AuthorWork, workByAuthor } from '../../webview/authors';
 import { LIVE_LIMITS } from '../limits';
 

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { type BoardEvent, MESSAGE_KINDS, type MessageKind } from '../../core/board/event';
-import { PERSON } from '../../core/participants/participant';
+import { type BoardEvent, MESSAGE_KINDS, type MessageKind } from '../../core/state/board/event';
+import { PERSON } from '../../core/state/model/participant';
 import { request, transport } from '../connection';
 import { usePage } from '../hooks';
 import { t } from '../l10n';

@@ -1,9 +1,15 @@
-import { type BoardEvent, isMessage, type MessageKind } from '../../core/board/event';
-import { isString } from '../../core/json';
-import { stepOf } from '../../core/tasks/step';
-import { clip } from '../../core/text/format';
-import { oneLine } from '../../core/text/safe';
+import { clip } from '../../core/base/format';
+import { isString } from '../../core/base/json';
+import { oneLine } from '../../core/base/safe-text';
+import {
+  attachmentPath,
+  type BoardEvent,
+  isMessage,
+  type MessageKind,
+} from '../../core/state/board/event';
+import { stepOf } from '../../core/state/folds/step';
 import { wantsThePerson } from '../attention';
+import { usePage } from '../hooks';
 import { t } from '../l10n';
 import { Age } from '../parts/age';
 import { Icon, IconButton } from '../parts/icon';
@@ -11,7 +17,7 @@ import { Markdown } from '../parts/markdown';
 import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
 import { stepMark, wordsOf } from '../team/task-words';
-import { Attachments } from './attachments';
+import { isInEditor } from '../transport';
 import { happeningLabel, KIND_ICONS, kindLabel } from './kinds';
 
 interface EventProps {
@@ -115,4 +121,24 @@ function verbOf({ kind, data }: BoardEvent): string | undefined {
 function noteOf({ data, text, stamp }: BoardEvent): string | undefined {
   if (isString(data?.note)) return data.note;
   return stamp ? undefined : text.split(' — ').slice(1).join(' — ');
+}
+
+/** The dashboard serves no files, so there an attachment shows the path to open it by. */
+function Attachments({ of: { attachments = [] } }: { of: BoardEvent }) {
+  const { open } = usePage();
+  return attachments.map((attachment) => {
+    const path = attachmentPath(attachment);
+    return (
+      <div key={path} class="refs" title={attachment.preview}>
+        <Icon name="attach" />{' '}
+        {isInEditor ? (
+          <button type="button" class="link clipped" onClick={() => open(path)}>
+            {oneLine(attachment.name)}
+          </button>
+        ) : (
+          <code>{oneLine(path)}</code>
+        )}
+      </div>
+    );
+  });
 }

@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import type { BoardEvent } from '../../core/board/event';
+import type { BoardEvent } from '../../core/state/board/event';
 import { request } from '../connection';
 import { follow, usePage } from '../hooks';
 import type { Answer } from '../protocol';

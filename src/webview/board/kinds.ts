@@ -1,5 +1,5 @@
-import type { MessageKind } from '../../core/board/event';
-import { clip } from '../../core/text/format';
+import { clip } from '../../core/base/format';
+import type { MessageKind } from '../../core/state/board/event';
 import { t } from '../l10n';
 
 export function kindLabel(kind: MessageKind): string {

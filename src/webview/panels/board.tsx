@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { BoardEvent } from '../../core/board/event';
+import type { BoardEvent } from '../../core/state/board/event';
 import { Composer } from '../board/composer';
 import { EventRow } from '../board/event-row';
 import { useFeed } from '../board/feed';

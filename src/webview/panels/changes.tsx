@@ -1,8 +1,8 @@
 import type { ComponentChildren } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { PathIndex } from '../../core/base/overlap';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { PathIndex } from '../../core/repo/overlap';
 import { type AuthorWork, showLineCounts, workByAuthor } from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';

@@ -1,4 +1,4 @@
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
 import { useAnswer } from '../hooks';
 import { t } from '../l10n';
 import { Age } from '../parts/age';

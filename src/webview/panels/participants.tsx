@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { PERSON } from '../../core/participants/participant';
-import type { ParticipantView } from '../../core/participants/roster';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
+import { PERSON } from '../../core/state/model/participant';
+import type { ParticipantView } from '../../core/state/participants/roster';
 import { request } from '../connection';
 import { usePage } from '../hooks';
 import { t } from '../l10n';

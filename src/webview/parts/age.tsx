@@ -1,4 +1,4 @@
-import { MINUTE } from '../../core/text/format';
+import { MINUTE } from '../../core/base/format';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
 import { shownAge } from '../phrases';

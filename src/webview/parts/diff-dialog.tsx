@@ -1,5 +1,5 @@
+import { oneLine, safeLines } from '../../core/base/safe-text';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { oneLine, safeLines } from '../../core/text/safe';
 import { useAnswer } from '../hooks';
 import { t } from '../l10n';
 import { Empty, Notice } from './panel';

@@ -1,6 +1,6 @@
-import { PERSON } from '../../core/participants/participant';
-import { clip } from '../../core/text/format';
-import { oneLine } from '../../core/text/safe';
+import { clip } from '../../core/base/format';
+import { oneLine } from '../../core/base/safe-text';
+import { PERSON } from '../../core/state/model/participant';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
 import { lookOf } from '../looks';

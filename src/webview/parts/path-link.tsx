@@ -1,6 +1,6 @@
 import { Fragment } from 'preact';
 import { useState } from 'preact/hooks';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
 

@@ -1,6 +1,6 @@
 import type { ComponentChildren } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
 import { t } from '../l10n';
 import { IconButton } from './icon';
 

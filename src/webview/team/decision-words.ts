@@ -1,5 +1,5 @@
 // How the editor and the dashboard both word a decision.
-import type { Decision, DecisionType } from '../../core/decisions/decision';
+import type { Decision, DecisionType } from '../../core/state/folds/decision';
 import { t } from '../l10n';
 
 export const DECISION_ICONS: Record<DecisionType, string> = {

@@ -1,7 +1,7 @@
 import { useMemo } from 'preact/hooks';
-import { findLinks } from '../../core/memory/link-syntax';
+import { oneLine } from '../../core/base/safe-text';
+import { findLinks } from '../../core/memory/entries/link-syntax';
 import type { FullEntry, Reference } from '../../core/memory/read';
-import { oneLine } from '../../core/text/safe';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { Icon } from '../parts/icon';

@@ -1,4 +1,4 @@
-import type { Kind } from '../../core/memory/kinds';
+import type { Kind } from '../../core/memory/entries/format';
 import { t } from '../l10n';
 
 export function kindWords(kind: Kind): { icon: string; one: string; many: string; use: string } {

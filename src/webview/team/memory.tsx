@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
 import { useAnswer, useSettled } from '../hooks';
 import { t } from '../l10n';
 import { Notice, Panel } from '../parts/panel';

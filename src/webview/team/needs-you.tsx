@@ -1,8 +1,8 @@
 import { useEffect, useState } from 'preact/hooks';
-import { asString } from '../../core/json';
-import { PERSON } from '../../core/participants/participant';
-import { clip } from '../../core/text/format';
-import { oneLine, safeLines } from '../../core/text/safe';
+import { clip } from '../../core/base/format';
+import { asString } from '../../core/base/json';
+import { oneLine, safeLines } from '../../core/base/safe-text';
+import { PERSON } from '../../core/state/model/participant';
 import { request } from '../connection';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { PERSON } from '../../core/participants/participant';
-import type { TimelineEntry } from '../../core/tasks/task';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
+import type { TimelineEntry } from '../../core/state/folds/task';
+import { PERSON } from '../../core/state/model/participant';
 import { request } from '../connection';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';

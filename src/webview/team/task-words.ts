@@ -1,10 +1,12 @@
 // How the editor and the dashboard both word a task.
-
-import type { Health } from '../../core/tasks/health';
-import type { Step } from '../../core/tasks/step';
-import type { TaskState, TaskSummary, TimelineEntry } from '../../core/tasks/task';
-import { withoutVerdict } from '../../core/tasks/verdict-text';
-import type { TaskView } from '../../core/tasks/view';
+import type { Step } from '../../core/state/folds/step';
+import {
+  type TaskState,
+  type TaskSummary,
+  type TimelineEntry,
+  withoutVerdict,
+} from '../../core/state/folds/task';
+import type { Health, TaskView } from '../../core/team/task-views';
 import { t } from '../l10n';
 
 export interface Mark {

@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
-import { PERSON } from '../../core/participants/participant';
-import type { TaskView } from '../../core/tasks/view';
-import { oneLine } from '../../core/text/safe';
+import { oneLine } from '../../core/base/safe-text';
+import { PERSON } from '../../core/state/model/participant';
+import type { TaskView } from '../../core/team/task-views';
 import { request } from '../connection';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';

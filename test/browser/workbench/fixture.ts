@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { test as base, expect } from 'vitest';
+import { findRepo } from '../../../src/core/base/repo';
 import { readJournal } from '../../../src/core/journal/journal';
 import { lineRunsOf } from '../../../src/core/journal/queries';
-import { findRepo } from '../../../src/core/repo/find';
 import { ScriptedHost } from '../../support/hooked.mjs';
 import { Scratch } from '../../support/scratch.mjs';
 import { startWorkbench } from '../../support/workbench.mjs';

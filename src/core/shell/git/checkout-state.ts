@@ -1,16 +1,16 @@
+import type { Repo } from '../../base/repo';
 import { readSettings } from '../../git/config';
 import type { FileChange, GitStatus } from '../../git/status';
-import type { Repo } from '../../repo/find';
 
 /** Names a file's content by where it lies before the command runs. */
-export type Version = 'none' | 'head' | 'index' | 'worktree' | 'other';
+export type ContentPlace = 'none' | 'head' | 'index' | 'worktree' | 'other';
 
 /** A file that differs somewhere. Two places hold the same content when their versions are equal. */
 export interface FileState {
   path: string;
-  head: Version;
-  index: Version;
-  worktree: Version;
+  head: ContentPlace;
+  index: ContentPlace;
+  worktree: ContentPlace;
   /** Added with `--intent-to-add`: tracked, but with nothing staged. */
   isIntended?: boolean;
   isConflicted?: boolean;
@@ -20,7 +20,7 @@ export interface FileState {
   wasTracked: boolean;
 }
 
-export interface Snapshot extends Omit<GitStatus, 'changes'> {
+export interface CheckoutStatus extends Omit<GitStatus, 'changes'> {
   files: FileState[];
 }
 
@@ -43,7 +43,7 @@ export class CheckoutState {
   readonly stashes: FileState[][] = [];
   private readonly readStatus: () => Promise<GitStatus>;
   private unstagedAtStart = new Set<string>();
-  private loadedSnapshot?: Promise<Snapshot>;
+  private loadedSnapshot?: Promise<CheckoutStatus>;
   private loadedSettings?: Promise<Map<string, string>>;
 
   constructor(repo: Repo, readStatus: () => Promise<GitStatus>) {
@@ -55,7 +55,7 @@ export class CheckoutState {
     return this.loadedSnapshot !== undefined;
   }
 
-  snapshot(): Promise<Snapshot> {
+  snapshot(): Promise<CheckoutStatus> {
     this.loadedSnapshot ??= this.readStatus().then(({ changes, ...rest }) => {
       const files = statesOf(changes);
       this.unstagedAtStart = new Set(files.filter(isUnstaged).map((file) => file.path));
@@ -109,7 +109,7 @@ function stateOf({ path, code, isConflicted, isSubmodule }: FileChange): FileSta
   return { ...common, head, index, worktree, wasTracked: index !== 'none' };
 }
 
-function versionAfter(letter: string, before: Version, changed: Version): Version {
+function versionAfter(letter: string, before: ContentPlace, changed: ContentPlace): ContentPlace {
   if (letter === '.') return before;
   return letter === 'D' ? 'none' : changed;
 }

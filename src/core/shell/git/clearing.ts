@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { previewClean } from '../../git/previews';
-import { PAIR_FOLDER } from '../../store/folder';
-import { entriesOf } from '../disk';
-import { optionReader } from '../options';
-import { isResolved } from '../reading';
+import { PAIR_FOLDER } from '../../store/folders';
+import { listFolder } from '../model/disk';
+import { optionReader } from '../model/options';
+import { isResolved } from '../model/reading';
 import { type FileState, isChanged, isStaged, isTracked, isUntracked } from './checkout-state';
 import type { GitCommand } from './command';
 import { liesIn, type Pathspec } from './pathspec';
@@ -105,7 +105,7 @@ async function setAside(git: GitCommand, words: string[], verb: string): Promise
 function takesState(git: GitCommand, pathspec: Pathspec): boolean {
   const folder = join(git.repo.root, PAIR_FOLDER);
   if (!existsSync(folder)) return false;
-  return entriesOf(folder).some(({ name }) => pathspec.matches(`${PAIR_FOLDER}/${name}`));
+  return listFolder(folder).some(({ name }) => pathspec.matches(`${PAIR_FOLDER}/${name}`));
 }
 
 /** Git never applies a stash over uncommitted work, but what it writes elsewhere is not known. */

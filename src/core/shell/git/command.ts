@@ -1,31 +1,30 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { isInternal, relativeToRepo } from '../../base/paths';
+import type { Repo } from '../../base/repo';
 import { commonGitFolder, gitFolder } from '../../git/folders';
-import { differences, objectNamed } from '../../git/previews';
-import { emptyTree } from '../../git/revisions';
-import type { Repo } from '../../repo/find';
-import { isInternal, relativeToRepo } from '../../repo/paths';
-import { statsOf } from '../disk';
-import type { Change, HeadChange, Impact, ImpactSources } from '../effects';
-import type { FileAction, FileEffects } from '../file-effects';
-import type { Arguments } from '../options';
-import { isStatePath } from '../places';
+import { differences, emptyTree, objectNamed } from '../../git/revisions';
+import type { FileAction, FileEffects } from '../files/effects';
+import { statsOf } from '../model/disk';
+import type { EffectKind, HeadChange, Impact, ImpactSources } from '../model/effects';
+import type { Arguments } from '../model/options';
+import { isStatePath } from '../model/places';
 import {
   type GitStep,
   isResolved,
   type Reading,
-  type Step,
+  type ShellStep,
   UNRESOLVED,
   UNSTAGED_FILES,
-} from '../reading';
-import { absolute } from '../shell';
+} from '../model/reading';
+import { absolute } from '../model/shell';
 import {
   type CheckoutState,
+  type CheckoutStatus,
+  type ContentPlace,
   type FileState,
   isChanged,
   isTracked,
-  type Snapshot,
-  type Version,
 } from './checkout-state';
 import { liesIn, type Pathspec, readPathspec } from './pathspec';
 
@@ -33,14 +32,14 @@ export interface Surroundings extends ImpactSources {
   impact: Impact;
   reading: Reading;
   files: FileEffects;
-  follow(steps: Step[]): Promise<void>;
+  follow(steps: ShellStep[]): Promise<void>;
 }
 
 export type Subcommand = (git: GitCommand) => Promise<void>;
 
 /** One git command in one checkout: what a subcommand's rules can ask and report. */
 export class GitCommand {
-  readonly step: Step & GitStep;
+  readonly step: ShellStep & GitStep;
   readonly state: CheckoutState;
   readonly around: Surroundings;
   readonly repo: Repo;
@@ -48,7 +47,7 @@ export class GitCommand {
   /** The repo path of the folder that git runs in. */
   readonly prefix: string;
 
-  constructor(step: Step & GitStep, state: CheckoutState, around: Surroundings) {
+  constructor(step: ShellStep & GitStep, state: CheckoutState, around: Surroundings) {
     this.step = step;
     this.state = state;
     this.around = around;
@@ -57,7 +56,7 @@ export class GitCommand {
     this.prefix = relativeToRepo(state.repo, step.folder) ?? '';
   }
 
-  snapshot(): Promise<Snapshot> {
+  snapshot(): Promise<CheckoutStatus> {
     return this.state.snapshot();
   }
 
@@ -159,7 +158,7 @@ export class GitCommand {
     });
   }
 
-  report(path: string, change: Change, isFolder = false): void {
+  report(path: string, change: EffectKind, isFolder = false): void {
     const { repo, step, around } = this;
     const { program } = step;
     if (isStatePath(path)) {
@@ -175,7 +174,7 @@ export class GitCommand {
   }
 
   /** Sets the index's version. What an earlier step staged in its place no longer counts. */
-  unstage(file: FileState, index: Version): void {
+  unstage(file: FileState, index: ContentPlace): void {
     this.update(file, { index, isIntended: false, isConflicted: false });
     if (!file.isAdded || this.step.mayBeSkipped) return;
     const { effects } = this.around.impact;

@@ -1,10 +1,10 @@
+import { realPath } from '../../base/paths';
+import { type Repo, repoAround } from '../../base/repo';
 import type { GitStatus } from '../../git/status';
-import { type Repo, repoAround } from '../../repo/find';
-import { realPath } from '../../repo/paths';
-import { leadsToFolder } from '../disk';
-import { SHELL_LIMITS } from '../limits';
-import { type GitStep, isResolved, type Step } from '../reading';
-import { OverLimit } from '../shell';
+import { leadsToFolder } from '../model/disk';
+import { SHELL_LIMITS } from '../model/limits';
+import { type GitStep, isResolved, type ShellStep } from '../model/reading';
+import { OverLimit } from '../model/shell';
 import { CheckoutState } from './checkout-state';
 import { clean, stash } from './clearing';
 import { GitCommand, type Subcommand, type Surroundings } from './command';
@@ -76,7 +76,7 @@ export class GitEffects {
     this.around = { ...around, statusOf };
   }
 
-  async follow(step: Step & GitStep): Promise<void> {
+  async follow(step: ShellStep & GitStep): Promise<void> {
     if (--this.stepsLeft < 0) throw new OverLimit();
     const folder = realPath(step.folder);
     const repo = repoAround(folder);

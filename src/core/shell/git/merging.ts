@@ -1,6 +1,7 @@
-import { mergeBase, previewPatch } from '../../git/previews';
-import { type Arguments, optionReader } from '../options';
-import { isResolved } from '../reading';
+import { previewPatch } from '../../git/previews';
+import { mergeBase } from '../../git/revisions';
+import { type Arguments, optionReader } from '../model/options';
+import { isResolved } from '../model/reading';
 import { isStaged } from './checkout-state';
 import type { GitCommand } from './command';
 import { autostash, dropStaged, forceTo, inTheWayOf, NO_DIFFERENCES } from './rewrite';

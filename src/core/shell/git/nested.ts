@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
+import { realPath } from '../../base/paths';
+import { repoAround } from '../../base/repo';
 import { worktreeRoots } from '../../git/previews';
-import { repoAround } from '../../repo/find';
-import { realPath } from '../../repo/paths';
-import { optionReader } from '../options';
-import { readCommand } from '../read';
-import { isResolved } from '../reading';
+import { readCommand } from '../bash/read';
+import { optionReader } from '../model/options';
+import { isResolved } from '../model/reading';
 import type { GitCommand } from './command';
 
 // Subcommands that reach into other checkouts.

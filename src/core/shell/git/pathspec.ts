@@ -1,9 +1,9 @@
 import { isAbsolute, posix } from 'node:path';
-import type { Repo } from '../../repo/find';
-import { relativeToRepo } from '../../repo/paths';
-import { locationOf } from '../places';
-import { OverLimit } from '../shell';
-import { hasWildcard, pathWildcard, wildcard } from '../wildcard';
+import { relativeToRepo } from '../../base/paths';
+import type { Repo } from '../../base/repo';
+import { locationOf } from '../model/places';
+import { OverLimit } from '../model/shell';
+import { hasWildcard, pathWildcard, wildcard } from '../model/wildcard';
 
 interface Pattern {
   /** A repo path, when the pattern has no wildcard and no magic that loosens it. */

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { statsOf } from '../disk';
-import { type Arguments, optionReader } from '../options';
-import { isResolved, UNSTAGED_FILES } from '../reading';
+import { statsOf } from '../model/disk';
+import { type Arguments, optionReader } from '../model/options';
+import { isResolved, UNSTAGED_FILES } from '../model/reading';
 import { type FileState, isStaged, isTracked } from './checkout-state';
 import type { GitCommand } from './command';
 import type { Pathspec } from './pathspec';

@@ -1,11 +1,11 @@
 import {
+  type ContentPlace,
   type FileState,
   isChanged,
   isStaged,
   isTracked,
   isUnstaged,
   isUntracked,
-  type Version,
 } from './checkout-state';
 import type { GitCommand } from './command';
 
@@ -16,13 +16,13 @@ export type Differences = Map<string, string>;
 
 export const NO_DIFFERENCES: Differences = new Map();
 
-export function versionIn(target: Differences, file: FileState): Version {
+export function versionIn(target: Differences, file: FileState): ContentPlace {
   const letter = target.get(file.path);
   if (letter === undefined) return file.head;
   return letter === 'D' ? 'none' : 'other';
 }
 
-export function setAll(git: GitCommand, file: FileState, version: Version): void {
+export function setAll(git: GitCommand, file: FileState, version: ContentPlace): void {
   git.update(file, { index: version, worktree: version, isIntended: false, isConflicted: false });
 }
 

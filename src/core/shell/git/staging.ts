@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { trackedPaths } from '../../git/previews';
-import { statsOf } from '../disk';
-import { optionReader } from '../options';
+import { statsOf } from '../model/disk';
+import { optionReader } from '../model/options';
 import { type FileState, isStaged, isTracked, isUnstaged, isUntracked } from './checkout-state';
 import type { GitCommand } from './command';
 import { isKnownToGit, stage } from './rewrite';

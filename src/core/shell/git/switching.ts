@@ -1,6 +1,6 @@
-import { hasRef } from '../../git/previews';
-import { type Arguments, optionReader } from '../options';
-import { isResolved } from '../reading';
+import { hasRef } from '../../git/revisions';
+import { type Arguments, optionReader } from '../model/options';
+import { isResolved } from '../model/reading';
 import type { GitCommand } from './command';
 import { isElsewhere, isRevision, restorePaths } from './restoring';
 import { forceTo, inTheWayOf, NO_DIFFERENCES } from './rewrite';

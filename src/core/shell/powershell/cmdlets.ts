@@ -1,10 +1,10 @@
 import { basename, dirname, join, resolve, win32 } from 'node:path';
-import { type Call, noteStep, noteUnknown } from '../call';
-import { entriesOf } from '../disk';
+import { type Call, noteStep, noteUnknown } from '../model/call';
+import { listFolder } from '../model/disk';
+import { isResolved, UNRESOLVED } from '../model/reading';
+import { absolute, type Outcome } from '../model/shell';
+import { wildcard } from '../model/wildcard';
 import { runProgram } from '../programs/table';
-import { isResolved, UNRESOLVED } from '../reading';
-import { absolute, type Outcome } from '../shell';
-import { wildcard } from '../wildcard';
 import { type Argument, type Bound, madeFrom, type Value } from './parameters';
 
 type Origin = Pick<Call, 'program' | 'shell'>;
@@ -67,7 +67,7 @@ export function filesMatching(call: Origin, typed: string): string[] {
   if (!WILDCARD.test(typed) || !isResolved(file)) return [file];
   if (WILDCARD.test(win32.dirname(typed))) return [UNRESOLVED];
   const isMatch = wildcard(basename(file).toLowerCase());
-  const names = entriesOf(dirname(file)).map(({ name }) => name);
+  const names = listFolder(dirname(file)).map(({ name }) => name);
   call.shell.budget.spend(names.length);
   const found = names.filter((name) => isMatch(name.toLowerCase()));
   return found.length > 0 ? found.map((name) => join(dirname(file), name)) : [UNRESOLVED];

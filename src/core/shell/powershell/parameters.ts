@@ -1,4 +1,4 @@
-import { UNRESOLVED } from '../reading';
+import { UNRESOLVED } from '../model/reading';
 
 /** What a word or a command comes to. */
 export interface Value {

@@ -1,5 +1,5 @@
-import { SHELL_LIMITS } from '../limits';
-import { type Budget, OverLimit } from '../shell';
+import { SHELL_LIMITS } from '../model/limits';
+import { type Budget, OverLimit } from '../model/shell';
 
 // The part of PowerShell's grammar that finds every command in a script. An expression is not
 // parsed: it is left as a row of words, with the commands in its brackets.

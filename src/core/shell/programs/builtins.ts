@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Call, noteUnknown, type Program, pathOf } from '../call';
-import { leadsToFolder } from '../disk';
-import { isResolved, UNRESOLVED } from '../reading';
-import { countOf, type Outcome, perhaps, type Shell } from '../shell';
+import { type Call, noteUnknown, type Program, pathOf } from '../model/call';
+import { leadsToFolder } from '../model/disk';
+import { isResolved, UNRESOLVED } from '../model/reading';
+import { countFindings, type Outcome, perhaps, type Shell } from '../model/shell';
 
 function operandsOf({ args }: Call): string[] {
   return args.filter((arg) => !/^-./.test(arg));
@@ -79,7 +79,7 @@ function test(call: Call): Outcome {
   const [operator = '', typed = '', ...others] = args.slice(isNegated ? 1 : 0);
   const path = pathOf(call, typed);
   const isKnown = /^-[efd]$/.test(operator) && others.length === 0 && isResolved(path);
-  if (!isKnown || countOf(call.shell.findings) > 0) return { output: '' };
+  if (!isKnown || countFindings(call.shell.findings) > 0) return { output: '' };
   const isRightKind = operator === '-e' || leadsToFolder(path) === (operator === '-d');
   return { output: '', succeeds: (existsSync(path) && isRightKind) !== isNegated };
 }

@@ -1,7 +1,7 @@
-import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../call';
-import { SHELL_LIMITS } from '../limits';
-import { optionReader } from '../options';
-import { isResolved, UNRESOLVED } from '../reading';
+import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
+import { SHELL_LIMITS } from '../model/limits';
+import { optionReader } from '../model/options';
+import { isResolved, UNRESOLVED } from '../model/reading';
 
 // Programs that run a script of their own language, and can edit files in place.
 

@@ -1,7 +1,7 @@
-import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../call';
-import { type Arguments, optionReader } from '../options';
-import { type TransferStep, UNRESOLVED } from '../reading';
-import { contentOf, type Outcome } from '../shell';
+import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
+import { type Arguments, optionReader } from '../model/options';
+import { type TransferStep, UNRESOLVED } from '../model/reading';
+import { type Outcome, streamContent } from '../model/shell';
 
 /** An empty operand names no file: the program reports it and goes on. */
 function pathsOf(call: Call, operands: string[]): string[] {
@@ -38,7 +38,7 @@ const readTee = optionReader('a|append');
 function tee(call: Call): Outcome {
   const args = readTee(call.args);
   for (const path of pathsOf(call, args.operands)) {
-    const content = contentOf(call.shell.input);
+    const content = streamContent(call.shell.input);
     noteStep(call, { kind: 'write', path, content, isAppend: args.has('append') });
   }
   return { output: call.shell.input };
@@ -63,7 +63,8 @@ function dd(call: Call): void {
   if (target === undefined) return;
   const path = pathOf(call, target);
   const isWhole = call.args.every((arg) => /^(if|of|bs|status)=/.test(arg));
-  const input = source === undefined ? contentOf(call.shell.input) : { file: pathOf(call, source) };
+  const input =
+    source === undefined ? streamContent(call.shell.input) : { file: pathOf(call, source) };
   if (operand('conv')?.includes('notrunc')) noteStep(call, { kind: 'edit', path });
   else noteStep(call, { kind: 'write', path, content: isWhole ? input : UNRESOLVED });
 }

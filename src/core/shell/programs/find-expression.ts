@@ -1,8 +1,8 @@
 import type { Dirent } from 'node:fs';
 import { posix } from 'node:path';
-import { entriesOf, statsOf } from '../disk';
-import { isResolved } from '../reading';
-import { wildcard } from '../wildcard';
+import { listFolder, statsOf } from '../model/disk';
+import { isResolved } from '../model/reading';
+import { wildcard } from '../model/wildcard';
 
 export interface Found {
   /** As find would print it. */
@@ -117,7 +117,7 @@ class Expression implements Search {
         return TYPE_TESTS[this.next().slice(-2)] ?? this.notUnderstood();
       case '-empty':
         return ({ type, absolute }) =>
-          type.isDirectory() ? entriesOf(absolute).length === 0 : statsOf(absolute)?.size === 0;
+          type.isDirectory() ? listFolder(absolute).length === 0 : statsOf(absolute)?.size === 0;
       case '-prune':
         return (found) => {
           found.isPruned = true;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
-import { type Call, noteStep, noteUnknown, onlyReads, pathOf } from '../call';
-import { entriesOf, statsOf } from '../disk';
-import { isResolved, UNRESOLVED } from '../reading';
-import { fork, type Outcome, type Shell } from '../shell';
+import { type Call, noteStep, noteUnknown, onlyReads, pathOf } from '../model/call';
+import { listFolder, statsOf } from '../model/disk';
+import { isResolved, UNRESOLVED } from '../model/reading';
+import { fork, type Outcome, type Shell } from '../model/shell';
 import { type FindAction, type Found, readFind, type Search } from './find-expression';
 
 const OTHER_WRITERS = /^-(fprint0?|fprintf|fls|ok|okdir)$/;
@@ -37,7 +37,7 @@ function walk(call: Call, { roots, test, minDepth, maxDepth }: Search): void {
     if (depth >= minDepth) test(found);
     if (!type.isDirectory() || found.isPruned || depth >= maxDepth) return;
     const prefix = path.endsWith('/') ? path : `${path}/`;
-    for (const entry of entriesOf(found.absolute)) visit(prefix + entry.name, entry, depth + 1);
+    for (const entry of listFolder(found.absolute)) visit(prefix + entry.name, entry, depth + 1);
   };
   for (const root of roots) {
     const stats = statsOf(pathOf(call, root));

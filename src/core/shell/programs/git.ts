@@ -1,9 +1,9 @@
 import { basename, dirname, resolve } from 'node:path';
-import { repoAround } from '../../repo/find';
-import { type Call, noteStep, noteUnknown, pathOf } from '../call';
-import { optionReader } from '../options';
-import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../reading';
-import { absolute, contentOf, type Outcome } from '../shell';
+import { repoAround } from '../../base/repo';
+import { type Call, noteStep, noteUnknown, pathOf } from '../model/call';
+import { optionReader } from '../model/options';
+import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../model/reading';
+import { absolute, type Outcome, streamContent } from '../model/shell';
 
 /** These change neither files, the index nor a branch. */
 const READERS = new Set(
@@ -67,7 +67,7 @@ export function git(call: Call): Outcome {
     hasLiteralPathspecs:
       globals.has('literal-pathspecs', 'noglob-pathspecs') ||
       variables.get('GIT_LITERAL_PATHSPECS') === '1',
-    input: subcommand === 'apply' ? contentOf(input) : UNRESOLVED,
+    input: subcommand === 'apply' ? streamContent(input) : UNRESOLVED,
   });
   return {};
 }

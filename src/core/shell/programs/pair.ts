@@ -1,6 +1,6 @@
-import { type Call, noteUnknown, type Program } from '../call';
-import { optionReader } from '../options';
-import { isResolved } from '../reading';
+import { type Call, noteUnknown, type Program } from '../model/call';
+import { optionReader } from '../model/options';
+import { isResolved } from '../model/reading';
 
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 

@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
-import { type Call, type Program, pathOf } from '../call';
-import { isResolved, UNRESOLVED } from '../reading';
-import type { Outcome } from '../shell';
+import { type Call, type Program, pathOf } from '../model/call';
+import { isResolved, UNRESOLVED } from '../model/reading';
+import type { Outcome } from '../model/shell';
 
 // Programs whose output is worth knowing: it becomes a file's content or another's argument.
 

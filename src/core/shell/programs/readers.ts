@@ -1,6 +1,6 @@
-import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../call';
-import { optionReader } from '../options';
-import { UNRESOLVED } from '../reading';
+import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
+import { optionReader } from '../model/options';
+import { UNRESOLVED } from '../model/reading';
 
 /** No argument makes these write a file. A host hook of its own follows for `apply_patch`. */
 const PLAIN_READERS = new Set(

@@ -1,12 +1,12 @@
-import { type Call, noteUnknown, type Program, pathOf, type Runner } from '../call';
-import { sourcesOf } from '../reading';
-import type { Outcome, Shell } from '../shell';
+import { type Call, noteUnknown, type Program, pathOf, type Runner } from '../model/call';
+import { SHELL_LIMITS } from '../model/limits';
+import { isResolved, sourcesOf } from '../model/reading';
+import type { Outcome, Shell } from '../model/shell';
 import { BUILTINS } from './builtins';
 import { EDITORS } from './editors';
 import { FILE_PROGRAMS } from './files';
 import { find } from './find';
 import { gh, git } from './git';
-import { noteLikelyTargets } from './likely-targets';
 import { PAIR_PROGRAMS } from './pair';
 import { PRINTERS } from './printers';
 import { CAREFUL_READERS, isPlainReader } from './readers';
@@ -61,4 +61,46 @@ function filtered(call: Call): Outcome {
   const piped = typeof input === 'function' ? [] : sourcesOf(input);
   call.shell.budget.spend(piped.length / 10);
   return { output: { madeFrom: [...piped, ...call.args.map((arg) => pathOf(call, arg))] } };
+}
+
+// What a program of unknown effect is probably after. No ruling rests on this: it only tells
+// whose a change is when several commands were running.
+
+const INTERPRETER = /(^|\/)(python[\d.]*|node|deno|bun|ruby|perl|php)$/;
+const WRITING_CALL = /write|append|dump|unlink|rename|put_contents/i;
+const QUOTED_FILE = /(?<=['"])[\w@/.-]{1,200}(?=['"])/g;
+const FIXING_OPTION = /^(-w|--write|--fix|--in-place)$/;
+const DEPENDENCY_VERB = /^(i|install|add|get|remove|rm|uninstall|update|upgrade)$/;
+
+const MANIFESTS = new Map([
+  ['npm', 'package.json'],
+  ['pnpm', 'package.json'],
+  ['yarn', 'package.json'],
+  ['bun', 'package.json'],
+  ['cargo', 'Cargo.toml'],
+  ['go', 'go.mod'],
+  ['uv', 'pyproject.toml'],
+  ['poetry', 'pyproject.toml'],
+]);
+
+function noteLikelyTargets(call: Call): void {
+  const { likelyTargets } = call.shell.findings;
+  for (const typed of namesIn(call)) {
+    if (likelyTargets.length >= SHELL_LIMITS.likelyTargets) return;
+    const path = pathOf(call, typed);
+    if (/[./]/.test(typed) && isResolved(path)) likelyTargets.push(path);
+  }
+}
+
+function namesIn({ program, args, shell }: Call): string[] {
+  const operands = args.filter((arg) => !arg.startsWith('-'));
+  const manifest = MANIFESTS.get(program);
+  const [verb = '', ...packages] = operands;
+  if (manifest && DEPENDENCY_VERB.test(verb)) return packages.length > 0 ? [manifest] : [];
+  if (args.some((arg) => FIXING_OPTION.test(arg))) return operands;
+  if (!INTERPRETER.test(program)) return [];
+
+  const script = [...args, typeof shell.input === 'string' ? shell.input : ''].join('\n');
+  shell.budget.spend(0, script.length);
+  return (WRITING_CALL.test(script) && script.match(QUOTED_FILE)) || [];
 }

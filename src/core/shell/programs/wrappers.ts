@@ -1,7 +1,7 @@
-import { type Call, noteStep, onlyReads, type Program, pathOf } from '../call';
-import { optionReader } from '../options';
-import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../reading';
-import { countOf, fork, type Outcome, textOf } from '../shell';
+import { type Call, noteStep, onlyReads, type Program, pathOf } from '../model/call';
+import { optionReader } from '../model/options';
+import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../model/reading';
+import { countFindings, fork, type Outcome, streamText } from '../model/shell';
 
 const LEADING = { stopsAtOperand: true };
 
@@ -29,9 +29,9 @@ function wrapper(syntax: string, ownOperands = 0): Program {
 function detached(program: Program): Program {
   return (call) => {
     const { findings } = call.shell;
-    const before = countOf(findings);
+    const before = countFindings(findings);
     program(call);
-    if (countOf(findings) > before) findings.runsInBackground = true;
+    if (countFindings(findings) > before) findings.runsInBackground = true;
   };
 }
 
@@ -55,7 +55,7 @@ function shellProgram(call: Call): Outcome {
     const script = first.includes('/') ? first : `./${first}`;
     return call.runner.run(fork(call.shell), [script, ...args.operands.slice(1)]);
   }
-  const script = args.has('c') ? (first ?? '') : textOf(call.shell.input);
+  const script = args.has('c') ? (first ?? '') : streamText(call.shell.input);
   const shell = fork(call.shell, { functions: new Map(), folderStack: [] });
   shell.parameters = args.has('c') ? parameters : undefined;
   if (args.has('c')) shell.variables.set('0', args.operands[1] ?? call.program);
@@ -78,7 +78,7 @@ function xargs({ args, shell, runner }: Call): void {
   if (argv.length === 0) return;
   if (onlyReads(shell, (trial) => runner.run(trial, commandFor([UNRESOLVED])))) return;
 
-  const text = options.has('arg-file', 'delimiter') ? UNRESOLVED : textOf(shell.input);
+  const text = options.has('arg-file', 'delimiter') ? UNRESOLVED : streamText(shell.input);
   const isPlain = isResolved(text) && !/["'\\]/.test(text);
   const separator = mark || options.has('null') ? '\n' : /\s+/;
   const items = isPlain

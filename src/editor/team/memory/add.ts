@@ -1,10 +1,9 @@
 import { commands, l10n, type TextEditor, window } from 'vscode';
-import { isMessage } from '../../../core/board/event';
-import { readPage } from '../../../core/board/page';
-import { KINDS } from '../../../core/memory/kinds';
-import { MEMORY_LIMITS } from '../../../core/memory/limits';
+import { clip } from '../../../core/base/format';
+import { KINDS, MEMORY_LIMITS } from '../../../core/memory/entries/format';
 import type { Reference } from '../../../core/memory/read';
-import { clip } from '../../../core/text/format';
+import { isMessage } from '../../../core/state/board/event';
+import { readPage } from '../../../core/state/board/queries';
 import { kindWords } from '../../../webview/team/memory-words';
 import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';

@@ -1,6 +1,6 @@
 import { commands } from 'vscode';
-import type { Decision } from '../../../core/decisions/decision';
-import { asString, isString } from '../../../core/json';
+import { asString, isString } from '../../../core/base/json';
+import type { Decision } from '../../../core/state/folds/decision';
 import type { Repository } from '../../repository';
 import { inert } from '../../text';
 import type { Background } from '../background';

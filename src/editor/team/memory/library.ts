@@ -1,8 +1,8 @@
 import { basename, dirname } from 'node:path';
 import { EventEmitter, Uri, window, workspace } from 'vscode';
+import { realPath, relativeToRepo } from '../../../core/base/paths';
 import { adviceKey } from '../../../core/memory/advice-file';
 import { memoryFolders } from '../../../core/memory/folders';
-import { realPath, relativeToRepo } from '../../../core/repo/paths';
 import { type Watcher, watchFiles, watchPairFiles } from '../../../core/store/watch';
 import { coalesced } from '../../../live/coalesced';
 import type { OutcomeOf } from '../../../live/worker/protocol';

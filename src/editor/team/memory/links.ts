@@ -1,6 +1,6 @@
 import { DocumentLink, languages, Range, type TextDocument } from 'vscode';
-import { findLinks } from '../../../core/memory/link-syntax';
-import { realPath } from '../../../core/repo/paths';
+import { realPath } from '../../../core/base/paths';
+import { findLinks } from '../../../core/memory/entries/link-syntax';
 import type { Pair } from '../../pair';
 import { inert } from '../../text';
 import { type Library, uriOfEntry } from './library';

@@ -1,5 +1,5 @@
 import { l10n, type QuickPickItem, window } from 'vscode';
-import { MEMORY_LIMITS } from '../../../core/memory/limits';
+import { MEMORY_LIMITS } from '../../../core/memory/entries/format';
 import type { EntryLabel } from '../../../core/memory/read';
 import { coalesced } from '../../../live/coalesced';
 import { kindWords } from '../../../webview/team/memory-words';

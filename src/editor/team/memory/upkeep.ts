@@ -1,7 +1,7 @@
 import { ConfigurationTarget, commands, l10n, ProgressLocation, window, workspace } from 'vscode';
+import { DAY } from '../../../core/base/format';
+import { oneLine } from '../../../core/base/safe-text';
 import { memoryFolders } from '../../../core/memory/folders';
-import { DAY } from '../../../core/text/format';
-import { oneLine } from '../../../core/text/safe';
 import { takeForThisWindow } from '../../once';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';

@@ -1,5 +1,5 @@
 import { l10n, window } from 'vscode';
-import { isOpen, type TaskSummary } from '../../../core/tasks/task';
+import { isOpen, type TaskSummary } from '../../../core/state/folds/task';
 import { askToConfirm, askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import { inert } from '../../text';

@@ -1,8 +1,8 @@
 import { EventEmitter, l10n, Range, Uri, window, workspace } from 'vscode';
-import { attachmentPath } from '../../../core/board/event';
-import { PairError } from '../../../core/errors';
-import type { Task, TaskSummary } from '../../../core/tasks/task';
-import { framed, oneLine } from '../../../core/text/safe';
+import { PairError } from '../../../core/base/errors';
+import { framed, oneLine } from '../../../core/base/safe-text';
+import { attachmentPath } from '../../../core/state/board/event';
+import type { Task, TaskSummary } from '../../../core/state/folds/task';
 import { rolesOf, roundsOf, stateMark, stepMark, wordsOf } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import { shownTime } from '../../text';

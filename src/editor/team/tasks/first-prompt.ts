@@ -1,4 +1,4 @@
-import { word } from '../../../core/text/safe';
+import { word } from '../../../core/base/safe-text';
 import { TEAM_LIMITS } from '../limits';
 
 export type Role = 'driver' | 'navigator' | 'reviewer';

@@ -1,9 +1,9 @@
 import { l10n, type QuickPickItem, QuickPickItemKind, window } from 'vscode';
-import type { Reach } from '../../../core/delivery/reach';
-import { firstFreeName } from '../../../core/participants/names';
-import { isAnyPerson } from '../../../core/participants/participant';
+import type { Reach } from '../../../core/messages/say';
+import { isOpen } from '../../../core/state/folds/task';
+import { isAnyPerson } from '../../../core/state/model/participant';
+import { firstFreeName } from '../../../core/state/participants/identify';
 import { readState } from '../../../core/state/update';
-import { isOpen } from '../../../core/tasks/task';
 import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';

@@ -2,9 +2,9 @@ import { statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, isAbsolute } from 'node:path';
 import { ConfigurationTarget, l10n, workspace } from 'vscode';
-import { PairError } from '../../../core/errors';
-import { asString, isObject, isString } from '../../../core/json';
-import { firstFreeName, nameFromClient } from '../../../core/participants/names';
+import { PairError } from '../../../core/base/errors';
+import { asString, isObject, isString } from '../../../core/base/json';
+import { firstFreeName, nameFromClient } from '../../../core/state/participants/identify';
 import { installedTerminalHosts } from '../../../hosts/conversations';
 import { findOnPath } from '../../../hosts/launcher';
 

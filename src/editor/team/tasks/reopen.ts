@@ -1,11 +1,11 @@
 import { l10n, type Terminal, TerminalExitReason, window } from 'vscode';
+import { SECOND } from '../../../core/base/format';
 import { UNKNOWN } from '../../../core/journal/by-author';
-import { participantNamed } from '../../../core/participants/identify';
-import { isAnyPerson, type Participant } from '../../../core/participants/participant';
-import { isPresent } from '../../../core/participants/presence';
+import { pendingReview, type TaskSummary } from '../../../core/state/folds/task';
+import { isAnyPerson, type Participant } from '../../../core/state/model/participant';
+import { participantNamed } from '../../../core/state/participants/identify';
+import { isPresent } from '../../../core/state/participants/presence';
 import { observeState } from '../../../core/state/update';
-import { pendingReview, type TaskSummary } from '../../../core/tasks/task';
-import { SECOND } from '../../../core/text/format';
 import { listOf } from '../../../webview/phrases';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';

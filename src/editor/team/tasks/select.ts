@@ -1,6 +1,6 @@
 import { l10n, window } from 'vscode';
-import { isObject } from '../../../core/json';
-import type { TaskSummary } from '../../../core/tasks/task';
+import { isObject } from '../../../core/base/json';
+import type { TaskSummary } from '../../../core/state/folds/task';
 import { rolesOf, stateMark } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';

@@ -1,8 +1,8 @@
 import { l10n, window } from 'vscode';
+import { refuseSecrets } from '../../../core/base/secrets';
 import { UNKNOWN } from '../../../core/journal/by-author';
-import { PERSON } from '../../../core/participants/participant';
-import { refuseSecrets } from '../../../core/secrets/refuse';
-import type { StepResult } from '../../../operations/tasks/text';
+import { PERSON } from '../../../core/state/model/participant';
+import type { StepResult } from '../../../operations/task-text';
 import { listOf } from '../../../webview/phrases';
 import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';

@@ -1,5 +1,5 @@
 import { commands, l10n, window, workspace } from 'vscode';
-import { isOpen, type TaskSummary } from '../../../core/tasks/task';
+import { isOpen, type TaskSummary } from '../../../core/state/folds/task';
 import { takeForThisWindow } from '../../once';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';

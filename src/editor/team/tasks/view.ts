@@ -1,8 +1,8 @@
 import { commands, l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState, window } from 'vscode';
-import type { TimelineEntry } from '../../../core/tasks/task';
-import type { TaskView } from '../../../core/tasks/view';
-import { clip, MINUTE } from '../../../core/text/format';
-import { safeLines } from '../../../core/text/safe';
+import { clip, MINUTE } from '../../../core/base/format';
+import { safeLines } from '../../../core/base/safe-text';
+import type { TimelineEntry } from '../../../core/state/folds/task';
+import type { TaskView } from '../../../core/team/task-views';
 import { coalesced } from '../../../live/coalesced';
 import { listOf } from '../../../webview/phrases';
 import {

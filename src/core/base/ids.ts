@@ -1,0 +1,25 @@
+import type * as crypto from 'node:crypto';
+
+/** Unique in practice but no secret. Loading node:crypto would slow every CLI call. */
+export function randomId(): string {
+  return Math.random().toString(36).slice(2, 12).padEnd(10, '0');
+}
+
+/** FNV-1a. It tells contents apart where nobody gains by a collision, and needs no node:crypto. */
+export function quickHash(bytes: Uint8Array): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < bytes.length; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
+  return (hash >>> 0).toString(36);
+}
+
+/** In hex. */
+export function sha256(content: Uint8Array | string): string {
+  // Loading node:crypto takes some 3 ms, and most commands hash nothing.
+  const { createHash } = require('node:crypto') as typeof crypto;
+  return createHash('sha256').update(content).digest('hex');
+}
+
+/** The name of some content in the journal: 96 bits of its SHA-256. */
+export function idOf(bytes: Buffer | string): string {
+  return sha256(bytes).slice(0, 24);
+}

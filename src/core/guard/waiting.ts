@@ -1,0 +1,152 @@
+import { sleep } from '../base/async';
+import { MINUTE, SECOND } from '../base/format';
+import { coveredBy } from '../base/overlap';
+import { type Scope, silentScope } from '../base/repo';
+import { waitForCommit } from '../journal/committing';
+import { mayHaveChangedSince } from '../journal/working-file';
+import type { CallInFlight } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { participantNamed } from '../state/participants/identify';
+import { readState, updateState } from '../state/update';
+import type { BeforeEvent } from './events';
+import { gitPosition } from './history';
+import { type CheckoutPlan, flightOf, mayChangeAnything, type Plan } from './plan';
+import { noteHook, startTurn } from './session';
+
+// Calls that write one file run one after the other, so that neither undoes the other and each change
+// has one author. A call announces itself in its participant's record, where its peers can see it.
+
+/** An edit takes milliseconds. One that is older is waiting at a permission prompt. */
+const SAME_FILE_WAIT_MS = 1.5 * SECOND;
+const SAME_FILE_POLL_MS = 10;
+const COMMIT_WAIT_MS = 5 * SECOND;
+const BACKGROUND_MS = 30 * MINUTE;
+const MOST_ELSEWHERE = 20;
+
+/** A call's part in one checkout, once the peers there can see it. */
+export interface AnnouncedCall {
+  scope: Scope;
+  plan: CheckoutPlan;
+  state: State;
+  agent: string;
+}
+
+/**
+ * Announces the call in each checkout that it affects. If a peer is about to write one of its files,
+ * it waits a moment and gives undefined: the call must be planned anew on what the peer leaves.
+ */
+export async function announceOrWait(
+  event: BeforeEvent,
+  plan: Plan,
+): Promise<AnnouncedCall[] | undefined> {
+  const announced: AnnouncedCall[] = [];
+  for (const checkout of plan.checkouts) {
+    const call = await announceIn(event, plan, checkout);
+    if (!call) {
+      await withdraw(event, announced);
+      await sleep(SAME_FILE_POLL_MS);
+      return undefined;
+    }
+    announced.push(call);
+  }
+  return announced;
+}
+
+async function announceIn(
+  event: BeforeEvent,
+  whole: Plan,
+  plan: CheckoutPlan,
+): Promise<AnnouncedCall | undefined> {
+  const scope = silentScope(plan.repo);
+  await waitForCommit(scope, COMMIT_WAIT_MS);
+  const gitBefore = plan.headChanges.length > 0 ? await gitPosition(scope.repo) : undefined;
+  const others = whole.checkouts
+    .map(({ repo }) => repo.root)
+    .filter((root) => root !== plan.repo.root);
+
+  return updateState(scope, (draft) => {
+    const participant = noteHook(draft, event);
+    const { name, activity } = participant;
+    startTurn(participant, draft.now);
+    if (others.length > 0) {
+      const roots = new Set([...(activity.elsewhere ?? []), ...others]);
+      activity.elsewhere = [...roots].slice(-MOST_ELSEWHERE);
+    }
+
+    const call: CallInFlight = { ...flightOf(event.callId, draft.now, plan), gitBefore };
+    if (isBeingWritten(draft, name, call.paths)) return undefined;
+    const earlier = activity.calls
+      .filter(({ id }) => id !== call.id)
+      .map((each): CallInFlight => ({ ...each, isDoubted: true }));
+    activity.calls = [...earlier, call];
+    return { scope, plan, state: draft, agent: name };
+  });
+}
+
+/** Whether a peer wrote one of the files between the planning of the call and its announcement. */
+export function isPlanOutdated(announced: AnnouncedCall[], plannedAt: number): boolean {
+  const hasChangedFile = ({ plan }: AnnouncedCall) =>
+    plan.effects.some(
+      (effect) => 'content' in effect && mayHaveChangedSince(plan.repo, effect.path, plannedAt),
+    );
+  return announced.filter(({ state }) => state.participants.length > 1).some(hasChangedFile);
+}
+
+/**
+ * Announces that the call may change any file. That must come after the tree was recorded, or the
+ * call would be taken for the author of what had changed before it.
+ */
+export async function announceUnknownEffect(
+  event: BeforeEvent,
+  whole: Plan,
+  { scope, plan, agent }: AnnouncedCall,
+): Promise<void> {
+  if (!mayChangeAnything(plan)) return;
+  await updateState(scope, (draft) => {
+    const activity = participantNamed(draft, agent)?.activity;
+    const call = activity?.calls.find(({ id }) => id === event.callId);
+    if (call) call.isUnknown = true;
+    if (!activity || !whole.runsInBackground) return;
+    const isDetached = event.call.type === 'shell' && !event.call.isBackground;
+    const hadDetached = activity.hasDetached && (activity.backgroundUntil ?? 0) > draft.now;
+    activity.hasDetached = isDetached || hadDetached;
+    activity.backgroundUntil = draft.now + BACKGROUND_MS;
+  });
+}
+
+/** Takes back the announcement of a call that will not run. */
+export async function withdraw(event: BeforeEvent, announced: AnnouncedCall[]): Promise<void> {
+  for (const { scope, agent } of announced) {
+    await updateState(scope, (draft) => {
+      const activity = participantNamed(draft, agent)?.activity;
+      if (activity) activity.calls = activity.calls.filter(({ id }) => id !== event.callId);
+    });
+  }
+}
+
+/** Whether a call of someone other than `agent` is about to write one of the paths. */
+function isBeingWritten(
+  state: State,
+  agent: string | undefined,
+  wanted: readonly string[],
+): boolean {
+  const isWanted = coveredBy(state.repo, wanted);
+  const overlaps = ({ paths }: CallInFlight) =>
+    paths.some(isWanted) || wanted.some(coveredBy(state.repo, paths));
+  return state.participants
+    .filter(({ name }) => name !== agent)
+    .flatMap(({ activity }) => activity?.calls ?? [])
+    .some((other) => Math.abs(state.now - other.started) < SAME_FILE_WAIT_MS && overlaps(other));
+}
+
+/** For Pair's own writes, such as an undo. */
+export async function waitForWriters(
+  scope: Scope,
+  agent: string | undefined,
+  paths: readonly string[],
+): Promise<void> {
+  for (let waited = 0; waited < SAME_FILE_WAIT_MS; waited += SAME_FILE_POLL_MS) {
+    if (!isBeingWritten(readState(scope), agent, paths)) return;
+    await sleep(SAME_FILE_POLL_MS, scope.signal);
+  }
+}

@@ -1,0 +1,94 @@
+import { SECOND } from '../base/format';
+import type { Scope } from '../base/repo';
+import type { BoardEvent } from '../state/board/event';
+import { renewalInterval } from '../state/model/config';
+import { PARTICIPANTS_FILE } from '../state/model/files';
+import type { Caller, Participant } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { participantNamed, recordOf } from '../state/participants/identify';
+import { join } from '../state/participants/join';
+import { isLeaseHeld, newLease } from '../state/participants/presence';
+import { observeState, updateState } from '../state/update';
+import { BOARD_FILE } from '../store/folders';
+import { waitFor } from '../store/watch';
+import { readInbox } from './inbox';
+
+const DELIVERY_MS = 10 * SECOND;
+/** Reading this much again on each call costs more than storing the cursor. */
+const WORTH_SKIPPING_BYTES = 16 * 1024;
+
+/**
+ * Messages on their way to a participant. No other call gets them meanwhile, and they stay unread
+ * until `confirm`, so a crash in between loses none.
+ */
+export interface Delivery {
+  messages: BoardEvent[];
+  more: boolean;
+  confirm(): Promise<void>;
+}
+
+/** Undefined when the caller has no unread message, which takes no lock to find out. */
+export async function beginDelivery(
+  scope: Scope,
+  caller: Caller,
+  state: State,
+): Promise<Delivery | undefined> {
+  const seen = recordOf(state, caller);
+  if (!seen || isLeaseHeld(seen.loan, state.now)) return undefined;
+  const { messages, cursor, more, bytesRead } = readInbox(scope.repo, seen);
+
+  /** Changes the participant only if nobody has moved its cursor since we read from it. */
+  const ifUnmoved = (change: (participant: Participant, now: number) => boolean) =>
+    updateState({ ...scope, signal: undefined }, (draft) => {
+      const participant = participantNamed(draft, seen.name);
+      return participant?.inbox === seen.inbox && change(participant, draft.now);
+    });
+  const confirm = async () => {
+    await ifUnmoved((participant) => {
+      participant.inbox = cursor;
+      participant.loan = undefined;
+      return true;
+    });
+  };
+
+  if (messages.length === 0) {
+    if (bytesRead > WORTH_SKIPPING_BYTES) await confirm();
+    return undefined;
+  }
+  const isOurs = await ifUnmoved((participant, now) => {
+    if (isLeaseHeld(participant.loan, now)) return false;
+    participant.loan = newLease(now + DELIVERY_MS);
+    participant.waiting = undefined;
+    return true;
+  });
+  return isOurs ? { messages, more, confirm } : undefined;
+}
+
+/** The caller's unread messages, as soon as there are any. Undefined on timeout. */
+export async function waitForMessages(
+  scope: Scope,
+  caller: Caller,
+  timeoutMs: number,
+): Promise<Delivery | undefined> {
+  const lease = newLease(scope.now() + timeoutMs);
+  const { name, config } = await updateState(scope, (draft) => {
+    const participant = join(draft, caller);
+    participant.waiting = lease;
+    return { name: participant.name, config: draft.config };
+  });
+
+  // Waiting is activity, so the retry keeps the caller's claims alive. Messages come by the watch.
+  const files = [BOARD_FILE, PARTICIPANTS_FILE];
+  const options = { files, timeoutMs, retryMs: renewalInterval(config) };
+  try {
+    return await waitFor(scope, options, async () =>
+      beginDelivery(scope, caller, await observeState(scope, caller)),
+    );
+  } catch (error) {
+    await updateState({ ...scope, signal: undefined }, (draft) => {
+      const participant = participantNamed(draft, name);
+      if (participant?.waiting?.ticket === lease.ticket) participant.waiting = undefined;
+    });
+    throw error;
+  }
+}

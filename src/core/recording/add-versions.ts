@@ -1,0 +1,148 @@
+import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../base/modes';
+import type { Scope } from '../base/repo';
+import type { Journal } from '../journal/journal';
+import type { Attribute, Basis, JournalEntry } from '../journal/records';
+import { isDamaged, sheetOf } from '../journal/versions';
+import { readWorkingFile, type WorkingFile } from '../journal/working-file';
+import { moved } from '../ownership/adopt';
+import type { Mark } from '../ownership/sheet';
+import { readSnapshots, snapshotBytes } from '../store/snapshots';
+import type { FileBatch } from './ask-git';
+import { attributeToCalls, type ClaimEvidence, claimEvidence } from './authors';
+import { contentIdOf, type FileUpdate, type JournalWriter } from './writer';
+
+/** The two ways to tell who made a change. */
+interface AuthorSources {
+  byCalls: Attribute;
+  byClaims: ClaimEvidence;
+}
+
+/**
+ * The third step of a recording: reads each file, decides who changed it, and gives it a new version.
+ * Undefined when another process has changed the journal so that git must be asked again.
+ */
+export function addVersions(
+  scope: Scope,
+  writer: JournalWriter,
+  batch: FileBatch,
+): JournalWriter | undefined {
+  const { journal } = writer;
+  const { lookups } = batch;
+  if (!followHead(journal, batch)) return undefined;
+  const sources = { byCalls: attributeToCalls(scope), byClaims: claimEvidence(scope) };
+
+  const files = new Map(batch.paths.map((path) => [path, readWorkingFile(scope.repo, path)]));
+  addLateSnapshots(scope, batch, files);
+
+  const updates: FileUpdate[] = [];
+  for (const [path, file] of files) {
+    const lookup = lookups.files.get(path);
+    if (lookup?.isFolder && !file.mode) continue;
+    const basis = (lookup ?? journal.basedEntry(path))?.basis;
+    if (!basis) return undefined;
+    const isRepaired = lookup?.bytes && isDamaged(journal, basis);
+    if (lookup?.bytes) writer.keep(lookup.bytes);
+    replaySnapshots(writer, batch, { path, basis }, sources);
+
+    const latest = journal.entry(path);
+    if (latest && !isRepaired && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
+      const seen = { epoch: journal.header.epoch ?? 0, isRacy: file.isRacy };
+      journal.set(path, { ...latest, ...seen }, journal.summary(path));
+      continue;
+    }
+    const mark = markFor(scope, batch, { path, file, entry: latest }, sources);
+    const isAsInHead = batch.asInHead.get(path) === file.stat;
+    const taken = lookup?.isCommittedElsewhere ? [] : undefined;
+    updates.push({ path, basis, file, mark, isAsInHead, taken });
+  }
+  followRenames(writer, updates);
+  for (const update of updates) writer.add(update);
+  return writer;
+}
+
+/** A claim may have begun or ended since the files were found, and its snapshot counts too. */
+function addLateSnapshots(
+  { repo }: Scope,
+  batch: FileBatch,
+  files: Map<string, WorkingFile>,
+): void {
+  const known = [...batch.survey.snapshots, ...[...batch.snapshots.values()].flat()];
+  for (const snapshot of readSnapshots(repo, known)) {
+    const isPast = snapshot.changed <= (files.get(snapshot.path)?.changed ?? 0);
+    if (isPast) batch.snapshots.get(snapshot.path)?.push(snapshot);
+  }
+}
+
+/** Puts the journal on the batch's HEAD, unless another process has moved it elsewhere. */
+function followHead(journal: Journal, { survey, lookups }: FileBatch): boolean {
+  const { header } = journal;
+  if (header.head !== survey.head) {
+    if (header.head !== survey.journal.header.head) return false;
+    journal.moveHead(survey.head, survey.differing);
+  }
+  Object.assign(header, { stamp: survey.stamp, settings: lookups.settings ?? header.settings });
+  return true;
+}
+
+function isSame(entry: JournalEntry, basis: Basis, file: WorkingFile): boolean {
+  const keys = ['mode', 'oid', 'id', 'form', 'isGenerated', 'isIgnored'] as const;
+  const hasSameBasis = keys.every((key) => entry.basis[key] === basis[key]);
+  return hasSameBasis && entry.stat === file.stat && entry.content === contentIdOf(file);
+}
+
+function markFor(
+  scope: Scope,
+  { attribute, survey, lookups }: FileBatch,
+  { path, file, entry }: { path: string; file: WorkingFile; entry?: JournalEntry },
+  { byCalls, byClaims }: AuthorSources,
+): Mark {
+  const seen = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
+  const by = seen ?? byClaims(path, file.changed);
+  const isFresh = seen || entry?.stat === file.stat;
+  const time = isFresh ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
+  // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
+  const isNobodys = lookups.files.get(path)?.isRebased && !entry?.sheet;
+  return isNobodys && by?.evidence !== 'observed' ? { time } : { ...by, time };
+}
+
+/** Records the states that the file had as claims on it began and ended. */
+function replaySnapshots(
+  writer: JournalWriter,
+  { snapshots, survey, lookups, attribute }: FileBatch,
+  { path, basis }: { path: string; basis: Basis },
+  { byCalls, byClaims }: AuthorSources,
+): void {
+  for (const snapshot of snapshots.get(path) ?? []) {
+    const { head, mode, changed, taken, isAtClaim } = snapshot;
+    const hasSameBase = head === survey.stamp || lookups.files.get(path)?.sameAt.includes(head);
+    const isOutdated = taken < (writer.latest(path)[0]?.time ?? 0);
+    const bytes = snapshotBytes(snapshot);
+    const isValid = [undefined, FILE_MODE, EXECUTABLE_MODE, LINK_MODE].includes(mode);
+    if (!hasSameBase || isOutdated || !bytes || !isValid || !Number.isFinite(changed)) continue;
+
+    const file: WorkingFile = { mode, bytes: mode ? bytes : undefined, stat: 'past', changed };
+    const known = writer.journal.entry(path);
+    const hasSameMode = mode === (known?.sheet ? writer.latest(path)[0] : basis)?.mode;
+    if (known && hasSameMode && known.content === contentIdOf(file)) continue;
+    const by = byClaims(path, changed, isAtClaim) ?? (attribute ?? byCalls)(path, file.bytes);
+    writer.add({ path, basis, file, mark: { ...by, time: Math.floor(changed) } });
+  }
+}
+
+/** A changed file that turns up whole under a new name keeps its authors, and nothing is lost. */
+function followRenames({ journal }: JournalWriter, updates: FileUpdate[]): void {
+  const vanished = new Map<string | undefined, { update: FileUpdate; entry: JournalEntry }>();
+  for (const update of updates) {
+    const entry = update.file.mode === undefined ? journal.entry(update.path) : undefined;
+    if (entry?.sheet && entry.content) vanished.set(entry.content, { update, entry });
+  }
+  for (const update of vanished.size > 0 ? updates : []) {
+    const isNew =
+      !update.basis.mode && !update.basis.isIgnored && !journal.entry(update.path)?.sheet;
+    const source = isNew ? vanished.get(contentIdOf(update.file)) : undefined;
+    if (!source) continue;
+    const carried = moved(sheetOf(journal, source.entry), update.mark);
+    update.sign = (sheet) => (sheet.isWhole === carried.isWhole ? carried : sheet);
+    source.update.taken = [];
+  }
+}

@@ -1,0 +1,206 @@
+import { quickHash } from '../base/ids';
+import { coveredBy, PathIndex } from '../base/overlap';
+import type { Scope } from '../base/repo';
+import type { Attribute } from '../journal/records';
+import type { Attribution } from '../ownership/sheet';
+import type { BoardEvent } from '../state/board/event';
+import { readBoard } from '../state/board/reader';
+import { indexClaims } from '../state/model/claim';
+import type { CallInFlight } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { namesInSessionOf, participantNamed } from '../state/participants/identify';
+import { BELIEVED_RUNNING_MS, callsInFlight } from '../state/participants/presence';
+import { readState } from '../state/update';
+
+export interface Viewpoint {
+  /** The call whose second hook is recording. */
+  finishing?: { agent: string; id: string; hasFailed?: boolean };
+  /** The agent whose calls are given up, since their turn is over. */
+  abandoning?: string;
+  /** The agent whose first hook is recording. What is found then is never its work. */
+  starting?: string;
+}
+
+interface Suspect {
+  agent: string;
+  call: CallInFlight;
+  isFinishing: boolean;
+  /** It may have been denied or interrupted. */
+  isDoubted: boolean;
+  targets(path: string): boolean;
+}
+
+/**
+ * Each call records before it starts and after it ends, so a change that is found now was made
+ * while just the calls now in flight ran. It has an author only if all that could have made it are
+ * one agent's. Among commands of unknown effect, those that name the file come first.
+ */
+export function attributeToCalls(scope: Scope, viewpoint: Viewpoint = {}): Attribute {
+  let attribute: Attribute | undefined;
+  return (path, bytes) => {
+    attribute ??= attributionIn(readState(scope), viewpoint);
+    return attribute(path, bytes);
+  };
+}
+
+function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
+  const suspects = suspectsIn(state, viewpoint);
+  if (suspects.length === 0) return () => undefined;
+  const held = indexClaims(state.repo, state.claims);
+  const inBackground = state.participants
+    .filter(({ activity }) => (activity?.backgroundUntil ?? 0) > state.now)
+    .map(({ name }) => name);
+
+  const isBelieved = ({ call, isFinishing }: Suspect) =>
+    isFinishing || state.now - call.started < BELIEVED_RUNNING_MS;
+  const conclude = (
+    candidates: Suspect[],
+    isObserved: boolean,
+    others: string[] = [],
+  ): Attribution | undefined => {
+    const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
+    if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
+    // What git brings back may be others' lines, which regain their authors only if inferred.
+    const isGit = candidates.some(({ call }) => call.isGit);
+    return { author, evidence: isObserved && !isGit ? 'observed' : 'inferred' };
+  };
+
+  return (path, bytes) => {
+    const aiming = suspects.filter(({ targets }) => targets(path));
+    const expected = ({ call }: Suspect) =>
+      call.expected && Object.hasOwn(call.expected, path) ? call.expected[path] : undefined;
+    const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
+    const exact = aiming.find((suspect) => expected(suspect) === hash);
+    if (exact) return { author: exact.agent, evidence: 'observed' };
+
+    const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
+    const plausible = aiming.filter(
+      (suspect) => expected(suspect) === undefined || hasRun(suspect),
+    );
+    const notStarting = (found: Attribution | undefined) =>
+      found?.author === viewpoint.starting ? undefined : found;
+    // An edit that has not left what it foresaw may still have written a part of what is there.
+    const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
+    if (plausible.length > 0) {
+      return notStarting(conclude(plausible, !plausible.some(expected), editors));
+    }
+
+    const unknown = suspects.filter(({ call }) => call.isUnknown);
+    // Only git leaves conflict markers, whatever else is running.
+    const merging = unknown.filter(({ call }) => call.isGit);
+    const merger = hasMergeConflict(bytes) && notStarting(conclude(merging, false));
+    if (merger) return { ...merger, evidence: 'observed' };
+
+    const naming = unknown.filter(({ call }) => isLikelyTarget(call, path));
+    if (naming.length === 0 && unknown.every(({ isDoubted }) => isDoubted)) return undefined;
+    const found = notStarting(
+      naming.length > 0
+        ? conclude(naming, false, editors)
+        : conclude(unknown, false, [...inBackground, ...editors]),
+    );
+    const holders = held.covering(path).map(({ claim }) => claim.agent);
+    return found && !holders.some((holder) => worksUnseen(state, holder, found.author))
+      ? found
+      : undefined;
+  };
+}
+
+/** The conflict of a stash is no such thing: one side of it is someone's uncommitted work. */
+export function hasMergeConflict(bytes: Buffer | undefined): boolean {
+  return bytes?.includes('\n>>>>>>> ') === true && !bytes.includes('\n>>>>>>> Stashed changes');
+}
+
+function suspectsIn(state: State, { finishing, abandoning }: Viewpoint): Suspect[] {
+  return state.participants.flatMap((participant) =>
+    callsInFlight(participant, state.now).map((call) => {
+      const agent = participant.name;
+      const isFinishing = agent === finishing?.agent && call.id === finishing.id;
+      const isDoubted = !isFinishing && (call.isDoubted === true || agent === abandoning);
+      return { agent, call, isFinishing, isDoubted, targets: coveredBy(state.repo, call.paths) };
+    }),
+  );
+}
+
+/** A holder without hooks may be editing its claim at any moment, and is the likelier author. */
+function worksUnseen(state: State, holder: string, suspect: string): boolean {
+  const isGuarded = participantNamed(state, holder)?.lastHook !== undefined;
+  return !isGuarded && !namesInSessionOf(state, suspect).has(holder);
+}
+
+export function digestOfPath(path: string): string {
+  return quickHash(Buffer.from(path));
+}
+
+function isLikelyTarget({ likely }: CallInFlight, path: string): boolean {
+  return Array.isArray(likely) && likely.includes(digestOfPath(path));
+}
+
+const MOST_EVENTS_READ = 1000;
+/** A file's time lags the clock by up to a tick, so a write just after a claim can seem older. */
+const CLOCK_LAG_MS = 20;
+
+interface ClaimPeriod {
+  agent: string;
+  since: number;
+  until: number;
+}
+
+/** Who held the path when it changed. `isAtClaim` rules out a claim made a moment later. */
+export type ClaimEvidence = (
+  path: string,
+  changed: number,
+  isAtClaim?: boolean,
+) => Attribution | undefined;
+
+/** Only for agents without hooks: another's changes are seen as they happen. Reads on first use. */
+export function claimEvidence(scope: Scope): ClaimEvidence {
+  let holds: PathIndex<ClaimPeriod> | undefined;
+  return (path, changed, isAtClaim) => {
+    holds ??= readClaimPeriods(scope);
+    const latestStart = isAtClaim ? changed : changed + CLOCK_LAG_MS;
+    const [hold] = holds
+      .covering(path)
+      .filter(({ since, until }) => since <= latestStart && changed < until + 1)
+      .sort((a, b) => b.since - a.since);
+    return hold && { author: hold.agent, evidence: 'inferred' };
+  };
+}
+
+function readClaimPeriods(scope: Scope): PathIndex<ClaimPeriod> {
+  const { claims, participants, config, repo } = readState(scope);
+  const guarded = new Set(participants.filter((each) => each.lastHook).map(({ name }) => name));
+  const holds = new PathIndex<ClaimPeriod>(repo);
+  const named = participants.filter(({ session, chosen }) => session && chosen === undefined);
+  const joined = new Map(named.map((each) => [each.name, each.joined]));
+  const add = (path: string, hold: ClaimPeriod) => {
+    // The name may since have been given to a newcomer, who must not inherit the lines.
+    const isOfNamesake = hold.until <= (joined.get(hold.agent) ?? 0);
+    if (!guarded.has(hold.agent) && !isOfNamesake) holds.add(path, hold);
+  };
+  const ends = new Map<string, number>();
+  for (const { agent, paths, since } of claims) {
+    for (const path of paths) {
+      add(path, { agent, since, until: Infinity });
+      ends.set(`${agent}\0${path}`, Infinity);
+    }
+  }
+
+  for (const { kind, agent, refs, ts, data, stamp } of claimEvents(scope)) {
+    const time = Date.parse(ts);
+    const holder = (kind === 'release' && data?.holder) || agent;
+    // Only `pair` 0.1 lets a claim expire unannounced. One of ours that has no end died unmade.
+    const expiry = stamp ? -Infinity : time + config.claimTtlMs;
+    for (const path of refs) {
+      const key = `${holder}\0${path}`;
+      if (kind === 'release') ends.set(key, time);
+      else add(path, { agent, since: time, until: ends.get(key) ?? expiry });
+    }
+  }
+  return holds;
+}
+
+/** Newest first. */
+function claimEvents({ repo }: Scope): BoardEvent[] {
+  const events = readBoard(repo, (board) => board.latest(MOST_EVENTS_READ));
+  return events.filter(({ kind }) => kind === 'claim' || kind === 'release');
+}

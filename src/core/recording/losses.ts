@@ -1,0 +1,143 @@
+import { count, someOf } from '../base/format';
+import { asOperand, shellWord, word } from '../base/safe-text';
+import type { Journal } from '../journal/journal';
+import type { Change, Version } from '../journal/records';
+import { bytesOf, versionsOf } from '../journal/versions';
+import { PAIR_ITSELF, PERSON } from '../state/model/participant';
+import type { Draft } from '../state/model/state';
+import { presenceOf } from '../state/participants/presence';
+import { hasMergeConflict } from './authors';
+
+const MOST_PATHS = 1000;
+const MOST_SPELLED_OUT = 5;
+const UNKNOWN_WRITER = 'program that Pair cannot identify';
+
+/** What one writer took from one author, over any number of files. */
+export interface LossReport {
+  /** Either is absent when unknown. */
+  writer?: string;
+  author?: string;
+  paths: string[];
+  lines: number;
+  isDiscarded: boolean;
+}
+
+export interface Circumstances {
+  /** The writer aimed at those very lines, and the guard allowed it. */
+  isDeliberate?: boolean;
+  /** The lines went into a stash. */
+  isSetAside?: boolean;
+}
+
+function reportsOf(changes: readonly Change[]): LossReport[] {
+  const takings = new Map<string, LossReport>();
+  for (const { path, author: writer, losses } of changes) {
+    for (const { author, lines, kind } of losses) {
+      const key = JSON.stringify([writer, author]);
+      const taking = takings.get(key) ?? {
+        writer,
+        author,
+        paths: [],
+        lines: 0,
+        isDiscarded: false,
+      };
+      taking.paths.push(path);
+      taking.lines += lines;
+      taking.isDiscarded ||= kind === 'discarded';
+      takings.set(key, taking);
+    }
+  }
+  return [...takings.values()];
+}
+
+/**
+ * Tells an agent that is still here what it lost, and the person whatever was not plainly meant.
+ * Returns the takings from such agents, of which the writer should hear too.
+ */
+export function announceLosses(
+  draft: Draft,
+  changes: readonly Change[],
+  { isDeliberate, isSetAside }: Circumstances = {},
+): LossReport[] {
+  const fromPeers: LossReport[] = [];
+  for (const taking of reportsOf(changes)) {
+    const { writer, author, paths, lines, isDiscarded } = taking;
+    const isPeer =
+      author !== undefined && author !== PERSON && presenceOf(draft, author).presence !== 'gone';
+    // With both sides unknown, this is most likely someone editing their own work.
+    const isRoutine =
+      (writer === undefined || writer === PERSON) && (author === undefined || author === PERSON);
+    const isMeant = isSetAside || writer === PERSON || (isDeliberate ?? (!isPeer && !isDiscarded));
+    const forPerson = !isRoutine && !isMeant;
+    if (!isPeer && !forPerson) continue;
+
+    const data = { loss: { writer, author, lines, forPerson } };
+    const text = describeLoss(taking, nameFor(writer, `A ${UNKNOWN_WRITER}`), isSetAside);
+    const refs = paths.slice(0, MOST_PATHS);
+    draft.post({
+      agent: PAIR_ITSELF,
+      kind: 'loss',
+      text,
+      refs,
+      to: isPeer ? author : PERSON,
+      data,
+    });
+    if (isPeer && !isMeant) fromPeers.push(taking);
+  }
+  return fromPeers;
+}
+
+/** What the agent hears whose call was running. */
+export function noticeOfLoss(taking: LossReport, agent: string): string {
+  const text =
+    taking.writer === agent
+      ? describeLoss(taking, 'your call')
+      : `while your call ran, ${describeLoss(taking, nameFor(taking.writer, `a ${UNKNOWN_WRITER}`))}`;
+  return `Pair: ${text}\nThey have been told.`;
+}
+
+function describeLoss(
+  { author, paths, lines }: LossReport,
+  who: string,
+  isSetAside = false,
+): string {
+  const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
+  const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
+  if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
+  const operands =
+    paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand).map(shellWord);
+  return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
+}
+
+function nameFor(name: string | undefined, unknown: string): string {
+  if (name === undefined) return unknown;
+  return name === PERSON ? 'the person' : word(name);
+}
+
+const VERSIONS_LOOKED_AT = 20;
+
+/** Leaves out the changes that took nothing for good, or only what a program had written itself. */
+export function withoutFalseAlarms(journal: Journal, changes: Change[]): Change[] {
+  return changes.filter((change) => {
+    if (change.losses.length === 0) return true;
+    const versions = versionsOf(journal, change.path, VERSIONS_LOOKED_AT);
+    const before = versions.find(({ number }) => number < change.version);
+    // A hook such as lint-staged sets lines aside, and a peer may record before they are back.
+    const isBack = before?.content !== undefined && before.content === versions[0]?.content;
+    return !isBack && !isChurn(change, versions) && !endsConflict(journal, change, before);
+  });
+}
+
+/** A watcher's output was an agent's only because it had appeared during a command. */
+function isChurn({ author, losses }: Change, versions: Version[]): boolean {
+  if (author !== undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
+  const followsUnknown = ({ author, losses = [] }: Version) =>
+    author !== undefined && losses.some((loss) => loss.author === undefined);
+  return versions.some(followsUnknown) && versions.every(({ evidence }) => evidence !== 'observed');
+}
+
+/** The markers of a merge that the person began have no author. */
+function endsConflict(journal: Journal, { losses }: Change, before: Version | undefined): boolean {
+  if (losses.some(({ author }) => author !== undefined)) return false;
+  return before !== undefined && hasMergeConflict(bytesOf(journal, before));
+}

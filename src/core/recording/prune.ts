@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { DAY, MINUTE } from '../base/format';
+import type { Scope } from '../base/repo';
+import { type Journal, readJournal } from '../journal/journal';
+import { JOURNAL_LIMITS, type Recorded, type Version } from '../journal/records';
+import { recentLosses, sheetOf, versionLog, versionsOf } from '../journal/versions';
+import { removeFile } from '../store/files';
+import {
+  LOSSES_FILE,
+  listStored,
+  OBJECTS_FOLDER,
+  readRecords,
+  transactJournal,
+  VERSIONS_FOLDER,
+} from '../store/journal-files';
+
+export function isPruningDue({ header: { pruned = 0, grown = 0 } }: Journal, now: number): boolean {
+  return Math.abs(now - pruned) > DAY || grown > JOURNAL_LIMITS.storeBytes / 8;
+}
+
+const MOST_LOSSES = 10_000;
+const BYTES_PER_VERSION = 4096;
+/** Another process may have written an object that it has not yet named in the index. */
+const GRACE_MS = MINUTE;
+
+/** Drops old versions. What a changed file holds now, and who owns it, is never dropped. */
+export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes): Promise<void> {
+  const journal = readJournal(scope.repo);
+  const { folder } = journal;
+  const objects = listStored(join(folder, OBJECTS_FOLDER));
+  const sizes = new Map(objects.map(({ name, size }) => [name, size]));
+  const needed = new Set(journal.knownPaths().flatMap((path) => objectsInUse(journal, path)));
+  const oldest = scope.now() - JOURNAL_LIMITS.keepMs;
+
+  const dropped = new Map<string, Set<number>>();
+  let total = [...needed].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
+  for (const { version, time } of byWorth(journal)) {
+    const ids = [...new Set(objectsOf(version))].filter((id) => !needed.has(id));
+    const size = ids.reduce((sum, id) => sum + (sizes.get(id) ?? 0), BYTES_PER_VERSION);
+    if (time < oldest || total + size > storeBytes) {
+      dropped.set(version.path, (dropped.get(version.path) ?? new Set()).add(version.number));
+      continue;
+    }
+    total += size;
+    for (const id of ids) needed.add(id);
+  }
+
+  await transactJournal(folder, (transaction) => {
+    const current = readJournal(scope.repo);
+    const rewrite = (name: string, newestFirst: object[]) => {
+      const lines = newestFirst.map((record) => `${JSON.stringify(record)}\n`).reverse();
+      if (lines.length > 0) transaction.write(name, lines.join(''));
+      else removeFile(join(folder, name));
+    };
+    for (const [path, numbers] of dropped) {
+      const kept = versionsOf(current, path).filter(({ number }) => !numbers.has(number));
+      rewrite(versionLog(path), kept);
+    }
+    const losses = recentLosses(current, MOST_LOSSES).filter(({ time }) => time >= oldest);
+    rewrite(LOSSES_FILE, losses);
+    Object.assign(current.header, { pruned: scope.now(), grown: 0 });
+    current.save(transaction);
+  });
+  for (const { name, time } of listStored(join(folder, OBJECTS_FOLDER))) {
+    const isUnused = sizes.has(name) && !needed.has(name) && scope.now() - time > GRACE_MS;
+    if (isUnused) removeFile(join(folder, OBJECTS_FOLDER, name));
+  }
+}
+
+/** Every version with the time until which it was current: those around a loss, then the newest. */
+function byWorth({ folder }: Journal): { version: Version; time: number }[] {
+  const takes = (version?: Version) => Boolean(version?.losses || version?.isDiscard);
+  return listStored(join(folder, VERSIONS_FOLDER))
+    .flatMap(({ name }) => {
+      const versions = readRecords<Version>(join(folder, VERSIONS_FOLDER, name), Infinity);
+      return versions.map((version, at) => {
+        const next = versions[at - 1];
+        const time = next?.time ?? (version.sheet ? Number.MAX_SAFE_INTEGER : version.time);
+        return { version, time, worth: Number(!next || takes(version) || takes(next)) };
+      });
+    })
+    .sort((a, b) => b.worth - a.worth || b.time - a.time);
+}
+
+function objectsOf({ basis, content, sheet }: Recorded): string[] {
+  return [basis.id, content, sheet].filter((id) => id !== undefined);
+}
+
+/** An undo of a file that has one owner brings back the content in the layer beneath. */
+function objectsInUse(journal: Journal, path: string): string[] {
+  const entry = journal.entry(path);
+  if (!entry) return [];
+  const layers = entry.isWhole ? (sheetOf(journal, entry).slots[0]?.layers ?? []) : [];
+  return [...objectsOf(entry), ...layers.flatMap(({ text }) => text ?? [])];
+}

@@ -1,0 +1,172 @@
+import { PairError, toPairError } from '../base/errors';
+import { MB } from '../base/limits';
+import type { Scope } from '../base/repo';
+import { headStamp } from '../git/head';
+import { whoIsCommitting } from '../journal/committing';
+import { type Journal, readJournal } from '../journal/journal';
+import { type Attribute, type Change, JOURNAL_LIMITS } from '../journal/records';
+import { statAt } from '../journal/working-file';
+import { keepAuthors } from '../state/participants/authors';
+import { publishTouches } from '../state/participants/touches';
+import { readState, updateState } from '../state/update';
+import { hasPairFolder } from '../store/folders';
+import { transactJournal } from '../store/journal-files';
+import { removeSnapshot } from '../store/snapshots';
+import type { Transaction } from '../store/transaction';
+import { addVersions } from './add-versions';
+import { askGit, type FileBatch, filesOfDeletedFolders } from './ask-git';
+import { findFiles, isUpToDate, type Survey, type SurveyOptions } from './find-files';
+import { announceLosses, withoutFalseAlarms } from './losses';
+import { isPruningDue, prune } from './prune';
+import { JournalWriter } from './writer';
+
+const MOST_ATTEMPTS = 8;
+/** These bound the memory used, and how long the lock is held at a time. */
+const BATCH_FILES = 400;
+const BATCH_BYTES = 16 * MB;
+
+export interface RecordOptions extends SurveyOptions {
+  /** Names each change's author. By default the tool calls in flight do, and failing those, claims. */
+  attribute?: Attribute;
+  /** Works out the same result in memory, and stores nothing. */
+  isDryRun?: boolean;
+}
+
+export interface Recording {
+  changes: Change[];
+  hasHeadMoved: boolean;
+  isListed: Survey['isListed'];
+  /** As it is afterwards. */
+  journal: Journal;
+}
+
+/** The up-to-date journal for a call that only reads. It works in a sandbox, and sets nothing up. */
+export async function currentJournal(scope: Scope, paths?: readonly string[]): Promise<Journal> {
+  // The hooks of a commit may have set others' lines aside for a moment, which is no loss.
+  if (hasPairFolder(scope.repo) && whoIsCommitting(scope.repo) === undefined) {
+    try {
+      return (await recordAndTell(scope, { paths })).journal;
+    } catch (error) {
+      if (toPairError(error).code !== 'storage') throw error;
+    }
+  }
+  return (await recordChanges(scope, { paths, isDryRun: true })).journal;
+}
+
+/** The usual way to record: those who turn out to have lost work are told on the board. */
+export async function recordAndTell(
+  scope: Scope,
+  options: Omit<RecordOptions, 'isDryRun'> = {},
+): Promise<Recording> {
+  const recording = await recordChanges(scope, options);
+  const { changes, hasHeadMoved, journal } = recording;
+  if (!hasHeadMoved && !changes.some(({ losses }) => losses.length > 0)) return recording;
+
+  const news = withoutFalseAlarms(journal, changes);
+  await updateState(scope, (draft) => {
+    // The hook after a tool call reports that call's losses, since it knows whether they were meant.
+    const inCall = draft.participants
+      .filter(({ activity }) => activity?.calls.length)
+      .map(({ name }) => name);
+    announceLosses(
+      draft,
+      news.filter(({ author }) => !inCall.includes(author ?? '')),
+    );
+    publishTouches(draft, journal.summaries());
+  });
+  return recording;
+}
+
+/**
+ * Brings the journal up to date with the working tree, and leaves it to the caller to report losses.
+ * Where nothing has changed, it takes no lock.
+ */
+export async function recordChanges(scope: Scope, options: RecordOptions = {}): Promise<Recording> {
+  const changes: Change[] = [];
+  let hasHeadMoved = false;
+  for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const survey = await findFiles(scope, options);
+    const { header } = survey.journal;
+    hasHeadMoved ||= header.head !== undefined && header.head !== survey.head;
+
+    const journal = isUpToDate(survey, options)
+      ? survey.journal
+      : await inBatches(scope, survey, options, changes);
+    if (journal) return { changes, hasHeadMoved, isListed: survey.isListed, journal };
+  }
+  throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
+}
+
+/** Works through the files that were found, and adds to `changes`. Undefined when HEAD moved meanwhile. */
+async function inBatches(
+  scope: Scope,
+  survey: Survey,
+  options: RecordOptions,
+  changes: Change[],
+): Promise<Journal | undefined> {
+  const queue = [...survey.paths];
+  const queued = new Set(queue);
+  const dryWriter = options.isDryRun ? new JournalWriter(readJournal(scope.repo)) : undefined;
+  let journal: Journal;
+  do {
+    const batch = await askGit(scope, survey, nextBatch(scope, queue), options);
+    const writer = dryWriter
+      ? addVersions(scope, dryWriter, batch)
+      : await addVersionsAndSave(scope, batch);
+    if (!writer) return undefined;
+    for (const change of writer.changes.splice(0)) changes.push(change);
+    journal = writer.journal;
+
+    for (const path of await filesOfDeletedFolders(scope, batch)) {
+      if (!queued.has(path)) queue.push(path);
+      queued.add(path);
+    }
+  } while (queue.length > 0);
+
+  if (!dryWriter && isPruningDue(journal, scope.now())) await prune(scope);
+  return journal;
+}
+
+function nextBatch({ repo }: Scope, queue: string[]): string[] {
+  let bytes = 0;
+  const end = queue.findIndex((path, at) => {
+    if (at === BATCH_FILES || bytes > BATCH_BYTES) return true;
+    bytes += Math.min(statAt(repo, path)?.size ?? 0, JOURNAL_LIMITS.fileBytes);
+    return false;
+  });
+  return queue.splice(0, end < 0 ? queue.length : end);
+}
+
+/** The one step that holds the journal's lock. */
+async function addVersionsAndSave(
+  scope: Scope,
+  batch: FileBatch,
+): Promise<JournalWriter | undefined> {
+  const { journal, stamp } = batch.survey;
+  const writer = await transactJournal(
+    journal.folder,
+    (transaction) => {
+      if (headStamp(scope.repo) !== stamp) return undefined;
+      const done = addVersions(scope, new JournalWriter(readJournal(scope.repo)), batch);
+      if (!done) return undefined;
+      saveAuthorsSessions(scope, transaction, done);
+      done.save(transaction);
+      return done;
+    },
+    scope.signal,
+  );
+  if (writer) for (const snapshot of [...batch.snapshots.values()].flat()) removeSnapshot(snapshot);
+  return writer;
+}
+
+/** Lets each author be recognised again, should `.pair/` be deleted. */
+function saveAuthorsSessions(
+  scope: Scope,
+  transaction: Transaction,
+  { changes, journal }: JournalWriter,
+) {
+  const names = new Set(changes.flatMap(({ author }) => author ?? []));
+  if (names.size === 0) return;
+  const writers = readState(scope).participants.filter(({ name }) => names.has(name));
+  keepAuthors(scope.repo, transaction, writers, (name) => journal.hasAuthor(name));
+}

@@ -1,0 +1,59 @@
+import type { Repo } from '../../base/repo';
+import type { GitStatus } from '../../git/status';
+
+export interface Target {
+  repo: Repo;
+  /** A repo path. The root is the empty string. */
+  path: string;
+}
+
+/** `content` is the whole file afterwards, where that is known. */
+export type EffectKind =
+  | { action: 'edit' | 'overwrite'; content?: Buffer }
+  | { action: 'discard' | 'set-aside' | 'stage' }
+  /** `to` is absent outside every repository. What the move replaces is an `overwrite` of its own. */
+  | { action: 'move'; to?: Target }
+  /** Whose present version goes into the commit. */
+  | { action: 'commit'; version: 'index' | 'worktree' };
+
+export type Effect = Target &
+  EffectKind & {
+    /** Everything beneath the path is affected. */
+    isFolder: boolean;
+    /** The program, as a message would name it: `rm`, `git reset`. */
+    program: string;
+  };
+
+export interface HeadChange {
+  repo: Repo;
+  /** `switch`, `rebase` and `reset` change the branch or the commit under everyone. */
+  kind: 'switch' | 'rebase' | 'reset' | 'new-branch' | 'fast-forward' | 'commit' | 'amend';
+  /** The branch or revision as typed. */
+  to?: string;
+  program: string;
+}
+
+/** A write to Pair's own state, or its deletion. */
+export interface StateChange {
+  /** Absolute. */
+  path: string;
+  /** Absent for the user's data folder. */
+  repo?: Repo;
+  program: string;
+}
+
+export interface Impact {
+  /** In the order of the command. One path can have several. None lies in `.git` or `.pair`. */
+  effects: Effect[];
+  headChanges: HeadChange[];
+  stateChanges: StateChange[];
+  /** The reading's unknowns, and those found since, such as a git hook that would run. */
+  unknowns: string[];
+  /** The repositories in which the unknown parts run. Their paths may still lead elsewhere. */
+  unknownIn?: Repo[];
+}
+
+export interface ImpactSources {
+  /** With all untracked files. Called at most once for a repository. */
+  statusOf(repo: Repo): Promise<GitStatus>;
+}

@@ -1,0 +1,87 @@
+/** Stands for text that only running the command would tell. No real argument holds a NUL. */
+export const UNRESOLVED = '\0';
+
+/** What `git diff --name-only` prints. It is unresolved to all but git, whose status tells it. */
+export const UNSTAGED_FILES = `${UNRESOLVED}unstaged`;
+
+export function isResolved(text: string): boolean {
+  return !text.includes(UNRESOLVED);
+}
+
+/** Text, whatever a file holds when the step runs, or what a filter makes of some files. */
+export type KnownContent = string | { file: string } | { madeFrom: string[] };
+
+export function sourcesOf(content: KnownContent): string[] {
+  if (typeof content === 'string') return [];
+  return 'file' in content ? [content.file] : content.madeFrom;
+}
+
+export interface TransferStep {
+  kind: 'copy' | 'move' | 'link';
+  sources: string[];
+  target: string;
+  /** Whether the sources go inside the target. Absent when they do if it is a folder. */
+  isIntoTarget?: boolean;
+  isRecursive?: boolean;
+  keepsExisting?: boolean;
+  /** A link at the target is replaced, and not written through. */
+  replacesLink?: boolean;
+  /** What the source folder lacks is deleted from the target. */
+  deletesExtras?: boolean;
+}
+
+export interface GitStep {
+  kind: 'git';
+  /** After every `-C`. */
+  folder: string;
+  subcommand: string;
+  args: string[];
+  /** From `-c`, by lower-case key. */
+  config: Record<string, string>;
+  hasLiteralPathspecs: boolean;
+  input: KnownContent;
+}
+
+/** Paths are absolute, and otherwise as typed: a trailing slash or `link/..` keeps its meaning. */
+export type Action =
+  | { kind: 'write'; path: string; content: KnownContent; isAppend?: boolean }
+  | { kind: 'edit'; path: string; replacesLink?: boolean }
+  | { kind: 'touch' | 'make-folder' | 'change-mode'; path: string }
+  | { kind: 'remove'; path: string; isRecursive?: boolean }
+  | TransferStep
+  | GitStep;
+
+/** The path at which it acts. */
+export function placeOf(action: Action): string {
+  if ('path' in action) return action.path;
+  return action.kind === 'git' ? action.folder : action.target;
+}
+
+export type ShellStep = Action & {
+  /** The program, as a message would name it: `rm`, `git reset`. */
+  program: string;
+  /** It lies in a branch, so later steps cannot count on it. */
+  mayBeSkipped: boolean;
+};
+
+export interface Place {
+  cwd: string;
+  home: string;
+}
+
+/** What a command's text says, before git is asked anything. */
+export interface Reading extends Place {
+  /** There is no step, nothing unknown and no call of Pair. */
+  isReadOnly: boolean;
+  /** Names the parts whose effect cannot be foreseen. `Impact.unknowns` completes the list. */
+  unknowns: string[];
+  /** The folders in which those parts run, where they are resolved. */
+  unknownFolders: string[];
+  /** Absolute paths that those parts probably write. */
+  likelyTargets: string[];
+  /** Something that may write goes on after the command has returned. */
+  runsInBackground: boolean;
+  /** The subcommands of Pair that it runs, such as `decide`. Empty text for a call with none. */
+  pairCommands: string[];
+  steps: ShellStep[];
+}

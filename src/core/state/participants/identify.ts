@@ -1,0 +1,174 @@
+import { PairError } from '../../base/errors';
+import { clip } from '../../base/format';
+import { LIMITS } from '../../base/limits';
+import { isSameProcess } from '../../base/processes';
+import { quoted } from '../../base/safe-text';
+import { readJournal } from '../../journal/journal';
+import {
+  type Caller,
+  PAIR_ITSELF,
+  type Participant,
+  PERSON,
+  type Session,
+  type SessionEvidence,
+} from '../model/participant';
+import type { State } from '../model/state';
+import { isPresent } from './presence';
+
+/** The participants that this session has acted as, under whatever names. */
+export function participantsOfSession(state: State, evidence: SessionEvidence): Participant[] {
+  const byProcess = state.participants.filter(({ session }) => sharesProcess(session, evidence));
+  // One conversation resumed in a second terminal, while the first still runs, is two sessions.
+  const runsBeside = ({ session, gone }: Participant) =>
+    gone === undefined &&
+    evidence.process &&
+    session?.process?.namespace === evidence.process.namespace;
+  const byId = state.participants.filter(
+    (each) => sharesId(each.session, evidence) && !runsBeside(each),
+  );
+  return [...new Set([...byProcess, ...byId])];
+}
+
+/** The caller's name, or the one that it would get. Undefined when it has no claim to any. */
+export function nameOf(state: State, caller: Caller): string | undefined {
+  if (caller.isPerson) return PERSON;
+  const { name: chosen, session: evidence } = caller;
+  if (!evidence) return chosen;
+
+  const known = participantsOfSession(state, evidence).find((each) => each.chosen === chosen);
+  if (known) return known.name;
+  return chosen === undefined
+    ? firstFreeName(evidence.host, (name) => isInUse(state, name))
+    : firstFreeName(chosen, (name) => belongsToOtherSession(state, name, evidence));
+}
+
+export function participantNamed(state: State, name: string | undefined): Participant | undefined {
+  return state.participants.find((each) => each.name === name);
+}
+
+export function requireName(state: State, caller: Caller): string {
+  const name = nameOf(state, caller);
+  if (name !== undefined) return name;
+  throw new PairError(
+    'unnamed',
+    'Pair does not know who you are. Add --agent <name>, or set PAIR_AGENT, and keep to that name.',
+  );
+}
+
+/** The caller's name, then the others under which its session has acted. */
+export function namesOfSession(state: State, caller: Caller): Set<string> {
+  const name = nameOf(state, caller);
+  return name === undefined ? new Set() : withAliases(state, name, caller.session);
+}
+
+/** The same, for a participant who is not the caller. */
+export function namesInSessionOf(state: State, name: string): Set<string> {
+  const session = participantNamed(state, name)?.session;
+  return withAliases(state, name, session && { ...session, id: session.ids.at(-1) });
+}
+
+function withAliases(state: State, name: string, evidence: SessionEvidence | undefined) {
+  const aliases = evidence ? participantsOfSession(state, evidence) : [];
+  return new Set([name, ...aliases.map((each) => each.name)]);
+}
+
+/** A name that Pair hands out must not inherit anyone's claims or work. */
+function isInUse(state: State, name: string): boolean {
+  return (
+    state.claims.some(({ agent }) => agent === name) ||
+    state.participants.some(
+      (each) => each.name === name && (each.keepsName || isPresent(each, state.now)),
+    ) ||
+    readJournal(state.repo).hasAuthor(name)
+  );
+}
+
+function belongsToOtherSession(state: State, name: string, evidence: SessionEvidence): boolean {
+  const holder = participantNamed(state, name);
+  if (!holder?.session || !isPresent(holder, state.now)) return false;
+  if (participantsOfSession(state, evidence).includes(holder)) return false;
+  // A shell and a bare connection with one name may well be one agent. Nothing says otherwise.
+  return Boolean(holder.session.isBareConnection) === Boolean(evidence.isBareConnection);
+}
+
+/** A name as someone typed it, in the letter case of the participant that it means. */
+export function knownName(state: State, typed: string): string {
+  const bare = typed.replace(/^@(?=.)/, '');
+  const names = [
+    PERSON,
+    ...state.participants.map(({ name }) => name),
+    ...state.claims.map(({ agent }) => agent),
+  ];
+  if (names.includes(bare)) return bare;
+  return names.find((name) => name.toLowerCase() === bare.toLowerCase()) ?? bare;
+}
+
+/** Undefined until the caller has joined. */
+export function recordOf(state: State, caller: Caller): Participant | undefined {
+  return participantNamed(state, nameOf(state, caller));
+}
+
+const MOST_ALIASES = 20;
+
+function sharesProcess(session: Session | undefined, evidence: SessionEvidence): boolean {
+  if (session?.host !== evidence.host || !session.process || !evidence.process) return false;
+  return isSameProcess(session.process, evidence.process);
+}
+
+export function sharesId(session: Session | undefined, evidence: SessionEvidence): boolean {
+  return session?.host === evidence.host && session.ids.some((id) => id === evidence.id);
+}
+
+/** The session, now also known by what this call showed of it. */
+export function withEvidence(session: Session | undefined, evidence: SessionEvidence): Session {
+  const { host, id, lifeline, isBareConnection } = evidence;
+  const ids = session?.ids ?? [];
+  const lifelines = session?.lifelines ?? [];
+  const isNewLifeline = lifeline && !lifelines.some((each) => isSameProcess(each, lifeline));
+  return {
+    host,
+    ids: id === undefined || ids.includes(id) ? ids : [...ids, id].slice(-MOST_ALIASES),
+    process: evidence.process ?? session?.process,
+    lifelines: isNewLifeline ? [...lifelines, lifeline].slice(-MOST_ALIASES) : lifelines,
+    isBareConnection,
+  };
+}
+
+function isReserved(name: string): boolean {
+  return [PERSON, PAIR_ITSELF].includes(name.normalize('NFKC').toLowerCase());
+}
+
+function isWellFormed(name: string): boolean {
+  // The first test spares most calls the cost of compiling the second.
+  return /^\w[\w.-]*$/.test(name) || /^[\p{L}\p{N}_][\p{L}\p{N}\p{M}_.:/ -]*(?<! )$/u.test(name);
+}
+
+/** Refuses a name that could pass for someone else, or for more than a name. */
+export function checkChosenName(name: string): void {
+  if (isReserved(name)) {
+    throw new PairError('usage', `The name ${quoted(name)} is reserved. Choose another.`);
+  }
+  if (name.length <= LIMITS.nameLength && isWellFormed(name)) return;
+  throw new PairError(
+    'usage',
+    `${quoted(clip(name, 60))} is not a valid name. Use up to ${LIMITS.nameLength} letters, digits, dots and dashes.`,
+  );
+}
+
+/** A short name from what an MCP client calls itself. */
+export function nameFromClient(clientName: string): string {
+  const name = clientName
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .replace(/(-(mcp|client|cli))+-?$/, '')
+    .slice(0, 24)
+    .replace(/^-|-$/g, '');
+  return name === '' || isReserved(name) ? 'agent' : name;
+}
+
+/** `claude`, then `claude-2`, and so on. */
+export function firstFreeName(base: string, isTaken: (name: string) => boolean): string {
+  let name = base;
+  for (let number = 2; isTaken(name); number++) name = `${base}-${number}`;
+  return name;
+}

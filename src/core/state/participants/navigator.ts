@@ -1,0 +1,31 @@
+import { PairError } from '../../base/errors';
+import { word } from '../../base/safe-text';
+import { readFolds } from '../folds/read';
+import { type TaskSummary, taskNavigatedBy } from '../folds/task';
+import { type Caller, isRemoteName } from '../model/participant';
+import type { State } from '../model/state';
+import { nameOf, namesOfSession } from './identify';
+
+export const NAVIGATOR_ADVICE =
+  'Put what you want changed in your review, or swap roles with pair task swap.';
+
+/** The task that keeps the caller from changing the working tree. */
+export function navigatedTask(state: State, caller: Caller): TaskSummary | undefined {
+  const name = nameOf(state, caller);
+  if (caller.isPerson || name === undefined) return undefined;
+  // Two chosen names are two participants, but an unnamed hook speaks for its whole session.
+  const names = caller.name === undefined ? namesOfSession(state, caller) : new Set([name]);
+  const local = readFolds(state.repo).tasks.filter(({ driver }) => !isRemoteName(driver));
+  return taskNavigatedBy(local, names);
+}
+
+export function navigatorReason({ id, driver }: TaskSummary): string {
+  const other = driver === undefined ? 'its driver' : word(driver);
+  return `You are the navigator of task ${id}, so only ${other} changes files while it is open`;
+}
+
+export function refuseNavigator(state: State, caller: Caller): void {
+  const task = navigatedTask(state, caller);
+  if (!task) return;
+  throw new PairError('refused', `${navigatorReason(task)}. ${NAVIGATOR_ADVICE}`);
+}

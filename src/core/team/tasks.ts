@@ -1,0 +1,205 @@
+import { PairError } from '../base/errors';
+import { clip } from '../base/format';
+import type { Scope } from '../base/repo';
+import { shellWord } from '../base/safe-text';
+import { findSecret, refuseSecrets } from '../base/secrets';
+import { prepareBody } from '../state/board/attachments';
+import { attachmentPath } from '../state/board/event';
+import { grant, releasePaths } from '../state/claims/changes';
+import { readFolds } from '../state/folds/read';
+import type { Fingerprint } from '../state/folds/step';
+import { isOpen, type TaskSummary } from '../state/folds/task';
+import { type Caller, isRemoteName, requirePerson } from '../state/model/participant';
+import type { Draft } from '../state/model/state';
+import { knownName, nameOf, participantNamed } from '../state/participants/identify';
+import { join } from '../state/participants/join';
+import { readState, updateState } from '../state/update';
+import { removeAttachmentFiles } from '../store/attachments';
+import { fingerprintWork } from './frozen-work';
+import {
+  findTask,
+  newTaskId,
+  type Posted,
+  pickTask,
+  postNewTask,
+  postStep,
+  requireTask,
+  titleOf,
+  withTimeline,
+} from './task-steps';
+
+export interface NewTask {
+  request: string;
+  driver?: string;
+  navigator?: string;
+  validate?: string;
+}
+
+export async function addTask(scope: Scope, caller: Caller, task: NewTask): Promise<Posted> {
+  if (task.request.trim() === '') throw new PairError('usage', 'The task has no text.');
+  await refuseSecrets(task.validate ?? '');
+  const body = await prepareBody(scope.repo, task.request);
+  return updateState(scope, (draft) => {
+    const by = join(draft, caller).name;
+    const [driver, navigator] = [task.driver, task.navigator].map(
+      (name) => name && knownName(draft, name),
+    );
+    if (driver && driver === navigator) {
+      throw new PairError('usage', 'The driver and the navigator must be two participants.');
+    }
+    const step = {
+      type: 'add',
+      title: titleOf(task.request),
+      driver,
+      navigator,
+      validate: task.validate,
+    } as const;
+    return postNewTask(draft, by, newTaskId(draft), step, body);
+  });
+}
+
+export function takeTask(
+  scope: Scope,
+  caller: Caller,
+  id: string | undefined,
+  role: 'driver' | 'navigator',
+): Promise<Posted> {
+  return updateState(scope, (draft) => {
+    const by = join(draft, caller).name;
+    const task = requireTask(
+      draft,
+      id,
+      (each) => each.state === 'sent' && (each[role] ?? by) === by,
+    );
+    const holder = participantNamed(draft, task[role]);
+    const replaces = holder?.gone === undefined ? undefined : holder.name;
+    return postStep(
+      draft,
+      by,
+      task,
+      { type: 'take', role, replaces },
+      { text: `took it as ${role}` },
+    );
+  });
+}
+
+export async function failTask(
+  scope: Scope,
+  caller: Caller,
+  id: string | undefined,
+  reason: string,
+): Promise<Posted> {
+  const body = await prepareBody(scope.repo, reason);
+  return updateState(scope, (draft) => {
+    const by = join(draft, caller).name;
+    const task = requireTask(draft, id, (each) => each.driver === by && isOpen(each));
+    return postStep(draft, by, task, { type: 'fail' }, body);
+  });
+}
+
+/** Exchanges the roles, and moves the old driver's claims to the new one. */
+export async function swapRoles(
+  scope: Scope,
+  caller: Caller,
+  id: string | undefined,
+  note: string,
+): Promise<Posted & { moved: string[] }> {
+  const body = await prepareBody(scope.repo, note);
+  return updateState(scope, (draft) => {
+    const by = join(draft, caller).name;
+    const isIn = (task: TaskSummary) =>
+      task.navigator !== undefined && [task.driver, task.navigator].includes(by);
+    const task =
+      pickTask(draft.repo, id, (each) => isIn(each) && isOpen(each)) ??
+      requireTask(draft, id, isIn);
+    const posted = postStep(draft, by, task, { type: 'swap' }, body);
+    return { ...posted, moved: moveClaims(draft, task.driver ?? '', task.navigator ?? '') };
+  });
+}
+
+function moveClaims(draft: Draft, from: string, to: string): string[] {
+  const claims = draft.claims.filter(({ agent }) => agent === from);
+  const paths = releasePaths(draft, from, [''], { reason: 'released' });
+  // Claims in this checkout are of no use to a driver in another.
+  if (isRemoteName(to)) return [];
+  for (const claim of claims) grant(draft, to, claim.paths, claim.note);
+  return paths;
+}
+
+export function archiveTask(scope: Scope, caller: Caller, id: string): Promise<Posted> {
+  return updateState(scope, (draft) =>
+    postStep(
+      draft,
+      join(draft, caller).name,
+      findTask(draft.repo, id),
+      { type: 'archive' },
+      { text: 'archived it' },
+    ),
+  );
+}
+
+/** Forgets the archived tasks and deletes their attachments. Their events stay on the board. */
+export async function clearArchivedTasks(
+  scope: Scope,
+  caller: Caller,
+): Promise<{ tasks: number; attachments: number }> {
+  requirePerson(caller, 'clear archived tasks');
+  const archived = await updateState(scope, (draft) => {
+    const by = join(draft, caller).name;
+    const tasks = readFolds(draft.repo).tasks.filter(({ isArchived }) => isArchived);
+    for (const task of tasks) postStep(draft, by, task, { type: 'clear' }, { text: 'cleared it' });
+    return tasks;
+  });
+
+  const attachmentsOf = (tasks: typeof archived) =>
+    tasks
+      .flatMap((task) => withTimeline(scope.repo, task).timeline)
+      .flatMap(({ attachments = [] }) => attachments.map(attachmentPath));
+  // Equal files are stored once, so a remaining task may share one.
+  const stillNeeded = new Set(attachmentsOf(readFolds(scope.repo).tasks));
+  const unneeded = attachmentsOf(archived).filter((path) => !stillNeeded.has(path));
+  return { tasks: archived.length, attachments: removeAttachmentFiles(scope.repo, unneeded) };
+}
+
+function drivenTasks(scope: Scope, caller: Caller): TaskSummary[] {
+  const name = nameOf(readState(scope), caller);
+  const { tasks } = readFolds(scope.repo);
+  return tasks.filter(
+    (task) => name !== undefined && task.driver === name && isOpen(task) && !task.escalation,
+  );
+}
+
+/** The lines that a check is about to run on. Undefined when the caller drives no task. */
+export async function checkFingerprint(
+  scope: Scope,
+  caller: Caller,
+): Promise<Fingerprint | undefined> {
+  const driver = drivenTasks(scope, caller)[0]?.driver;
+  return driver === undefined ? undefined : fingerprintWork(scope, driver);
+}
+
+/** Records the result of `pair check` against that diff, in each task that the caller drives. */
+export async function recordCheck(
+  scope: Scope,
+  caller: Caller,
+  argv: readonly string[],
+  exitCode: number,
+  diff: Fingerprint | undefined,
+): Promise<void> {
+  if (!diff) return;
+  const typed = argv.map(shellWord).join(' ');
+  const secret = await findSecret(typed);
+  const command = secret === undefined ? clip(typed, 300) : `(a command that holds ${secret})`;
+  const text = `checked: ${command} ${exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`}`;
+  await updateState(scope, (draft) => {
+    for (const task of drivenTasks(scope, caller)) {
+      postStep(
+        draft,
+        task.driver ?? '',
+        task,
+        { type: 'check', command, exitCode, diff },
+        { text },
+      );
+    }
+  });
+}

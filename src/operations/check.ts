@@ -1,0 +1,43 @@
+import * as z from 'zod/mini';
+import { PairError } from '../core/base/errors';
+import { count } from '../core/base/format';
+import { toRepoPath } from '../core/base/paths';
+import { checkFingerprint, recordCheck } from '../core/team/tasks';
+import { checkWork } from '../core/work/check';
+import { showAuthor } from '../core/work/selection';
+import { defineOperation, participantName, pathList } from './operation';
+
+export const check = defineOperation({
+  summary: 'Run a command on HEAD plus only your own lines, in a copy outside the checkout.',
+  input: z.strictObject({
+    command: pathList().check(z.minLength(1)),
+    by: z.optional(participantName()),
+  }),
+  help: {
+    command: 'The command and its arguments, after --',
+    by: "Check this author's lines (the person only)",
+  },
+  effect: 'destructive',
+  cli: { positional: ['command'] },
+
+  async run({ command, by }, context) {
+    // Anywhere else, the command would run outside the caller's sandbox and permission rules.
+    if (context.surface !== 'cli') throw new PairError('refused', 'Run pair check in a shell.');
+    const folder = toRepoPath(context.repo, context.cwd, '.');
+    const fingerprint =
+      by === undefined ? await checkFingerprint(context, context.caller) : undefined;
+    const output = context.isJson ? 'stderr' : 'stdout';
+    const checked = await checkWork(context, context.caller, { command, folder, by, output });
+    await recordCheck(context, context.caller, command, checked.exitCode, fingerprint);
+    return checked;
+  },
+
+  render({ exitCode, author, files }) {
+    const outcome = exitCode === 0 ? 'Passed' : `Failed with exit code ${exitCode}`;
+    const whose = showAuthor(author);
+    return files.length === 0
+      ? `${outcome} on HEAD alone: ${whose} has no uncommitted lines.`
+      : `${outcome} on HEAD plus the lines of ${whose} in ${count(files.length, 'file')}.`;
+  },
+  exitCode: ({ exitCode }) => exitCode,
+});
