@@ -52,7 +52,8 @@ function compile(bundle: string): Script {
   const source = `(function(module,exports,require,__dirname){${text}\n})`;
   const script = new Script(source, { filename, cachedData: cache?.data });
 
-  // A cache holds only the functions that have run. Needing another module shows a new path.
+  // V8's cache holds only the functions that have run. A run that loaded a further module took a
+  // new path through the code, so the cache is written again.
   process.once('exit', (code) => {
     const covered = cache && !script.cachedDataRejected ? cache.modules : [];
     const modules = [...new Set([...covered, ...loaded.keys()])];

@@ -136,7 +136,7 @@ export class Repositories {
 
   private async scan(): Promise<void> {
     const folders = openedFolders();
-    // The editor's own watcher is deaf under files.watcherExclude.
+    // The editor's own watcher reports nothing under files.watcherExclude.
     for (const watcher of this.folderWatchers) watcher.close();
     this.folderWatchers = folders.map((folder) => watchFiles(folder, ['.git'], this.discover));
 

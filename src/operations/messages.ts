@@ -140,12 +140,12 @@ export const wait = defineOperation({
     const shellDefault = context.caller.session ? context.patienceMs : LIMITS.waitSeconds * SECOND;
     const waitMs =
       timeout === undefined ? (isTool ? TOOL_DEFAULT_MS : shellDefault) : timeout * SECOND;
-    const loan = await waitForMessages(context, context.caller, waitMs);
+    const delivery = await waitForMessages(context, context.caller, waitMs);
     // A script needs the exit code. To a model, silence is an answer and no fault.
-    if (!loan && !isTool)
+    if (!delivery && !isTool)
       throw new PairError('timeout', `No message came in ${waitMs / SECOND} s.`);
-    if (loan) context.afterReply(loan.confirm);
-    return { messages: loan?.messages ?? [], more: loan?.more ?? false };
+    if (delivery) context.afterReply(delivery.confirm);
+    return { messages: delivery?.messages ?? [], more: delivery?.more ?? false };
   },
 
   render: ({ messages, more }, context) =>

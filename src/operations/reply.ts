@@ -13,13 +13,13 @@ export async function messagesForReply(
 ): Promise<string | undefined> {
   if (context.caller.isPerson || context.signal?.aborted) return undefined;
   try {
-    const loan = await beginDelivery(context, context.caller, readState(context));
-    if (!loan) return undefined;
-    context.afterReply(loan.confirm);
-    const unseen = loan.messages.filter(({ id }) => !shown.includes(id));
+    const delivery = await beginDelivery(context, context.caller, readState(context));
+    if (!delivery) return undefined;
+    context.afterReply(delivery.confirm);
+    const unseen = delivery.messages.filter(({ id }) => !shown.includes(id));
     if (unseen.length === 0) return undefined;
     const { renderDelivery } = await import('../core/messages/render');
-    return renderDelivery(unseen, loan.more, context.now());
+    return renderDelivery(unseen, delivery.more, context.now());
   } catch (error) {
     if (toPairError(error).code === 'storage') return undefined;
     throw error;

@@ -127,15 +127,15 @@ async function awaitVerdict(
     wait === undefined ? (posted.askerCanBeWoken ? 0 : context.patienceMs) : wait * SECOND;
   const verdictBy = posted.askerCanBeWoken ? 'wake' : 'wait';
 
-  const loan = waitMs > 0 ? await waitForMessages(context, context.caller, waitMs) : undefined;
-  if (!loan) return { ...result, verdictBy };
-  context.afterReply(loan.confirm);
+  const delivery = waitMs > 0 ? await waitForMessages(context, context.caller, waitMs) : undefined;
+  if (!delivery) return { ...result, verdictBy };
+  context.afterReply(delivery.confirm);
   const task = findTask(context.repo, posted.task.id);
   return {
     ...stepResult(context, { task, recipients: [] }),
     // The delivered verdict says what comes next.
     next: undefined,
-    messages: loan.messages,
+    messages: delivery.messages,
     verdictBy: pendingReview(task) ? verdictBy : undefined,
   };
 }

@@ -79,8 +79,8 @@ async function syncProblems(context: Context): Promise<string[]> {
 }
 
 /**
- * Whose the changes are, at the cost of no second `git status`. Hooks and the editor keep the
- * journal current, so only what lies under a claim can have an author that it does not know yet.
+ * Each author's totals, without a second `git status`. Hooks and the editor keep the journal
+ * current, so only claimed files can have an author that it does not know yet.
  */
 async function authorsOfChanges(
   context: Context,

@@ -115,7 +115,10 @@ function isInsideHost({ caller }: Context): boolean {
   return caller.session !== undefined || caller.isInHost === true;
 }
 
-/** Anyone else may have a terminal too, such as a host's, but nobody would answer there. */
+/**
+ * Only the person is prompted. An agent's shell may be a terminal too, but nobody would answer
+ * there.
+ */
 function mayPrompt({ surface, caller }: Context): boolean {
   return surface === 'cli' && caller.isPerson === true;
 }

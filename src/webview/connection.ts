@@ -7,7 +7,7 @@ export const transport = createTransport();
 
 const listeners = new Set<(message: ToPage) => void>();
 const waiting = new Map<number, (reply: Reply) => void>();
-// A reply to an earlier life of this page must match no request of this one.
+// Starts from the clock, so that a late reply from before a reload matches no new request.
 let lastId = Date.now();
 
 export function connect(setOnline: (isOnline: boolean) => void): void {

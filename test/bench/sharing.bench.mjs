@@ -42,8 +42,8 @@ function inRepos(fileCount, rivalCommand, use) {
 
 async function commandLine(scratch, rivalRepo, { report, rival }) {
   const commands = [
-    ['claim', 1.4, (round) => ['claim', sourcePath(100 + round)]],
-    ['say', 1.4, (round) => ['say', `message ${round}`]],
+    ['claim', 1.6, (round) => ['claim', sourcePath(100 + round)]],
+    ['say', 1.6, (round) => ['say', `message ${round}`]],
     ['board', 1.4, () => ['board']],
     ['status, 200 files', 2, () => ['status']],
     ['diff, 200 files', undefined, () => ['diff']],

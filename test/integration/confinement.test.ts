@@ -1,6 +1,9 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { findRepo } from '../../src/core/base/repo';
+import { recentCommits } from '../../src/core/git/revisions';
+import { TRUSTED_VARIABLE } from '../../src/core/git/trust';
 import { mcpAgent, scratchRepo } from '../support/fixtures';
 
 /** A checkout with a repository `made` inside, such as an agent can create from its sandbox. */
@@ -59,6 +62,23 @@ describe.skipIf(process.platform === 'win32')('a repository that the agent made'
     // The trap works: in the agent's own shell, git is git.
     scratch.write({ 'made/a.txt': 'any\n' });
     scratch.pair(['diff', '--repo', 'made']);
+    expect(existsSync(scratch.marker)).toBe(true);
+  });
+
+  test('gets none run when its commits are listed', async () => {
+    const scratch = withMadeRepo();
+    TRAPS['a promisor remote'](scratch);
+    // Naming an author makes git fetch the missing blob.
+    scratch.made('config', 'mailmap.blob', 'HEAD:a.txt');
+    const list = () => recentCommits(findRepo(scratch.path('made')), 5).catch(() => []);
+    onTestFinished(() => void vi.unstubAllEnvs());
+
+    vi.stubEnv(TRUSTED_VARIABLE, scratch.path('.git'));
+    expect(await list()).toMatchObject([{ subject: 'first' }]);
+    expect(existsSync(scratch.marker)).toBe(false);
+
+    vi.unstubAllEnvs();
+    await list();
     expect(existsSync(scratch.marker)).toBe(true);
   });
 

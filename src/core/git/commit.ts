@@ -101,7 +101,7 @@ export async function advanceHead(
     if (await isLocked) await stage();
     git.stdin.write('commit\n');
   } finally {
-    // Without that last word, git leaves HEAD where it was.
+    // If `commit` was not written, closing the input makes git abort and leave HEAD where it was.
     git.stdin.end();
     await failure;
   }
@@ -143,7 +143,8 @@ export async function readCommitSettings(repo: Repo): Promise<CommitSettings> {
     ['', '.exe'].some((suffix) => existsSync(join(folder, name + suffix)));
   const hooks = new Set(COMMIT_HOOKS.filter(exists));
 
-  // Confined, the commit would silently go without them. One of the paths is the confinement's.
+  // In an untrusted repository git would skip hooks and filters without a word, so such a commit is
+  // refused. The confinement adds one hooks path, and a second one is the repository's.
   const runsCommands = () =>
     isSigned || hooks.size > 0 || hookPaths.length > 1 || mayNameFilters(repo);
   if (isTrusted(repo) || !runsCommands()) return { hooks, isSigned };

@@ -31,7 +31,10 @@ export async function confinement(
   return { ...fenced, ...asVariables(env, [...UNTRUSTED, ...withoutOwnFilters(listing)]) };
 }
 
-/** Sets each part of a filter that the repository gives back to what the user's own files say. */
+/**
+ * Settings that override each filter which the repository defines, with the user's own value or
+ * with none.
+ */
 function withoutOwnFilters(listing: string): Setting[] {
   const users = new Map<string, string>();
   const drivers = new Set<string>();

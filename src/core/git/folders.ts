@@ -44,12 +44,13 @@ export function refuseDuringOperation(repo: Repo, headline: string): void {
   );
 }
 
-/** Each search is a pass over the index, so git is quicker for more. */
+/** Each path costs a pass over the index. For more than these, running git is quicker. */
 const MOST_SEARCHED = 20;
 
 /**
- * Those of the paths that git's index does not plainly list, found without running git. An entry
- * ends in the length of its path, the path and a NUL. Where the format differs, none is listed.
+ * The paths that may be untracked, found by searching git's index without running git. An entry
+ * there ends in the length of its path, the path and a NUL. In a compressed or split index nothing
+ * is found, and the caller asks git.
  */
 export function notPlainlyTracked(repo: Repo, paths: readonly string[]): readonly string[] {
   if (paths.length === 0 || paths.length > MOST_SEARCHED) return paths;

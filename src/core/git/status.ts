@@ -53,7 +53,10 @@ export async function readGitStatus(repo: Repo, options: StatusOptions = {}): Pr
   return status;
 }
 
-/** Git would start another git in each, under a configuration that an agent can have swapped. */
+/**
+ * The flags that keep git from running in submodules. An agent may have changed their
+ * configuration, and git would obey it.
+ */
 export function stayOutOfSubmodules(): string[] {
   return isOutsideSandbox() ? ['--ignore-submodules=dirty'] : [];
 }

@@ -58,7 +58,7 @@ export class TransferError extends Error {
   }
 }
 
-/** The way from the relay to one of the checkout's remotes. */
+/** What git needs to reach one of the checkout's remotes from the relay. */
 export interface Route {
   repo: Repo;
   remote: string;
@@ -85,7 +85,7 @@ export async function routeTo(repo: Repo, remote: string, mayPrompt: boolean): P
   return { repo, remote, settings, env, mayPrompt };
 }
 
-/** Each of `seen` cancels one equal setting. */
+/** The settings without those in `seen`. One that is there twice and seen once stays once. */
 function withoutFirst(settings: Setting[], seen: Setting[]): Setting[] {
   const left = seen.map((setting) => setting.join('\n'));
   return settings.filter((setting) => {

@@ -36,7 +36,10 @@ function setTrusted(gitFolders: string[]): void {
   process.env[TRUSTED_VARIABLE] = ['-', ...gitFolders].join(delimiter);
 }
 
-/** Some hosts tell their hooks no start folder. Those go by what the MCP server has left here. */
+/**
+ * Adds to the trusted folders on disk, and gives them all. Some hosts do not tell their hooks where
+ * they started, so those hooks rely on what the MCP server stored.
+ */
 function remember(own: string[]): string[] {
   const file = join(userDataFolder(), 'trusted.json');
   const stored = readJsonCache(file)?.folders;

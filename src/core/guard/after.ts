@@ -35,8 +35,8 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
 }
 
 /**
- * A call that was interrupted or denied gets no second hook. Once its turn is over, what it left is
- * recorded, or a later command of someone else would get the credit.
+ * Ends calls that were interrupted or denied, and so had no hook after them. What they wrote is
+ * recorded now, or a later command of someone else would be reports for its author.
  */
 export async function abandonCalls(
   scope: Scope,
@@ -60,7 +60,8 @@ async function finishCall(
 ) {
   const after = event.type === 'after-tool' ? event : undefined;
   const edits = after?.call.type === 'edit' ? after.call.edits : undefined;
-  // A commit's hooks may have set everyone's lines aside, which must not be laid at this call's door.
+  // While a commit's hooks run, others' lines may be stashed. Recording the whole tree then would
+  // blame this call for removing them.
   const isWholeTree = call.isUnknown && whoIsCommitting(scope.repo) === undefined;
   const earlier = isWholeTree || call.isGit ? readJournal(scope.repo) : undefined;
   const viewpoint = after
@@ -70,7 +71,7 @@ async function finishCall(
     paths: isWholeTree ? undefined : call.paths,
     attribute: attributeToCalls(scope, viewpoint),
   });
-  // The later calls of an agent that went on have told what was recorded during them.
+  // If the agent went on after this call, the hooks of its later calls have reported those changes.
   const found =
     !after && call.isDoubted
       ? recording.changes
@@ -91,11 +92,11 @@ async function finishCall(
     for (const each of news) draft.post(each);
 
     const isTargeted = edits?.every(({ kind }) => kind === 'replace' || kind === 'patch');
-    const taken = announceLosses(draft, changes, {
+    const reports = announceLosses(draft, changes, {
       isDeliberate: isTargeted || undefined,
       isSetAside: call.setsAside,
     });
-    const notices = taken.map((taking) => noticeOfLoss(taking, agent));
+    const notices = reports.map((report) => noticeOfLoss(report, agent));
     if (after && earlier && recording.hasHeadMoved) {
       // The guard ruled on what git would commit, but not on lines that were written since.
       const since = call.isGit ? call.started : 0;

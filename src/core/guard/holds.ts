@@ -92,7 +92,7 @@ export class Holds {
     const presence = author === undefined ? 'gone' : presenceOf(state, author).presence;
     if (author === undefined || presence === 'gone') return 'none';
 
-    // A lapsed touch no longer guards the lines, but they are still not another's to commit.
+    // Once a touch has lapsed, others may edit those lines, but still not commit them.
     const since = participant && touchesSince(state, participant);
     if (act !== 'commit' && (since === undefined || time < since)) return 'none';
     const isWriting = presence === 'working' && !this.isOwnNavigator(author);

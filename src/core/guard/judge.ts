@@ -46,10 +46,10 @@ export async function judge(
 
   const candidates: Candidate[][] = [];
   for (const effect of plan.effects) {
-    const stakes: FileAtRisk[] = [];
+    const atRisk: FileAtRisk[] = [];
     for (const file of filesOf(effect, journal))
-      stakes.push({ file, shares: await sharesIn(effect, file) });
-    candidates.push(againstEffect(effect, stakes, holds));
+      atRisk.push({ file, shares: await sharesIn(effect, file) });
+    candidates.push(againstEffect(effect, atRisk, holds));
   }
   for (const change of plan.headChanges.filter(movesEveryone)) {
     candidates.push(againstEveryone(change.program, journal, holds));
@@ -57,15 +57,15 @@ export async function judge(
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');
 }
 
-function againstEffect(effect: Effect, stakes: FileAtRisk[], holds: Holds): Candidate[] {
+function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Candidate[] {
   const act = actOf(effect);
   // An agent may commit its own lines in a file that someone has claimed since.
   const isOwnCommit =
     act === 'commit' &&
-    stakes.every(({ shares }) => shares.every(({ author }) => holds.isOwn(author)));
+    atRisk.every(({ shares }) => shares.every(({ author }) => holds.isOwn(author)));
   const candidates = [
     ...(isOwnCommit ? [] : againstPath(effect, holds)),
-    ...stakes.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
+    ...atRisk.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
   ];
   // Staging does no harm until the commit, which asks then.
   return candidates
@@ -96,7 +96,7 @@ function filesOf({ path, isFolder }: Effect, journal: Journal): FileSummary[] {
   return files.filter((file): file is FileSummary => file !== undefined && !file.isGenerated);
 }
 
-/** Where the new content is known, only the lines that it lacks are at stake. */
+/** Where the new content is known, only the lines that it lacks are at risk. */
 async function sharesAtRisk(
   effect: Effect,
   file: FileSummary,
@@ -141,7 +141,7 @@ function againstLines(
     .filter(({ author }) => !holds.isOwn(author))
     .map(({ author, time }) => {
       const hold = holds.onLines(author, time, act);
-      // A file of unknown origin is as likely the caller's own download as anyone's work.
+      // A large file without an author is as likely the caller's own download as anyone's work.
       const isRecorded = !file.isOverLimit || author === undefined;
       return {
         verdict: rulingFor(hold, act, isRecorded),

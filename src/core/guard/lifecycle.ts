@@ -69,7 +69,7 @@ async function endCalls(event: HostEvent): Promise<string[]> {
     const participant = recordOf(state, event.caller);
     if (!participant?.activity?.calls.length) continue;
     const { calls, backgroundUntil = 0 } = participant.activity;
-    // A prompt does not tell whether the work in the background is still making calls.
+    // A subagent or a background task may still be making calls when a new prompt arrives.
     if (event.type === 'prompt' && backgroundUntil > state.now) continue;
     notices.push(...(await abandonCalls(scope, event, participant.name, calls)));
   }

@@ -4,7 +4,7 @@ import { type Caller, PERSON, requirePerson } from '../state/model/participant';
 import { updateState } from '../state/update';
 import { readConsent, updateConsent } from '../store/consent';
 
-/** How long a refused call can be passed, and how long a pass then waits for it. */
+/** How long the person can still allow a refused call, and how long that permission then lasts. */
 export const PASS_LIFETIME_MS = 30 * MINUTE;
 
 /** Until when refusals are paused. Undefined when they are not. */

@@ -132,7 +132,7 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
   };
 }
 
-/** The call as the person is shown it. A pass holds for exactly this text. */
+/** The call as the person is shown it. Allow Once permits exactly this text. */
 export function describeCall(call: ToolCall, cwd: string, repo: Repo): string {
   const shown = (path: string) => relative(repo.root, path) || '.';
   const folder = shown(cwd) === '.' ? '' : `(in ${shown(cwd)}) `;

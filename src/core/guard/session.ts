@@ -50,7 +50,7 @@ export function isInTurn({ activity }: Guarded): boolean {
 export function startTurn(participant: Guarded, now: number): void {
   if (isInTurn(participant)) return;
   const turns = participant.activity.turns.filter(({ end = now }) => now - end < TOUCH_LIFETIME_MS);
-  // Merging the two oldest makes a touch last a little longer, and never less long.
+  // The list is bounded by merging its two oldest turns. That can only prolong a touch.
   const [oldest, second] = turns;
   if (turns.length >= MOST_TURNS && oldest && second)
     turns.splice(0, 2, { ...second, start: oldest.start });
@@ -62,7 +62,10 @@ export function endTurn({ activity }: Guarded, now: number): void {
   if (turn) turn.end ??= now;
 }
 
-/** An interrupted turn must get its end before a new sign of life would revive it. */
+/**
+ * Stores the end of a turn that was interrupted. Otherwise this hook would make it count as running
+ * again.
+ */
 function closeLapsedTurn(participant: Participant, now: number): void {
   const turn = participant.activity?.turns.at(-1);
   if (turn) turn.end = endOf(participant, turn, now);
@@ -100,11 +103,11 @@ export async function inform(
 ): Promise<GuardAnswer> {
   if (!event.canInform) return {};
   for (const { scope, state } of places) {
-    const loan = await beginDelivery(scope, event.caller, state);
-    if (!loan) continue;
+    const delivery = await beginDelivery(scope, event.caller, state);
+    if (!delivery) continue;
     const { renderDelivery } = await import('../messages/render');
-    const messages = renderDelivery(loan.messages, loan.more, scope.now());
-    return { context: [...notices, messages].join('\n'), confirm: loan.confirm };
+    const messages = renderDelivery(delivery.messages, delivery.more, scope.now());
+    return { context: [...notices, messages].join('\n'), confirm: delivery.confirm };
   }
   return notices.length > 0 ? { context: notices.join('\n') } : {};
 }

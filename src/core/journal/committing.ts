@@ -26,7 +26,7 @@ export async function waitForCommit(scope: Scope, timeoutMs: number): Promise<st
   }
 }
 
-/** Runs `commit` once it is this author's turn, and shows others that it runs. */
+/** Runs `commit` when no other is running, and marks the journal meanwhile. */
 export async function whileCommitting<Result>(
   scope: Scope,
   author: string,

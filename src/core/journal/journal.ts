@@ -19,7 +19,10 @@ interface Header {
   grown?: number;
 }
 
-/** Unchanged files are remembered so that their first edit needs git once, and not twice. */
+/**
+ * The journal remembers so many unchanged files, so that the hooks before and after a first edit
+ * need only one look-up in git between them.
+ */
 const MOST_UNCHANGED = 100;
 const MOST_OUTDATED = 64;
 

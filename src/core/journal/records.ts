@@ -25,9 +25,9 @@ export interface Basis {
   oid?: string;
   /** The id of its bytes. Absent when it is too large to read, or is kept by Git LFS. */
   id?: string;
-  /** That of the journal's copy. A binary has none, since git has it and no line is needed. */
+  /** The size of the journal's copy. A binary is not copied, since git has it. */
   size?: number;
-  /** Binary, a link, or without a copy. */
+  /** It cannot be compared by lines: it is binary, a link or too large. */
   hasNoLines?: boolean;
   /**
    * With `crlf`, git turns CRLF into LF, and so does the journal. With `filtered`, the journal works
@@ -52,16 +52,20 @@ export interface Recorded {
 
 /** What the journal last saw of a file. */
 export interface JournalEntry extends Recorded {
-  /** `basis` is HEAD's as long as this is the journal's epoch too. */
+  /**
+   * The journal's epoch when `basis` was looked up. If that has moved on, `basis` may be outdated.
+   */
   epoch?: number;
   stat: string;
-  /** The file could have changed again within its clock's tick, so `stat` proves nothing. */
+  /**
+   * The file was read so soon after a write that a second write could have left the same `stat`.
+   */
   isRacy?: boolean;
 }
 
 export interface FileSummary {
   path: string;
-  /** Never empty. For a generated file these are only the last writers, who own nothing. */
+  /** Never empty. For a generated file they only say who wrote it last, and protect nothing. */
   shares: Share[];
   status: 'added' | 'modified' | 'deleted';
   isWhole?: boolean;

@@ -30,7 +30,7 @@ export function hasLines(bytes: Buffer): boolean {
   return true;
 }
 
-/** What stands for the base in the sheet of a file that has one owner. */
+/** In the sheet of a file that is not split into lines, this id is HEAD's only "line". */
 export function baseToken(basis: Basis): string | undefined {
   return basis.id ?? basis.oid;
 }
@@ -48,7 +48,10 @@ function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content 
   throw new PairError('storage', `The journal's copy ${token} of a file is missing or damaged.`);
 }
 
-/** One call needs the same base many times, and a long file's is slow to split. Sheets never change. */
+/**
+ * The last result of `cleanSheetOf`. One call asks for it many times, and a long file is slow to
+ * split.
+ */
 let lastClean: { key: string; sheet: Sheet } | undefined;
 
 /** The sheet of the file as it is in HEAD. */

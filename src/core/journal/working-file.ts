@@ -6,7 +6,9 @@ import { pathKey } from '../base/overlap';
 import type { Repo } from '../base/repo';
 import { JOURNAL_LIMITS } from './records';
 
-/** File systems stamp files from a clock that moves in steps: seconds on some, a tick on most. */
+/**
+ * File times advance in steps: of a few milliseconds on most file systems, and of seconds on some.
+ */
 const TICK_MS = 25;
 const COARSE_TICK_MS = 2000;
 const MOST_READS = 3;
@@ -49,7 +51,8 @@ function isWithinTick(changed: number, time: number): boolean {
 
 /** The file as git sees it: what lies behind a linked folder is not there. */
 export function readWorkingFile(repo: Repo, path: string): WorkingFile {
-  // Bytes that are newer than their time would be laid at the door of whoever held the file then.
+  // The file may change between its stat and its read. The new bytes would then get the old time,
+  // and with it the wrong claim's holder as their author.
   for (let attempt = 1; ; attempt++) {
     const file = readOnce(repo, path);
     if (attempt === MOST_READS || file.stat === describeStat(statAt(repo, path))) return file;

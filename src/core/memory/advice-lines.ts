@@ -4,7 +4,10 @@ import type { AdviceLine } from './advice-file';
 import { type Catalog, isLive } from './entries/catalog';
 import { MEMORY_LIMITS } from './entries/format';
 
-/** An entry also speaks for the paths of those that were merged into it. */
+/**
+ * The lines of the advice cache. An entry is also listed under the paths of those that were merged
+ * into it.
+ */
 export async function adviceLines(repo: Repo, catalog: Catalog): Promise<string[]> {
   const lines: string[] = [];
   for (const entry of catalog.entries.values()) {

@@ -57,7 +57,8 @@ export function memoryFolders(repo: Repo): MemoryFolders {
     shared,
     used,
     home,
-    // With the setting on, the repo's folder has the last word, also on what was deleted from it.
+    // With the setting on, the private originals are not read, so that an entry deleted from the
+    // repo's folder stays deleted.
     roots: [...new Set(shared === undefined ? [...roots, moved] : roots)],
     cache: join(gitFolder(repo), 'pair', 'memory-cache'),
     problem: problem

@@ -33,7 +33,10 @@ const loaded = new Map<string, Loaded>();
 
 const catalogPath = (folders: MemoryFolders) => join(folders.cache, 'catalog');
 
-/** The entries as their files are now. A hurried call overlooks files that were edited in place. */
+/**
+ * The entries as their files are now. With `isHurried`, added and removed files are noticed, but
+ * not edits in place.
+ */
 export async function openMemory(scope: Scope, { isHurried = false } = {}): Promise<Memory> {
   const folders = memoryFolders(scope.repo);
   if (folders.problem) scope.warn(folders.problem);
@@ -60,7 +63,8 @@ async function catchUp(
   const before = lastKnown(folders);
   let { catalog, stamp, unsaved } = before;
   before.proof?.tripwire.trip();
-  // Laid before the scan, and only from a process's second scan on: most make no second.
+  // The watch starts before the scan, so that no change falls between them. It is skipped on a
+  // process's first scan, since most processes make only one.
   const tripwire = before.visited && !isHurried ? new Tripwire(before.visited) : undefined;
   const { foundFiles, visited } = listEntryFiles(folders.roots, catalog, isHurried);
   if (visited.join('\0') !== before.visited?.join('\0')) tripwire?.trip();

@@ -41,7 +41,8 @@ const asVersion = ({ id, version, title }: Entry): EntryVersion => ({ id, versio
 export async function proposeTidying(scope: Scope): Promise<Proposal[]> {
   const { catalog } = await openMemory(scope);
   const { backlinks } = linkGraphOf(catalog);
-  // A title of several words can be the whole lesson, and a page that others link to is a tag.
+  // An entry with no text may still matter: a long title can be the whole lesson, and one that
+  // others link to serves as a tag.
   const isEmpty = (entry: Entry) =>
     entry.isStub &&
     entry.paths.length === 0 &&

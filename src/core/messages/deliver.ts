@@ -18,8 +18,8 @@ const DELIVERY_MS = 10 * SECOND;
 const WORTH_SKIPPING_BYTES = 16 * 1024;
 
 /**
- * Messages on their way to a participant. No other call gets them meanwhile, and they stay unread
- * until `confirm`, so a crash in between loses none.
+ * Messages that are being delivered. No other call gets them meanwhile, and they stay unread until
+ * `confirm`, so a crash in between loses none.
  */
 export interface Delivery {
   messages: BoardEvent[];

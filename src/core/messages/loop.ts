@@ -8,7 +8,10 @@ import type { Draft } from '../state/model/state';
 
 const LOOP_MESSAGES = 60;
 const LOOP_WINDOW_MS = 10 * MINUTE;
-/** Automatic events lie between the messages. Past this many events, it is work and no loop. */
+/**
+ * The search stops here. With so many claims and other events between the messages, the agents are
+ * working and not just talking.
+ */
 const MOST_EVENTS_READ = 600;
 
 export function isWakingPaused(folds: Folds): boolean {
@@ -38,7 +41,10 @@ function isLooping({ repo, now }: Draft, posted: number): boolean {
   });
 }
 
-/** Whatever another checkout sends that can wake an agent here counts. Its own talk does not. */
+/**
+ * Whether the event counts towards a loop. From another checkout, only one that could wake an agent
+ * here does.
+ */
 export function isTalk(event: EventDraft): boolean {
   if (!event.source) return isMessage(event) || event.kind === 'review';
   if (event.to !== undefined) return !isRemoteName(event.to);

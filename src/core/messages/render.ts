@@ -14,7 +14,7 @@ export function renderDelivery(messages: BoardEvent[], more: boolean, now: numbe
   return [PREAMBLE, ...entries, ...(more ? ['More are waiting.'] : [])].join('\n');
 }
 
-/** Opens the move of a driver who has not taken the task yet. */
+/** The prefix of the next move of a driver who has not taken the task yet. */
 export const TAKE_FIRST = 'take, then ';
 
 const VERDICT =

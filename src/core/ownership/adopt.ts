@@ -90,7 +90,8 @@ export function sheetLike(donor: Sheet, base: Content, content: Content, mark: M
 /** The same content over the base of a new HEAD. What cannot be traced gets `unknown`. */
 export function rebased(sheet: Sheet, base: Content, unknown: Mark, committer?: string): Sheet {
   if (isSameContent(baseOf(sheet), base)) return sheet;
-  // A commit of exactly one author's lines leaves nothing to guess. Two may have added the same.
+  // If HEAD gained exactly one author's changes, no diff is needed. The committer is tried first,
+  // since two authors may have added the same lines.
   for (const author of new Set([committer, ...sharesOf(sheet).map((share) => share.author)])) {
     const next = committed(sheet, (mark) => mark.author === author);
     if (isSameContent(baseOf(next), base)) return settled(next);

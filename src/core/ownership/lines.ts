@@ -13,7 +13,10 @@ export function toLines(bytes: Buffer | undefined): string[] {
   return lines;
 }
 
-/** A last line without an ending needs one once another author's line comes after it. */
+/**
+ * Adds a line ending to each line but the last. One can lack it if it ended the file before another
+ * author appended.
+ */
 export function terminated(lines: readonly string[]): string[] {
   const ending = lines.find((line) => line.endsWith('\n'))?.endsWith('\r\n') ? '\r\n' : '\n';
   const last = lines.length - 1;

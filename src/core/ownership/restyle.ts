@@ -29,7 +29,10 @@ export function restyle(slots: readonly Slot[], lines: readonly string[], mark: 
   return result;
 }
 
-/** Where most lines changed, as by a new indent, the few equal ones say little. Style is set aside. */
+/**
+ * Diffs again with style left out when most lines changed, as by a new indent. The few lines that
+ * stayed equal would otherwise pair up the wrong places.
+ */
 export function realigned(hunks: Hunk[], before: readonly string[], after: readonly string[]) {
   const changed = hunks.reduce((sum, { oldStart, oldEnd }) => sum + oldEnd - oldStart, 0);
   if (hunks.length <= MOST_JOINED / 2 || changed * 4 < before.length) return hunks;
@@ -93,7 +96,10 @@ export function joinRestyled(
   return joined;
 }
 
-/** The end of the fewest slots and lines, from these on, that say the same. */
+/**
+ * Where the shortest group ends in which the old slots and the new lines hold the same text, apart
+ * from style.
+ */
 function groupEnd(
   slots: readonly Slot[],
   lines: readonly string[],
@@ -114,7 +120,7 @@ function groupEnd(
   return catchUp(slots, lines, [slotAt + 1, lineAt + 1], oldSize - newSize);
 }
 
-/** Takes more of whichever side has said less, until both have said as much. */
+/** Extends the side that has less text, until both have the same amount. */
 function catchUp(
   slots: readonly Slot[],
   lines: readonly string[],

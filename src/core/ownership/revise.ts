@@ -48,7 +48,7 @@ export function revise(sheet: Sheet, content: Content, mark: Mark): Revision {
   }
   const reviser = new Reviser(mark);
   const mode = reviser.putWhole(sheet.mode, content.mode);
-  // A new mode takes nothing from whoever created the file.
+  // Changing the mode of a new file is no loss to its creator.
   if (sheet.mode.base === undefined && content.mode !== undefined) reviser.taken.length = 0;
   const slots = sheet.isWhole
     ? [reviser.putWhole(sheet.slots[0] ?? cleanSlot(undefined), content.lines[0])]
@@ -105,7 +105,7 @@ class Reviser {
     const left = new Set(moves.values());
     for (const edit of edits) {
       const { before, text } = edit;
-      // Whoever ran a formatter does not hold the lines that it touched against real changes.
+      // Overwriting a line that was only reformatted is no loss to whoever ran the formatter.
       const isTaken = ownerOf(before) && !left.has(edit) && !isStyleOnly(before);
       if (isTaken) this.noteTaken(before, text, true);
     }
@@ -139,7 +139,8 @@ class Reviser {
 
     const bases = slots.map((slot) => slot.base ?? NO_MATCH);
     const baseCount = slots.filter((slot) => slot.base !== undefined).length;
-    // A brace that happens to equal a removed one does not bring that one back.
+    // Finds the lines that go back to HEAD's text. A lone brace that equals a removed one is
+    // chance.
     const reverts = findMatches(bases, lines).filter(
       ({ newStart, newEnd }) =>
         newEnd - newStart === baseCount || wordBytes(lines.slice(newStart, newEnd)) > 0,

@@ -181,7 +181,10 @@ export function committed(sheet: Sheet, isTaken: MarkTest): Sheet {
   return { ...next, mode, slots };
 }
 
-/** The slot with its text, on another base. If that makes it a change, the change is `heir`'s. */
+/**
+ * The slot with the same text over another base. If it was unchanged and now differs, `heir`
+ * becomes the author of that difference.
+ */
 function rebasedOn(slot: Slot, base: string | undefined, heir: Mark = { time: 0 }): Slot {
   if (base === slot.base) return slot;
   const text = textOf(slot);
@@ -189,7 +192,7 @@ function rebasedOn(slot: Slot, base: string | undefined, heir: Mark = { time: 0 
   return { base, layers: ownerOf(slot) ? slot.layers : [{ text, mark: heir }] };
 }
 
-/** Drops ownership that would give its author a commit of nothing, or of an empty file. */
+/** Tidies a sheet, so that no author is left with an empty commit or with just an empty file. */
 export function settled(sheet: Sheet): Sheet {
   return withLivingCreator(withoutPutBack(sheet));
 }
@@ -224,7 +227,10 @@ function withoutPutBack(sheet: Sheet): Sheet {
   return result;
 }
 
-/** Equal for lines that differ at most in their endings. It spares most edits a pass over the file. */
+/**
+ * A cheap checksum of a line without its ending. Only an author whose removed and added lines have
+ * the same sum can have put them back, so most edits skip the full comparison.
+ */
 function weightOf(line: string | undefined): number {
   if (line === undefined) return 0;
   const text = line.trimEnd();

@@ -30,13 +30,16 @@ export function isRestyled(before: readonly string[], after: readonly string[]):
   const [old, now] = [before.join(''), after.join('')];
   if (substanceOf(old) !== substanceOf(now)) return false;
   if (withoutStyle(old) === withoutStyle(now)) return true;
-  // On lines that stay as they were broken, a change of parentheses is someone's intent.
+  // Formatters add parentheses only when they rewrap. With the same number of lines, they are a
+  // real change.
   const unwrapped = (text: string) =>
     withoutStyle(text.replace(/,(?=\s*\))/g, '').replace(WRAPPING_MARK, ' '));
   return before.length !== after.length && unwrapped(old) === unwrapped(now);
 }
 
-/** How much of a text no formatter would change. Any wrapping keeps the sum over its lines. */
+/**
+ * The number of characters that no formatter would change. Rewrapping leaves the total the same.
+ */
 export function substanceOf(text: string): number {
   return text.replace(JSX_SPACE, '').replace(ANY_STYLE, '').length;
 }

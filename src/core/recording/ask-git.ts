@@ -100,7 +100,9 @@ export interface Lookup {
   isRebased?: boolean;
   /** Its last recorded version is in a commit that HEAD has since left. */
   isCommittedElsewhere?: boolean;
-  /** The HEADs of snapshots that had this same file. */
+  /**
+   * Those earlier HEADs, under which snapshots were taken, that have the same version of the file.
+   */
   sameAt: string[];
 }
 
@@ -193,12 +195,14 @@ async function readBase(
   }
   const isText = text === 'set' || (text === undefined && eol !== undefined);
   const isAuto = text === 'auto' || (text === undefined && settings.autocrlf);
-  // Git guesses only for files that it does not already keep with CRLF.
+  // With `text=auto`, git leaves the line ends of a file that was committed with CRLF.
   const converts = isText || (isAuto && !bytes?.includes('\r\n'));
   return { bytes, form: converts ? 'crlf' : undefined };
 }
 
-/** Fills in what follows from the base's bytes, and lets go of those that need not be kept. */
+/**
+ * Completes the basis from HEAD's bytes. A binary file's bytes are dropped, since git keeps them.
+ */
 function describeBytes(lookup: Lookup): Lookup {
   const { basis, bytes } = lookup;
   if (basis.oid === undefined || basis.id !== undefined) return lookup;
@@ -233,7 +237,10 @@ async function findUnrecorded(repo: Repo, paths: string[]): Promise<Set<string>>
   return new Set([...foreign, ...ignored, ...installed]);
 }
 
-/** A commit followed by a switch of branch looks like a loss, until the reflog is consulted. */
+/**
+ * Gives a test for "the file's recorded content is in one of HEAD's recent commits". Without it, a
+ * commit followed by a switch of branch would look like lost work.
+ */
 function commitSearch(journal: Journal, objects: ObjectReader) {
   let commits: Promise<string[]> | undefined;
   const listCommits = async () => {

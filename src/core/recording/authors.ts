@@ -13,11 +13,13 @@ import { BELIEVED_RUNNING_MS, callsInFlight } from '../state/participants/presen
 import { readState } from '../state/update';
 
 export interface Viewpoint {
-  /** The call whose second hook is recording. */
+  /** The call that has just ended, when the hook after it is recording. */
   finishing?: { agent: string; id: string; hasFailed?: boolean };
-  /** The agent whose calls are given up, since their turn is over. */
+  /** The agent whose turn has ended with calls that never reported their end. */
   abandoning?: string;
-  /** The agent whose first hook is recording. What is found then is never its work. */
+  /**
+   * The agent whose call is about to start. It has written nothing yet, so it is never the author.
+   */
   starting?: string;
 }
 
@@ -60,7 +62,8 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
   ): Attribution | undefined => {
     const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
     if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
-    // What git brings back may be others' lines, which regain their authors only if inferred.
+    // A git command such as `stash pop` may bring back others' lines. They get their old authors
+    // back only if this attribution is an inferred one.
     const isGit = candidates.some(({ call }) => call.isGit);
     return { author, evidence: isObserved && !isGit ? 'observed' : 'inferred' };
   };
@@ -79,7 +82,8 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     );
     const notStarting = (found: Attribution | undefined) =>
       found?.author === viewpoint.starting ? undefined : found;
-    // An edit that has not left what it foresaw may still have written a part of what is there.
+    // The content is not what any edit was expected to leave, but each may have written a part of
+    // it.
     const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
     if (plausible.length > 0) {
       return notStarting(conclude(plausible, !plausible.some(expected), editors));
@@ -105,7 +109,10 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
   };
 }
 
-/** The conflict of a stash is no such thing: one side of it is someone's uncommitted work. */
+/**
+ * Whether the file has the markers of a merge. Those of a stash do not count, since one side of
+ * them is someone's uncommitted work.
+ */
 export function hasMergeConflict(bytes: Buffer | undefined): boolean {
   return bytes?.includes('\n>>>>>>> ') === true && !bytes.includes('\n>>>>>>> Stashed changes');
 }
@@ -145,37 +152,43 @@ interface ClaimPeriod {
   until: number;
 }
 
-/** Who held the path when it changed. `isAtClaim` rules out a claim made a moment later. */
+/**
+ * Who had claimed the path at the time `changed`. `isAtClaim` says that the content was copied as a
+ * claim began, so that this new claim cannot be the answer.
+ */
 export type ClaimEvidence = (
   path: string,
   changed: number,
   isAtClaim?: boolean,
 ) => Attribution | undefined;
 
-/** Only for agents without hooks: another's changes are seen as they happen. Reads on first use. */
+/**
+ * Infers authors from claims. That is only for agents without hooks, since hooks report the changes
+ * of the others. The claims are read on first use.
+ */
 export function claimEvidence(scope: Scope): ClaimEvidence {
-  let holds: PathIndex<ClaimPeriod> | undefined;
+  let periods: PathIndex<ClaimPeriod> | undefined;
   return (path, changed, isAtClaim) => {
-    holds ??= readClaimPeriods(scope);
+    periods ??= readClaimPeriods(scope);
     const latestStart = isAtClaim ? changed : changed + CLOCK_LAG_MS;
-    const [hold] = holds
+    const [period] = periods
       .covering(path)
       .filter(({ since, until }) => since <= latestStart && changed < until + 1)
       .sort((a, b) => b.since - a.since);
-    return hold && { author: hold.agent, evidence: 'inferred' };
+    return period && { author: period.agent, evidence: 'inferred' };
   };
 }
 
 function readClaimPeriods(scope: Scope): PathIndex<ClaimPeriod> {
   const { claims, participants, config, repo } = readState(scope);
   const guarded = new Set(participants.filter((each) => each.lastHook).map(({ name }) => name));
-  const holds = new PathIndex<ClaimPeriod>(repo);
+  const periods = new PathIndex<ClaimPeriod>(repo);
   const named = participants.filter(({ session, chosen }) => session && chosen === undefined);
   const joined = new Map(named.map((each) => [each.name, each.joined]));
-  const add = (path: string, hold: ClaimPeriod) => {
+  const add = (path: string, period: ClaimPeriod) => {
     // The name may since have been given to a newcomer, who must not inherit the lines.
-    const isOfNamesake = hold.until <= (joined.get(hold.agent) ?? 0);
-    if (!guarded.has(hold.agent) && !isOfNamesake) holds.add(path, hold);
+    const isOfNamesake = period.until <= (joined.get(period.agent) ?? 0);
+    if (!guarded.has(period.agent) && !isOfNamesake) periods.add(path, period);
   };
   const ends = new Map<string, number>();
   for (const { agent, paths, since } of claims) {
@@ -188,7 +201,9 @@ function readClaimPeriods(scope: Scope): PathIndex<ClaimPeriod> {
   for (const { kind, agent, refs, ts, data, stamp } of claimEvents(scope)) {
     const time = Date.parse(ts);
     const holder = (kind === 'release' && data?.holder) || agent;
-    // Only `pair` 0.1 lets a claim expire unannounced. One of ours that has no end died unmade.
+    // `pair` 0.1 posts nothing when a claim expires, so its claims last their time to live. We post
+    // every end. If one of our claims has no end and is not held, a crash kept it from being
+    // stored.
     const expiry = stamp ? -Infinity : time + config.claimTtlMs;
     for (const path of refs) {
       const key = `${holder}\0${path}`;
@@ -196,7 +211,7 @@ function readClaimPeriods(scope: Scope): PathIndex<ClaimPeriod> {
       else add(path, { agent, since: time, until: ends.get(key) ?? expiry });
     }
   }
-  return holds;
+  return periods;
 }
 
 /** Newest first. */

@@ -9,8 +9,9 @@ import { removeFile } from '../store/files';
 import { surplusSnapshotFiles, writeSnapshot } from '../store/snapshots';
 
 /**
- * Keeps what the files hold as a claim on them begins or ends, for the next recording to tell the
- * holder's changes from earlier and later ones. For tracked files it runs no git and loads no journal.
+ * Copies the files as a claim on them begins or ends. The next recording uses the copies to tell
+ * the holder's changes from those made before and after the claim. For tracked files this runs no
+ * git.
  */
 export async function snapshotClaimed(
   scope: Scope,
@@ -29,7 +30,7 @@ export async function snapshotClaimed(
     }
     await keepWithinLimits(scope);
   } catch (error) {
-    // The claim itself stands.
+    // The claim has been granted or released already, and must not fail for this.
     scope.warn(`Pair may not know who changed these files. ${toPairError(error).message}`);
   }
 }
@@ -44,7 +45,11 @@ async function filesToKeep(repo: Repo, paths: readonly string[]): Promise<string
   return [...paths.filter((path) => !asked.has(path)), ...changed];
 }
 
-/** Where agents only claim, nothing else records. In a sandbox not even this can, and the oldest go. */
+/**
+ * Snapshots pile up where agents have no hooks, since nothing else records there. So past the limit
+ * this records them. Where the journal is read-only, as in a sandbox, it deletes the oldest
+ * instead.
+ */
 async function keepWithinLimits(scope: Scope): Promise<void> {
   const surplus = () => surplusSnapshotFiles(scope.repo, JOURNAL_LIMITS.snapshots);
   if (surplus().length === 0) return;

@@ -12,7 +12,7 @@ const MOST_PATHS = 1000;
 const MOST_SPELLED_OUT = 5;
 const UNKNOWN_WRITER = 'program that Pair cannot identify';
 
-/** What one writer took from one author, over any number of files. */
+/** The work of one author that one writer overwrote, over any number of files. */
 export interface LossReport {
   /** Either is absent when unknown. */
   writer?: string;
@@ -30,29 +30,29 @@ export interface Circumstances {
 }
 
 function reportsOf(changes: readonly Change[]): LossReport[] {
-  const takings = new Map<string, LossReport>();
+  const reports = new Map<string, LossReport>();
   for (const { path, author: writer, losses } of changes) {
     for (const { author, lines, kind } of losses) {
       const key = JSON.stringify([writer, author]);
-      const taking = takings.get(key) ?? {
+      const report = reports.get(key) ?? {
         writer,
         author,
         paths: [],
         lines: 0,
         isDiscarded: false,
       };
-      taking.paths.push(path);
-      taking.lines += lines;
-      taking.isDiscarded ||= kind === 'discarded';
-      takings.set(key, taking);
+      report.paths.push(path);
+      report.lines += lines;
+      report.isDiscarded ||= kind === 'discarded';
+      reports.set(key, report);
     }
   }
-  return [...takings.values()];
+  return [...reports.values()];
 }
 
 /**
- * Tells an agent that is still here what it lost, and the person whatever was not plainly meant.
- * Returns the takings from such agents, of which the writer should hear too.
+ * Posts each loss: to its author if that agent is still here, and to the person if it looks like an
+ * accident. Returns the unintended losses of such agents, of which the writer should hear too.
  */
 export function announceLosses(
   draft: Draft,
@@ -60,8 +60,8 @@ export function announceLosses(
   { isDeliberate, isSetAside }: Circumstances = {},
 ): LossReport[] {
   const fromPeers: LossReport[] = [];
-  for (const taking of reportsOf(changes)) {
-    const { writer, author, paths, lines, isDiscarded } = taking;
+  for (const report of reportsOf(changes)) {
+    const { writer, author, paths, lines, isDiscarded } = report;
     const isPeer =
       author !== undefined && author !== PERSON && presenceOf(draft, author).presence !== 'gone';
     // With both sides unknown, this is most likely someone editing their own work.
@@ -72,7 +72,7 @@ export function announceLosses(
     if (!isPeer && !forPerson) continue;
 
     const data = { loss: { writer, author, lines, forPerson } };
-    const text = describeLoss(taking, nameFor(writer, `A ${UNKNOWN_WRITER}`), isSetAside);
+    const text = describeLoss(report, nameFor(writer, `A ${UNKNOWN_WRITER}`), isSetAside);
     const refs = paths.slice(0, MOST_PATHS);
     draft.post({
       agent: PAIR_ITSELF,
@@ -82,17 +82,17 @@ export function announceLosses(
       to: isPeer ? author : PERSON,
       data,
     });
-    if (isPeer && !isMeant) fromPeers.push(taking);
+    if (isPeer && !isMeant) fromPeers.push(report);
   }
   return fromPeers;
 }
 
 /** What the agent hears whose call was running. */
-export function noticeOfLoss(taking: LossReport, agent: string): string {
+export function noticeOfLoss(report: LossReport, agent: string): string {
   const text =
-    taking.writer === agent
-      ? describeLoss(taking, 'your call')
-      : `while your call ran, ${describeLoss(taking, nameFor(taking.writer, `a ${UNKNOWN_WRITER}`))}`;
+    report.writer === agent
+      ? describeLoss(report, 'your call')
+      : `while your call ran, ${describeLoss(report, nameFor(report.writer, `a ${UNKNOWN_WRITER}`))}`;
   return `Pair: ${text}\nThey have been told.`;
 }
 
@@ -116,7 +116,10 @@ function nameFor(name: string | undefined, unknown: string): string {
 
 const VERSIONS_LOOKED_AT = 20;
 
-/** Leaves out the changes that took nothing for good, or only what a program had written itself. */
+/**
+ * Leaves out the losses that are none: the lines are back already, or no participant had written
+ * them.
+ */
 export function withoutFalseAlarms(journal: Journal, changes: Change[]): Change[] {
   return changes.filter((change) => {
     if (change.losses.length === 0) return true;
@@ -128,7 +131,10 @@ export function withoutFalseAlarms(journal: Journal, changes: Change[]): Change[
   });
 }
 
-/** A watcher's output was an agent's only because it had appeared during a command. */
+/**
+ * Whether a program in the background has replaced its own output. That output was credited to an
+ * agent only because it first appeared during the agent's command.
+ */
 function isChurn({ author, losses }: Change, versions: Version[]): boolean {
   if (author !== undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
   const followsUnknown = ({ author, losses = [] }: Version) =>

@@ -26,7 +26,10 @@ export interface NextContent {
   content: Content;
 }
 
-/** `tokenOf` names the content of a file that has one owner. It gets no bytes for one over the limit. */
+/**
+ * Converts a file to what a sheet holds. A binary or similar file is one "line" there, an id that
+ * `tokenOf` gives for its bytes. A file over the size limit has no bytes to pass to it.
+ */
 export function nextContentFor(
   journal: Journal,
   entry: JournalEntry | undefined,
@@ -112,7 +115,8 @@ export function withEarlierAuthors(
   mark: Mark,
   { versions, content }: { versions: Version[]; content: string | undefined },
 ): Sheet {
-  // An author who was seen to write something again owns it, unless it had been taken from another.
+  // If an author was seen to write these lines, they are that author's. The exception is lines that
+  // someone had overwritten, which return to whoever lost them.
   const isSeen = mark.evidence === 'observed';
   const ended = versions.flatMap((version, at) => {
     const next = versions[at - 1];
@@ -128,7 +132,7 @@ export function withEarlierAuthors(
   const adopted = adopt(sheet, mark, donor);
   const marked = ({ slots }: Sheet) => slots.filter((slot) => isOwnedBy(slot, (by) => by === mark));
   const regained = marked(sheet).length - marked(adopted).length;
-  // A line or two in common is chance.
+  // Unless more than half of the old changes are back, the likeness is taken for chance.
   return regained * 2 > donor.slots.filter(ownerOf).length ? adopted : sheet;
 }
 

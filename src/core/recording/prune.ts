@@ -67,7 +67,10 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
   }
 }
 
-/** Every version with the time until which it was current: those around a loss, then the newest. */
+/**
+ * Every version, with the time at which it was replaced. The most worth keeping come first: each
+ * file's latest and those before and after a loss, then the rest by age.
+ */
 function byWorth({ folder }: Journal): { version: Version; time: number }[] {
   const takes = (version?: Version) => Boolean(version?.losses || version?.isDiscard);
   return listStored(join(folder, VERSIONS_FOLDER))
@@ -86,7 +89,10 @@ function objectsOf({ basis, content, sheet }: Recorded): string[] {
   return [basis.id, content, sheet].filter((id) => id !== undefined);
 }
 
-/** An undo of a file that has one owner brings back the content in the layer beneath. */
+/**
+ * The objects that a changed file needs. For a binary, that includes each earlier author's content,
+ * which an undo would bring back.
+ */
 function objectsInUse(journal: Journal, path: string): string[] {
   const entry = journal.entry(path);
   if (!entry) return [];

@@ -22,7 +22,10 @@ import { nameOf } from './participants/identify';
 import { join } from './participants/join';
 import { serveQueue, settle } from './settle';
 
-/** No honest checkout is this far ahead, and a false clock must not make ours overflow. */
+/**
+ * Bounds how far an event from another checkout can advance our Lamport clock, so that a forged one
+ * cannot make it overflow.
+ */
 const LONGEST_CLOCK_LEAP = 2 ** 30;
 
 /**

@@ -39,7 +39,7 @@ export function readObject(folder: string, id: string): Buffer | undefined {
   return unlessMissing(() => readFileSync(join(folder, OBJECTS_FOLDER, id)));
 }
 
-/** The size gives away an object that a power cut left empty. */
+/** Compares the size too, since a power cut can leave an object empty. */
 export function hasObject(folder: string, id: string, size: number | undefined): boolean {
   return statSync(join(folder, OBJECTS_FOLDER, id), { throwIfNoEntry: false })?.size === size;
 }
@@ -48,7 +48,7 @@ export function hasObject(folder: string, id: string, size: number | undefined):
 export function writeObject(folder: string, id: string, bytes: Buffer): void {
   const path = join(folder, OBJECTS_FOLDER, id);
   if (hasObject(folder, id, bytes.length)) {
-    // Pruning spares what was used a moment ago, since its user may not have stored anything yet.
+    // Pruning keeps recently touched objects. That protects this one until the index names it.
     const now = new Date();
     utimesSync(path, now, now);
     return;

@@ -29,7 +29,7 @@ export async function holdLease<Result>(
   lease: string,
   work: () => Promise<Result>,
 ): Promise<Result> {
-  // A beat that fails lets the lease lapse, and must not end the process.
+  // If touching the file fails, the lease lapses. That must not end the process.
   const beat = () => utimes(path, new Date(), new Date(), () => {});
   const heartbeat = setInterval(beat, HEARTBEAT_MS);
   try {

@@ -7,13 +7,16 @@ import { isString, parseObject } from '../base/json';
 import { isProcessRef, liveness, ownProcess, pidExists } from '../base/processes';
 import { createFile, readText, removeFile, withFile } from './files';
 
-// Taking the lock from a holder that is only slow is safe. A holder changes files by renaming
-// ones that it staged under its token, and the breaker deletes those before it frees the lock.
+// Breaking the lock of a holder that is only slow is safe. A holder writes by renaming files that
+// it has staged under its token. Whoever breaks the lock deletes those files first, so the renames
+// fail.
 
 const GIVE_UP_MS = 20_000;
-/** For a holder that may be alive and cannot be fenced off. `pair` 0.1 waits as long. */
+/**
+ * How long to wait for a live `pair` 0.1, whose writes cannot be stopped. It waits as long itself.
+ */
 const UNFENCED_PATIENCE_MS = 10_000;
-/** For a holder of ours that is stopped, or that we cannot see from this namespace. */
+/** How long to wait for a process of ours that is suspended, or in another pid namespace. */
 const FENCED_PATIENCE_MS = 3000;
 /** For a lock with no sign of life: still empty, or with a bare pid that does not exist here. */
 const LIFELESS_PATIENCE_MS = 1000;
@@ -45,7 +48,7 @@ export async function acquireLock(path: string, signal?: AbortSignal): Promise<L
     const now = monotonicMs();
     if (holder.id !== watched.id) watched = { id: holder.id, since: now };
 
-    // Our own measure of its age also reclaims a lock that is dated in the future.
+    // Counting our own wait as well lets us break a lock whose time lies in the future.
     const watchedMs = now - watched.since;
     const isStale = Math.max(holder.ageMs, watchedMs) >= holder.patienceMs;
     if (isStale && breakLock(path, holder.id, watchedMs)) continue;
@@ -87,8 +90,8 @@ function stagingSuffix(holderId: string): string {
   return `.${holderId}.staged`;
 }
 
-function markerPath(lockPath: string, holderId: string, turn: number): string {
-  return `${lockPath}.${holderId}.break${turn}`;
+function markerPath(lockPath: string, holderId: string, round: number): string {
+  return `${lockPath}.${holderId}.break${round}`;
 }
 
 /** Undefined when the lock has just been released. */
@@ -118,10 +121,10 @@ function describeHolder(path: string): Holder {
 
 /** Only the process that creates the marker may remove this holder's lock. */
 function breakLock(path: string, holderId: string, watchedMs: number): boolean {
-  // A breaker can die too, so each longer wait may try one more marker.
-  const lastTurn = Math.floor(watchedMs / FENCED_PATIENCE_MS);
-  const markers = Array.from({ length: lastTurn + 1 }, (_, turn) =>
-    markerPath(path, holderId, turn),
+  // The process that made the marker may have died, so each further wait allows one more marker.
+  const lastRound = Math.floor(watchedMs / FENCED_PATIENCE_MS);
+  const markers = Array.from({ length: lastRound + 1 }, (_, round) =>
+    markerPath(path, holderId, round),
   );
   if (!markers.some((marker) => createFile(marker, ''))) return false;
 

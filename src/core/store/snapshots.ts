@@ -16,7 +16,7 @@ export interface SnapshotHeader {
   /** When the snapshot was taken, and when the file had last changed. */
   taken: number;
   changed: number;
-  /** Taken as a claim began, so the content is older than that claim. */
+  /** It was taken as a claim began, so its content is not the new holder's work. */
   isAtClaim: boolean;
   head: string;
   /** Absent when there was no file. */
@@ -48,7 +48,7 @@ export function writeSnapshot(repo: Repo, header: SnapshotHeader, bytes?: Buffer
   createFile(`${folder}/${name}`, bytes ? Buffer.concat([opening, bytes]) : opening, OWNER_ONLY);
 }
 
-/** The oldest snapshots, without which the rest are within the limits. Their names tell. */
+/** The oldest snapshots that must go to meet the limits. Each name holds its time and size. */
 export function surplusSnapshotFiles(repo: Repo, most: { files: number; bytes: number }): string[] {
   let bytes = 0;
   return listSnapshotFiles(repo)

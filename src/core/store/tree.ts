@@ -68,7 +68,10 @@ export function stampOf(path: string): number {
   return stats ? stats.ctimeMs + stats.mtimeMs + stats.size : 0;
 }
 
-/** The stamp to keep for a file about to be read. It matches nothing if it cannot be trusted yet. */
+/**
+ * The stamp to remember for a file that is about to be read. For a file that has only just changed
+ * it is -1, so that the file is read again next time.
+ */
 export function settledStampOf(path: string): number {
   const stats = lstatSync(path, IF_PRESENT);
   const isSettled = stats && Math.abs(Date.now() - stats.ctimeMs) > CLOCK_TICK_MS;

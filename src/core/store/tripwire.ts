@@ -8,8 +8,9 @@ const LOCAL_FILE_SYSTEMS = [
 const MOST_FOLDERS = 500;
 
 /**
- * Vouches that no file in some folders has changed since it was laid. Only Linux can, where a
- * change is queued for its watchers before the write returns. Elsewhere it counts as tripped.
+ * Watches some folders, to tell without a scan that no file in them has changed. That is reliable
+ * only on Linux, which queues the event before the write returns. Elsewhere it always reports a
+ * change.
  */
 export class Tripwire {
   private readonly watchers: FSWatcher[] = [];

@@ -78,7 +78,7 @@ const SHARED_ROSTER = z.object({
 
 export const SHARED_ENTRY = z.object({
   id: matching(/^[0-9a-f]{10}$/),
-  /** Only a wish: the reader chooses the file. */
+  /** A suggested file name. The receiver checks it, and may choose another. */
   name: text(300),
   text: text(MEMORY_LIMITS.entryBytes),
   /** How many edits by each person this version includes. */

@@ -21,7 +21,7 @@ import { announceStatus } from './status';
 const COMMITS_BEFORE_PACKING = 500;
 
 export interface ExchangeOptions {
-  /** Gives the way to the remote. By default it is looked up anew, and never prompts. */
+  /** Gives the route to the remote. By default it is looked up anew, and never prompts. */
   connect?(consent: SyncConsent): Promise<Route>;
   /** Push what is new, and fetch nothing. */
   isSendOnly?: boolean;
@@ -53,7 +53,7 @@ export function exchange(scope: Scope, options: ExchangeOptions = {}): Promise<E
       scope.signal?.throwIfAborted();
       result.problem = problemFrom(error, consent.remote);
       if (result.problem.code === 'failed') unlockRelay(scope.repo);
-      // What a failed step changed was never done.
+      // Goes back to the saved progress, since the failed step may have changed ours in memory.
       reached = requireSync(scope).progress;
     }
     const isInconclusive = options.isSendOnly && !result.problem;
@@ -130,7 +130,9 @@ async function push(run: Run, isForced?: boolean): Promise<TransferError | undef
   return undefined;
 }
 
-/** The way to the remote, if that still leads where the person agreed to send. */
+/**
+ * The route to the remote. Refuses if its address is no longer the one that the person agreed to.
+ */
 export async function connect(
   repo: Repo,
   consent: SyncConsent,

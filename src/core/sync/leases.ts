@@ -12,7 +12,10 @@ import { PROGRESS_FILE, type Progress } from './progress';
 // The store's lock is broken after seconds, and a transfer may take minutes. A lease lasts as long
 // as its process, and until a time for those who cannot see that process.
 
-/** `syncer` is the process that syncs in the background, and `turn` the one exchange at a time. */
+/**
+ * `syncer` is held by the process that syncs in the background, and `turn` during each exchange.
+ * Each names its lease's file.
+ */
 type Role = 'syncer' | 'turn';
 
 const EXCHANGE_MS = 3 * TRANSFER_TIMEOUT_MS;
@@ -71,7 +74,8 @@ export async function asOnlyExchange<Result>(
       write(PROGRESS_FILE, progress);
     });
   try {
-    // A turn that was never given back ended in a kill.
+    // A lease that was never released means that the last exchange was killed, and git may have
+    // left locks.
     if (before && hasRelay(repo)) unlockRelay(repo);
     return await work(save);
   } finally {

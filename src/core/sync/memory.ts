@@ -166,7 +166,10 @@ async function mergeInto(local: Entry, arrival: Arrival): Promise<Noted | undefi
   return { version, edits: withEditBy(person, edits), isUnsent: true };
 }
 
-/** An author of this checkout keeps its name, but no other checkout can give it to an entry. */
+/**
+ * Takes another checkout's text. The entry keeps a local author's name only if it had that author
+ * already, so that no other checkout can write under a local name.
+ */
 async function replaceText(local: Entry, text: string, person: string): Promise<string> {
   const { author } = (await parseEntry(local.name, text)).summary;
   const isSameAuthor = author === sharedName(local.author ?? PERSON, person);

@@ -52,7 +52,8 @@ export async function toOutgoing(
   const { ts, agent, kind } = event;
   const to = event.to === undefined ? undefined : sharedName(event.to, person);
   const envelope = { ...stampOf(event, person), ts, agent, kind, to };
-  // The move itself must leave, or the task would stand differently in each checkout.
+  // Even when its text is withheld, a task's step must be sent, or the task's state would differ
+  // between checkouts.
   const bare = task?.step && {
     ...envelope,
     text: WITHHELD,

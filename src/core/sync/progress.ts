@@ -43,7 +43,10 @@ export interface Progress {
   pushed?: string;
   /** The board before this cursor is dealt with. */
   cursor: string;
-  /** Stands in for the cursor when the board is replaced. */
+  /**
+   * The last event that was dealt with. It is used when the board was replaced and the cursor is
+   * void.
+   */
   passed: { stamp?: Stamp; time: number };
   /** The board before this cursor was written while sync, or that of tasks, was off. */
   offUntil?: string;

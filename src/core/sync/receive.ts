@@ -105,7 +105,10 @@ class HistoryReader {
     return this.count;
   }
 
-  /** The board and the progress are two files. A kill between their writes must repeat nothing. */
+  /**
+   * Notes which of this peer's events are on the board already. A kill between writing the board
+   * and saving the progress would otherwise make them arrive twice.
+   */
   private async prepareForKill(): Promise<void> {
     const { run, peer } = this;
     readBoard(run.scope.repo, (board) => {
@@ -204,7 +207,8 @@ class BatchReader {
   private async read(path: string, mostBytes: number): Promise<Buffer | undefined> {
     const bytes = await this.objects
       .blob(`${this.commit}:${path}`, mostBytes)
-      // Asking for the commit throws again if git has failed, which must not pass for a bad batch.
+      // Either the file is missing or git has failed. Reading the commit tells which, since it
+      // throws only in the second case.
       .catch(() => this.objects.blob(this.commit, 0));
     this.bytes += bytes?.length ?? 0;
     return bytes;

@@ -71,7 +71,8 @@ async function ownRoster({ scope }: Run): Promise<SharedRoster> {
 /** Replaces what is known of one checkout. `time` is when it sent the roster, by its own clock. */
 export function storeRoster(run: Run, person: string, roster: SharedRoster, time: number): void {
   const now = run.scope.now();
-  // Whatever its clock says, it was not on the remote at the last fetch, and is not from the future.
+  // The sender's clock may be wrong. The roster was sent between our previous fetch and now, so its
+  // time is moved into that span.
   const heard = Math.min(Math.max(time, run.progress.lastFetch ?? time), now);
   const claims = roster.claims.map(({ agent, paths, note, heldForMs, lastsMs }) => ({
     agent: `${agent}@${person}`,

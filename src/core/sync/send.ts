@@ -121,7 +121,10 @@ function passedWith({ stamp, time }: Progress['passed'], event: BoardEvent): Pro
   return { stamp: event.stamp ?? stamp, time: Math.max(time, Date.parse(event.ts) || 0) };
 }
 
-/** A board that was trimmed or put back holds events that were sent, or that must never be. */
+/**
+ * Whether the event was dealt with before. A board that was trimmed or restored from a backup holds
+ * events that were sent already, or that must never be.
+ */
 function hasPassed({ passed }: Progress, { stamp, ts }: BoardEvent): boolean {
   if (stamp && stamp.origin === passed.stamp?.origin) return stamp.seq <= passed.stamp.seq;
   return !(Date.parse(ts) > passed.time);

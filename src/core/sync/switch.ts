@@ -34,7 +34,7 @@ export async function turnOn(
     await createRelay(repo);
     const route = await routeTo(repo, remote, mayPrompt);
     const before = readSync(repo);
-    // What was written under the old switches is judged by them.
+    // Events from before this change are sent or withheld by the kinds that were allowed then.
     if (before) await commitNews(runOf(scope, route, before.consent, before.progress, save));
 
     const progress = await resumeOrJoin(scope, route, proposal).catch((error) => {
@@ -70,12 +70,13 @@ async function resumeOrJoin(scope: Scope, route: Route, proposal: SyncProposal):
 
   for (let attempt = 1; ; attempt++) {
     const heads = await fetchHeads(route, scope.signal);
-    // The same repository at a new address. Any other has other readers, and gets a new history.
+    // If the remote has our history, it is the same repository at a new address. Any other remote
+    // has other readers, and starts a new history.
     if (earlier?.pushed && heads.get(earlier.person) === earlier.pushed) return earlier;
     const person = firstFreeName(proposal.person, (name) => heads.has(name));
     try {
       const joined = await joinAs(scope, route, person);
-      // A task of one remote's team is none of another's business.
+      // Tasks that were shared through one remote must not be sent to another.
       const isElsewhere = stored !== undefined && stored.address !== proposal.address;
       return { ...joined, privateTasks: tasksSoFar(scope, { withRemote: isElsewhere }) };
     } catch (error) {
@@ -149,7 +150,8 @@ function applySwitches(
   if (isCursorLost) Object.assign(progress, end);
 
   if (!before) progress.sentRoster &&= { digest: '', at: 0 };
-  // Entries that were passed over, and rosters that were forgotten, are in the histories still.
+  // The peers' histories are read again from the start, for the memory entries and rosters that
+  // were skipped or dropped while sync was off.
   if (!before || (kinds.includes('memory') && !before.includes('memory'))) {
     progress.peers = progress.peers.map(({ person }) => {
       return { person, isBacklog: true, mayRepeatFrom: BOARD_START };

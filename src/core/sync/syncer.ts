@@ -111,7 +111,7 @@ export class Syncer {
     return stampOf(join(pairFolder(this.scope.repo), BOARD_FILE));
   }
 
-  /** The way is kept while its settings stand, so that an idle poll is one git call. */
+  /** The route is reused until its settings change, so that an idle poll is one git call. */
   private async connect(consent: SyncConsent): Promise<Route> {
     const { repo } = this.scope;
     const key = JSON.stringify([consent, stampOf(join(commonGitFolder(repo), 'config'))]);

@@ -21,7 +21,10 @@ interface Work extends Diff {
   isOwn: boolean;
 }
 
-/** An author without hooks who claimed nothing has no lines of its own, so all of them stand in. */
+/**
+ * The author's uncommitted lines. One without hooks or claims has none on record, so then all
+ * uncommitted work is taken.
+ */
 async function readWork(scope: Scope, author: string): Promise<Work> {
   const state = readState(scope);
   const names = authorsAmong(state, namesInSessionOf(state, author));

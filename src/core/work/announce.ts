@@ -10,7 +10,10 @@ import { updateState } from '../state/update';
 
 const MOST_REFS = 100;
 
-/** Posts what was done. The deed stands even if the board cannot be written. */
+/**
+ * Posts what a command did. That is done already, so a board that cannot be written is only a
+ * warning.
+ */
 export async function announce(scope: Scope, caller: Caller, event: Omit<EventDraft, 'agent'>) {
   try {
     const summaries = readJournal(scope.repo).summaries();

@@ -62,33 +62,33 @@ export async function checkWork(
     findDependencies(repo),
   ]);
   const head = journal.header.head ?? '';
-  const portions = selectFiles(journal, authors, ['']);
+  const selected = selectFiles(journal, authors, ['']);
 
   return withScratchTree(repo, actor, async (scratch) => {
     await checkOutInto(repo, head, scratch, dependencies);
-    await applySelection(journal, portions, scratch);
+    await applySelection(journal, selected, scratch);
     await copyDependencies(repo, dependencies, scratch);
     const cwd = join(scratch, folder);
     mkdirSync(cwd, { recursive: true });
     const exitCode = await run(command, { cwd, output }, (text) =>
       redirected(text, repo.root, scratch),
     );
-    const files = portions.map(({ summary }) => summary);
+    const files = selected.map(({ summary }) => summary);
     return { exitCode, author: authors[0], head, files, scratch };
   });
 }
 
-async function applySelection(journal: Journal, portions: SelectedFile[], scratch: string) {
+async function applySelection(journal: Journal, selected: SelectedFile[], scratch: string) {
   const isDeleted = ({ after }: SelectedFile) => after.mode.base === undefined;
-  for (const { path } of portions.filter(isDeleted)) putFile(scratch, path, undefined);
-  for (const portion of portions.filter((each) => !isDeleted(each))) {
-    const content = baseOf(portion.after);
-    const image = (await imageOf(journal, portion, content, portion.after.isWhole)) ?? {
+  for (const { path } of selected.filter(isDeleted)) putFile(scratch, path, undefined);
+  for (const file of selected.filter((each) => !isDeleted(each))) {
+    const content = baseOf(file.after);
+    const image = (await imageOf(journal, file, content, file.after.isWhole)) ?? {
       // A file over the limit has one owner, and only the working tree has its content.
       mode: content.mode as string,
-      bytes: readFileSync(join(journal.repo.root, portion.path)),
+      bytes: readFileSync(join(journal.repo.root, file.path)),
     };
-    putFile(scratch, portion.path, image);
+    putFile(scratch, file.path, image);
   }
 }
 
@@ -142,8 +142,8 @@ async function withScratchTree<Result>(
 ): Promise<Result> {
   const parent = privateFolder();
   const lease = leaseText(participant);
-  for (let turn = 1; ; turn++) {
-    const place = join(parent, idOf([repo.root, participant, turn].join('\0')).slice(0, 12));
+  for (let number = 1; ; number++) {
+    const place = join(parent, idOf([repo.root, participant, number].join('\0')).slice(0, 12));
     mkdirSync(place, { recursive: true });
     utimesSync(place, new Date(), new Date());
     const isOurs = await transact(join(place, 'lock'), (transaction) => {

@@ -15,7 +15,7 @@ import type { Entries } from './shared-index';
 
 const OUTPUT_LENGTH = 4000;
 
-/** A commit that is being made. Hooks may change its tree, its entries and its message. */
+/** A commit that is being made. Git's hooks may change its tree, its entries and its message. */
 export interface Pending {
   /** As it was before any hook ran. */
   journal: Journal;
@@ -91,11 +91,14 @@ async function repairDamage(scope: Scope, { journal, authors, entries }: Pending
     attribute: () => (author === undefined ? undefined : { author, evidence: 'inferred' }),
   });
   const { changes: others } = await recordChanges(scope, { paths: journal.changedPaths() });
-  const takers = [...own, ...others.filter((change) => [undefined, author].includes(change.author))]
+  const damagingVersions = [
+    ...own,
+    ...others.filter((change) => [undefined, author].includes(change.author)),
+  ]
     .flatMap(({ path }) => versionsOf(journal, path, 1))
     .filter(tookWork);
-  if (takers.length === 0) return;
-  await recoverAll(scope, takers, { time: scope.now() }, recoverLoss);
-  const paths = someOf(takers.map(({ path }) => path));
+  if (damagingVersions.length === 0) return;
+  await recoverAll(scope, damagingVersions, { time: scope.now() }, recoverLoss);
+  const paths = someOf(damagingVersions.map(({ path }) => path));
   scope.warn(`A git hook discarded uncommitted work in ${paths}. Pair put it back.`);
 }

@@ -91,7 +91,7 @@ async function tryToCommit(
   );
 
   return withOwnIndex(repo, parent, async (env, messageFile) => {
-    const [{ journal, portions, entries }, { hooks, isSigned }] = await preparing;
+    const [{ journal, selected, entries }, { hooks, isSigned }] = await preparing;
     if ((journal.header.head ?? '') !== parent) return undefined;
     await writeIndexEntries(repo, entries, env);
     const tree = await writeTree(repo, env);
@@ -103,7 +103,7 @@ async function tryToCommit(
     const [subject = ''] = text.split('\n');
     const [commit, staged] = await Promise.all([
       createCommit(repo, { tree: pending.tree, parent, message: text, isSigned }),
-      indexAfterCommit(journal, portions, pending.entries, madeBy(authors)),
+      indexAfterCommit(journal, selected, pending.entries, madeBy(authors)),
     ]);
     await waitForIndex(repo);
     refuseDuringOperation(repo, 'Nothing was committed');
@@ -117,12 +117,12 @@ async function tryToCommit(
       scope.warn(`The journal was not told. ${toPairError(error).message}`),
     );
     await runHookAfter(committed, pending);
-    const files = portions.map(({ summary }) => summary);
-    return { commit, subject, files, overwritten: overwrittenIn(portions, authors) };
+    const files = selected.map(({ summary }) => summary);
+    return { commit, subject, files, overwritten: overwrittenIn(selected, authors) };
   });
 }
 
-function overwrittenIn(portions: SelectedFile[], authors: Authors): string[] {
+function overwrittenIn(selected: SelectedFile[], authors: Authors): string[] {
   const isTheirs = madeBy(authors);
   const isOverwritten = ({ sheet }: SelectedFile) =>
     !sheet.isWhole &&
@@ -130,13 +130,13 @@ function overwrittenIn(portions: SelectedFile[], authors: Authors): string[] {
       const owner = ownerOf(slot);
       return owner && !isTheirs(owner) && slot.layers.some(({ mark }) => isTheirs(mark));
     });
-  return portions.filter(isOverwritten).map(({ path }) => path);
+  return selected.filter(isOverwritten).map(({ path }) => path);
 }
 
 /** What a commit on the journal's HEAD will hold. */
 export interface CommitPlan {
   journal: Journal;
-  portions: SelectedFile[];
+  selected: SelectedFile[];
   entries: Entries;
 }
 
@@ -148,15 +148,15 @@ async function planCommit(
   paths: readonly string[],
 ): Promise<CommitPlan> {
   const { journal, overlooked } = await recordOwnFiles(scope, authors, paths);
-  const portions = selectFiles(journal, authors, paths).filter(
+  const selected = selectFiles(journal, authors, paths).filter(
     ({ path }) => !overlooked.includes(path),
   );
-  if (portions.length === 0) throw nothingToCommit(journal, authors, paths);
-  await checkHolds(scope, { caller, authors, deed: 'commit' }, portions);
-  const contents = portions.map(({ path, entry, after }) => {
+  if (selected.length === 0) throw nothingToCommit(journal, authors, paths);
+  await checkHolds(scope, { caller, authors, command: 'commit' }, selected);
+  const contents = selected.map(({ path, entry, after }) => {
     return { path, entry, content: baseOf(after), isWhole: after.isWhole };
   });
-  return { journal, portions, entries: await storeContents(journal, contents) };
+  return { journal, selected, entries: await storeContents(journal, contents) };
 }
 
 /** Attributes may have changed since the author's files were first seen, so git is asked again. */

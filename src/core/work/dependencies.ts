@@ -45,7 +45,7 @@ export async function copyDependencies(repo: Repo, paths: string[], folder: stri
 }
 
 function installationStamp(repo: Repo, paths: string[]): string {
-  const witnesses = paths.flatMap((path) => {
+  const stamped = paths.flatMap((path) => {
     const parent = posix.dirname(path);
     const lockFiles = readdirSync(join(repo.root, parent)).filter(isLockFile);
     return [
@@ -54,7 +54,7 @@ function installationStamp(repo: Repo, paths: string[]): string {
       path,
     ];
   });
-  return JSON.stringify(witnesses.map((path) => [path, statAt(repo, path)?.mtimeMs]));
+  return JSON.stringify(stamped.map((path) => [path, statAt(repo, path)?.mtimeMs]));
 }
 
 async function copyFolder(repo: Repo, scratch: string, source: string, target: string) {

@@ -31,25 +31,28 @@ export interface Wanted {
 interface Request {
   caller: Caller;
   authors?: Authors;
-  deed: keyof typeof COMMANDS;
+  command: keyof typeof COMMANDS;
 }
 
-/** A command that starts over, as after a move of HEAD, needs no second pass. */
+/**
+ * The command that the person has allowed in each call. A retry within that call needs no new
+ * permission.
+ */
 const passed = new WeakMap<Scope, string>();
 
 /** Applies the guard's table to one of Pair's own commands, which the person can overrule too. */
 export async function checkHolds(scope: Scope, request: Request, files: readonly Wanted[]) {
-  const { caller, deed } = request;
+  const { caller, command } = request;
   const state = readState(scope);
   const objection = asNavigator(state, caller) ?? againstFiles(state, request, files);
   if (!objection || pausedUntil(scope) !== undefined) return;
 
   const { reasons, advice, paths, conflicts } = objection;
-  const lines = [COMMANDS[deed].headline, ...reasons.map((reason) => `  ${reason}`), ...advice];
+  const lines = [COMMANDS[command].headline, ...reasons.map((reason) => `  ${reason}`), ...advice];
   const agent = caller.isPerson ? undefined : nameOf(state, caller);
   if (agent !== undefined) {
     const all = paths.length > MOST_SHOWN ? ` (${quickHash(Buffer.from(paths.join('\0')))})` : '';
-    const attempt = { agent, call: `pair ${deed} ${someOf(paths, MOST_SHOWN)}${all}`.trim() };
+    const attempt = { agent, call: `pair ${command} ${someOf(paths, MOST_SHOWN)}${all}`.trim() };
     if (passed.get(scope) === attempt.call || (await isOverruled(scope, attempt))) {
       passed.set(scope, attempt.call);
       return;
@@ -68,10 +71,13 @@ function asNavigator(state: State, caller: Caller): Obstacle | undefined {
   return task && { verdict: 'refuse', reasons: [`${navigatorReason(task)}.`], advice, paths: [] };
 }
 
-/** Lines from before a claim stay their author's to take. */
+/**
+ * Others' claims and unsaved files that stand in the way. A claim does not keep an author from
+ * lines that it wrote before the claim began.
+ */
 function againstFiles(
   state: State,
-  { caller, authors = [], deed }: Request,
+  { caller, authors = [], command }: Request,
   files: readonly Wanted[],
 ): Obstacle | undefined {
   const own = [...authors, ...namesOfSession(state, caller)].filter((name) => name !== undefined);
@@ -81,7 +87,7 @@ function againstFiles(
       holds
         .onPath(path)
         .filter(({ claim }) => (claim ? written > claim.since : !caller.isPerson))
-        .map((held) => ({ path, held, verdict: rulingFor(held.hold, COMMANDS[deed].act) })),
+        .map((held) => ({ path, held, verdict: rulingFor(held.hold, COMMANDS[command].act) })),
     )
     .filter(({ verdict }) => verdict !== 'allow');
   const verdict = strictest(found.map((each) => each.verdict));

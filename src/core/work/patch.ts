@@ -17,10 +17,10 @@ export function patchOf(
   authors: Authors,
   paths: readonly string[] = [''],
 ): Diff & { hash: string } {
-  const portions = selectFiles(journal, authors, paths);
-  const parts = portions.map((portion) => filePatch(journal, portion));
+  const selected = selectFiles(journal, authors, paths);
+  const parts = selected.map((file) => filePatch(journal, file));
   const patch = Buffer.from(parts.map(({ text }) => text).join(''), 'latin1');
-  const tokens = portions.flatMap(({ after }) => (after.isWhole ? baseOf(after).lines : []));
+  const tokens = selected.flatMap(({ after }) => (after.isWhole ? baseOf(after).lines : []));
   const hash = idOf(Buffer.concat([patch, Buffer.from(tokens.join())]));
   return { files: parts.map(({ stat }) => stat), patch, hash };
 }

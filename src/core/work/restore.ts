@@ -57,7 +57,7 @@ export async function restoreWork(
   );
   const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
 
-  await checkHolds(scope, { caller, deed: 'restore' }, targets);
+  await checkHolds(scope, { caller, command: 'restore' }, targets);
   const author = nameOf(await stateWithCaller(scope, caller), caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
   const recover = version === undefined ? recoverLoss : recoverVersion;
@@ -95,10 +95,10 @@ export async function recoverAll(
   return restored;
 }
 
-/** The versions that last took work from a file, or from the files of a folder. */
+/** The versions that made the latest loss in a file, or in the files of a folder. */
 function lastAccident(journal: Journal, path: string): Version[] {
-  const takers = historyOf(journal, path, Infinity).filter(tookWork);
-  const [last] = takers;
+  const damagingVersions = historyOf(journal, path, Infinity).filter(tookWork);
+  const [last] = damagingVersions;
   if (!last) {
     const message = `Pair knows of no work lost from ${mention(path || '.')}. For other versions, see pair history.`;
     throw new PairError('not-found', message);
@@ -106,7 +106,7 @@ function lastAccident(journal: Journal, path: string): Version[] {
   const isPartOfIt = ({ author, time, cause }: Version) =>
     author === last.author && cause === last.cause && last.time - time <= ACCIDENT_MS;
   // Oldest first, so that each file's latest counts.
-  return takers.filter(isPartOfIt).reverse();
+  return damagingVersions.filter(isPartOfIt).reverse();
 }
 
 export interface Recovery {
@@ -122,27 +122,36 @@ export function tookWork(version: Version): boolean {
   return Boolean(version.losses || version.isDiscard);
 }
 
-/** Restoring it a second time would take back whatever has been made of those lines since. */
+/**
+ * Whether this loss was restored already. Doing it again would overwrite later edits to those
+ * lines.
+ */
 export function isLossRestored(journal: Journal, { path, number }: Version): boolean {
   return versionsOf(journal, path).some(({ restores }) => restores === number - 1);
 }
 
-/** How to bring back what `taker` took from its file, and keep what came after. */
-export async function recoverLoss(journal: Journal, taker: Version, mark: Mark): Promise<Recovery> {
-  const { path } = taker;
-  const version = findVersion(journal, path, taker.number - 1);
-  if (isLossRestored(journal, taker)) return { version, hadConflict: false };
+/**
+ * Plans how to bring back the work that the version `damaging` overwrote, and keep later changes.
+ */
+export async function recoverLoss(
+  journal: Journal,
+  damaging: Version,
+  mark: Mark,
+): Promise<Recovery> {
+  const { path } = damaging;
+  const version = findVersion(journal, path, damaging.number - 1);
+  if (isLossRestored(journal, damaging)) return { version, hadConflict: false };
   const entry = writableEntry(journal, path);
   const isGone = entry.content === undefined;
-  if (isGone || [version, taker, entry].some(({ isWhole }) => isWhole)) {
-    const hadConflict = !isGone && entry.content !== taker.content;
+  if (isGone || [version, damaging, entry].some(({ isWhole }) => isWhole)) {
+    const hadConflict = !isGone && entry.content !== damaging.content;
     return { ...(await recoverVersion(journal, version, mark)), hadConflict };
   }
 
-  const losers = (taker.losses ?? []).map(({ author }) => author);
-  if (taker.isDiscard) losers.push(taker.author);
+  const losers = (damaging.losses ?? []).map(({ author }) => author);
+  if (damaging.isDiscard) losers.push(damaging.author);
   const lost = sheetOf(journal, version);
-  const damaged = contentOf(sheetOf(journal, taker));
+  const damaged = contentOf(sheetOf(journal, damaging));
   const current = contentOf(sheetOf(journal, entry));
   const repaired = withLostLines(lost, damaged.lines, ({ author }) => losers.includes(author));
   const { lines, isClean } = mergeLines(damaged.lines, repaired, current.lines);

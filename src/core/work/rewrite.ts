@@ -26,7 +26,10 @@ export interface Rewrite extends Pick<FileUpdate, 'sign' | 'taken' | 'isAsInHead
   image?: FileImage;
 }
 
-/** Writes and records files under one lock, so that nobody finds them changed by an unknown hand. */
+/**
+ * Writes and records files under one lock, so that no other process finds them changed without an
+ * author.
+ */
 export async function rewriteFiles(
   scope: Scope,
   rewrites: readonly Rewrite[],

@@ -30,13 +30,19 @@ export function authorsNamed(name: string): Authors {
   return name === UNKNOWN ? [undefined, name] : [name];
 }
 
-/** Of a session's names, those whose lines are the first one's: hooks record under Pair's name. */
+/**
+ * The names whose lines belong to the first: itself, and those of its session that Pair chose.
+ * Hooks record under the name that Pair chose, even when the agent calls itself something else.
+ */
 export function authorsAmong(state: State, [name, ...aliases]: Iterable<string>): string[] {
   const isPairNamed = (alias: string) => participantNamed(state, alias)?.chosen === undefined;
   return name === undefined ? [] : [name, ...aliases.filter(isPairNamed)];
 }
 
-/** The state once the caller's name is its own. Until it has joined, a newcomer may get that name. */
+/**
+ * The state after the caller has joined. Until then its name is not reserved, and a newcomer could
+ * take it and its lines.
+ */
 export async function stateWithCaller(scope: Scope, caller: Caller): Promise<State> {
   const state = readState(scope);
   const { session } = caller;
@@ -86,13 +92,13 @@ export function selectFiles(
 ): SelectedFile[] {
   const isWanted = coveredBy(journal.repo, paths);
   const isTheirs = madeBy(authors);
-  const portions: SelectedFile[] = [];
+  const selected: SelectedFile[] = [];
   for (const { path, shares, isWhole, isGenerated } of journal.summaries()) {
     const own = shares.filter(isTheirs);
     const entry = isWanted(path) && (own.length > 0 || isGenerated) && journal.entry(path);
     if (!entry) continue;
     const sheet = sheetOf(journal, entry);
-    // A generated file goes whole with the work of anyone who had a hand in it.
+    // A generated file is committed whole by anyone who changed it.
     const hadAHand = sheet.slots[0]?.layers.some(({ mark }) => isTheirs(mark));
     const after = committed(sheet, isGenerated && hadAHand ? () => true : isTheirs);
     if (isSameContent(baseOf(after), baseOf(sheet))) continue;
@@ -101,7 +107,7 @@ export function selectFiles(
     const isInferred = sum('inferred') > 0 || undefined;
     const summary = { path, added: sum('added'), removed: sum('removed'), isWhole, isInferred };
     const written = isGenerated ? 0 : Math.max(...own.map(({ time }) => time));
-    portions.push({ path, summary, written, entry, sheet, after });
+    selected.push({ path, summary, written, entry, sheet, after });
   }
-  return portions.sort((a, b) => (a.path < b.path ? -1 : 1));
+  return selected.sort((a, b) => (a.path < b.path ? -1 : 1));
 }

@@ -49,11 +49,11 @@ export async function storeContents(journal: Journal, files: FileContent[]): Pro
 /** The shared index once `entries` are committed: those, plus what others had staged in them. */
 export async function indexAfterCommit(
   journal: Journal,
-  portions: SelectedFile[],
+  selected: SelectedFile[],
   entries: Entries,
   isCommitted: MarkTest,
 ): Promise<Entries> {
-  const afters = new Map(portions.map(({ path, after }) => [path, baseOf(after)]));
+  const afters = new Map(selected.map(({ path, after }) => [path, baseOf(after)]));
   const staged = await readIndexEntries(journal.repo, [...afters.keys()]);
   const merged = (await sheetsOfBlobs(journal, staged)).flatMap(({ path, entry, sheet }) => {
     const [base, ours] = [baseOf(sheet), afters.get(path) as Content];

@@ -65,7 +65,7 @@ export async function undoWork(
   }
   if (rewrites.length === 0) return result;
 
-  await checkHolds(scope, { caller, authors, deed: 'undo' }, rewrites);
+  await checkHolds(scope, { caller, authors, command: 'undo' }, rewrites);
   const refs = rewrites.map(({ path }) => path);
   const staged = await indexAfterUndo(journal, refs, isTaken);
   await rewriteFiles(scope, rewrites, mark, 'undo');
@@ -92,7 +92,7 @@ async function planUndo(journal: Journal, path: string, isTaken: MarkTest, mark:
     image,
     taken: everythingIn(sheet).filter(({ owner }) => isTaken(owner)),
     isAsInHead: sheet.isWhole && content.lines[0] === baseToken(entry.basis),
-    // Writing may have given a last line its ending.
+    // The written file may differ from the plan by a line ending after its former last line.
     sign: (found) =>
       found.isWhole === intended.isWhole ? revise(intended, contentOf(found), mark).sheet : found,
   };

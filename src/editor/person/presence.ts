@@ -6,7 +6,10 @@ import type { Repository } from '../repository';
 
 /** Long enough for a deletion of `.pair/` to finish, which a write would undo. */
 const SETTLE_MS = 300;
-/** A hold outlasts its save by this much, so that nobody else records the save as unknown. */
+/**
+ * The hold on an unsaved file lasts this long after its save, so that no other process records the
+ * save first, without an author.
+ */
 const AFTER_SAVE_MS = 100;
 
 /** The buffers of a repository that hold the person's unsaved typing, by repo path. */

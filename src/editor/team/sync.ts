@@ -151,7 +151,7 @@ function markOf(status: SyncStatus): StatusMark | undefined {
   if (!status.isOn) return undefined;
   if (!status.problem) return { icon: 'cloud', text: summaryOf(status) };
   const text = l10n.t('Sync: {0}', inert(status.problem.message));
-  // Being offline mends itself.
+  // Sync resumes by itself when the network is back, so this is no warning.
   return { icon: 'sync-ignored', text, isProblem: status.problem.code !== 'offline' };
 }
 

@@ -31,7 +31,7 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
   const [compare, restore] = [l10n.t('Compare'), l10n.t('Restore')];
   const message = describeLoss(events, paths);
 
-  // Any button closes a notification, and whoever compares has yet to decide.
+  // Any button closes a notification, so it is shown again after Compare, to offer Restore.
   let chosen = await window.showWarningMessage(message, compare, restore);
   while (chosen === compare) {
     const files = (await findLost()).map(({ path, version }) => ({ path, side: { version } }));

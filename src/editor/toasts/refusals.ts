@@ -27,7 +27,7 @@ export function refusalToasts(pair: Pair): void {
       for (const [, document] of inTheWay) announced.add(document);
       return offerToSave(repository, event, new Map(inTheWay));
     }
-    // The window that has the buffer speaks for it.
+    // Only the window that has the unsaved buffer shows this.
     if (repository.unsaved.some(isMeant)) return;
 
     const isWaiting = event.data?.decision === 'ask';

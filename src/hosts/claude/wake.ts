@@ -38,7 +38,7 @@ export async function waitToWakeClaude(
   const scope = silentScope(repo);
   if (payload.prompt !== undefined && !(await turnBegins(scope, caller))) {
     recordFault(repo.root, 'claude', new PairError('internal', SERVER_DOWN));
-    // A wake delivers nothing then, and would be repeated for ever.
+    // Without the server's hooks a wake would deliver nothing, and be repeated for ever.
     if (optionalTextIn(payload, 'prompt')?.includes(WAKE_TEXT)) return false;
   }
   return waitToWake(scope, caller, HOST_LIMITS.wakeWaitMs);

@@ -31,7 +31,7 @@ export const CALLS = {
   versionsBeforeLoss,
   ...TEAM_CALLS,
 
-  // Neither brings back a `.pair/` that was deleted.
+  // These two must not create `.pair/` again after it was deleted.
   async reportWindow(context: Context, id: string, unsaved: string[]) {
     if (hasPairFolder(context.repo)) await reportWindow(context, id, unsaved);
   },

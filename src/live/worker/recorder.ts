@@ -75,11 +75,11 @@ class Recorder {
   }
 
   afterSave(save: Save): Promise<void> {
-    return this.inTurn(() => recordSave(this.scope, save, this.saves.end(this.scope, save.path)));
+    return this.enqueue(() => recordSave(this.scope, save, this.saves.end(this.scope, save.path)));
   }
 
   private recordNow(paths?: string[]): Promise<void> {
-    return this.inTurn(async () => {
+    return this.enqueue(async () => {
       // The hooks of a commit may have set others' lines aside for a moment.
       if (whoIsCommitting(this.scope.repo) === undefined)
         await recordAndTell(this.scope, { paths, attribute: this.saves.attribution(this.scope) });
@@ -88,7 +88,7 @@ class Recorder {
   }
 
   /** Runs after all that was asked for earlier, unless Pair is no longer in use by then. */
-  private inTurn(task: () => Promise<void>): Promise<void> {
+  private enqueue(task: () => Promise<void>): Promise<void> {
     const run = this.queue.then(async () => {
       if (this.isClosed || !hasPairFolder(this.scope.repo)) return;
       await task();

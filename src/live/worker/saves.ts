@@ -63,8 +63,8 @@ export class ExpectedSaves {
     const byCalls = attributeToCalls(scope);
     return (path, found) => {
       const save = this.saves.get(path);
-      const isLive = save && scope.now() - save.since < SAVE_LIFETIME_MS;
-      return isLive && found?.equals(save.bytes)
+      const isRecent = save && scope.now() - save.since < SAVE_LIFETIME_MS;
+      return isRecent && found?.equals(save.bytes)
         ? attributionTo(save.author)
         : byCalls(path, found);
     };
@@ -109,7 +109,10 @@ function withForeignLines(sheet: Sheet, lines: string[], since: number, mark: Ma
   });
 }
 
-/** The explorer creates a file empty, by no known hand. It is theirs who then fills it. */
+/**
+ * A file made in the explorer starts empty and without an author. If the person then writes all of
+ * it, they become its creator.
+ */
 function withPersonAsCreator(sheet: Sheet, time: number): Sheet {
   const { mode, slots } = sheet;
   const isUnclaimed = mode.base === undefined && ownerOf(mode)?.author === undefined;

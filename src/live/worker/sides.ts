@@ -61,10 +61,17 @@ export interface LostVersion {
 export function versionsBeforeLoss({ repo }: Scope, paths: string[], time: number): LostVersion[] {
   const journal = readJournal(repo);
   return paths.flatMap((path) => {
-    const takers = versionsOf(journal, path).filter(tookWork);
-    const taker = takers.find((each) => each.time <= time);
-    if (!taker) return [];
-    const isRestored = isLossRestored(journal, taker);
-    return [{ path, version: taker.number - 1, isLatest: taker === takers[0], isRestored }];
+    const damagingVersions = versionsOf(journal, path).filter(tookWork);
+    const damaging = damagingVersions.find((each) => each.time <= time);
+    if (!damaging) return [];
+    const isRestored = isLossRestored(journal, damaging);
+    return [
+      {
+        path,
+        version: damaging.number - 1,
+        isLatest: damaging === damagingVersions[0],
+        isRestored,
+      },
+    ];
   });
 }

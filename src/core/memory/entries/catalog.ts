@@ -101,7 +101,10 @@ export class Catalog {
   }
 }
 
-/** One id in two folders is one entry that moved. In one folder, someone copied a file to start another. */
+/**
+ * The entries by id. One id in two folders is an entry that moved, and the first counts. One id
+ * twice in a folder is a copied file, and the copy gets a new id.
+ */
 function distinctEntries({ roots, files }: Catalog): Map<string, Entry> {
   const entries = new Map<string, Entry>();
   files.forEach(({ root, name, summary }, row) => {

@@ -54,7 +54,8 @@ function matchWords(catalog: Catalog, query: QueryWord[]) {
   const { live, lengths, meanLength } = statistics;
   const weights = new Float32Array(catalog.table.vocabulary.length);
   for (const word of query) {
-    // The rarest guess must not outweigh the likeliest, so all count as rare as the commonest.
+    // A word may stand for several terms. All get the rarity of the commonest, so that an unlikely
+    // guess cannot outweigh a likely one.
     const rarity = Math.min(...Array.from(word.keys(), (term) => rarityOf(statistics, term)));
     for (const [term, weight] of word) (weights[term] as number) += weight * rarity;
   }

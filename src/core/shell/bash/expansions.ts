@@ -72,7 +72,8 @@ function namesIn(shell: Shell, folder: string, pattern: string): string[] {
     .filter((name) => (pattern.startsWith('.') || !name.startsWith('.')) && isMatch(name));
 }
 
-// An array is kept as a variable's text, so that whatever else assigns to the name replaces it.
+// An array is encoded as a string, so that it shares the table of variables and any assignment to
+// its name replaces it.
 
 const START = `${UNRESOLVED}array`;
 

@@ -228,7 +228,10 @@ function runFor(shell: Shell, { name, wordlist, body }: For): Outcome {
   return {};
 }
 
-/** A second round sees as unresolved whatever the first one changed. */
+/**
+ * The body is read twice. In the second round, the variables that the first one changed are
+ * unresolved.
+ */
 function runLoopBody(shell: Shell, body: CompoundList): Outcome {
   const { cwd } = shell;
   const before = new Map(shell.variables);

@@ -2,7 +2,10 @@ import type { Repo } from '../../base/repo';
 import { readSettings } from '../../git/config';
 import type { FileChange, GitStatus } from '../../git/status';
 
-/** Names a file's content by where it lies before the command runs. */
+/**
+ * Identifies a file's content by where that content was before the command: in HEAD, the index or
+ * the working tree.
+ */
 export type ContentPlace = 'none' | 'head' | 'index' | 'worktree' | 'other';
 
 /** A file that differs somewhere. Two places hold the same content when their versions are equal. */

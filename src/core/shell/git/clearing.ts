@@ -12,7 +12,7 @@ import { setAll } from './rewrite';
 
 const readClean = optionReader('d f|force i|interactive n|dry-run q|quiet e|exclude= x X');
 
-/** Git's own dry run takes the place of the status, which knows nothing of ignored files. */
+/** Asks `git clean --dry-run` what would go, since `git status` does not list ignored files. */
 export async function clean(git: GitCommand): Promise<void> {
   const args = readClean(git.args);
   if (args.has('dry-run') || args.strangers.some(isResolved)) return;

@@ -109,7 +109,8 @@ export class GitCommand {
     }
     const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
     if (isUnknown) this.noteUnknown();
-    // An overwritten line can be restored, but a committed one cannot be taken back.
+    // Unknown paths that lead to a commit are taken to match everything, since a wrong commit
+    // cannot be restored as an overwritten line can.
     const isStaging = ['add', 'stage', 'commit'].includes(this.step.subcommand);
     if (isUnknown && isStaging && this.leadsToCommit) {
       return { isEmpty: false, includesAll: false, literals: [], matches: () => true };
@@ -133,7 +134,10 @@ export class GitCommand {
     );
   }
 
-  /** Whether only git changes anything in this command, so that a refusal by git can be counted on. */
+  /**
+   * Whether the command runs nothing but git. Only then is the state known well enough to predict
+   * that git will refuse a step.
+   */
   get isForeseen(): boolean {
     const { impact, reading } = this.around;
     const others = impact.unknowns.length + reading.pairCommands.length;

@@ -48,7 +48,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>(
     'checkout-index': checkoutIndex,
     'update-ref': updateRef,
     'symbolic-ref': updateRef,
-    // It keeps files with changes, so what it removes or brings back is nobody's work.
+    // It leaves changed files alone, so it removes no uncommitted work.
     'sparse-checkout': unforeseeable,
     fetch: changesRefs,
     remote: changesRefs,

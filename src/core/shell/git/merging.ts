@@ -54,7 +54,8 @@ async function resumes(git: GitCommand, args: Arguments, markers: string[]): Pro
     commitFiles(git, files);
   } else return true;
   git.noteUnknown();
-  // HEAD changed under everyone when the rebase began. Refusing its end would strand them all.
+  // The start of the rebase was ruled on already. Refusing its end would leave everyone in
+  // mid-rebase, so it counts as a plain commit.
   if (isRebase || !args.has('abort')) git.moveHead('commit');
   return true;
 }

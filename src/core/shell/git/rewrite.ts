@@ -52,7 +52,7 @@ export async function dropStaged(git: GitCommand, target: Differences): Promise<
 
 /** The uncommitted files that a move to the target would overwrite, and for which git refuses it. */
 export async function inTheWayOf(git: GitCommand, target: Differences): Promise<FileState[]> {
-  // Git brings back a file that was only deleted, without a word.
+  // A file that was only deleted is not in the way: git writes it again silently.
   const holdsWork = (file: FileState) =>
     isStaged(file) || (file.worktree !== 'none' && file.worktree !== file.index);
   return (await git.files()).filter((file) => target.has(file.path) && holdsWork(file));

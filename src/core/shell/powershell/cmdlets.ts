@@ -61,7 +61,10 @@ function fileAt(call: Origin, typed: string): string {
   return isResolved(file) ? resolve(file) : UNRESOLVED;
 }
 
-/** Wildcards ignore letter case. One that matches nothing yet, or names a folder on the way, is open. */
+/**
+ * Wildcards ignore letter case. The result is unresolved if one matches nothing yet, or is not in
+ * the last name of the path.
+ */
 export function filesMatching(call: Origin, typed: string): string[] {
   const file = fileAt(call, typed);
   if (!WILDCARD.test(typed) || !isResolved(file)) return [file];

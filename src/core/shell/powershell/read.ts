@@ -58,7 +58,10 @@ class Walk {
     return { items: values.flatMap(({ items }) => items), sources: madeFrom(values).sources };
   }
 
-  /** It may run any number of times, so what it does is not all that it may do. */
+  /**
+   * A script block may run any number of times, so its steps are noted and its effect is also
+   * marked as unknown.
+   */
   private block(script: Statement[]): Value {
     const { shell } = this;
     const before = shell.findings.steps.length;

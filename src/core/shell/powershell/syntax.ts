@@ -154,7 +154,7 @@ export class Parser {
       if (!part) break;
       parts.push(part);
     }
-    // An empty end keeps `"$a".b` and `"$a.b"` apart.
+    // The empty part at the end tells `"$a".b` from `"$a.b"`.
     return [...parts, { type: 'quoted', text: '' }];
   }
 

@@ -2,7 +2,10 @@ import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model
 import { optionReader } from '../model/options';
 import { UNRESOLVED } from '../model/reading';
 
-/** No argument makes these write a file. A host hook of its own follows for `apply_patch`. */
+/**
+ * No argument makes these write a file. `apply_patch` is here because the host sends a separate
+ * hook for it.
+ */
 const PLAIN_READERS = new Set(
   `ls dir stat du df wc head tail tac nl od hexdump strings cut tr paste join comm column
   fold fmt rev expand unexpand grep egrep fgrep zgrep zcat cmp diff diff3 jq more realpath readlink

@@ -17,7 +17,10 @@ export function obstaclesTo(state: State, agent: string, paths: readonly string[
   return conflicts.length > 0 ? conflicts : touchConflicts(state, agent, paths);
 }
 
-/** An agent without hooks has lines only under its claims, and hands them over by releasing those. */
+/**
+ * Only agents with hooks have touches that block a claim. One without hooks hands its lines over by
+ * releasing its claim.
+ */
 function touchConflicts(state: State, agent: string, paths: readonly string[]): Conflict[] {
   const own = namesInSessionOf(state, agent);
   const working = state.participants

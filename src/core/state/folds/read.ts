@@ -36,7 +36,10 @@ export interface Folds {
 interface Checkpoint extends Folds {
   version: number;
   cursor: string;
-  /** The events of tasks that are not there: their first event has yet to arrive. */
+  /**
+   * The offsets of events whose task is not known yet, because its first event has not arrived from
+   * another checkout.
+   */
   strays: Record<string, number[]>;
 }
 

@@ -13,7 +13,10 @@ export interface SessionEvidence {
   id?: string;
   /** A process that serves this session alone. */
   process?: ProcessRef;
-  /** A process that the session cannot outlive, but that does not identify it. */
+  /**
+   * A process whose death ends the session. It may serve other sessions too, so it does not
+   * identify one.
+   */
   lifeline?: ProcessRef;
   /** An MCP connection of an unknown host, which a shell has no way to recognise. */
   isBareConnection?: boolean;
@@ -84,7 +87,7 @@ export interface Participant {
   activity?: Activity;
   /** Its lines or its task still bear its name, so no newcomer may be given that. */
   keepsName?: boolean;
-  /** Its next messages are being handed over. */
+  /** A process is delivering its next messages. The key is part of the stored format. */
   loan?: Lease;
   /** It is blocked in `wait`. */
   waiting?: Lease;
@@ -134,7 +137,7 @@ export interface CallInFlight {
   newBranch?: string;
   /** Digests of the paths that its unknown parts probably write. The text could be a secret. */
   likely?: string[];
-  /** Its agent has gone on since, so it may have been denied or interrupted. */
+  /** Its agent has made another call since, so this one may have been denied or interrupted. */
   isDoubted?: boolean;
   /** Where git stood before a call that moves HEAD. */
   gitBefore?: GitPosition;

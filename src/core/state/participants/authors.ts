@@ -37,7 +37,10 @@ export function keepAuthors(
   transaction.write(AUTHORS_FILE, serializeParticipants([...others, ...records]));
 }
 
-/** For a checkout that has lost its participants. Each is idle until it calls, and has its touches. */
+/**
+ * Rebuilds the participants after `.pair/` was deleted. Each counts as idle until it calls again,
+ * and keeps the touches on its files.
+ */
 export function recallAuthors(repo: Repo, now: number): Participant[] {
   return readAuthors(repo).map((author) => ({
     ...author,

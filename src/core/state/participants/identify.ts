@@ -87,7 +87,7 @@ function belongsToOtherSession(state: State, name: string, evidence: SessionEvid
   const holder = participantNamed(state, name);
   if (!holder?.session || !isPresent(holder, state.now)) return false;
   if (participantsOfSession(state, evidence).includes(holder)) return false;
-  // A shell and a bare connection with one name may well be one agent. Nothing says otherwise.
+  // A shell and an unknown host's MCP connection that use one name are taken for one agent.
   return Boolean(holder.session.isBareConnection) === Boolean(evidence.isBareConnection);
 }
 

@@ -33,7 +33,7 @@ function recordFor(draft: Draft, caller: Caller, name: string): Participant {
     chosen: caller.name,
     joined: draft.now,
     lastSeen: draft.now,
-    // Going on from the namesake's cursor keeps its old messages from the newcomer.
+    // Starting where the name's last user stopped keeps that one's old messages from the newcomer.
     inbox: namesake?.inbox ?? newInbox(draft.repo),
   };
   draft.participants = [...draft.participants.filter((each) => each !== namesake), newcomer];
@@ -46,7 +46,8 @@ function attachSession(draft: Draft, participant: Participant, caller: Caller): 
     participant.session = withEvidence(participant.session, caller.session);
     return;
   }
-  // Under a shared name the live connection stays on record, so that a second one is told apart.
+  // When a shell uses the name of an MCP connection, the connection stays on record. A second
+  // connection with that name can then be recognised as someone else.
   const connection = participant.session?.isBareConnection && participant.session.process;
   if (connection && !caller.session.isBareConnection) return;
   participant.session = withEvidence(undefined, caller.session);

@@ -13,7 +13,8 @@ export const NAVIGATOR_ADVICE =
 export function navigatedTask(state: State, caller: Caller): TaskSummary | undefined {
   const name = nameOf(state, caller);
   if (caller.isPerson || name === undefined) return undefined;
-  // Two chosen names are two participants, but an unnamed hook speaks for its whole session.
+  // A caller that chose a name is judged by that name alone. A hook has none, and stands for every
+  // name of its session.
   const names = caller.name === undefined ? namesOfSession(state, caller) : new Set([name]);
   const local = readFolds(state.repo).tasks.filter(({ driver }) => !isRemoteName(driver));
   return taskNavigatedBy(local, names);

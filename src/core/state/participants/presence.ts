@@ -18,9 +18,15 @@ const UNGUARDED_LEASE_MS = 10 * MINUTE;
 const TURN_LEASE_MS = 5 * MINUTE;
 /** A call that was interrupted or denied never gets its second hook. */
 const CALL_LEASE_MS = 30 * MINUTE;
-/** An older call may have been denied or interrupted. Only its own second hook shows that it ran. */
+/**
+ * A call counts as running for this long. An older one may have been denied or interrupted, which
+ * no hook reports.
+ */
 export const BELIEVED_RUNNING_MS = 2 * MINUTE;
-/** A session that no process vouches for may have died. Its hooks are believed for this long. */
+/**
+ * Without a known process, a session's death cannot be seen. It counts as present for this long
+ * after a hook.
+ */
 const GUARDED_LEASE_MS = 60 * MINUTE;
 
 export function isPresent(participant: Participant, now: number): boolean {
@@ -42,7 +48,7 @@ export function endOf(participant: Participant, turn: Turn, now: number): number
   return isAlive ? undefined : participant.lastSeen;
 }
 
-/** A holder that uses `pair` 0.1 has no record, so its claims speak for it. */
+/** A holder that uses `pair` 0.1 has no participant record, so the times of its claims are used. */
 export function presenceOf(state: State, name: string): { presence: Presence; lastSeen: number } {
   const record = state.participants.find((each) => each.name === name);
   const renewals = state.claims.filter(({ agent }) => agent === name).map((each) => each.renewed);

@@ -28,7 +28,7 @@ export function touchesSince(state: State, participant: Participant): number | u
   return turn?.start;
 }
 
-/** A file counts from the moment at which the guard lets a call write it. */
+/** Every touch: the recorded writes, and the files that a call in flight is about to write. */
 export function touchesIn(state: State, summaries: readonly FileSummary[]): Touch[] {
   const begun = state.participants.flatMap(({ name: agent, activity }) =>
     (activity?.calls ?? [])
@@ -56,7 +56,8 @@ function recordedTouches(state: State, summaries: readonly FileSummary[]): Touch
 export function publishTouches(draft: Draft, summaries: readonly FileSummary[]): void {
   const pathsByAgent = new Map<string, string[]>();
   for (const { agent, path } of recordedTouches(draft, summaries)) addTo(pathsByAgent, agent, path);
-  // It knows only the time to live of claims, so the date is set back to make these lapse sooner.
+  // `pair` 0.1 applies a claim's time to live to these, so they are backdated to lapse with the
+  // touch.
   const backdating = Math.max(0, draft.config.claimTtlMs - TOUCH_LIFETIME_MS);
   const ts = new Date(Math.max(0, draft.now - backdating)).toISOString();
   draft.publishedTouches = [...pathsByAgent].map(([agent, paths]) => {

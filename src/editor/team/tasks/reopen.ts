@@ -33,7 +33,7 @@ export function reopenCommand(pair: Pair, terminals: Terminals): void {
     for (const member of members.filter(({ name }) => !terminals.find(repository, name))) {
       const participant = participantNamed(state, member.name);
       const { process, lifelines = [] } = participant?.session ?? {};
-      // With no process to vouch for it, an agent whose terminal has closed only seems present.
+      // An agent without a known process still counts as present after its terminal has closed.
       const isCredible =
         process || lifelines.length > 0 || !terminals.seatOf(repository, member.name);
       if (participant && isPresent(participant, state.now) && isCredible) {

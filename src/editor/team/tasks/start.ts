@@ -95,7 +95,9 @@ async function pickAuthor({ work }: Repository): Promise<string | undefined> {
   return (await window.showQuickPick(items, { placeHolder: l10n.t('Whose changes?') }))?.author;
 }
 
-/** An agent that nothing can wake would leave the person waiting for no reason. */
+/**
+ * Warns when an idle agent cannot be woken, since the person would otherwise wait for it in vain.
+ */
 function warnOfSleepers({ told }: StepResult, existing: string[]): void {
   const sleepers = told
     .filter(({ name, reach }) => existing.includes(name) && ['idle', 'unguarded'].includes(reach))

@@ -85,7 +85,8 @@ export class Terminals {
       shellPath: executableOf(program.command),
       shellArgs: args,
       cwd: root,
-      // Without the second, Claude Code is woken for the waiting task ahead of its first prompt.
+      // Without PAIR_HAS_PROMPT, Claude Code would be woken for the waiting task before its first
+      // prompt.
       env: { PAIR_AGENT: name, PAIR_HAS_PROMPT: '1' },
       iconPath: new ThemeIcon('hubot'),
       location: beside && { parentTerminal: beside },
