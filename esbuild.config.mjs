@@ -25,8 +25,8 @@ const FREQUENT_COMMANDS = {
   status: ['src/operations/status'],
   claim: ['src/operations/claims'],
   release: ['src/operations/claims'],
-  say: ['src/operations/messages'],
-  board: ['src/operations/messages'],
+  say: ['src/operations/say'],
+  board: ['src/operations/board'],
   'memory-add': ['src/operations/memory', 'src/core/memory/write'],
   'memory-search': ['src/operations/memory', 'src/core/memory/search'],
 };

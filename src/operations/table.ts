@@ -9,9 +9,9 @@ export const OPERATIONS = {
   status: async () => (await import('./status')).status,
   claim: async () => (await import('./claims')).claim,
   release: async () => (await import('./claims')).release,
-  say: async () => (await import('./messages')).say,
-  board: async () => (await import('./messages')).board,
-  wait: async () => (await import('./messages')).wait,
+  say: async () => (await import('./say')).say,
+  board: async () => (await import('./board')).board,
+  wait: async () => (await import('./wait')).wait,
   diff: async () => (await import('./diff')).diff,
   commits: async () => (await import('./history')).commits,
 
