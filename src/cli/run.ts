@@ -30,8 +30,9 @@ export async function runOperation(
   const result = await operation.run(input, context);
   process.exitCode = operation.exitCode?.(result) ?? 0;
   // Output that a program reads carries no messages. They stay unread.
+  const raw = operation.raw?.(result);
   if (json) await printJson(result);
-  else if (operation.raw && !(await isTerminal(STDOUT))) await print(STDOUT, operation.raw(result));
+  else if (raw && !(await isTerminal(STDOUT))) await print(STDOUT, raw);
   else {
     const text = operation.render(result, context);
     const messages = await messagesForReply(context, operation.shows?.(result));

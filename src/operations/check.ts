@@ -5,30 +5,34 @@ import { toRepoPath } from '../core/base/paths';
 import { checkFingerprint, recordCheck } from '../core/team/tasks';
 import { checkWork } from '../core/work/check';
 import { showAuthor } from '../core/work/selection';
-import { defineOperation, participantName, pathList } from './operation';
+import { defineOperation, participantName, pathList, turnName } from './operation';
+import { turnNamed } from './work-paths';
 
 export const check = defineOperation({
   summary: 'Run a command on HEAD plus only your own lines, in a copy outside the checkout.',
   input: z.strictObject({
     command: pathList().check(z.minLength(1)),
     by: z.optional(participantName()),
+    turn: z.optional(turnName()),
   }),
   help: {
     command: 'The command and its arguments, after --',
-    by: "Check this author's lines (the person only)",
+    by: "Check this author's lines",
+    turn: 'Only this turn: its number, or last',
   },
   effect: 'destructive',
   cli: { positional: ['command'] },
 
-  async run({ command, by }, context) {
+  async run({ command, by, turn }, context) {
     // Anywhere else, the command would run outside the caller's sandbox and permission rules.
     if (context.surface !== 'cli') throw new PairError('refused', 'Run pair check in a shell.');
     const folder = toRepoPath(context.repo, context.cwd, '.');
     const fingerprint =
-      by === undefined ? await checkFingerprint(context, context.caller) : undefined;
+      (by ?? turn) === undefined ? await checkFingerprint(context, context.caller) : undefined;
     const output = context.isJson ? 'stderr' : 'stdout';
-    const checked = await checkWork(context, context.caller, { command, folder, by, output });
-    await recordCheck(context, context.caller, command, checked.exitCode, fingerprint);
+    const request = { command, folder, by, turn: turnNamed(turn), output } as const;
+    const checked = await checkWork(context, context.caller, request);
+    await recordCheck(context, context.caller, checked, fingerprint);
     return checked;
   },
 

@@ -2,19 +2,27 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { PairError } from '../core/base/errors';
-import { count, fitLines, mention } from '../core/base/format';
+import { count, fitLines, mention, someOf } from '../core/base/format';
 import { LIMITS } from '../core/base/limits';
 import { toRepoPath } from '../core/base/paths';
-import { safeLines, word } from '../core/base/safe-text';
+import { word } from '../core/base/safe-text';
 import { type Diff, type FileStat, readDiff } from '../core/git/diff';
 import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
 import { currentJournal } from '../core/recording/record';
 import { readState } from '../core/state/update';
 import { patchOf } from '../core/work/patch';
-import { actingOn, authorsNamed } from '../core/work/selection';
-import { type Context, countUpTo, defineOperation, participantName, pathList } from './operation';
-import { workPaths } from './work-paths';
+import { type SelectionRequest, selectionFor, showAuthors } from '../core/work/selection';
+import { Bytes } from './bytes';
+import {
+  type Context,
+  countUpTo,
+  defineOperation,
+  participantName,
+  pathList,
+  turnName,
+} from './operation';
+import { turnNamed, workPaths } from './work-paths';
 
 /** Hosts cut or file away a longer tool reply. */
 const TOOL_DEFAULT_BYTES = 28_000;
@@ -28,6 +36,7 @@ export const diff = defineOperation({
     staged: z.optional(z.boolean()),
     mine: z.optional(z.boolean()),
     by: z.optional(participantName()),
+    turn: z.optional(turnName()),
     max_bytes: z.optional(countUpTo(LIMITS.diffBytes)),
   }),
   help: {
@@ -37,6 +46,7 @@ export const diff = defineOperation({
     staged: 'Only what is staged',
     mine: 'Only your own lines',
     by: "Only this author's lines",
+    turn: 'Only this turn: its number, or last',
     max_bytes: 'Cut the patch at this size',
   },
   effect: 'read',
@@ -46,7 +56,8 @@ export const diff = defineOperation({
   async run(input, context) {
     const isTool = context.surface === 'tool';
     const maxBytes = input.max_bytes ?? (isTool ? TOOL_DEFAULT_BYTES : LIMITS.diffBytes);
-    const read = input.mine || input.by !== undefined ? readAuthorsDiff : readEveryonesDiff;
+    const isSelection = input.mine || (input.by ?? input.turn) !== undefined;
+    const read = isSelection ? readAuthorsDiff : readEveryonesDiff;
     const result = cutPatch(await read({ ...input, maxBytes }, context), maxBytes);
     if (result.isCut && context.surface === 'cli') context.warn(`Cut at ${maxBytes} bytes.`);
     return result;
@@ -63,6 +74,7 @@ interface Request {
   staged?: boolean;
   mine?: boolean;
   by?: string;
+  turn?: string;
   maxBytes: number;
 }
 
@@ -83,7 +95,11 @@ async function readAuthorsDiff(request: Request, context: Context): Promise<Diff
     const message = "An author's lines are always compared with HEAD. Give no revision or staged.";
     throw new PairError('usage', message);
   }
-  return readOwnDiff(context, [...targets, ...paths], by);
+  return readSelection(context, {
+    paths: workPaths(context, [...targets, ...paths]),
+    by,
+    turn: turnNamed(request.turn),
+  });
 }
 
 /** As in git, the first argument is a revision unless it names a file. */
@@ -100,32 +116,27 @@ async function leadingRevision([first]: string[], context: Context): Promise<str
   throw new PairError('not-found', `${mention(first)} is neither a revision nor a path.`);
 }
 
-/** The lines of the author `by`, or else the caller's, as a patch on HEAD. */
-async function readOwnDiff(context: Context, typed: string[], by?: string): Promise<Diff> {
-  const authors =
-    by === undefined ? actingOn(readState(context), context.caller, by).authors : authorsNamed(by);
-  const paths = workPaths(context, typed);
-  return patchOf(await currentJournal(context, paths), authors, paths);
+async function readSelection(context: Context, request: SelectionRequest): Promise<Diff> {
+  const journal = await currentJournal(context, request.paths);
+  const patch = patchOf(
+    journal,
+    selectionFor(journal, readState(context), context.caller, request),
+  );
+  if (patch.dependencies.length > 0) {
+    const paths = someOf([...new Set(patch.dependencies.map(({ path }) => path))]);
+    const authors = showAuthors(patch.dependencies.map(({ author }) => author));
+    context.warn(
+      `In ${paths} this patch does not lie on HEAD, but on other changes by ${authors}.`,
+    );
+  }
+  return patch;
 }
 
 const FILE_LIST_BYTES = 1500;
 
-/** A patch may be in any encoding, so it stays bytes until it has to be text. */
-class Patch {
-  readonly bytes: Buffer;
-
-  constructor(bytes: Buffer) {
-    this.bytes = bytes;
-  }
-
-  toJSON(): string {
-    return this.bytes.toString();
-  }
-}
-
 export interface ShownDiff {
   files: FileStat[];
-  patch: Patch;
+  patch: Bytes;
   isCut: boolean;
 }
 
@@ -134,12 +145,12 @@ function cutPatch(diff: Diff, maxBytes: number): ShownDiff {
   const { files, patch } = diff;
   const isCut = diff.isCut || patch.length > maxBytes;
   const end = isCut ? patch.lastIndexOf('\n', maxBytes - 1) + 1 : patch.length;
-  return { files, patch: new Patch(patch.subarray(0, end)), isCut };
+  return { files, patch: new Bytes(patch.subarray(0, end)), isCut };
 }
 
 function renderPatch({ files, patch, isCut }: ShownDiff, surface: Context['surface']): string {
   if (files.length === 0) return 'No changes.';
-  const text = safeLines(patch.toJSON()).join('\n').replace(/\n$/, '');
+  const text = patch.toSafeText();
   if (!isCut || surface === 'cli') return text;
 
   const toLine = ({ path, added, removed }: FileStat) =>

@@ -6,9 +6,10 @@ import { oneLine } from '../core/base/safe-text';
 import { expandRevision, recentCommits } from '../core/git/revisions';
 import { type LineRun, lineRunsOf } from '../core/journal/queries';
 import type { FileSummary, Version } from '../core/journal/records';
-import { historyOf } from '../core/journal/versions';
+import { findVersion, historyOf, keptBytes } from '../core/journal/versions';
 import { currentJournal } from '../core/recording/record';
 import { showAuthor } from '../core/work/selection';
+import { Bytes } from './bytes';
 import { countUpTo, defineOperation } from './operation';
 import { workPath } from './work-paths';
 import { shortList, showCounts, showLoss } from './work-text';
@@ -61,7 +62,7 @@ function describeRun(run: LineRun, now: number): string {
   const { line, added, author, evidence, time } = run;
   const lines = added > 1 ? `${line}-${line + added - 1}` : String(line);
   const place = added === 0 ? `before ${line}` : lines;
-  const inferred = evidence === 'inferred' ? ', inferred' : '';
+  const inferred = evidence && evidence !== 'observed' ? ', inferred' : '';
   return `${place.padEnd(11)} ${showAuthor(author)} ${showCounts(run)}, ${duration(now - time)} ago${inferred}`;
 }
 
@@ -73,18 +74,31 @@ export const history = defineOperation({
   input: z.strictObject({
     path: z.optional(z.string()),
     limit: z.optional(countUpTo(LIMITS.eventsPerPage)),
+    show: z.optional(countUpTo(Number.MAX_SAFE_INTEGER)),
   }),
-  help: { path: 'A file or folder; none means the whole tree', limit: 'How many versions' },
+  help: {
+    path: 'A file or folder; none means the whole tree',
+    limit: 'How many versions',
+    show: 'Print this version of the file',
+  },
   effect: 'read',
   cli: { positional: ['path'] },
 
-  async run({ path: typed, limit = DEFAULT_VERSIONS }, context) {
+  async run({ path: typed, limit = DEFAULT_VERSIONS, show }, context) {
     const path = typed === undefined ? '' : workPath(context, typed);
-    const found = historyOf(await currentJournal(context, [path]), path, limit + 1);
+    const journal = await currentJournal(context, [path]);
+    if (show !== undefined) {
+      const version = findVersion(journal, path, show);
+      const content = new Bytes(keptBytes(journal, version) ?? Buffer.alloc(0));
+      return { path, versions: [toView(version)], hasMore: false, content };
+    }
+    const found = historyOf(journal, path, limit + 1);
     return { path, versions: found.slice(0, limit).map(toView), hasMore: found.length > limit };
   },
+  raw: ({ content }) => content?.bytes,
 
-  render({ path, versions, hasMore }, context) {
+  render({ path, versions, hasMore, content }, context) {
+    if (content) return content.toSafeText();
     if (versions.length === 0) return `No recorded versions of ${mention(path || '.')}.`;
     const lines = versions.map((version) => describeVersion(version, context.now()));
     return [...lines, ...(hasMore ? ['There are older ones: raise --limit.'] : [])].join('\n');
@@ -92,7 +106,8 @@ export const history = defineOperation({
 });
 
 function toView(version: Version) {
-  const { path, number, time, author, evidence, cause, added, removed, isOverLimit } = version;
+  const { path, number, time, author, evidence, turn, cause, added, removed, isOverLimit } =
+    version;
   const state = {
     isWhole: version.isWhole,
     isDeleted: version.content === undefined,
@@ -105,6 +120,7 @@ function toView(version: Version) {
     time,
     author,
     evidence,
+    turn,
     cause,
     added,
     removed,
@@ -116,11 +132,13 @@ function toView(version: Version) {
 
 function describeVersion(version: ReturnType<typeof toView>, now: number): string {
   const { path, number, time, author, evidence, cause, losses } = version;
-  const changes = version.isAsInHead ? 'as in HEAD' : showCounts(version);
+  const isInferred = evidence && evidence !== 'observed';
   const facts = [
-    cause !== 'head' && `${showAuthor(author)}${evidence === 'inferred' ? ' (inferred)' : ''}`,
+    cause !== 'head' && `${showAuthor(author)}${isInferred ? ' (inferred)' : ''}`,
+    version.turn !== undefined && `turn ${version.turn}`,
     cause && CAUSES[cause],
-    version.isDeleted ? 'no file' : changes,
+    cause !== 'head' && cause !== 'assign' && showCounts(version),
+    version.isDeleted ? 'no file' : version.isAsInHead && 'as in HEAD',
     version.isOverLimit && 'too large to record',
     ...losses.map(showLoss),
   ];

@@ -42,7 +42,7 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Resu
   run(input: z.output<Input>, context: Context): Promise<Result>;
   render(result: Result, context: Context): string;
   /** The exact bytes for a pipe, where they differ from the text that is safe to show. */
-  raw?(result: Result): Uint8Array;
+  raw?(result: Result): Uint8Array | undefined;
   /** The ids of the board events that the rendered result shows whole. */
   shows?(result: Result): string[];
   /** The CLI's exit code, where a result can be a failure. */
@@ -80,4 +80,8 @@ export function shortText() {
 
 export function someText() {
   return z.string().check(z.minLength(1));
+}
+
+export function turnName() {
+  return z.string().check(z.regex(/^(last|[1-9]\d{0,14})$/, 'a number from pair log, or last'));
 }

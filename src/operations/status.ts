@@ -9,7 +9,7 @@ import { pausedUntil } from '../core/guard/overrule';
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
 import { type Journal, readJournal } from '../core/journal/journal';
 import { currentJournal } from '../core/recording/record';
-import { readRecent } from '../core/state/board/queries';
+import { LOSS_SHOWN_MS, readRecent } from '../core/state/board/queries';
 import { readFolds } from '../core/state/folds/read';
 import { isOpen } from '../core/state/folds/task';
 import { findProblems } from '../core/state/load';
@@ -24,6 +24,7 @@ import { renderStatus, type Status } from './status-text';
 
 const RECENT_MESSAGES = 3;
 const PREVIEW_LENGTH = 200;
+const MOST_LOSSES_SHOWN = 100;
 
 export const status = defineOperation({
   summary: 'Show who holds what, who changed what, and the latest messages.',
@@ -64,12 +65,20 @@ async function readPairStatus(context: Context, state: State) {
     you: nameOf(state, context.caller),
     ...rosterOf(state),
     messages: messages.map((message) => ({ ...message, text: clip(message.text, PREVIEW_LENGTH) })),
-    lost,
+    lost: lost.length > 0 ? await stillLost(context, lost) : [],
     openTasks: folds.tasks.filter(isOpen).length,
     openDecisions: openDecisions(folds, state.now).filter(({ needsYou }) => needsYou).length,
     pausedUntil: pausedUntil(context),
     problems: [...findProblems(state), ...(await syncProblems(context))],
   };
+}
+
+/** A loss is no longer shown once the work is back, or its lines were edited, or HEAD left the branch. */
+async function stillLost(context: Context, reported: string[]): Promise<string[]> {
+  const { hasRecentLoss } = await import('../core/journal/lost-work');
+  const paths = reported.slice(-MOST_LOSSES_SHOWN);
+  const journal = await currentJournal(context, paths);
+  return paths.filter((path) => hasRecentLoss(journal, path, context.now() - LOSS_SHOWN_MS));
 }
 
 async function syncProblems(context: Context): Promise<string[]> {

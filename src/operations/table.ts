@@ -18,9 +18,13 @@ export const OPERATIONS = {
   commit: async () => (await import('./work')).commit,
   undo: async () => (await import('./work')).undo,
   restore: async () => (await import('./work')).restore,
+  log: async () => (await import('./log')).log,
   who: async () => (await import('./history')).who,
   history: async () => (await import('./history')).history,
   check: async () => (await import('./check')).check,
+  ask: async () => (await import('./consent')).ask,
+  allow: async () => (await import('./consent')).allow,
+  adopt: async () => (await import('./work')).adopt,
   assign: async () => (await import('./work')).assign,
 
   'task add': async () => (await import('./tasks')).add,

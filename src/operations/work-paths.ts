@@ -18,3 +18,7 @@ export function workPath({ repo, cwd }: Context, typed: string): string {
 export function workPaths(context: Context, typed: readonly string[] = []): string[] {
   return typed.length > 0 ? typed.map((path) => workPath(context, path)) : [''];
 }
+
+export function turnNamed(typed: string | undefined): number | 'last' | undefined {
+  return typed === undefined || typed === 'last' ? typed : Number(typed);
+}

@@ -1,6 +1,7 @@
 import { count, fitLines, mention } from '../core/base/format';
 import type { Loss } from '../core/ownership/revise';
-import { type SelectedCounts, showAuthor } from '../core/work/selection';
+import type { SelectedCounts } from '../core/work/parts';
+import { showAuthor } from '../core/work/selection';
 import type { Context } from './operation';
 
 const LIST_BYTES = { tool: 1500, cli: 12_000, ui: 1500 };

@@ -3,14 +3,16 @@ import { PairError } from '../core/base/errors';
 import { clip, count, mention, someOf } from '../core/base/format';
 import { LIMITS } from '../core/base/limits';
 import { oneLine } from '../core/base/safe-text';
-import { assignUnknown } from '../core/work/assign';
+import { adoptWork, assignUnknown } from '../core/work/assign';
 import { commitWork } from '../core/work/commit';
+import { describeUnconfirmed } from '../core/work/plan-commit';
 import { type Restored, restoreWork } from '../core/work/restore';
 import { startingOver } from '../core/work/rewrite';
+import { showAuthor } from '../core/work/selection';
 import { undoWork } from '../core/work/undo';
-import { countUpTo, defineOperation, participantName, pathList } from './operation';
-import { workPath, workPaths } from './work-paths';
-import { listCounts, shortList } from './work-text';
+import { countUpTo, defineOperation, participantName, pathList, turnName } from './operation';
+import { turnNamed, workPath, workPaths } from './work-paths';
+import { listCounts, shortList, showLoss } from './work-text';
 
 export const commit = defineOperation({
   summary: 'Commit only your own lines, even in a file that others have changed too.',
@@ -18,41 +20,68 @@ export const commit = defineOperation({
     message: z.string().check(z.trim(), z.minLength(1), z.maxLength(4 * LIMITS.messageBytes)),
     paths: z.optional(pathList()),
     by: z.optional(participantName()),
+    turn: z.optional(turnName()),
+    confirm: z.optional(pathList()),
+    anyway: z.optional(z.boolean()),
   }),
   help: {
     message: 'The commit message',
     paths: 'Only these files or folders',
-    by: "Commit this author's lines, or those of `unknown` (the person only)",
+    by: 'Commit the lines of these authors, as in `a,unknown`. An agent needs their leave',
+    turn: 'Only this turn: its number, or last',
+    confirm: 'Files whose changes during your commands are yours',
+    anyway: "Even if it uses a peer's uncommitted name",
   },
   effect: 'destructive',
   cli: { positional: ['paths'] },
   tool: { omit: ['by'] },
 
-  run: ({ message, paths, by }, context) =>
-    commitWork(context, context.caller, { message, by, paths: workPaths(context, paths) }),
+  run: ({ paths, turn, confirm = [], ...rest }, context) =>
+    commitWork(context, context.caller, {
+      ...rest,
+      paths: workPaths(context, paths),
+      turn: turnNamed(turn),
+      confirm: confirm.map((path) => workPath(context, path)),
+    }),
 
-  render({ commit: id, subject, files, overwritten }, context) {
-    const lines = [`Committed ${id.slice(0, 7)}: ${oneLine(clip(subject, 200))}`];
-    lines.push(...listCounts(files, context));
-    if (overwritten.length > 0) {
-      lines.push(`Lines that others have since changed in ${someOf(overwritten)} were left out.`);
-    }
-    return lines.join('\n');
+  render({ commit: id, subject, files, overwritten, unconfirmed, allowed, failedCheck }, context) {
+    const others = [...new Set(allowed.map(({ author }) => showAuthor(author)))].join(' and ');
+    const places = someOf([...new Set(allowed.map(({ path }) => path))]);
+    const remarks = [
+      allowed.length > 0 && `It holds the changes of ${others} in ${places} too, as allowed.`,
+      overwritten.length > 0 &&
+        `Others have since changed some of these lines in ${someOf(overwritten)}. Their changes are still uncommitted.`,
+      unconfirmed.length > 0 && describeUnconfirmed(unconfirmed),
+      failedCheck && `The last check of these very lines failed: ${oneLine(failedCheck.command)}`,
+    ];
+    const headline = `Committed ${id.slice(0, 7)}: ${oneLine(clip(subject, 200))}`;
+    return [headline, ...listCounts(files, context), ...remarks.filter(Boolean)].join('\n');
   },
 });
 
 export const undo = defineOperation({
   summary: "Take back your own uncommitted lines, and keep everyone else's.",
-  input: z.strictObject({ paths: z.optional(pathList()), by: z.optional(participantName()) }),
+  input: z.strictObject({
+    paths: z.optional(pathList()),
+    by: z.optional(participantName()),
+    turn: z.optional(turnName()),
+    anyway: z.optional(z.boolean()),
+  }),
   help: {
     paths: 'Only these files or folders, with lines that are only inferred to be yours',
-    by: "Undo this author's lines, or those of `unknown` (the person only)",
+    by: 'Undo the lines of these authors, as in `a,unknown` (the person only)',
+    turn: 'Only this turn: its number, or last',
+    anyway: 'Even if a peer uses a name that these lines define',
   },
   effect: 'destructive',
   cli: { positional: ['paths'] },
 
-  run({ paths = [], by }, context) {
-    const request = { paths: paths.map((path) => workPath(context, path)), by };
+  run({ paths = [], turn, ...rest }, context) {
+    const request = {
+      ...rest,
+      paths: paths.map((path) => workPath(context, path)),
+      turn: turnNamed(turn),
+    };
     return startingOver(() => undoWork(context, context.caller, request));
   },
 
@@ -78,35 +107,48 @@ export const restore = defineOperation({
   input: z.strictObject({
     paths: pathList().check(z.minLength(1)),
     version: z.optional(countUpTo(Number.MAX_SAFE_INTEGER)),
+    by: z.optional(participantName()),
+    until: z.optional(z.number()),
   }),
   help: {
     paths: 'Files or folders',
     version: 'Make one file exactly this version (see pair history)',
+    by: "Only this author's work, even if it was changed on purpose",
+    until: 'Pass over losses after this time',
   },
   effect: 'destructive',
-  cli: { positional: ['paths'] },
+  cli: { positional: ['paths'], flags: { until: false } },
 
-  async run({ paths, version }, context) {
-    if (version !== undefined && paths.length > 1) {
-      throw new PairError('usage', 'A version belongs to one file. Name only that file.');
+  run({ paths, version, by, until }, context) {
+    if (version !== undefined && (paths.length > 1 || by !== undefined)) {
+      throw new PairError(
+        'usage',
+        'A version is one whole file. Name only that file, and no author.',
+      );
     }
-    const request = { paths: workPaths(context, paths), version };
-    return { files: await restoreWork(context, context.caller, request) };
+    const request = { paths: workPaths(context, paths), version, by, until };
+    return restoreWork(context, context.caller, request);
   },
 
-  render({ files }, context) {
+  render({ files, failures }, context) {
     const changed = files.filter(({ isChanged }) => isChanged).length;
     const headline = changed > 0 ? `Restored ${count(changed, 'file')}.` : 'Nothing to restore.';
-    return [headline, ...shortList(files, context, describe)].join('\n');
+    const left =
+      failures.length > 0 ? ['Not restored:', ...shortList(failures, context, String)] : [];
+    return [headline, ...shortList(files, context, describe), ...left].join('\n');
   },
+  exitCode: ({ failures }) => Number(failures.length > 0),
 });
 
-function describe({ path, version, isChanged, hadConflict }: Restored): string {
-  if (!isChanged) return `${mention(path)} already got back the work of version ${version}`;
-  const conflict = hadConflict
-    ? '. Later changes to the same lines gave way: see pair history'
-    : '';
-  return `${mention(path)} from version ${version}${conflict}`;
+function describe({ path, version, isChanged, hadConflict, replaced, hasMore }: Restored): string {
+  if (!isChanged) return `${mention(path)} is version ${version} already`;
+  const remarks = [
+    `${mention(path)} from version ${version}`,
+    replaced.length > 0 && `That ${replaced.map(showLoss).join(' and ')}: see pair history`,
+    hadConflict && 'Lines that were edited since stay as they are',
+    hasMore && 'It has an earlier loss too: restore it again for that',
+  ];
+  return remarks.filter(Boolean).join('. ');
 }
 
 export const assign = defineOperation({
@@ -122,4 +164,25 @@ export const assign = defineOperation({
 
   render: ({ to, files }) =>
     files.length > 0 ? `Assigned ${someOf(files)} to ${mention(to)}.` : 'Nothing to assign.',
+});
+
+export const adopt = defineOperation({
+  summary: 'Take over the uncommitted work of an author who is gone.',
+  input: z.strictObject({ author: participantName(), paths: z.optional(pathList()) }),
+  help: {
+    author: "The author's name, or `unknown`",
+    paths: 'Only these files or folders, with the changes of unknown author there',
+  },
+  effect: 'write',
+  cli: { positional: ['author', 'paths'] },
+
+  async run({ author, paths = [] }, context) {
+    const request = { author, paths: paths.map((path) => workPath(context, path)) };
+    return { author, files: await startingOver(() => adoptWork(context, context.caller, request)) };
+  },
+
+  render: ({ author, files }) =>
+    files.length > 0
+      ? `The work of ${mention(author)} in ${someOf(files)} is yours now.`
+      : `Nothing to adopt: ${mention(author)} has no uncommitted changes there.`,
 });

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { rebased } from '../../src/core/ownership/adopt';
 import { decodeSheet, encodeSheet } from '../../src/core/ownership/encode';
 import { findHunks, mergeLines } from '../../src/core/ownership/hunks';
 import { toBytes, toLines } from '../../src/core/ownership/lines';
@@ -15,6 +14,7 @@ import {
   sharesOf,
   undone,
 } from '../../src/core/ownership/sheet';
+import { rebased } from '../../src/core/ownership/trace';
 
 const AUTHORS = ['alpha', 'beta', 'gamma'];
 const RUNS = { seed: 20, numRuns: 1000 };

@@ -14,9 +14,19 @@ export function quickHash(bytes: Uint8Array): string {
 
 /** In hex. */
 export function sha256(content: Uint8Array | string): string {
+  return hashOf('sha256', content);
+}
+
+function hashOf(algorithm: string, content: Uint8Array | string): string {
   // Loading node:crypto takes some 3 ms, and most commands hash nothing.
   const { createHash } = require('node:crypto') as typeof crypto;
-  return createHash('sha256').update(content).digest('hex');
+  return createHash(algorithm).update(content).digest('hex');
+}
+
+/** The id that git gives these bytes, in a repository whose ids look like `model`. */
+export function blobId(bytes: Buffer, model: string): string {
+  const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
+  return hashOf(model.length === 40 ? 'sha1' : 'sha256', object);
 }
 
 /** The name of some content in the journal: 96 bits of its SHA-256. */

@@ -26,6 +26,12 @@ export function headStamp(repo: Repo): string {
   return value;
 }
 
+/** The branch that HEAD is on, read without running git. Undefined when detached, or with reftable. */
+export function headBranch(repo: Repo): string | undefined {
+  const value = readIfThere(join(gitFolder(repo), 'HEAD')) ?? '';
+  return /^ref: refs\/heads\/([^.\s]\S*)/.exec(value)?.[1];
+}
+
 /** The commit that a stamp stands for. Empty before the first commit. */
 export async function headAt(repo: Repo, stamp: string): Promise<string> {
   if (stamp === '' || isObjectId(stamp)) return stamp;

@@ -82,3 +82,19 @@ export async function differences(
   for (const letter of records) letters.set(records.next().value ?? '', letter);
   return letters;
 }
+
+/** Those of the words that some text file in the commit has. */
+export async function wordsInCommit(
+  repo: Repo,
+  commit: string,
+  words: string[],
+): Promise<Set<string>> {
+  if (commit === '' || words.length === 0) return new Set();
+  const options = ['-I', '-h', '--only-matching', '--word-regexp', '--fixed-strings'];
+  const plain = ['--no-color', '--no-line-number', '--no-column', '--no-recurse-submodules'];
+  const patterns = words.flatMap((each) => ['-e', each]);
+  const found = await gitText(repo, ['grep', ...options, ...plain, ...patterns, commit], {
+    allowExit: [1],
+  });
+  return new Set(found.split('\n'));
+}

@@ -2,6 +2,7 @@ import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../base/async';
 import { PairError } from '../base/errors';
+import { someOf } from '../base/format';
 import type { Repo } from '../base/repo';
 import { unlessMissing } from '../store/files';
 import { gitFolder } from './folders';
@@ -30,6 +31,15 @@ export async function readIndexEntries(
     if (entries.has(path)) entries.set(path, { mode, oid });
   }
   return entries;
+}
+
+/** Refuses, as git does, while a conflict is unresolved. A stash leaves one with no merge under way. */
+export async function refuseUnmerged(repo: Repo, headline: string): Promise<void> {
+  const records = await gitFields(repo, ['ls-files', '-z', '--unmerged']);
+  const paths = [...new Set(records.map((record) => record.slice(record.indexOf('\t') + 1)))];
+  if (paths.length === 0) return;
+  const message = `${headline}: git has an unresolved conflict in ${someOf(paths)}. Resolve it, and mark it with git add.`;
+  throw new PairError('refused', message);
 }
 
 /** Stages each entry, and removes each path that has none. Waits while another git has the index. */

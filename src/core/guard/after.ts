@@ -3,7 +3,7 @@ import type { Scope } from '../base/repo';
 import { word } from '../base/safe-text';
 import { whoIsCommitting } from '../journal/committing';
 import { readJournal } from '../journal/journal';
-import type { Change, FileSummary } from '../journal/records';
+import type { FileSummary, RecordedChange } from '../journal/records';
 import { recentLosses } from '../journal/versions';
 import { adviseOnce } from '../messages/advice';
 import { attributeToCalls } from '../recording/authors';
@@ -36,7 +36,7 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
 
 /**
  * Ends calls that were interrupted or denied, and so had no hook after them. What they wrote is
- * recorded now, or a later command of someone else would be reports for its author.
+ * recorded now, or a later command of someone else would be taken for its author.
  */
 export async function abandonCalls(
   scope: Scope,
@@ -91,11 +91,7 @@ async function finishCall(
     if (!isRepeat) publishTouches(draft, recording.journal.summaries());
     for (const each of news) draft.post(each);
 
-    const isTargeted = edits?.every(({ kind }) => kind === 'replace' || kind === 'patch');
-    const reports = announceLosses(draft, changes, {
-      isDeliberate: isTargeted || undefined,
-      isSetAside: call.setsAside,
-    });
+    const reports = announceLosses(draft, changes, { isSetAside: call.setsAside });
     const notices = reports.map((report) => noticeOfLoss(report, agent));
     if (after && earlier && recording.hasHeadMoved) {
       // The guard ruled on what git would commit, but not on lines that were written since.
@@ -115,7 +111,7 @@ async function withThoseRecordedMeanwhile(
   { changes, journal }: Recording,
   agent: string,
   call: CallInFlight,
-): Promise<Change[]> {
+): Promise<RecordedChange[]> {
   const isAllSeen =
     !call.isUnknown && call.paths.every((path) => changes.some((each) => each.path === path));
   if (isAllSeen) return changes;

@@ -5,6 +5,7 @@ import { navigatorsOf } from '../state/folds/task';
 import type { Claim } from '../state/model/claim';
 import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { hasAllowed } from '../state/participants/allowing';
 import { participantNamed } from '../state/participants/identify';
 import { presenceOf } from '../state/participants/presence';
 import { touchesSince } from '../state/participants/touches';
@@ -78,6 +79,11 @@ export class Holds {
 
   isOwn(author: string | undefined): boolean {
     return author !== undefined && this.own.has(author);
+  }
+
+  /** Whether the holder has let this session edit and commit its lines at the path. */
+  isAllowedBy(holder: string | undefined, path: string): boolean {
+    return hasAllowed(this.state, holder, this.own, path);
   }
 
   onPath(path: string): PathHold[] {

@@ -23,6 +23,9 @@ export interface Finding {
   action?: Effect['action'];
 }
 
+/** What `pair allow` permits. */
+export const ALLOWABLE: Effect['action'][] = ['edit', 'overwrite', 'stage', 'commit'];
+
 type Candidate = Omit<Finding, 'verdict'> & { verdict: Ruling };
 
 /** The lines of one file that an effect would take, commit or set aside. */
@@ -67,8 +70,11 @@ function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Cand
     ...(isOwnCommit ? [] : againstPath(effect, holds)),
     ...atRisk.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
   ];
+  const isAllowed = ({ hold, holder, path }: Candidate) =>
+    hold !== 'unsaved' && ALLOWABLE.includes(effect.action) && holds.isAllowedBy(holder, path);
   // Staging does no harm until the commit, which asks then.
   return candidates
+    .filter((each) => each.verdict !== 'allow' && !isAllowed(each))
     .filter(({ verdict }) => effect.action !== 'stage' || verdict === 'refuse')
     .map((each) => ({ ...each, action: effect.action }));
 }

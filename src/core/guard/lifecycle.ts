@@ -133,7 +133,7 @@ function freeUnusedNames(draft: Draft): void {
   if (kept.length === 0) return;
   const authors = readJournal(draft.repo)
     .summaries()
-    .flatMap(({ shares }) => shares.map(({ author }) => author));
+    .flatMap(({ turns }) => turns.map(({ author }) => author));
   const roles = readFolds(draft.repo)
     .tasks.filter(isOpen)
     .flatMap(({ driver, navigator }) => [driver, navigator]);

@@ -73,7 +73,14 @@ async function announceIn(
       activity.elsewhere = [...roots].slice(-MOST_ELSEWHERE);
     }
 
-    const call: CallInFlight = { ...flightOf(event.callId, draft.now, plan), gitBefore };
+    const edits = event.call.type === 'edit' ? event.call.edits : undefined;
+    const isTargeted =
+      edits?.every(({ kind }) => kind === 'replace' || kind === 'patch') || undefined;
+    const call: CallInFlight = {
+      ...flightOf(event.callId, draft.now, plan),
+      gitBefore,
+      isTargeted,
+    };
     if (isBeingWritten(draft, name, call.paths)) return undefined;
     const earlier = activity.calls
       .filter(({ id }) => id !== call.id)

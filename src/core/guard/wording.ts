@@ -7,7 +7,7 @@ import type { State } from '../state/model/state';
 import { viewOf } from '../state/participants/roster';
 import type { Objection } from './events';
 import type { HistoryFinding } from './history';
-import type { Finding } from './judge';
+import { ALLOWABLE, type Finding } from './judge';
 import type { CheckoutPlan } from './plan';
 
 const MOST_HOLDERS = 4;
@@ -51,8 +51,8 @@ export function objectionFrom(
   const advice = [
     ...new Set([...groups.values()].flatMap(([first]) => adviceFor(first, plan, suggest))),
   ];
-  const peer = decisive.find(({ holder }) => holder !== undefined && holder !== PERSON)?.holder;
-  if (peer !== undefined) advice.push(howToAsk(peer, suggest));
+  const ofPeer = decisive.find(({ holder }) => holder !== undefined && holder !== PERSON);
+  if (ofPeer) advice.push(howToGetConsent(ofPeer, decisive, suggest));
   const paths = [...new Set(decisive.map(({ path }) => path))].slice(0, 20);
   return { verdict: refusals.length > 0 ? 'refuse' : 'ask', reasons, advice, paths };
 }
@@ -145,6 +145,17 @@ export function historyObjection(
         ];
   const reasons = [`${subjectOf(program)} ${reason}`];
   return { verdict, reasons, advice: [instead, howToAsk(holder, suggest)], paths: [] };
+}
+
+function howToGetConsent(
+  { holder = '', action }: Finding,
+  all: Finding[],
+  suggest: Suggest,
+): string {
+  if (action === undefined || !ALLOWABLE.includes(action)) return howToAsk(holder, suggest);
+  const paths = new Set(all.filter((each) => each.holder === holder).map(({ path }) => path));
+  const operands = paths.size > MOST_HOLDERS ? ['.'] : [...paths].map(asOperand);
+  return `To ask, and wait until they allow it, commit or go idle, from the root: ${suggest('ask', holder, ...operands)}`;
 }
 
 function howToAsk(peer: string, suggest: Suggest): string {

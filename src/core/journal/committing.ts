@@ -4,8 +4,8 @@ import { PairError } from '../base/errors';
 import { MINUTE } from '../base/format';
 import type { Repo, Scope } from '../base/repo';
 import { word } from '../base/safe-text';
-import { transactJournal } from '../store/journal-files';
 import { holdLease, leaseHolder, leaseText } from '../store/lease';
+import { changeJournal } from './change';
 import { journalFolder } from './journal';
 
 const MARKER_FILE = 'committing';
@@ -32,13 +32,12 @@ export async function whileCommitting<Result>(
   author: string,
   commit: () => Promise<Result>,
 ): Promise<Result> {
-  const folder = journalFolder(scope.repo);
-  const path = join(folder, MARKER_FILE);
+  const path = join(journalFolder(scope.repo), MARKER_FILE);
   const lease = leaseText(author);
   for (let isOurs = false; !isOurs; ) {
     const other = await waitForCommit(scope, LONGEST_QUEUE_MS);
     if (other) throw new PairError('timeout', `The commit of ${word(other)} is still running.`);
-    isOurs = await transactJournal(folder, (transaction) => {
+    isOurs = await changeJournal(scope, (transaction) => {
       if (leaseHolder(path) !== undefined) return false;
       transaction.write(MARKER_FILE, lease);
       return true;

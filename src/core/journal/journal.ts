@@ -1,13 +1,25 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { PairError } from '../base/errors';
 import type { Repo } from '../base/repo';
 import type { FileSettings } from '../git/attributes';
 import { gitFolder } from '../git/folders';
 import { INDEX_FILE, readObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
-import type { FileSummary, JournalEntry } from './records';
+import { type FileSummary, JOURNAL_FORMAT, type JournalEntry } from './records';
 import { fileRow, headerRow, type Row, readIndex } from './rows';
 
+export interface OpenTurn {
+  id: number;
+  author: string;
+  start: number;
+  /** When it last changed a file. */
+  time: number;
+}
+
 interface Header {
+  /** Absent in format 1. */
+  format?: number;
   /** From `headStamp`, and the commit that it stood for. Absent until the first recording. */
   stamp?: string;
   head?: string;
@@ -17,6 +29,8 @@ interface Header {
   /** When old versions were last dropped, and how many bytes were stored since. */
   pruned?: number;
   grown?: number;
+  /** The latest turn of each recent author, the newest last. */
+  turns?: OpenTurn[];
 }
 
 /**
@@ -26,8 +40,19 @@ interface Header {
 const MOST_UNCHANGED = 100;
 const MOST_OUTDATED = 64;
 
+/** Each format has a folder of its own, which a program of an earlier release never opens. */
 export function journalFolder(repo: Repo): string {
+  return join(gitFolder(repo), 'pair', `journal-${JOURNAL_FORMAT}`);
+}
+
+export function format1Folder(repo: Repo): string {
   return join(gitFolder(repo), 'pair', 'journal');
+}
+
+/** Until the first write has migrated it, a journal of format 1 is read where it lies. */
+export function folderToRead(repo: Repo): string {
+  const [current, old] = [journalFolder(repo), format1Folder(repo)];
+  return existsSync(current) || !existsSync(join(old, INDEX_FILE)) ? current : old;
 }
 
 /** The journal at one moment. */
@@ -41,13 +66,18 @@ export class Journal {
   private readonly newRows: string[] = [];
   private readonly storedRows: number;
 
-  constructor(repo: Repo) {
+  constructor(repo: Repo, folder: string) {
     this.repo = repo;
-    this.folder = journalFolder(repo);
+    this.folder = folder;
     const { rows, header, count } = readIndex(join(this.folder, INDEX_FILE));
     this.rows = rows;
     this.header = header;
     this.storedRows = count;
+    const { format = JOURNAL_FORMAT } = this.header;
+    if (format > JOURNAL_FORMAT) {
+      const message = `The journal in ${folder} has format ${format}, and this Pair reads up to format ${JOURNAL_FORMAT}. Update Pair.`;
+      throw new PairError('storage', message);
+    }
   }
 
   entry(path: string): JournalEntry | undefined {
@@ -75,7 +105,7 @@ export class Journal {
     const quoted = JSON.stringify(name);
     return [...this.rows.values()]
       .filter(({ text }) => text.includes(quoted))
-      .some(({ summary }) => summary?.shares.some(({ author }) => author === name));
+      .some(({ summary }) => summary?.turns.some(({ author }) => author === name));
   }
 
   changedPaths(): string[] {
@@ -109,7 +139,7 @@ export class Journal {
 
   /** Appends where it can: replacing a file makes some file systems flush it, which is slow. */
   save(transaction: Transaction): void {
-    const header = headerRow(this.header);
+    const header = headerRow({ ...this.header, format: JOURNAL_FORMAT });
     const outdated = this.storedRows + this.newRows.length - this.rows.size;
     const unchanged = [...this.rows.values()].filter((row) => !row.isChanged);
     if (outdated < MOST_OUTDATED + this.rows.size / 4 && unchanged.length < 2 * MOST_UNCHANGED) {
@@ -124,5 +154,5 @@ export class Journal {
 
 /** Needs no lock, runs no git and creates nothing. */
 export function readJournal(repo: Repo): Journal {
-  return new Journal(repo);
+  return new Journal(repo, folderToRead(repo));
 }

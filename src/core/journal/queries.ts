@@ -1,5 +1,7 @@
+import { historyOfSheet } from '../ownership/changes';
 import { toBytes } from '../ownership/lines';
-import { baseOf, committed, hasText, type Mark, ownerOf, type Sheet } from '../ownership/sheet';
+import { type Content, hasText, type Mark, type MarkTest, ownerOf } from '../ownership/sheet';
+import { split } from '../ownership/split';
 import type { Journal } from './journal';
 import { sheetOf } from './versions';
 
@@ -43,25 +45,25 @@ export function madeBy(authors: readonly (string | undefined)[]) {
   return (mark: { author?: string }) => authors.includes(mark.author);
 }
 
-/**
- * HEAD's version of a changed file plus these authors' changes: with none, HEAD's alone. Undefined
- * when there would be no such file, or when its content is not kept.
- */
+/** HEAD's version of a changed file plus some changes, to be shown. It may not be exact. */
 export function bytesWith(
   journal: Journal,
   path: string,
-  authors: readonly (string | undefined)[],
+  isIncluded: MarkTest,
 ): Buffer | undefined {
   const entry = journal.entry(path);
-  return entry && baseBytes(journal, committed(sheetOf(journal, entry), madeBy(authors)));
+  if (!entry) return undefined;
+  const history = historyOfSheet(sheetOf(journal, entry));
+  return bytesOfContent(journal, split(history, isIncluded).content, history.form);
 }
 
-export function baseBytes(journal: Journal, sheet: Sheet): Buffer | undefined {
-  const { mode, lines } = baseOf(sheet);
+/** Undefined when there is no file, or its content is not kept. */
+export function bytesOfContent(
+  journal: Journal,
+  { mode, lines }: Content,
+  { isWhole }: { isWhole?: boolean },
+): Buffer | undefined {
   if (mode === undefined) return undefined;
-  return sheet.isWhole
-    ? lines[0] === undefined
-      ? undefined
-      : journal.object(lines[0])
-    : toBytes(lines);
+  if (!isWhole) return toBytes(lines);
+  return lines[0] === undefined ? undefined : journal.object(lines[0]);
 }

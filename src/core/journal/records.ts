@@ -1,7 +1,10 @@
 import { DAY } from '../base/format';
 import { MB } from '../base/limits';
+import type { TurnShare } from '../ownership/changes';
 import type { Loss } from '../ownership/revise';
-import type { Attribution, Share } from '../ownership/sheet';
+import type { Attribution, Mark, Share } from '../ownership/sheet';
+
+export const JOURNAL_FORMAT = 2;
 
 export const JOURNAL_LIMITS = {
   /** A larger file has an owner, but its content is not recorded. */
@@ -40,6 +43,7 @@ export interface Basis {
 
 /** A recorded state of a file. */
 export interface Recorded {
+  path: string;
   basis: Basis;
   isWhole?: boolean;
   /** The id of the working file's bytes. Absent when there is no file. */
@@ -61,12 +65,31 @@ export interface JournalEntry extends Recorded {
    * The file was read so soon after a write that a second write could have left the same `stat`.
    */
   isRacy?: boolean;
+  planned?: PlannedVersion;
+}
+
+/**
+ * What Pair itself is about to make of a file. It is stored beforehand, so that whoever records the
+ * result gives it the right authors, even if the process that planned it was killed.
+ */
+export interface PlannedVersion
+  extends Pick<Version, 'cause' | 'losses' | 'isDeliberate' | 'isWhole'> {
+  mark: Mark;
+  /** The id of the sheet, and that of the base which it is over. */
+  sheet: string;
+  base?: string;
+  /** For a commit, the plan applies once this is HEAD. */
+  head?: string;
+  /** Otherwise it applies once the file has the bytes of this id. */
+  content?: string;
 }
 
 export interface FileSummary {
   path: string;
-  /** Never empty. For a generated file they only say who wrote it last, and protect nothing. */
+  /** Whose work stands in it. Never empty. In a generated file, it protects nothing. */
   shares: Share[];
+  /** Everyone's changes, with those that others have replaced since. */
+  turns: TurnShare[];
   status: 'added' | 'modified' | 'deleted';
   isWhole?: boolean;
   isGenerated?: boolean;
@@ -74,32 +97,41 @@ export interface FileSummary {
   isOverLimit?: boolean;
 }
 
-export interface Version extends Recorded, Partial<Attribution> {
-  path: string;
+export interface Version extends Recorded, Mark {
   /** Counts up from 1 for each file. */
   number: number;
-  time: number;
   mode?: string;
+  /** The branch that HEAD was on. */
+  branch?: string;
+  /** Against the version before. A version of format 1 counts against HEAD. */
   added: number;
   removed: number;
   cause?: 'undo' | 'restore' | 'assign' | 'head';
-  /** The number of the version that this one brought work back from. */
-  restores?: number;
+
   /** What this version took from other authors. */
   losses?: Loss[];
+  /** Its author meant to change those very lines, so it is no accident to be restored. */
+  isDeliberate?: boolean;
   /** Its author threw away all of their own changes. */
   isDiscard?: boolean;
   isOverLimit?: boolean;
 }
 
 /** A new version of a file. Without an author, the author is unknown. */
-export interface Change extends Partial<Attribution> {
+export interface RecordedChange extends Mark {
   path: string;
-  time: number;
   /** The version that it made. The one before holds what was lost. */
   version: number;
   losses: Loss[];
+  isDeliberate?: boolean;
+  /** The other authors to whose lines it added. */
+  extended?: string[];
+}
+
+export interface Authorship extends Attribution {
+  /** The author aimed at the very lines that changed, as with an edit tool. */
+  isTargeted?: boolean;
 }
 
 /** Who made the change that left these bytes. There are none for a deleted or over-limit file. */
-export type Attribute = (path: string, bytes: Buffer | undefined) => Attribution | undefined;
+export type Attribute = (path: string, bytes: Buffer | undefined) => Authorship | undefined;

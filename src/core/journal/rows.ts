@@ -32,21 +32,26 @@ export class Row {
   }
 
   get entry(): JournalEntry | undefined {
-    this.parsedEntry ??= objectIn(this.text, ENTRY_COLUMN) as JournalEntry | undefined;
+    if (this.parsedEntry) return this.parsedEntry;
+    const stored = objectIn(this.text, ENTRY_COLUMN);
+    this.parsedEntry = stored && ({ path: this.path, ...stored } as JournalEntry);
     return this.parsedEntry;
   }
 
   get summary(): FileSummary | undefined {
     if (this.parsedSummary || !this.isChanged) return this.parsedSummary;
     const stored = objectIn(this.text, SUMMARY_COLUMN);
-    this.parsedSummary = stored && ({ path: this.path, ...stored } as FileSummary);
+    // Format 1 has no turns, and is read as it is where the git folder is read-only.
+    this.parsedSummary =
+      stored && ({ path: this.path, turns: stored.shares, ...stored } as FileSummary);
     return this.parsedSummary;
   }
 }
 
 export function fileRow(path: string, entry: JournalEntry, summary: FileSummary | undefined): Row {
   const brief = summary ? JSON.stringify({ ...summary, path: undefined }) : '';
-  return new Row(path, `${JSON.stringify(path)}\t${brief}\t${JSON.stringify(entry)}${ROW_END}`);
+  const details = JSON.stringify({ ...entry, path: undefined });
+  return new Row(path, `${JSON.stringify(path)}\t${brief}\t${details}${ROW_END}`);
 }
 
 export function headerRow(header: object): string {
@@ -79,6 +84,14 @@ export function readIndex(path: string) {
     header: objectIn(last.header, ENTRY_COLUMN) ?? {},
     count: last.count,
   };
+}
+
+/** The rows that were not written completely, or do not parse. */
+export function countDamagedRows(path: string): number {
+  const texts = readBytes(path, JOURNAL_LIMITS.indexBytes)?.toString().split('\n') ?? [];
+  return texts.filter(
+    (text) => text !== '' && !(text.endsWith(ROW_END) && objectIn(text, ENTRY_COLUMN)),
+  ).length;
 }
 
 function addRow(parsed: Parsed, text: string): void {

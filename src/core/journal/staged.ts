@@ -1,17 +1,16 @@
 import { checkedOut } from '../git/attributes';
 import { type TreeEntry, withObjects } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
-import { adopt, sheetLike } from '../ownership/adopt';
 import { toLines } from '../ownership/lines';
 import {
   baseOf,
   type Content,
   type Mark,
-  ownerOf,
   type Share,
   type Sheet,
   sharesOf,
 } from '../ownership/sheet';
+import { sheetLike } from '../ownership/trace';
 import type { Journal } from './journal';
 import { type Basis, JOURNAL_LIMITS, type JournalEntry } from './records';
 import { sheetOf, versionsOf } from './versions';
@@ -77,10 +76,10 @@ export async function sheetsOfBlobs(
 
 /** What is staged may be an earlier version, with lines that have changed again since. */
 function traced(journal: Journal, path: string, current: Sheet, content: Content): Sheet {
-  let sheet = sheetLike(current, baseOf(current), content, UNSEEN);
-  for (const version of versionsOf(journal, path, VERSIONS_SEARCHED)) {
-    if (!sheet.slots.some((slot) => ownerOf(slot) === UNSEEN)) break;
-    if (version.sheet) sheet = adopt(sheet, UNSEEN, sheetOf(journal, version));
-  }
-  return sheet;
+  const over = (donors: [Sheet, ...Sheet[]]) =>
+    sheetLike(donors, baseOf(current), { mark: UNSEEN, content });
+  const sheet = over([current]);
+  if (!sheet.changes.some(({ mark }) => mark === UNSEEN)) return sheet;
+  const earlier = versionsOf(journal, path, VERSIONS_SEARCHED).filter((version) => version.sheet);
+  return over([current, ...earlier.map((version) => sheetOf(journal, version))]);
 }

@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { PairError } from '../base/errors';
 import { idOf } from '../base/ids';
 import { coveredBy } from '../base/overlap';
-import { decodeSheet } from '../ownership/encode';
+import { word } from '../base/safe-text';
+import { decodeChanges, decodeSheet } from '../ownership/encode';
 import { isBinary, toBytes, toLines, withEndings } from '../ownership/lines';
-import { type Content, cleanSheet, contentOf, type Sheet } from '../ownership/sheet';
+import { type Change, type Content, cleanSheet, contentOf, type Sheet } from '../ownership/sheet';
+import { syntaxOf } from '../ownership/syntax';
 import {
   hasObject,
   LOSSES_FILE,
@@ -13,7 +15,13 @@ import {
   VERSIONS_FOLDER,
 } from '../store/journal-files';
 import type { Journal } from './journal';
-import { type Basis, type Change, JOURNAL_LIMITS, type Recorded, type Version } from './records';
+import {
+  type Basis,
+  JOURNAL_LIMITS,
+  type Recorded,
+  type RecordedChange,
+  type Version,
+} from './records';
 
 /** The bytes as the journal compares them. */
 export function cleaned(bytes: Buffer, basis: Basis): Buffer {
@@ -55,20 +63,26 @@ function baseContent(journal: Journal, basis: Basis, isWhole: boolean): Content 
 let lastClean: { key: string; sheet: Sheet } | undefined;
 
 /** The sheet of the file as it is in HEAD. */
-export function cleanSheetOf(journal: Journal, basis: Basis, isWhole: boolean): Sheet {
-  const key = `${journal.folder} ${baseToken(basis)} ${basis.mode} ${isWhole}`;
+export function cleanSheetOf(journal: Journal, { path, basis, isWhole = false }: Recorded): Sheet {
+  const form = { isWhole, syntax: syntaxOf(path) };
+  const key = `${journal.folder} ${baseToken(basis)} ${basis.mode} ${isWhole} ${form.syntax}`;
   if (lastClean?.key !== key) {
-    lastClean = { key, sheet: cleanSheet(baseContent(journal, basis, isWhole), isWhole) };
+    lastClean = { key, sheet: cleanSheet(baseContent(journal, basis, isWhole), form) };
   }
   return lastClean.sheet;
 }
 
 /** Where the stored sheet is missing or damaged, this is that of an unchanged file. */
 export function sheetOf(journal: Journal, recorded: Recorded): Sheet {
-  const isWhole = recorded.isWhole ?? false;
-  const clean = cleanSheetOf(journal, recorded.basis, isWhole);
+  const clean = cleanSheetOf(journal, recorded);
   const stored = recorded.sheet && journal.object(recorded.sheet);
   return (stored && decodeSheet(stored, clean)) || clean;
+}
+
+/** A changed file's changes alone, which is quicker than its sheet. */
+export function changesOf(journal: Journal, { sheet }: Recorded): Change[] {
+  const stored = sheet && journal.object(sheet);
+  return stored ? decodeChanges(stored) : [];
 }
 
 /** The file's log, relative to the journal's folder. */
@@ -77,7 +91,11 @@ export function versionLog(path: string): string {
 }
 
 /** A file's recorded versions, newest first. */
-export function versionsOf(journal: Journal, path: string, most = Infinity): Version[] {
+export function versionsOf(
+  journal: Pick<Journal, 'folder'>,
+  path: string,
+  most = Infinity,
+): Version[] {
   return readRecords<Version>(join(journal.folder, versionLog(path)), most);
 }
 
@@ -88,6 +106,20 @@ export function bytesOf(journal: Journal, recorded: Recorded): Buffer | undefine
   if (stored || recorded.isWhole) return stored;
   const bytes = toBytes(contentOf(sheetOf(journal, recorded)).lines);
   return idOf(bytes) === recorded.content ? bytes : undefined;
+}
+
+export function findVersion(journal: Journal, path: string, number: number): Version {
+  const version = versionsOf(journal, path).find((each) => each.number === number);
+  if (version) return version;
+  throw new PairError('not-found', `Pair has no version ${number} of ${word(path || '.')}.`);
+}
+
+/** Undefined when there was no file. Fails when there was one, and its content is not kept. */
+export function keptBytes(journal: Journal, version: Version): Buffer | undefined {
+  const bytes = bytesOf(journal, version);
+  if (bytes || version.mode === undefined) return bytes;
+  const why = version.isOverLimit ? 'was over the size limit' : 'is no longer kept';
+  throw new PairError('not-found', `Version ${version.number} of ${word(version.path)} ${why}.`);
 }
 
 /** Whether the sheet alone gives these bytes back, so that they need no object of their own. */
@@ -114,6 +146,6 @@ export function historyOf(journal: Journal, path: string, most: number): Version
 }
 
 /** The latest changes that took someone's work, newest first. */
-export function recentLosses(journal: Journal, most = 100): Change[] {
-  return readRecords<Change>(join(journal.folder, LOSSES_FILE), most);
+export function recentLosses(journal: Journal, most = 100): RecordedChange[] {
+  return readRecords<RecordedChange>(join(journal.folder, LOSSES_FILE), most);
 }

@@ -1,4 +1,5 @@
 import { diffArrays } from 'diff/lib/diff/array.js';
+import type { Edit } from './sheet';
 
 /** Old lines from `oldStart` up to `oldEnd` gave way to new ones from `newStart` up to `newEnd`. */
 export interface Hunk {
@@ -68,7 +69,7 @@ function sizeOf(hunks: Hunk[]): number {
   return hunks.reduce((sum, at) => sum + at.oldEnd - at.oldStart + at.newEnd - at.newStart, 0);
 }
 
-function trimmed(before: Lines, after: Lines, span: Hunk): Hunk {
+export function trimmed(before: Lines, after: Lines, span: Hunk): Hunk {
   let { oldStart, oldEnd, newStart, newEnd } = span;
   while (oldStart < oldEnd && newStart < newEnd && before[oldStart] === after[newStart]) {
     oldStart++;
@@ -150,46 +151,29 @@ function* gapsBetween(anchors: Pair[], span: Hunk): Generator<Hunk> {
   }
 }
 
-interface Edit {
-  start: number;
-  end: number;
-  lines: readonly string[];
+export function toEdits(hunks: readonly Hunk[], after: Lines): Edit[] {
+  return hunks.map(({ oldStart, oldEnd, newStart, newEnd }) => {
+    return { start: oldStart, end: oldEnd, lines: after.slice(newStart, newEnd) };
+  });
 }
 
-/** Both sides' changes to `base`. Neighbouring changes merge. Where two overlap, `winner` wins. */
-export function mergeLines(
-  base: readonly string[],
-  winner: readonly string[],
-  other: readonly string[],
-): { lines: string[]; isClean: boolean } {
-  const [first = [], second = []] = [winner, other].map((side) =>
-    findHunks(base, side).map(({ oldStart, oldEnd, newStart, newEnd }): Edit => {
-      return { start: oldStart, end: oldEnd, lines: side.slice(newStart, newEnd) };
-    }),
-  );
-  let isClean = true;
-  let passed = 0;
-  const kept = second.filter((edit) => {
-    while ((first[passed]?.end ?? Infinity) < edit.start) passed++;
-    for (let at = passed; (first[at]?.start ?? Infinity) <= edit.end; at++) {
-      const rival = first[at] as Edit;
-      if (isSameEdit(rival, edit)) return false;
-      if (rival.start >= edit.end || edit.start >= rival.end) continue;
-      isClean = false;
-      return false;
-    }
-    return true;
-  });
+export function editsBetween(before: Lines, after: Lines): Edit[] {
+  return toEdits(findHunks(before, after), after);
+}
 
-  const parts: (readonly string[])[] = [];
-  let done = 0;
-  for (const edit of [...first, ...kept].sort((a, b) => a.start - b.start || a.end - b.end)) {
-    parts.push(base.slice(done, edit.start), edit.lines);
+/** `edits` are in order. With a range, only that part of `lines` is edited and given back. */
+export function applyEdits(
+  lines: Lines,
+  edits: readonly Edit[],
+  range = { start: 0, end: lines.length },
+): string[] {
+  const result: string[] = [];
+  let done = range.start;
+  for (const edit of edits) {
+    while (done < edit.start) result.push(lines[done++] as string);
+    for (const line of edit.lines) result.push(line);
     done = edit.end;
   }
-  return { lines: [...parts, base.slice(done)].flat(), isClean };
-}
-
-function isSameEdit(a: Edit, b: Edit): boolean {
-  return a.start === b.start && a.end === b.end && a.lines.join('') === b.lines.join('');
+  while (done < range.end) result.push(lines[done++] as string);
+  return result;
 }

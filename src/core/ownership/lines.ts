@@ -3,7 +3,10 @@
 const BINARY_PROBE_BYTES = 8000;
 
 export function toLines(bytes: Buffer | undefined): string[] {
-  const text = bytes?.toString('latin1') ?? '';
+  return splitLines(bytes?.toString('latin1') ?? '');
+}
+
+export function splitLines(text: string): string[] {
   const lines: string[] = [];
   for (let start = 0; start < text.length; ) {
     const end = text.indexOf('\n', start) + 1 || text.length;

@@ -1,5 +1,6 @@
-import { cleanSlot, type Mark, ownerOf, type Slot, textOf, withText } from './sheet';
+import { type Mark, ownerOf, type Slot, textOf, withStyle, withText } from './sheet';
 import { wordBytes } from './style';
+import { indentationMatters, type Syntax } from './syntax';
 
 /** A slot that a revision gave another text, or none. */
 export interface LineEdit {
@@ -16,7 +17,11 @@ function keyOf(text: string | undefined): string | undefined {
  * For each edit that puts down another author's line, the edit that took it from elsewhere in the
  * file. `edits` are in order.
  */
-export function findMoves(edits: readonly LineEdit[], mover: Mark): Map<LineEdit, LineEdit> {
+export function findMoves(
+  edits: readonly LineEdit[],
+  mover: Mark,
+  syntax: Syntax,
+): Map<LineEdit, LineEdit> {
   const moves = new Map<LineEdit, LineEdit>();
   const departures = edits.filter(({ before }) => {
     const owner = ownerOf(before);
@@ -35,6 +40,7 @@ export function findMoves(edits: readonly LineEdit[], mover: Mark): Map<LineEdit
   const used = new Set<LineEdit>();
   const pair = (arrival: LineEdit | undefined, departure: LineEdit | undefined): boolean => {
     if (!arrival || !departure || moves.has(arrival) || used.has(departure)) return false;
+    if (arrival === departure && indentationMatters(syntax)) return false;
     if (keyOf(arrival.text) !== keyOf(textOf(departure.before))) return false;
     moves.set(arrival, departure);
     used.add(departure);
@@ -61,6 +67,5 @@ export function slotsAfterMove(
 ): Slot[] {
   const emptied = withText(before, undefined, (hasLeft && ownerOf(before)) || mover);
   if (text === undefined || text === before.base) return [withText(emptied, text, mover)];
-  const author = (source && ownerOf(source.before)) ?? mover;
-  return [emptied, withText(cleanSlot(undefined), text, author)];
+  return [emptied, withStyle({ layers: source?.before.layers ?? [] }, text, mover)];
 }

@@ -1,6 +1,16 @@
 import { findHunks, type Hunk } from './hunks';
-import { cleanSlot, hasText, type Mark, ownerOf, type Slot, textOf, withText } from './sheet';
+import {
+  cleanSlot,
+  hasText,
+  type Mark,
+  ownerOf,
+  type Slot,
+  textOf,
+  withStyle,
+  withText,
+} from './sheet';
 import { isRestyled, substanceOf, withoutStyle } from './style';
+import type { Syntax } from './syntax';
 
 /** Bounds the search for the hunks that make up one rewrapped passage. */
 const MOST_JOINED = 12;
@@ -19,7 +29,7 @@ export function restyle(slots: readonly Slot[], lines: readonly string[], mark: 
     const owner = group.length > 0 ? firstOwner(group) : sharedOwner(result.at(-1), slots[slotAt]);
     for (const slot of group) {
       const text = hasText(slot) && lineAt < lineEnd ? lines[lineAt++] : undefined;
-      result.push(withText(slot, text, owner ?? mark));
+      result.push(withStyle(slot, text, owner ?? mark));
     }
     while (lineAt < lineEnd) {
       result.push(withText(cleanSlot(undefined), lines[lineAt++], owner ?? mark));
@@ -33,7 +43,12 @@ export function restyle(slots: readonly Slot[], lines: readonly string[], mark: 
  * Diffs again with style left out when most lines changed, as by a new indent. The few lines that
  * stayed equal would otherwise pair up the wrong places.
  */
-export function realigned(hunks: Hunk[], before: readonly string[], after: readonly string[]) {
+export function realigned(
+  hunks: Hunk[],
+  before: readonly string[],
+  after: readonly string[],
+  syntax: Syntax,
+) {
   const changed = hunks.reduce((sum, { oldStart, oldEnd }) => sum + oldEnd - oldStart, 0);
   if (hunks.length <= MOST_JOINED / 2 || changed * 4 < before.length) return hunks;
 
@@ -48,7 +63,8 @@ export function realigned(hunks: Hunk[], before: readonly string[], after: reado
       else result.push({ oldStart: oldAt, newStart: newAt, ...ends });
     }
   };
-  for (const hunk of findHunks(before.map(withoutStyle), after.map(withoutStyle))) {
+  const keyOf = (line: string) => withoutStyle(line, syntax);
+  for (const hunk of findHunks(before.map(keyOf), after.map(keyOf))) {
     passMatches(hunk.oldStart);
     result.push(hunk);
     [oldAt, newAt] = [hunk.oldEnd, hunk.newEnd];
@@ -62,6 +78,7 @@ export function joinRestyled(
   hunks: Hunk[],
   before: readonly string[],
   after: readonly string[],
+  syntax: Syntax,
 ): Hunk[] {
   const sidesOf = (hunk: Hunk): [string[], string[]] => [
     before.slice(hunk.oldStart, hunk.oldEnd),
@@ -75,7 +92,7 @@ export function joinRestyled(
     const { oldEnd, newEnd } = hunks[last] as Hunk;
     return { ...(hunks[first] as Hunk), oldEnd, newEnd };
   };
-  const isFormatted = (span: Hunk) => isRestyled(...sidesOf(span));
+  const isFormatted = (span: Hunk) => isRestyled(...sidesOf(span), syntax);
   const all = spanOf(0, hunks.length - 1);
   if (gains.reduce((sum, gain) => sum + gain) === 0 && isFormatted(all)) return [all];
 

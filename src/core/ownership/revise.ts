@@ -1,13 +1,16 @@
+import { keepsOthers, withAddition } from './additions';
+import { type History, historyOfSheet, type Revision, withChange } from './changes';
 import { findHunks, findMatches, type Hunk } from './hunks';
 import { findMoves, type LineEdit, slotsAfterMove } from './moves';
 import { joinRestyled, realigned, restyle } from './restyle';
 import {
   baseOf,
-  type Content,
   cleanSheet,
   cleanSlot,
+  contentOf,
   hasText,
   isEmpty,
+  isOwnedBy,
   isSameContent,
   isStyleOnly,
   type Mark,
@@ -15,15 +18,17 @@ import {
   placesWithText,
   type Sheet,
   type Slot,
-  settled,
   textOf,
   textsOf,
+  withStyle,
   withText,
 } from './sheet';
 import { slideHunks } from './slide';
-import { isRestyled, withoutStyle, wordBytes } from './style';
+import { isRestyled, keepsIndents, withoutStyle, wordBytes } from './style';
+import { indentOf, type Syntax } from './syntax';
+import { visibleTokens } from './words';
 
-/** An uncommitted change that a new version no longer holds. */
+/** An author's line, removal or mode that a new version no longer holds. */
 export interface LostChange {
   owner: Mark;
   /** Absent for a removal that was reverted. */
@@ -32,49 +37,92 @@ export interface LostChange {
   isReplaced: boolean;
 }
 
-export interface Revision {
+export interface Revised {
   sheet: Sheet;
   taken: LostChange[];
+  /** The other authors to whose lines something was added. */
+  extended: string[];
+  /** From the content before to the content now. */
+  hunks: Hunk[];
 }
 
 /** Stands in a list of keys for a slot that must match no line. */
 const NO_MATCH = '\n\n';
+/** How far apart in a hunk a line and its longer form are looked for. */
+const FARTHEST_ADDITION = 50;
 
-/** The sheet after the author of `mark` gave the file this content. */
-export function revise(sheet: Sheet, content: Content, mark: Mark): Revision {
+/** The sheet after one more revision of the file. */
+export function revise(sheet: Sheet, revision: Revision): Revised {
+  const { content, mark } = revision;
+  const before = contentOf(sheet);
+  if (isSameContent(before, content)) return { sheet, taken: [], extended: [], hunks: [] };
+  const hunks = findHunks(before.lines, content.lines);
   const base = baseOf(sheet);
   if (isSameContent(base, content)) {
-    return { sheet: cleanSheet(base, sheet.isWhole), taken: everythingIn(sheet) };
+    return { sheet: cleanSheet(base, sheet), taken: everythingIn(sheet), extended: [], hunks };
   }
-  const reviser = new Reviser(mark);
+
+  const reviser = new Reviser(mark, sheet.syntax);
   const mode = reviser.putWhole(sheet.mode, content.mode);
   // Changing the mode of a new file is no loss to its creator.
   if (sheet.mode.base === undefined && content.mode !== undefined) reviser.taken.length = 0;
   const slots = sheet.isWhole
     ? [reviser.putWhole(sheet.slots[0] ?? cleanSlot(undefined), content.lines[0])]
-    : reviser.reviseLines(sheet.slots, content.lines);
-  const kept = slots.filter((slot) => !isEmpty(slot));
-  return { sheet: settled({ isWhole: sheet.isWhole, mode, slots: kept }), taken: reviser.taken };
+    : reviser.reviseLines(sheet.slots, content.lines, hunks);
+  const changes = withChange(sheet, revision, hunks);
+  const next = { ...sheet, changes, mode, slots: slots.filter((slot) => !isEmpty(slot)) };
+  // When an author takes back its whole change, the lines return to whoever had them before.
+  const isTakenBack = changes.length < sheet.changes.length;
+  return {
+    sheet: isTakenBack ? sheetOfHistory(historyOfSheet(next)) : withLivingCreator(next),
+    taken: reviser.taken,
+    extended: [...reviser.extended],
+    hunks,
+  };
+}
+
+export function withRevisions(sheet: Sheet, revisions: readonly Revision[]): Sheet {
+  return revisions.reduce((latest, revision) => revise(latest, revision).sheet, sheet);
+}
+
+export function sheetOfHistory({ form, base, revisions }: History): Sheet {
+  return withRevisions(cleanSheet(base, form), revisions);
+}
+
+/** A new file whose creator has no line left in it is held by the author of its first. */
+function withLivingCreator(sheet: Sheet): Sheet {
+  const { mode, slots } = sheet;
+  const creator = mode.base === undefined ? ownerOf(mode) : undefined;
+  const first = creator && slots.find(hasText);
+  const heir = first && ownerOf(first);
+  const isCreator = ({ author }: Mark) => author === creator?.author;
+  if (!heir || slots.some((slot) => isOwnedBy(slot, isCreator))) return sheet;
+  return { ...sheet, mode: { layers: [{ text: textOf(mode), mark: heir }] } };
 }
 
 /** What would be taken if all of a sheet's changes were discarded. */
 export function everythingIn(sheet: Sheet): LostChange[] {
   return [sheet.mode, ...sheet.slots].flatMap((slot) => {
-    const owner = ownerOf(slot);
     const isLine = slot !== sheet.mode && !sheet.isWhole;
-    return owner ? [{ owner, text: textOf(slot), isLine, isReplaced: false }] : [];
+    return slot.layers.map(({ mark }) => {
+      return { owner: mark, text: textOf(slot), isLine, isReplaced: false };
+    });
   });
 }
 
+/** Works out whose each line is after a revision, and whose work that removed. */
 class Reviser {
   readonly taken: LostChange[] = [];
+  readonly extended = new Set<string>();
   private readonly result: Slot[] = [];
   /** By their place in the result. */
   private readonly edits = new Map<number, LineEdit>();
   private readonly mark: Mark;
+  private readonly syntax: Syntax;
 
-  constructor(mark: Mark) {
+  constructor(mark: Mark, syntax: Syntax) {
     this.mark = mark;
+    this.syntax = syntax;
   }
 
   putWhole(slot: Slot, text: string | undefined): Slot {
@@ -82,12 +130,12 @@ class Reviser {
     return withText(slot, text, this.mark);
   }
 
-  reviseLines(slots: readonly Slot[], lines: readonly string[]): Slot[] {
+  reviseLines(slots: readonly Slot[], lines: readonly string[], hunks: Hunk[]): Slot[] {
     const places = placesWithText(slots);
     const live = places.map((at) => slots[at] as Slot);
 
     let done = 0;
-    for (const hunk of this.hunksOf(live, lines)) {
+    for (const hunk of this.passagesOf(live, lines, hunks)) {
       // Removed lines on either side belong to the hunk, which may bring them back.
       const start = Math.max(done, (places[hunk.oldStart - 1] ?? -1) + 1);
       this.keep(slots.slice(done, start));
@@ -101,12 +149,12 @@ class Reviser {
   /** A line that only moved within the file keeps its author, and is no loss. */
   private followMoves(): Slot[] {
     const edits = [...this.edits.values()];
-    const moves = findMoves(edits, this.mark);
+    const moves = findMoves(edits, this.mark, this.syntax);
     const left = new Set(moves.values());
     for (const edit of edits) {
       const { before, text } = edit;
       // Overwriting a line that was only reformatted is no loss to whoever ran the formatter.
-      const isTaken = ownerOf(before) && !left.has(edit) && !isStyleOnly(before);
+      const isTaken = ownerOf(before) && !left.has(edit) && !isStyleOnly(before, this.syntax);
       if (isTaken) this.noteTaken(before, text, true);
     }
     if (moves.size === 0) return this.result;
@@ -117,11 +165,11 @@ class Reviser {
     });
   }
 
-  private hunksOf(live: Slot[], lines: readonly string[]): Hunk[] {
-    const before = textsOf(live);
-    const hunks = findHunks(before, lines);
+  private passagesOf(live: Slot[], lines: readonly string[], hunks: Hunk[]): Hunk[] {
     if (!live.some(ownerOf)) return hunks;
-    const passages = joinRestyled(realigned(hunks, before, lines), before, lines);
+    const before = textsOf(live);
+    const aligned = realigned(hunks, before, lines, this.syntax);
+    const passages = joinRestyled(aligned, before, lines, this.syntax);
     return slideHunks(passages, live, lines, this.mark.author);
   }
 
@@ -131,7 +179,8 @@ class Reviser {
       return;
     }
     const before = textsOf(slots);
-    const isFormatted = before.length > 0 && lines.length > 0 && isRestyled(before, lines);
+    const isFormatted =
+      before.length > 0 && lines.length > 0 && isRestyled(before, lines, this.syntax);
     if (isFormatted) {
       this.keep(restyle(slots, lines, this.mark));
       return;
@@ -157,11 +206,59 @@ class Reviser {
       this.replace(slots, lines);
       return;
     }
-    const keys = slots.map((slot) => withoutStyle(textOf(slot) ?? '') || NO_MATCH);
-    alongMatches(slots, lines, findMatches(keys, lines.map(withoutStyle)), {
-      inMatch: (slot, line) => this.result.push(withText(slot, line, ownerOf(slot) ?? this.mark)),
-      between: (someSlots, someLines) => this.replace(someSlots, someLines),
+    const keyOf = (line = '') => withoutStyle(line, this.syntax);
+    const keys = slots.map((slot) => keyOf(textOf(slot)) || NO_MATCH);
+    const addsLines = lines.length > textsOf(slots).length;
+    alongMatches(slots, lines, findMatches(keys, lines.map(keyOf)), {
+      inMatch: (slot, line = '') => {
+        const old = textOf(slot) ?? '';
+        const isWrapped = addsLines && indentOf(line).length > indentOf(old).length;
+        const isHarmless = isWrapped || keepsIndents([old], [line], this.syntax);
+        if (isHarmless) this.result.push(withStyle(slot, line, this.mark));
+        else this.put(slot, line);
+      },
+      between: (someSlots, someLines) => this.replaceKeepingExtended(someSlots, someLines),
     });
+  }
+
+  /** A line that was only added to keeps its author, beside the new one. */
+  private replaceKeepingExtended(slots: Slot[], lines: string[]): void {
+    const matches: Hunk[] = [];
+    for (const [oldStart, slot] of slots.entries()) {
+      const from = matches.at(-1)?.newEnd ?? 0;
+      const candidates = ownerOf(slot) ? lines.slice(from, from + FARTHEST_ADDITION) : [];
+      const found = candidates.findIndex((line) => keepsOthers(slot, line, this.mark, this.syntax));
+      const newStart = from + found;
+      if (found >= 0)
+        matches.push({ oldStart, oldEnd: oldStart + 1, newStart, newEnd: newStart + 1 });
+    }
+    alongMatches(slots, lines, matches, {
+      inMatch: (slot, line = '') => this.extend(slot, [line]),
+      between: (someSlots, someLines) => {
+        const [only] = someSlots;
+        const isSpread = only && someSlots.length === 1 && this.isSpreadOver(only, someLines);
+        if (isSpread) this.extend(only, someLines);
+        else this.replace(someSlots, someLines);
+      },
+    });
+  }
+
+  /** Whether the line grew, and was wrapped because of that. */
+  private isSpreadOver(slot: Slot, lines: string[]): boolean {
+    if (lines.length < 2 || lines.length > FARTHEST_ADDITION) return false;
+    const [old, now] = [visibleTokens(textOf(slot)), visibleTokens(lines.join(''))];
+    const hasSameEnds = old[0] === now[0] && old.at(-1) === now.at(-1);
+    return hasSameEnds && keepsOthers(slot, lines.join(''), this.mark, this.syntax);
+  }
+
+  private extend(slot: Slot, lines: string[]): void {
+    for (const { mark } of slot.layers) {
+      if (mark.author && mark.author !== this.mark.author) this.extended.add(mark.author);
+    }
+    for (const [at, line] of lines.entries()) {
+      const shared = withAddition(slot, line, this.mark, lines.length > 1);
+      this.result.push(at === 0 ? shared : { layers: shared.layers });
+    }
   }
 
   private replace(slots: Slot[], lines: string[]): void {
@@ -176,10 +273,11 @@ class Reviser {
   }
 
   private noteTaken(slot: Slot, text: string | undefined, isLine: boolean): void {
-    const owner = ownerOf(slot);
-    if (!owner || text === textOf(slot)) return;
+    if (text === textOf(slot)) return;
     const isReplaced = text !== undefined && text !== slot.base;
-    this.taken.push({ owner, text: textOf(slot), isLine, isReplaced });
+    for (const { mark } of slot.layers) {
+      this.taken.push({ owner: mark, text: textOf(slot), isLine, isReplaced });
+    }
   }
 
   private keep(slots: readonly Slot[]): void {

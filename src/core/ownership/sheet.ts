@@ -1,8 +1,11 @@
-import { FILE_MODE } from '../base/modes';
-import { terminated } from './lines';
-import { withoutStyle } from './style';
+import { isOnlyStyle } from './style';
+import type { Syntax } from './syntax';
 
-export type Evidence = 'observed' | 'inferred';
+/**
+ * `observed`: the author's tool call wrote it. `inferred`: the author's command named the file, or
+ * its claim covered it. `timing`: it only appeared while the author's command ran.
+ */
+export type Evidence = 'observed' | 'inferred' | 'timing';
 
 /** Who made a change, and how Pair knows. */
 export interface Attribution {
@@ -13,24 +16,82 @@ export interface Attribution {
 /** Without an author, the author is unknown. */
 export interface Mark extends Partial<Attribution> {
   time: number;
+  turn?: number;
+}
+
+export type MarkTest = (mark: Mark) => boolean;
+
+/** A file as ownership sees it. */
+export interface Content {
+  /** Git's mode. Absent when there is no file. */
+  mode?: string;
+  /** The lines of a text file. A file that is taken whole has one "line": the id of its bytes. */
+  lines: readonly string[];
+  /** Only in the history of a renamed file: the name that it has at that point. */
+  path?: string;
+}
+
+/** The items from `start` up to `end` give way to `lines`. */
+export interface Edit {
+  start: number;
+  end: number;
+  lines: readonly string[];
+}
+
+/** What one author did to the file, as edits to what the change before it left. */
+export interface Change {
+  mark: Mark;
+  /** The file's mode afterwards. Absent when it was deleted. */
+  mode?: string;
+  edits: readonly Edit[];
+}
+
+/** How a file is compared. */
+export interface Form {
+  /** Binary, over the limit or a link: it cannot be split into lines. */
+  isWhole: boolean;
+  syntax: Syntax;
 }
 
 export interface Layer {
   /** Absent when the author removed the line. */
   text?: string;
   mark: Mark;
+  /** On a line that several authors share: the words that this one added. */
+  words?: readonly string[];
 }
 
 /**
- * One place in a file: what HEAD has there, and what each author then made of it. The top layer is
- * what the file holds now. Its author owns the slot, and with it the removal of all that is beneath.
+ * One place in a file: what HEAD has there, and whose work stands there now. It has several layers
+ * when authors added to each other's line. The top one has the text that the file holds.
  */
 export interface Slot {
   base?: string;
   layers: readonly Layer[];
 }
 
-export type MarkTest = (mark: Mark) => boolean;
+/**
+ * One file's uncommitted work. `changes` alone decide what a commit or an undo gives. `mode` and
+ * `slots` say whose work each line holds now, which decides who is shown, told and refused.
+ */
+export interface Sheet extends Form {
+  changes: readonly Change[];
+  /** Whether the file exists, and its mode. */
+  mode: Slot;
+  slots: readonly Slot[];
+}
+
+/** The work of one author that stands in a file. The counts are 0 for a mode or a whole file. */
+export interface Share {
+  /** Absent when unknown. */
+  author?: string;
+  added: number;
+  removed: number;
+  /** How many of the lines were not observed to be the author's. */
+  inferred: number;
+  /** When the author last wrote one of them. */
+  time: number;
+}
 
 const NO_LAYERS: readonly Layer[] = [];
 
@@ -42,14 +103,13 @@ export function textOf({ base, layers }: Slot): string | undefined {
   return layers.length === 0 ? base : layers[layers.length - 1]?.text;
 }
 
-/** Undefined when the slot holds what HEAD does. */
-export function ownerOf(slot: Slot): Mark | undefined {
-  return textOf(slot) === slot.base ? undefined : slot.layers.at(-1)?.mark;
+/** Who wrote there last. Undefined when the slot holds what HEAD does. */
+export function ownerOf({ layers }: Slot): Mark | undefined {
+  return layers[layers.length - 1]?.mark;
 }
 
 export function isOwnedBy(slot: Slot, test: MarkTest): boolean {
-  const owner = ownerOf(slot);
-  return owner !== undefined && test(owner);
+  return slot.layers.some(({ mark }) => test(mark));
 }
 
 export function hasText(slot: Slot): boolean {
@@ -72,12 +132,17 @@ export function textsOf(slots: readonly Slot[]): string[] {
   return texts;
 }
 
-/** An author's earlier layer is dropped: neither a commit nor an undo could bring it to the top. */
+/** The slot once the author of `mark` has replaced what it held. */
 export function withText(slot: Slot, text: string | undefined, mark: Mark): Slot {
   if (text === textOf(slot)) return slot;
-  const others = slot.layers.filter((layer) => layer.mark.author !== mark.author);
-  if (others.length === 0 && text === slot.base) return cleanSlot(slot.base);
-  return { base: slot.base, layers: [...others, { text, mark }] };
+  return text === slot.base ? cleanSlot(text) : { base: slot.base, layers: [{ text, mark }] };
+}
+
+/** The slot with its text in another style, and the same authors. `mark` is for one without any. */
+export function withStyle(slot: Slot, text: string | undefined, mark: Mark): Slot {
+  const top = slot.layers.at(-1);
+  if (!top || text === slot.base) return withText(slot, text, mark);
+  return { base: slot.base, layers: slot.layers.with(-1, { ...top, text }) };
 }
 
 export function isEmpty(slot: Slot): boolean {
@@ -85,41 +150,13 @@ export function isEmpty(slot: Slot): boolean {
 }
 
 /** Whether the slot differs from HEAD only as a formatter would make it. */
-export function isStyleOnly(slot: Slot): boolean {
-  return withoutStyle(textOf(slot) ?? '') === withoutStyle(slot.base ?? '');
+export function isStyleOnly(slot: Slot, syntax: Syntax): boolean {
+  return isOnlyStyle(slot.base ?? '', textOf(slot) ?? '', syntax);
 }
 
-/** A file as ownership sees it. */
-export interface Content {
-  /** Git's mode. Absent when there is no file. */
-  mode?: string;
-  /** The lines of a text file. A file that has one owner has one "line": the id of its bytes. */
-  lines: readonly string[];
-}
-
-/** One file's uncommitted changes, and who owns each. */
-export interface Sheet {
-  /** Binary, generated, over the limit or a link: its content has one owner. */
-  isWhole: boolean;
-  /** Whether the file exists, and its mode. */
-  mode: Slot;
-  slots: readonly Slot[];
-}
-
-/** One author's part in a file. Both counts are 0 for a mode, or a file that has one owner. */
-export interface Share {
-  /** Absent when unknown. */
-  author?: string;
-  added: number;
-  removed: number;
-  /** How many of the changes are only inferred to be the author's. */
-  inferred: number;
-  /** When the author last wrote one of them. */
-  time: number;
-}
-
-export function cleanSheet(base: Content, isWhole: boolean): Sheet {
-  return { isWhole, mode: cleanSlot(base.mode), slots: base.lines.map(cleanSlot) };
+export function cleanSheet(base: Content, { isWhole, syntax }: Form): Sheet {
+  const slots = base.lines.map(cleanSlot);
+  return { isWhole, syntax, changes: [], mode: cleanSlot(base.mode), slots };
 }
 
 export function contentOf(sheet: Sheet): Content {
@@ -132,126 +169,42 @@ export function baseOf({ mode, slots }: Sheet): Content {
   return { mode: mode.base, lines };
 }
 
+export function isSameLines(a: readonly string[], b: readonly string[]): boolean {
+  return a === b || (a.length === b.length && a.every((line, at) => line === b[at]));
+}
+
 export function isSameContent(a: Content, b: Content): boolean {
-  const hasSameLength = a.lines.length === b.lines.length;
-  return a.mode === b.mode && hasSameLength && a.lines.every((line, at) => line === b.lines[at]);
+  return a.mode === b.mode && a.path === b.path && isSameLines(a.lines, b.lines);
 }
 
 export function sharesOf(sheet: Sheet): Share[] {
   const shares = new Map<string | undefined, Share>();
   const add = (slot: Slot, isLine: boolean) => {
-    const owner = ownerOf(slot);
-    if (!owner) return;
-    const { author, time, evidence } = owner;
-    const share = shares.get(author) ?? { author, added: 0, removed: 0, inferred: 0, time };
-    shares.set(author, share);
-    share.time = Math.max(share.time, time);
-    if (evidence === 'inferred') share.inferred++;
-    if (isLine && hasText(slot)) share.added++;
-    if (isLine && slot.base !== undefined) share.removed++;
+    for (const { mark } of slot.layers) {
+      const { author, time, evidence = 'observed' } = mark;
+      const share = shares.get(author) ?? { author, added: 0, removed: 0, inferred: 0, time };
+      shares.set(author, share);
+      share.time = Math.max(share.time, time);
+      if (evidence !== 'observed') share.inferred++;
+      if (isLine && hasText(slot)) share.added++;
+      if (isLine && slot.base !== undefined) share.removed++;
+    }
   };
   add(sheet.mode, false);
-  for (const slot of sheet.slots) add(slot, !sheet.isWhole);
+  for (const slot of sheet.slots) if (slot.layers.length > 0) add(slot, !sheet.isWhole);
   return [...shares.values()];
 }
 
-export function mapSlots(sheet: Sheet, change: (slot: Slot) => Slot): Sheet {
-  const slots = sheet.slots.map(change).filter((slot) => !isEmpty(slot));
-  return { isWhole: sheet.isWhole, mode: change(sheet.mode), slots };
-}
-
-/** The sheet once these authors' changes are committed. Its base is what the commit holds. */
-export function committed(sheet: Sheet, isTaken: MarkTest): Sheet {
-  const next = mapSlots(sheet, (slot) =>
-    isOwnedBy(slot, isTaken) ? cleanSlot(textOf(slot)) : slot,
-  );
-  const { lines } = baseOf(next);
-  // Lines need a file to be in, whoever created or deleted it.
-  const base = next.mode.base ?? (lines.length > 0 ? anyMode(sheet) : undefined);
-  const firstOwner = next.slots.find(ownerOf);
-  const mode = rebasedOn(next.mode, base, firstOwner && ownerOf(firstOwner));
-  const isEnded = lines.every((line, at) => line.endsWith('\n') || at === lines.length - 1);
-  if (sheet.isWhole || isEnded) return { ...next, mode };
-
-  const ended = terminated(lines).values();
-  const last = next.slots.findLast((slot) => slot.base !== undefined);
-  const slots = next.slots.map((slot) =>
-    slot.base === undefined ? slot : rebasedOn(slot, ended.next().value, last && ownerOf(last)),
-  );
-  return { ...next, mode, slots };
-}
-
-/**
- * The slot with the same text over another base. If it was unchanged and now differs, `heir`
- * becomes the author of that difference.
- */
-function rebasedOn(slot: Slot, base: string | undefined, heir: Mark = { time: 0 }): Slot {
-  if (base === slot.base) return slot;
-  const text = textOf(slot);
-  if (text === base) return cleanSlot(base);
-  return { base, layers: ownerOf(slot) ? slot.layers : [{ text, mark: heir }] };
-}
-
-/** Tidies a sheet, so that no author is left with an empty commit or with just an empty file. */
-export function settled(sheet: Sheet): Sheet {
-  return withLivingCreator(withoutPutBack(sheet));
-}
-
-/** A new file whose creator has no line left in it passes to the author of its first. */
-function withLivingCreator(sheet: Sheet): Sheet {
-  const { mode, slots } = sheet;
-  const creator = mode.base === undefined ? ownerOf(mode) : undefined;
-  const first = creator && slots.find(hasText);
-  const heir = first && ownerOf(first);
-  if (!heir || slots.some((slot) => isOwnedBy(slot, ({ author }) => author === creator?.author))) {
-    return sheet;
-  }
-  const beneath = mode.layers.filter(({ mark }) => mark.author !== heir.author);
-  return { ...sheet, mode: { layers: [...beneath, { text: textOf(mode), mark: heir }] } };
-}
-
-/** Lines that their author removed and put back nearby are no change. */
-function withoutPutBack(sheet: Sheet): Sheet {
-  const balances = new Map<string | undefined, number>();
-  for (const slot of sheet.slots) {
-    const owner = ownerOf(slot);
-    if (!owner) continue;
-    const balance = weightOf(textOf(slot)) - weightOf(slot.base);
-    balances.set(owner.author, (balances.get(owner.author) ?? 0) + balance);
-  }
-  let result = sheet;
-  for (const [author, balance] of balances) {
-    const next = balance === 0 && committed(result, (mark) => mark.author === author);
-    if (next && isSameContent(baseOf(next), baseOf(sheet))) result = next;
-  }
-  return result;
-}
-
-/**
- * A cheap checksum of a line without its ending. Only an author whose removed and added lines have
- * the same sum can have put them back, so most edits skip the full comparison.
- */
-function weightOf(line: string | undefined): number {
-  if (line === undefined) return 0;
-  const text = line.trimEnd();
-  let weight = 1;
-  for (let at = 0; at < text.length; at++) weight = (weight * 31 + text.charCodeAt(at)) & 0xffffff;
-  return weight;
-}
-
-/** The sheet without these authors' changes. What they had replaced comes back. */
-export function undone(sheet: Sheet, isTaken: MarkTest): Sheet {
-  const next = mapSlots(sheet, (slot) => {
-    if (!slot.layers.some(({ mark }) => isTaken(mark))) return slot;
-    return { base: slot.base, layers: slot.layers.filter(({ mark }) => !isTaken(mark)) };
-  });
-  const survivor = next.slots.find(hasText);
-  if (hasText(next.mode) || !survivor) return next;
-  // Another author's lines keep the file in being.
-  const mark: Mark = ownerOf(survivor) ?? { time: 0 };
-  return { ...next, mode: { base: next.mode.base, layers: [{ text: anyMode(sheet), mark }] } };
-}
-
-function anyMode({ mode }: Sheet): string {
-  return textOf(mode) ?? mode.base ?? FILE_MODE;
+/** The same work under other marks, as when it passes to another author. */
+export function withMarks(sheet: Sheet, replace: (mark: Mark) => Mark): Sheet {
+  // Lines of one change share one mark, which keeps the stored sheet small.
+  const replaced = new Map<Mark, Mark>();
+  const marked = <Item extends { mark: Mark }>(item: Item): Item => {
+    const mark = replaced.get(item.mark) ?? replace(item.mark);
+    replaced.set(item.mark, mark);
+    return { ...item, mark };
+  };
+  const inSlot = (slot: Slot): Slot => ({ base: slot.base, layers: slot.layers.map(marked) });
+  const { changes, mode, slots } = sheet;
+  return { ...sheet, changes: changes.map(marked), mode: inSlot(mode), slots: slots.map(inSlot) };
 }

@@ -1,15 +1,21 @@
 import { EXECUTABLE_MODE, FILE_MODE, LINK_MODE } from '../base/modes';
 import type { Scope } from '../base/repo';
 import type { Journal } from '../journal/journal';
-import type { Attribute, Basis, JournalEntry } from '../journal/records';
-import { isDamaged, sheetOf } from '../journal/versions';
+import { format1Folder } from '../journal/journal';
+import type { Attribute, Authorship, Basis, JournalEntry } from '../journal/records';
+import { isDamaged, sheetOf, versionsOf } from '../journal/versions';
 import { readWorkingFile, type WorkingFile } from '../journal/working-file';
-import { moved } from '../ownership/adopt';
-import type { Mark } from '../ownership/sheet';
+import { renamed } from '../ownership/renames';
+import type { Loss } from '../ownership/revise';
+import type { Attribution, Mark } from '../ownership/sheet';
+import { PERSON } from '../state/model/participant';
+import { hasAllowed } from '../state/participants/allowing';
+import { readState } from '../state/update';
 import { readSnapshots, snapshotBytes } from '../store/snapshots';
 import type { FileBatch } from './ask-git';
 import { attributeToCalls, type ClaimEvidence, claimEvidence } from './authors';
-import { contentIdOf, type FileUpdate, type JournalWriter } from './writer';
+import type { FileUpdate } from './outcome';
+import { contentIdOf, type JournalWriter } from './writer';
 
 /** The two ways to tell who made a change. */
 interface AuthorSources {
@@ -50,10 +56,11 @@ export function addVersions(
       journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
     }
-    const mark = markFor(scope, batch, { path, file, entry: latest }, sources);
+    const { isTargeted, ...mark } = markFor(scope, batch, { path, file, entry: latest }, sources);
     const isAsInHead = batch.asInHead.get(path) === file.stat;
-    const taken = lookup?.isCommittedElsewhere ? [] : undefined;
-    updates.push({ path, basis, file, mark, isAsInHead, taken });
+    const isHarmless = lookup?.isCommittedElsewhere;
+    const isDeliberate = (losses: Loss[]) => isTargeted || isMeant(scope, mark, path, losses);
+    updates.push({ path, basis, file, mark, isAsInHead, isHarmless, isDeliberate });
   }
   followRenames(writer, updates);
   for (const update of updates) writer.add(update);
@@ -95,14 +102,39 @@ function markFor(
   { attribute, survey, lookups }: FileBatch,
   { path, file, entry }: { path: string; file: WorkingFile; entry?: JournalEntry },
   { byCalls, byClaims }: AuthorSources,
-): Mark {
+): Mark & Partial<Authorship> {
   const seen = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
-  const by = seen ?? byClaims(path, file.changed);
+  const by = seen ?? byClaims(path, file.changed) ?? byEarlierRelease(scope, path, file);
   const isFresh = seen || entry?.stat === file.stat;
   const time = isFresh ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));
   // When HEAD moves under an unchanged file, as on a soft reset, nobody has written anything.
   const isNobodys = lookups.files.get(path)?.isRebased && !entry?.sheet;
   return isNobodys && by?.evidence !== 'observed' ? { time } : { ...by, time };
+}
+
+/** A server of the release before may still be running, and records its agent's changes apart. */
+function byEarlierRelease(
+  { repo }: Scope,
+  path: string,
+  file: WorkingFile,
+): Attribution | undefined {
+  const [version] = versionsOf({ folder: format1Folder(repo) }, path, 1);
+  const isThisChange =
+    version && version.time >= file.changed - 1 && version.content === contentIdOf(file);
+  if (!isThisChange || version.author === undefined) return undefined;
+  return {
+    author: version.author,
+    evidence: version.evidence === 'observed' ? 'observed' : 'timing',
+  };
+}
+
+/** Replacing lines is no accident when the person does it, or someone whom their authors allowed. */
+function isMeant(scope: Scope, { author: writer }: Mark, path: string, losses: Loss[]): boolean {
+  if (writer === undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
+  const state = readState(scope);
+  return (
+    writer === PERSON || losses.every(({ author }) => hasAllowed(state, author, [writer], path))
+  );
 }
 
 /** Records the states that the file had as claims on it began and ended. */
@@ -125,12 +157,14 @@ function replaySnapshots(
     const hasSameMode = mode === (known?.sheet ? writer.latest(path)[0] : basis)?.mode;
     if (known && hasSameMode && known.content === contentIdOf(file)) continue;
     const by = byClaims(path, changed, isAtClaim) ?? (attribute ?? byCalls)(path, file.bytes);
-    writer.add({ path, basis, file, mark: { ...by, time: Math.floor(changed) } });
+    const mark = { author: by?.author, evidence: by?.evidence, time: Math.floor(changed) };
+    writer.add({ path, basis, file, mark });
   }
 }
 
 /** A changed file that turns up whole under a new name keeps its authors, and nothing is lost. */
-function followRenames({ journal }: JournalWriter, updates: FileUpdate[]): void {
+function followRenames(writer: JournalWriter, updates: FileUpdate[]): void {
+  const { journal } = writer;
   const vanished = new Map<string | undefined, { update: FileUpdate; entry: JournalEntry }>();
   for (const update of updates) {
     const entry = update.file.mode === undefined ? journal.entry(update.path) : undefined;
@@ -141,8 +175,7 @@ function followRenames({ journal }: JournalWriter, updates: FileUpdate[]): void 
       !update.basis.mode && !update.basis.isIgnored && !journal.entry(update.path)?.sheet;
     const source = isNew ? vanished.get(contentIdOf(update.file)) : undefined;
     if (!source) continue;
-    const carried = moved(sheetOf(journal, source.entry), update.mark);
-    update.sign = (sheet) => (sheet.isWhole === carried.isWhole ? carried : sheet);
-    source.update.taken = [];
+    update.carried = renamed(sheetOf(journal, source.entry), writer.inTurn(update.mark));
+    source.update.isHarmless = true;
   }
 }

@@ -1,8 +1,8 @@
 import { quickHash } from '../base/ids';
 import { coveredBy, PathIndex } from '../base/overlap';
 import type { Scope } from '../base/repo';
-import type { Attribute } from '../journal/records';
-import type { Attribution } from '../ownership/sheet';
+import type { Attribute, Authorship } from '../journal/records';
+import type { Attribution, Evidence } from '../ownership/sheet';
 import type { BoardEvent } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { indexClaims } from '../state/model/claim';
@@ -57,15 +57,20 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     isFinishing || state.now - call.started < BELIEVED_RUNNING_MS;
   const conclude = (
     candidates: Suspect[],
-    isObserved: boolean,
+    evidence: Evidence,
     others: string[] = [],
-  ): Attribution | undefined => {
+  ): Authorship | undefined => {
     const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
     if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
     // A git command such as `stash pop` may bring back others' lines. They get their old authors
     // back only if this attribution is an inferred one.
     const isGit = candidates.some(({ call }) => call.isGit);
-    return { author, evidence: isObserved && !isGit ? 'observed' : 'inferred' };
+    const isTargeted = candidates.every(({ call }) => call.isTargeted) || undefined;
+    return {
+      author,
+      evidence: isGit && evidence === 'observed' ? 'inferred' : evidence,
+      isTargeted,
+    };
   };
 
   return (path, bytes) => {
@@ -74,33 +79,36 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
       call.expected && Object.hasOwn(call.expected, path) ? call.expected[path] : undefined;
     const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
     const exact = aiming.find((suspect) => expected(suspect) === hash);
-    if (exact) return { author: exact.agent, evidence: 'observed' };
+    if (exact)
+      return { author: exact.agent, evidence: 'observed', isTargeted: exact.call.isTargeted };
 
     const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
     const plausible = aiming.filter(
       (suspect) => expected(suspect) === undefined || hasRun(suspect),
     );
-    const notStarting = (found: Attribution | undefined) =>
+    const notStarting = (found: Authorship | undefined) =>
       found?.author === viewpoint.starting ? undefined : found;
     // The content is not what any edit was expected to leave, but each may have written a part of
     // it.
     const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
     if (plausible.length > 0) {
-      return notStarting(conclude(plausible, !plausible.some(expected), editors));
+      return notStarting(
+        conclude(plausible, plausible.some(expected) ? 'inferred' : 'observed', editors),
+      );
     }
 
     const unknown = suspects.filter(({ call }) => call.isUnknown);
     // Only git leaves conflict markers, whatever else is running.
     const merging = unknown.filter(({ call }) => call.isGit);
-    const merger = hasMergeConflict(bytes) && notStarting(conclude(merging, false));
+    const merger = hasMergeConflict(bytes) && notStarting(conclude(merging, 'inferred'));
     if (merger) return { ...merger, evidence: 'observed' };
 
     const naming = unknown.filter(({ call }) => isLikelyTarget(call, path));
     if (naming.length === 0 && unknown.every(({ isDoubted }) => isDoubted)) return undefined;
     const found = notStarting(
       naming.length > 0
-        ? conclude(naming, false, editors)
-        : conclude(unknown, false, [...inBackground, ...editors]),
+        ? conclude(naming, 'observed', editors)
+        : conclude(unknown, 'timing', [...inBackground, ...editors]),
     );
     const holders = held.covering(path).map(({ claim }) => claim.agent);
     return found && !holders.some((holder) => worksUnseen(state, holder, found.author))

@@ -1,7 +1,8 @@
 import { count, someOf } from '../base/format';
+import { groupBy } from '../base/lists';
 import { asOperand, shellWord, word } from '../base/safe-text';
 import type { Journal } from '../journal/journal';
-import type { Change, Version } from '../journal/records';
+import type { RecordedChange, Version } from '../journal/records';
 import { bytesOf, versionsOf } from '../journal/versions';
 import { PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
@@ -20,26 +21,21 @@ export interface LossReport {
   paths: string[];
   lines: number;
   isDiscarded: boolean;
-}
-
-export interface Circumstances {
-  /** The writer aimed at those very lines, and the guard allowed it. */
   isDeliberate?: boolean;
-  /** The lines went into a stash. */
-  isSetAside?: boolean;
 }
 
-function reportsOf(changes: readonly Change[]): LossReport[] {
+function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
   const reports = new Map<string, LossReport>();
-  for (const { path, author: writer, losses } of changes) {
+  for (const { path, author: writer, losses, isDeliberate } of changes) {
     for (const { author, lines, kind } of losses) {
-      const key = JSON.stringify([writer, author]);
+      const key = JSON.stringify([writer, author, isDeliberate]);
       const report = reports.get(key) ?? {
         writer,
         author,
         paths: [],
         lines: 0,
         isDiscarded: false,
+        isDeliberate,
       };
       report.paths.push(path);
       report.lines += lines;
@@ -56,18 +52,18 @@ function reportsOf(changes: readonly Change[]): LossReport[] {
  */
 export function announceLosses(
   draft: Draft,
-  changes: readonly Change[],
-  { isDeliberate, isSetAside }: Circumstances = {},
+  changes: readonly RecordedChange[],
+  { isSetAside = false } = {},
 ): LossReport[] {
+  announceAdditions(draft, changes);
   const fromPeers: LossReport[] = [];
   for (const report of reportsOf(changes)) {
-    const { writer, author, paths, lines, isDiscarded } = report;
-    const isPeer =
-      author !== undefined && author !== PERSON && presenceOf(draft, author).presence !== 'gone';
+    const { writer, author, paths, lines, isDiscarded, isDeliberate } = report;
+    const isPeer = isPresentAgent(draft, author);
     // With both sides unknown, this is most likely someone editing their own work.
     const isRoutine =
       (writer === undefined || writer === PERSON) && (author === undefined || author === PERSON);
-    const isMeant = isSetAside || writer === PERSON || (isDeliberate ?? (!isPeer && !isDiscarded));
+    const isMeant = isSetAside || writer === PERSON || isDeliberate || (!isPeer && !isDiscarded);
     const forPerson = !isRoutine && !isMeant;
     if (!isPeer && !forPerson) continue;
 
@@ -76,7 +72,7 @@ export function announceLosses(
     const refs = paths.slice(0, MOST_PATHS);
     draft.post({
       agent: PAIR_ITSELF,
-      kind: 'loss',
+      kind: isDeliberate ? 'notice' : 'loss',
       text,
       refs,
       to: isPeer ? author : PERSON,
@@ -85,6 +81,23 @@ export function announceLosses(
     if (isPeer && !isMeant) fromPeers.push(report);
   }
   return fromPeers;
+}
+
+function isPresentAgent(draft: Draft, name: string | undefined): boolean {
+  return name !== undefined && name !== PERSON && presenceOf(draft, name).presence !== 'gone';
+}
+
+function announceAdditions(draft: Draft, changes: readonly RecordedChange[]): void {
+  const additions = changes.flatMap(({ path, author: writer, extended = [] }) =>
+    extended.filter((peer) => isPresentAgent(draft, peer)).map((peer) => ({ path, writer, peer })),
+  );
+  const groups = groupBy(additions, ({ writer, peer }) => JSON.stringify([writer, peer]));
+  for (const group of groups.values()) {
+    const refs = [...new Set(group.map(({ path }) => path))].slice(0, MOST_PATHS);
+    const who = nameFor(group[0]?.writer, `A ${UNKNOWN_WRITER}`);
+    const text = `${who} added to your uncommitted lines in ${someOf(refs)}, and kept what you wrote. Read the file again before you edit it.`;
+    draft.post({ agent: PAIR_ITSELF, kind: 'notice', text, refs, to: group[0]?.peer });
+  }
 }
 
 /** What the agent hears whose call was running. */
@@ -97,13 +110,15 @@ export function noticeOfLoss(report: LossReport, agent: string): string {
 }
 
 function describeLoss(
-  { author, paths, lines }: LossReport,
+  { author, paths, lines, isDeliberate }: LossReport,
   who: string,
   isSetAside = false,
 ): string {
   const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
   const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
   if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
+  if (isDeliberate)
+    return `${who} changed ${what}, on purpose. Read the file again before you edit it.`;
   const operands =
     paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand).map(shellWord);
   return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
@@ -120,7 +135,7 @@ const VERSIONS_LOOKED_AT = 20;
  * Leaves out the losses that are none: the lines are back already, or no participant had written
  * them.
  */
-export function withoutFalseAlarms(journal: Journal, changes: Change[]): Change[] {
+export function withoutFalseAlarms(journal: Journal, changes: RecordedChange[]): RecordedChange[] {
   return changes.filter((change) => {
     if (change.losses.length === 0) return true;
     const versions = versionsOf(journal, change.path, VERSIONS_LOOKED_AT);
@@ -135,7 +150,7 @@ export function withoutFalseAlarms(journal: Journal, changes: Change[]): Change[
  * Whether a program in the background has replaced its own output. That output was credited to an
  * agent only because it first appeared during the agent's command.
  */
-function isChurn({ author, losses }: Change, versions: Version[]): boolean {
+function isChurn({ author, losses }: RecordedChange, versions: Version[]): boolean {
   if (author !== undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
   const followsUnknown = ({ author, losses = [] }: Version) =>
     author !== undefined && losses.some((loss) => loss.author === undefined);
@@ -143,7 +158,11 @@ function isChurn({ author, losses }: Change, versions: Version[]): boolean {
 }
 
 /** The markers of a merge that the person began have no author. */
-function endsConflict(journal: Journal, { losses }: Change, before: Version | undefined): boolean {
+function endsConflict(
+  journal: Journal,
+  { losses }: RecordedChange,
+  before: Version | undefined,
+): boolean {
   if (losses.some(({ author }) => author !== undefined)) return false;
   return before !== undefined && hasMergeConflict(bytesOf(journal, before));
 }

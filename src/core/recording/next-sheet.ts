@@ -1,29 +1,21 @@
 import { PairError } from '../base/errors';
 import { FILE_MODE, LINK_MODE } from '../base/modes';
-import { whoIsCommitting } from '../journal/committing';
 import type { Journal } from '../journal/journal';
-import type { Basis, JournalEntry, Version } from '../journal/records';
+import type { Basis, JournalEntry, Recorded } from '../journal/records';
 import { baseToken, cleaned, cleanSheetOf, hasLines, sheetOf } from '../journal/versions';
-import { adopt, rebased } from '../ownership/adopt';
 import { toLines } from '../ownership/lines';
-import { everythingIn, type Loss, lossesIn, type Revision, revise } from '../ownership/revise';
-import {
-  baseOf,
-  type Content,
-  contentOf,
-  isOwnedBy,
-  isSameContent,
-  type Mark,
-  ownerOf,
-  type Sheet,
-  textOf,
-} from '../ownership/sheet';
+import { everythingIn, type Loss, lossesIn, type Revised, revise } from '../ownership/revise';
+import { baseOf, type Content, contentOf, type Mark, type Sheet, textOf } from '../ownership/sheet';
+import { rebased } from '../ownership/trace';
 
 /** A file's new state, in the terms of its sheet. */
 export interface NextContent {
+  path: string;
   basis: Basis;
   isWhole: boolean;
   content: Content;
+  /** The id of its bytes. */
+  id?: string;
 }
 
 /**
@@ -32,20 +24,21 @@ export interface NextContent {
  */
 export function nextContentFor(
   journal: Journal,
-  entry: JournalEntry | undefined,
-  basis: Basis,
+  { path, basis }: Pick<JournalEntry, 'path' | 'basis'>,
   file: { mode?: string; bytes?: Buffer },
   tokenOf: (bytes: Buffer | undefined) => string,
 ): NextContent {
+  const entry = journal.entry(path);
   const isWholeByBasis = Boolean(basis.hasNoLines || basis.isGenerated);
   if (file.mode === undefined) {
     const staysWhole = Boolean(entry?.sheet && entry.isWhole);
-    return { basis, isWhole: isWholeByBasis || staysWhole, content: { lines: [] } };
+    return { path, basis, isWhole: isWholeByBasis || staysWhole, content: { lines: [] } };
   }
   const mode = modeForGit(journal, basis, file.mode);
   const bytes = file.bytes && cleaned(file.bytes, basis);
   const isWhole = isWholeByBasis || !bytes || mode === LINK_MODE || !hasLines(bytes);
-  return { basis, isWhole, content: { mode, lines: isWhole ? [tokenOf(bytes)] : toLines(bytes) } };
+  const lines = isWhole ? [tokenOf(bytes)] : toLines(bytes);
+  return { path, basis, isWhole, content: { mode, lines } };
 }
 
 /** Where the file system has no executable bit or no links, git keeps the mode that it has. */
@@ -59,41 +52,46 @@ function modeForGit({ header: { settings } }: Journal, basis: Basis, mode: strin
 export function nextSheet(
   journal: Journal,
   entry: JournalEntry | undefined,
-  { basis, isWhole, content }: NextContent,
+  next: NextContent,
   mark: Mark,
-  unknown: Mark,
-): Revision {
-  const afresh = () => cleanSheetOf(journal, basis, isWhole);
-  if (!entry?.sheet) return revise(afresh(), content, mark);
+): Revised {
+  const { basis, isWhole, content } = next;
+  const revision = { mark, content };
+  const unknown: Mark = { time: mark.time };
+  const afresh = () => cleanSheetOf(journal, { path: next.path, basis, isWhole });
+  if (!entry?.sheet) return revise(afresh(), revision);
 
   const previous = readableSheet(journal, entry);
-  if (!previous) return revise(afresh(), content, unknown);
-  const hasSameBase =
-    baseToken(entry.basis) === baseToken(basis) && entry.basis.mode === basis.mode;
+  if (!previous) return revise(afresh(), { mark: unknown, content });
   if (previous.isWhole !== isWhole) {
-    return { sheet: revise(afresh(), content, mark).sheet, taken: everythingIn(previous) };
+    const isSameBytes = entry.content === next.id;
+    const heir = isSameBytes ? (previous.changes.at(-1)?.mark ?? mark) : mark;
+    const taken = isSameBytes ? [] : everythingIn(previous);
+    return { ...revise(afresh(), { mark: heir, content }), taken };
   }
-  const isRewritten = !isSameContent(contentOf(previous), content);
-  const { sheet, taken } = isRewritten
-    ? revise(previous, content, mark)
-    : { sheet: previous, taken: [] };
-  if (hasSameBase) return { sheet, taken };
+  const revised = revise(previous, revision);
+  if (hasSameBase(entry.basis, basis)) return revised;
 
   const base = baseOf(afresh());
-  const inBase = new Set(taken.length > 0 ? base.lines : []);
+  const inBase = new Set(revised.taken.length > 0 ? base.lines : []);
   const isCommitted = (text: string | undefined) =>
     text !== undefined && (inBase.has(text) || text === base.mode);
   return {
-    sheet: rebased(sheet, base, unknown, whoIsCommitting(journal.repo) ?? mark.author),
-    taken: taken.filter(({ text }) => !isCommitted(text)),
+    ...revised,
+    sheet: rebased(revised.sheet, base, unknown),
+    taken: revised.taken.filter(({ text }) => !isCommitted(text)),
   };
 }
 
+export function hasSameBase(a: Basis, b: Basis): boolean {
+  return baseToken(a) === baseToken(b) && a.mode === b.mode;
+}
+
 /** Undefined when the journal's files were damaged, and the authors are lost. */
-function readableSheet(journal: Journal, entry: JournalEntry): Sheet | undefined {
+export function readableSheet(journal: Journal, entry: Recorded): Sheet | undefined {
   try {
     const sheet = sheetOf(journal, entry);
-    return ownerOf(sheet.mode) || sheet.slots.some(ownerOf) ? sheet : undefined;
+    return sheet.changes.length > 0 ? sheet : undefined;
   } catch (error) {
     if (error instanceof PairError) return undefined;
     throw error;
@@ -103,37 +101,6 @@ function readableSheet(journal: Journal, entry: JournalEntry): Sheet | undefined
 export function statusOf({ mode }: Sheet): 'added' | 'modified' | 'deleted' {
   if (textOf(mode) === undefined) return 'deleted';
   return mode.base === undefined ? 'added' : 'modified';
-}
-
-/**
- * Gives changes that come back, as from a stash, the authors that they had before.
- * `versions` are the file's latest, newest first, and `content` is the id of its bytes now.
- */
-export function withEarlierAuthors(
-  journal: Journal,
-  sheet: Sheet,
-  mark: Mark,
-  { versions, content }: { versions: Version[]; content: string | undefined },
-): Sheet {
-  // If an author was seen to write these lines, they are that author's. The exception is lines that
-  // someone had overwritten, which return to whoever lost them.
-  const isSeen = mark.evidence === 'observed';
-  const ended = versions.flatMap((version, at) => {
-    const next = versions[at - 1];
-    const mayReturn = next && version.sheet && (isSeen ? next.losses : next.cause !== 'undo');
-    return mayReturn ? [{ version, isSetAside: !next.sheet }] : [];
-  });
-  const same = ended.find(({ version }) => version.content === content);
-  if (same) return adopt(sheet, mark, sheetOf(journal, same.version));
-
-  const setAside = isSeen ? undefined : ended.find(({ isSetAside }) => isSetAside);
-  if (!setAside) return sheet;
-  const donor = sheetOf(journal, setAside.version);
-  const adopted = adopt(sheet, mark, donor);
-  const marked = ({ slots }: Sheet) => slots.filter((slot) => isOwnedBy(slot, (by) => by === mark));
-  const regained = marked(sheet).length - marked(adopted).length;
-  // Unless more than half of the old changes are back, the likeness is taken for chance.
-  return regained * 2 > donor.slots.filter(ownerOf).length ? adopted : sheet;
 }
 
 /**
@@ -154,9 +121,9 @@ export function whoseLinesWouldGo(
   const current = contentOf(sheetOf(journal, entry));
   const file = { mode: bytes && (current.mode ?? entry.basis.mode ?? FILE_MODE), bytes };
   const [token = ''] = current.lines;
-  const next = nextContentFor(journal, entry, entry.basis, file, (clean) =>
+  const next = nextContentFor(journal, entry, file, (clean) =>
     clean && journal.object(token)?.equals(clean) ? token : 'other content',
   );
   const mark = { author: writer, time: 0 };
-  return lossesIn(nextSheet(journal, entry, next, mark, mark).taken).filter(isOthers);
+  return lossesIn(nextSheet(journal, entry, next, mark).taken).filter(isOthers);
 }

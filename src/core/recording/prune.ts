@@ -1,16 +1,20 @@
+import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, MINUTE } from '../base/format';
 import type { Scope } from '../base/repo';
-import { type Journal, readJournal } from '../journal/journal';
+import { changeJournal } from '../journal/change';
+import { format1Folder, type Journal, readJournal } from '../journal/journal';
 import { JOURNAL_LIMITS, type Recorded, type Version } from '../journal/records';
+import { readTurnRecords, readTurns, type TurnRecord } from '../journal/turns';
 import { recentLosses, sheetOf, versionLog, versionsOf } from '../journal/versions';
 import { removeFile } from '../store/files';
 import {
+  INDEX_FILE,
   LOSSES_FILE,
   listStored,
   OBJECTS_FOLDER,
   readRecords,
-  transactJournal,
+  TURNS_FILE,
   VERSIONS_FOLDER,
 } from '../store/journal-files';
 
@@ -30,7 +34,9 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
   const objects = listStored(join(folder, OBJECTS_FOLDER));
   const sizes = new Map(objects.map(({ name, size }) => [name, size]));
   const needed = new Set(journal.knownPaths().flatMap((path) => objectsInUse(journal, path)));
-  const oldest = scope.now() - JOURNAL_LIMITS.keepMs;
+  // A clock that has jumped ahead must not age everything at once, so the last pruning's counts too.
+  const { pruned = 0 } = journal.header;
+  const oldest = Math.min(scope.now(), pruned) - JOURNAL_LIMITS.keepMs;
 
   const dropped = new Map<string, Set<number>>();
   let total = [...needed].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
@@ -45,7 +51,7 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
     for (const id of ids) needed.add(id);
   }
 
-  await transactJournal(folder, (transaction) => {
+  await changeJournal(scope, (transaction) => {
     const current = readJournal(scope.repo);
     const rewrite = (name: string, newestFirst: object[]) => {
       const lines = newestFirst.map((record) => `${JSON.stringify(record)}\n`).reverse();
@@ -58,6 +64,7 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
     }
     const losses = recentLosses(current, MOST_LOSSES).filter(({ time }) => time >= oldest);
     rewrite(LOSSES_FILE, losses);
+    rewrite(TURNS_FILE, turnRecordsToKeep(current, oldest));
     Object.assign(current.header, { pruned: scope.now(), grown: 0 });
     current.save(transaction);
   });
@@ -65,6 +72,22 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
     const isUnused = sizes.has(name) && !needed.has(name) && scope.now() - time > GRACE_MS;
     if (isUnused) removeFile(join(folder, OBJECTS_FOLDER, name));
   }
+  removeFormat1(scope, oldest);
+}
+
+function turnRecordsToKeep(journal: Journal, oldest: number): TurnRecord[] {
+  const turns = readTurns(journal).filter(
+    (turn) => turn.start >= oldest || turn.uncommitted.length > 0,
+  );
+  const ids = new Set(turns.map(({ id }) => id));
+  return readTurnRecords(journal).filter(({ turn }) => ids.has(turn));
+}
+
+/** The journal of format 1 goes once no program of that release has written it for a long time. */
+function removeFormat1({ repo }: Scope, oldest: number): void {
+  const folder = format1Folder(repo);
+  const written = statSync(join(folder, INDEX_FILE), { throwIfNoEntry: false })?.mtimeMs;
+  if (written !== undefined && written < oldest) rmSync(folder, { recursive: true, force: true });
 }
 
 /**
@@ -96,6 +119,7 @@ function objectsOf({ basis, content, sheet }: Recorded): string[] {
 function objectsInUse(journal: Journal, path: string): string[] {
   const entry = journal.entry(path);
   if (!entry) return [];
-  const layers = entry.isWhole ? (sheetOf(journal, entry).slots[0]?.layers ?? []) : [];
-  return [...objectsOf(entry), ...layers.flatMap(({ text }) => text ?? [])];
+  const changes = entry.isWhole ? sheetOf(journal, entry).changes : [];
+  const contents = changes.flatMap(({ edits }) => edits.flatMap(({ lines }) => lines));
+  return [...objectsOf(entry), ...contents, ...(entry.planned ? [entry.planned.sheet] : [])];
 }

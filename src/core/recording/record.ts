@@ -2,15 +2,15 @@ import { PairError, toPairError } from '../base/errors';
 import { MB } from '../base/limits';
 import type { Scope } from '../base/repo';
 import { headStamp } from '../git/head';
+import { changeJournal } from '../journal/change';
 import { whoIsCommitting } from '../journal/committing';
 import { type Journal, readJournal } from '../journal/journal';
-import { type Attribute, type Change, JOURNAL_LIMITS } from '../journal/records';
+import { type Attribute, JOURNAL_LIMITS, type RecordedChange } from '../journal/records';
 import { statAt } from '../journal/working-file';
 import { keepAuthors } from '../state/participants/authors';
 import { publishTouches } from '../state/participants/touches';
 import { readState, updateState } from '../state/update';
 import { hasPairFolder } from '../store/folders';
-import { transactJournal } from '../store/journal-files';
 import { removeSnapshot } from '../store/snapshots';
 import type { Transaction } from '../store/transaction';
 import { addVersions } from './add-versions';
@@ -18,7 +18,7 @@ import { askGit, type FileBatch, filesOfDeletedFolders } from './ask-git';
 import { findFiles, isUpToDate, type Survey, type SurveyOptions } from './find-files';
 import { announceLosses, withoutFalseAlarms } from './losses';
 import { isPruningDue, prune } from './prune';
-import { JournalWriter } from './writer';
+import { affectsOthers, JournalWriter } from './writer';
 
 const MOST_ATTEMPTS = 8;
 /** These bound the memory used, and how long the lock is held at a time. */
@@ -33,7 +33,7 @@ export interface RecordOptions extends SurveyOptions {
 }
 
 export interface Recording {
-  changes: Change[];
+  changes: RecordedChange[];
   hasHeadMoved: boolean;
   isListed: Survey['isListed'];
   /** As it is afterwards. */
@@ -60,7 +60,7 @@ export async function recordAndTell(
 ): Promise<Recording> {
   const recording = await recordChanges(scope, options);
   const { changes, hasHeadMoved, journal } = recording;
-  if (!hasHeadMoved && !changes.some(({ losses }) => losses.length > 0)) return recording;
+  if (!hasHeadMoved && !changes.some(affectsOthers)) return recording;
 
   const news = withoutFalseAlarms(journal, changes);
   await updateState(scope, (draft) => {
@@ -82,7 +82,7 @@ export async function recordAndTell(
  * Where nothing has changed, it takes no lock.
  */
 export async function recordChanges(scope: Scope, options: RecordOptions = {}): Promise<Recording> {
-  const changes: Change[] = [];
+  const changes: RecordedChange[] = [];
   let hasHeadMoved = false;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const survey = await findFiles(scope, options);
@@ -102,11 +102,13 @@ async function inBatches(
   scope: Scope,
   survey: Survey,
   options: RecordOptions,
-  changes: Change[],
+  changes: RecordedChange[],
 ): Promise<Journal | undefined> {
   const queue = [...survey.paths];
   const queued = new Set(queue);
-  const dryWriter = options.isDryRun ? new JournalWriter(readJournal(scope.repo)) : undefined;
+  const dryWriter = options.isDryRun
+    ? new JournalWriter(scope, readJournal(scope.repo))
+    : undefined;
   let journal: Journal;
   do {
     const batch = await askGit(scope, survey, nextBatch(scope, queue), options);
@@ -142,19 +144,14 @@ async function addVersionsAndSave(
   scope: Scope,
   batch: FileBatch,
 ): Promise<JournalWriter | undefined> {
-  const { journal, stamp } = batch.survey;
-  const writer = await transactJournal(
-    journal.folder,
-    (transaction) => {
-      if (headStamp(scope.repo) !== stamp) return undefined;
-      const done = addVersions(scope, new JournalWriter(readJournal(scope.repo)), batch);
-      if (!done) return undefined;
-      saveAuthorsSessions(scope, transaction, done);
-      done.save(transaction);
-      return done;
-    },
-    scope.signal,
-  );
+  const writer = await changeJournal(scope, (transaction) => {
+    if (headStamp(scope.repo) !== batch.survey.stamp) return undefined;
+    const done = addVersions(scope, new JournalWriter(scope, readJournal(scope.repo)), batch);
+    if (!done) return undefined;
+    saveAuthorsSessions(scope, transaction, done);
+    done.save(transaction);
+    return done;
+  });
   if (writer) for (const snapshot of [...batch.snapshots.values()].flat()) removeSnapshot(snapshot);
   return writer;
 }

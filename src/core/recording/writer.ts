@@ -1,39 +1,22 @@
 import { idOf } from '../base/ids';
-import { sumOf } from '../base/lists';
+import type { Scope } from '../base/repo';
+import { headBranch } from '../git/head';
 import type { Journal } from '../journal/journal';
-import type { Basis, Change, JournalEntry, Version } from '../journal/records';
+import type { JournalEntry, PlannedVersion, RecordedChange, Version } from '../journal/records';
 import { baseToken, followsFromSheet, versionLog, versionsOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
+import { countEdits, turnSharesOf } from '../ownership/changes';
 import { encodeSheet } from '../ownership/encode';
-import { type LostChange, lossesIn } from '../ownership/revise';
-import { type Mark, type Sheet, sharesOf } from '../ownership/sheet';
-import { LOSSES_FILE, writeObject } from '../store/journal-files';
+import { toEdits } from '../ownership/hunks';
+import { toBytes } from '../ownership/lines';
+import { baseOf, type Mark, type Sheet, sharesOf } from '../ownership/sheet';
+import { LOSSES_FILE, TURNS_FILE, writeObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
-import {
-  type NextContent,
-  nextContentFor,
-  nextSheet,
-  statusOf,
-  withEarlierAuthors,
-} from './next-sheet';
+import { type NextContent, nextContentFor, statusOf } from './next-sheet';
+import { type FileUpdate, foundOutcome, type Outcome, plannedOutcome } from './outcome';
+import { TurnKeeper } from './turns';
 
 const VERSIONS_SEARCHED = 12;
-
-/** A file as it was just read, and who made it so. */
-export interface FileUpdate {
-  path: string;
-  basis: Basis;
-  file: WorkingFile;
-  mark: Mark;
-  /** Git finds the file unchanged. Needed only where the journal cannot compare it with HEAD. */
-  isAsInHead?: boolean;
-  /** The uncommitted changes that it removes, where the caller knows them better than a diff would. */
-  taken?: LostChange[];
-  cause?: Version['cause'];
-  restores?: number;
-  /** Corrects the authors that the diff gave, as for a rename, an undo or a restore. */
-  sign?(sheet: Sheet): Sheet;
-}
 
 /** Differs for any two states of a file's bytes. One over the limit is known by its stat. */
 export function contentIdOf(file: WorkingFile): string | undefined {
@@ -44,61 +27,69 @@ export function contentIdOf(file: WorkingFile): string | undefined {
 /** Adds versions to a journal in memory, and then stores them together. */
 export class JournalWriter {
   readonly journal: Journal;
-  readonly changes: Change[] = [];
+  readonly changes: RecordedChange[] = [];
   private readonly versions = new Map<string, Version[]>();
   private readonly added: Version[] = [];
+  private readonly turns: TurnKeeper;
+  private readonly branch: string | undefined;
 
-  constructor(journal: Journal) {
+  constructor(scope: Scope, journal: Journal) {
     this.journal = journal;
+    this.turns = new TurnKeeper(scope, journal);
+    this.branch = headBranch(scope.repo);
   }
 
   /** Updates the file's entry and, if its content or its authors differ, adds a version. */
   add(update: FileUpdate): void {
     const { journal } = this;
-    const { path, basis, file, mark } = update;
+    const { path, basis, file } = update;
     const entry = journal.entry(path);
     const seen = this.entryFor(update, entry);
-    const { content, permissions } = seen;
     if (basis.isIgnored) {
       journal.set(path, seen, undefined);
       return;
     }
 
-    const nextContent = this.nextContentOf(update, entry);
-    const unknown: Mark = { time: mark.time };
-    const revision = nextSheet(journal, entry, nextContent, mark, unknown);
-    const isRewritten = entry ? entry.content !== content : true;
-    const sheet =
-      update.sign?.(revision.sheet) ?? this.withEarlierAuthors(revision.sheet, update, content);
-    const shares = sharesOf(sheet);
-    const isWhole = nextContent.isWhole || undefined;
-    const sheetId = shares.length > 0 ? this.keep(encodeSheet(sheet)) : undefined;
-    const next: JournalEntry = { ...seen, isWhole, sheet: sheetId };
+    const next = { ...this.nextContentOf(update), id: seen.content };
+    const past = { versions: this.latest(path), inTurn: (mark: Mark) => this.inTurn(mark) };
+    const outcome = plannedOutcome(journal, next) ?? foundOutcome(journal, update, next, past);
+    const isWhole = next.isWhole || undefined;
+    const isChanged = outcome.sheet.changes.length > 0;
+    const sheet = isChanged ? this.keep(encodeSheet(outcome.sheet)) : undefined;
+    const isAsBefore = sheet === entry?.sheet && (entry?.content === seen.content || !sheet);
+    // A commit's plan must outlast a recording that comes before HEAD has moved.
+    const planned = isAsBefore && !outcome.cause ? entry?.planned : undefined;
+    const recorded: JournalEntry = { ...seen, isWhole, sheet, planned };
     const isOverLimit = (file.mode !== undefined && !file.bytes) || undefined;
-    const { isGenerated } = basis;
-    const summary = { path, shares, status: statusOf(sheet), isWhole, isGenerated, isOverLimit };
-    journal.set(path, next, sheetId ? summary : undefined);
-    if (sheetId === entry?.sheet && (!isRewritten || !sheetId)) return;
+    this.setEntry(recorded, outcome, isOverLimit);
+    if (isAsBefore) return;
 
-    if (content && file.bytes && !followsFromSheet(file.bytes, next)) {
+    const { content, permissions } = seen;
+    if (content && file.bytes && !followsFromSheet(file.bytes, recorded)) {
       journal.unsaved.set(content, file.bytes);
     }
-    const isRebase = entry?.sheet && !isRewritten && baseToken(entry.basis) !== baseToken(basis);
-    const isHarmless = isRebase || (isGenerated && sheetId);
-    this.appendVersion(isRebase ? { ...update, mark: unknown, cause: 'head' } : update, {
-      recorded: {
-        basis,
-        isWhole,
-        content,
-        sheet: sheetId,
-        mode: nextContent.content.mode,
-        permissions,
-        isOverLimit,
-      },
-      added: sumOf(shares, (share) => share.added),
-      removed: sumOf(shares, (share) => share.removed),
-      taken: isHarmless ? [] : (update.taken ?? revision.taken),
-    });
+    const { mode } = next.content;
+    const counts = countEdits(isWhole ? [] : toEdits(outcome.revised.hunks, next.content.lines));
+    const facts = { path, basis, isWhole, content, sheet, mode, permissions, isOverLimit };
+    this.appendVersion({ ...facts, ...counts }, outcome);
+  }
+
+  /** Notes what Pair is about to make of a file. The next recording of it checks whether it did. */
+  plan(entry: JournalEntry, sheet: Sheet, plan: Omit<PlannedVersion, 'sheet' | 'base'>): void {
+    const { mode, lines } = baseOf(sheet);
+    const base = mode && (sheet.isWhole ? lines[0] : idOf(toBytes(lines)));
+    const planned = { ...plan, base, isWhole: sheet.isWhole, sheet: this.keep(encodeSheet(sheet)) };
+    // Without its stat, the file is looked at again even if only its authors are to change.
+    this.journal.set(
+      entry.path,
+      { ...entry, stat: 'planned', planned },
+      this.journal.summary(entry.path),
+    );
+  }
+
+  /** The mark, in its author's current turn. */
+  inTurn(mark: Mark): Mark {
+    return this.turns.inTurn(mark);
   }
 
   /** The file's latest versions, newest first. */
@@ -122,66 +113,72 @@ export class JournalWriter {
       header.grown = (header.grown ?? 0) + bytes.length;
     }
     unsaved.clear();
-    for (const version of this.added) {
-      transaction.append(versionLog(version.path), [JSON.stringify(version)]);
-    }
-    const losing = this.changes.filter(({ losses }) => losses.length > 0);
-    const lines = losing.map((change) => JSON.stringify(change));
-    if (lines.length > 0) transaction.append(LOSSES_FILE, lines);
+    const append = (name: string, records: object[]) => {
+      const lines = records.map((record) => JSON.stringify(record));
+      if (lines.length > 0) transaction.append(name, lines);
+    };
+    for (const version of this.added) append(versionLog(version.path), [version]);
+    append(LOSSES_FILE, this.changes.filter(affectsOthers));
+    append(TURNS_FILE, this.turns.records());
     this.journal.save(transaction);
   }
 
-  private entryFor({ basis, file }: FileUpdate, entry: JournalEntry | undefined): JournalEntry {
+  private entryFor(
+    { path, basis, file }: FileUpdate,
+    entry: JournalEntry | undefined,
+  ): JournalEntry {
     const { stat, isRacy } = file;
     const { epoch = 0 } = this.journal.header;
     const permissions = file.mode ? file.permissions : entry?.permissions;
-    return { epoch, stat, isRacy, basis, content: contentIdOf(file), permissions };
+    return { path, epoch, stat, isRacy, basis, content: contentIdOf(file), permissions };
   }
 
-  private nextContentOf(
-    { basis, file, isAsInHead }: FileUpdate,
-    entry: JournalEntry | undefined,
-  ): NextContent {
+  private nextContentOf(update: FileUpdate): NextContent {
+    const { basis, file, isAsInHead } = update;
     const token = isAsInHead ? baseToken(basis) : undefined;
     const bytes = token && !basis.hasNoLines ? this.journal.object(token) : file.bytes;
-    return nextContentFor(this.journal, entry, basis, { ...file, bytes }, (clean) => {
+    return nextContentFor(this.journal, update, { ...file, bytes }, (clean) => {
       return token ?? (clean ? this.keep(clean) : (contentIdOf(file) as string));
     });
   }
 
-  private withEarlierAuthors(
-    sheet: Sheet,
-    { path, mark }: FileUpdate,
-    content: string | undefined,
-  ): Sheet {
-    return withEarlierAuthors(this.journal, sheet, mark, { versions: this.latest(path), content });
+  private setEntry(entry: JournalEntry, { sheet, cause }: Outcome, isOverLimit?: boolean): void {
+    const { path, isWhole, basis } = entry;
+    const turns = turnSharesOf(sheet);
+    this.turns.note(path, this.journal.summary(path)?.turns ?? [], turns, cause === 'head');
+    const facts = { status: statusOf(sheet), isWhole, isGenerated: basis.isGenerated, isOverLimit };
+    const summary = entry.sheet ? { path, shares: sharesOf(sheet), turns, ...facts } : undefined;
+    this.journal.set(path, entry, summary);
   }
 
   private appendVersion(
-    { path, mark, cause, restores, basis }: FileUpdate,
-    facts: { recorded: Partial<Version>; added: number; removed: number; taken: LostChange[] },
+    facts: Omit<Version, 'number' | 'time'>,
+    { mark, cause, losses: all, isDeliberate, revised }: Outcome,
   ): void {
-    const { recorded, added, removed, taken } = facts;
-    const all = lossesIn(taken);
+    const { path, basis } = facts;
     const losses = basis.isGenerated ? [] : all.filter(({ author }) => author !== mark.author);
-    const leavesNothing = !recorded.sheet || !recorded.content || cause === 'undo';
+    const leavesNothing = !facts.sheet || !facts.content || cause === 'undo';
     const discardsOwn = all.some((loss) => !losses.includes(loss) && loss.kind === 'discarded');
     const versions = this.latest(path);
     const version: Version = {
-      path,
       number: (versions[0]?.number ?? 0) + 1,
       ...mark,
       cause,
-      restores,
-      basis,
-      ...recorded,
-      added,
-      removed,
+      branch: this.branch,
+      ...facts,
       losses: losses.length > 0 ? losses : undefined,
+      isDeliberate,
       isDiscard: (leavesNothing && discardsOwn) || undefined,
     };
     versions.unshift(version);
     this.added.push(version);
-    if (cause !== 'head') this.changes.push({ path, ...mark, version: version.number, losses });
+    if (cause === 'head') return;
+    const extended = revised.extended.length > 0 ? revised.extended : undefined;
+    this.changes.push({ path, ...mark, version: version.number, losses, isDeliberate, extended });
   }
+}
+
+/** Whether another author must hear of the change. */
+export function affectsOthers({ losses, extended }: RecordedChange): boolean {
+  return losses.length > 0 || extended !== undefined;
 }

@@ -121,8 +121,11 @@ export async function replaceFile(source: string, target: string): Promise<void>
  * Replaces `target` whole or not at all, by the file that `stage` makes at the path that it is
  * given. `stage` returns false to call it off.
  */
-export function replaceWith(target: string, stage: (staged: string) => boolean): boolean {
-  const staged = join(dirname(target), `.pair-${randomId()}.tmp`);
+export function replaceWith(
+  target: string,
+  stage: (staged: string) => boolean,
+  staged = join(dirname(target), `.pair-${randomId()}.tmp`),
+): boolean {
   try {
     if (!stage(staged)) {
       removeFile(staged);

@@ -1,4 +1,14 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
+import {
+  copyFileSync,
+  cpSync,
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  utimesSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { isWriteDenied, PairError } from '../base/errors';
 import { parseObject } from '../base/json';
@@ -8,6 +18,8 @@ import { type Transaction, transact } from './transaction';
 
 export const INDEX_FILE = 'index';
 export const LOSSES_FILE = 'losses.jsonl';
+export const TURNS_FILE = 'turns.jsonl';
+export const AUTHORS_FILE = 'authors.json';
 export const OBJECTS_FOLDER = 'objects';
 export const VERSIONS_FOLDER = 'versions';
 
@@ -32,6 +44,24 @@ export async function transactJournal<Result>(
       'The git folder is read-only here, as in a sandbox, so nothing was changed. To commit, use the MCP tool pair_commit, which runs outside it. Run other commands outside the sandbox.',
       { isReadOnly: true },
     );
+  }
+}
+
+/** The caller holds the lock of `source`. Objects never change, so the two may share them. */
+export function copyJournal(source: string, target: string): void {
+  mkdirSync(join(target, OBJECTS_FOLDER), { recursive: true, mode: 0o700 });
+  for (const name of [INDEX_FILE, LOSSES_FILE, AUTHORS_FILE, VERSIONS_FOLDER]) {
+    const options = { recursive: true, preserveTimestamps: true };
+    unlessMissing(() => cpSync(join(source, name), join(target, name), options));
+  }
+  for (const name of readdirSync(join(source, OBJECTS_FOLDER))) {
+    const [from, to] = [join(source, OBJECTS_FOLDER, name), join(target, OBJECTS_FOLDER, name)];
+    try {
+      linkSync(from, to);
+    } catch {
+      // Not every file system has hard links.
+      unlessMissing(() => copyFileSync(from, to));
+    }
   }
 }
 

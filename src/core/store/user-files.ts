@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { PairError } from '../base/errors';
+import { hasErrno, PairError } from '../base/errors';
 import { EXECUTABLE_MODE, LINK_MODE } from '../base/modes';
 import { parentsOf } from '../base/overlap';
 import { isInternal } from '../base/paths';
@@ -28,15 +28,22 @@ function checkPuttable(root: string, path: string): void {
   }
 }
 
+interface PutOptions {
+  /** Asked at the last moment. */
+  isStillWanted?(): boolean;
+  /** Where to prepare the file, if that is on the same file system. By default, beside its place. */
+  stagingPath?: string;
+}
+
 /**
  * Replaces or deletes a file in one step, as a checkout would. It never writes through a link.
- * `isStillWanted` is asked at the last moment, and its answer is returned.
+ * Gives false when it was no longer wanted.
  */
 export function putFile(
   root: string,
   path: string,
   image: FileImage | undefined,
-  isStillWanted = () => true,
+  { isStillWanted = (): boolean => true, stagingPath }: PutOptions = {},
 ): boolean {
   checkPuttable(root, path);
   const target = join(root, path);
@@ -47,11 +54,18 @@ export function putFile(
     return true;
   }
   mkdirSync(dirname(target), { recursive: true });
-  return replaceWith(target, (staged) => {
+  const stage = (staged: string) => {
+    removeFile(staged);
     if (image.mode === LINK_MODE) symlinkSync(image.bytes, staged);
     else stageFile(staged, target, image);
     return isStillWanted();
-  });
+  };
+  try {
+    return replaceWith(target, stage, stagingPath);
+  } catch (error) {
+    if (hasErrno(error, 'EXDEV')) return replaceWith(target, stage);
+    throw error;
+  }
 }
 
 function stageFile(staged: string, target: string, image: FileImage): void {

@@ -28,7 +28,8 @@ interface Work extends Diff {
 async function readWork(scope: Scope, author: string): Promise<Work> {
   const state = readState(scope);
   const names = authorsAmong(state, namesInSessionOf(state, author));
-  const own = patchOf(await currentJournal(scope), names.flatMap(authorsNamed));
+  const selection = { authors: names.flatMap(authorsNamed), paths: [''] };
+  const own = patchOf(await currentJournal(scope), selection);
   const isGuarded = names.some((name) => participantNamed(state, name)?.lastHook);
   if (own.files.length > 0 || isGuarded) return { ...own, isOwn: true };
 

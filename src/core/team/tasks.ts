@@ -1,8 +1,6 @@
 import { PairError } from '../base/errors';
-import { clip } from '../base/format';
 import type { Scope } from '../base/repo';
-import { shellWord } from '../base/safe-text';
-import { findSecret, refuseSecrets } from '../base/secrets';
+import { refuseSecrets } from '../base/secrets';
 import { prepareBody } from '../state/board/attachments';
 import { attachmentPath } from '../state/board/event';
 import { grant, releasePaths } from '../state/claims/changes';
@@ -182,14 +180,11 @@ export async function checkFingerprint(
 export async function recordCheck(
   scope: Scope,
   caller: Caller,
-  argv: readonly string[],
-  exitCode: number,
+  { shownCommand: command, exitCode }: { shownCommand: string; exitCode: number },
   diff: Fingerprint | undefined,
 ): Promise<void> {
   if (!diff) return;
-  const typed = argv.map(shellWord).join(' ');
-  const secret = await findSecret(typed);
-  const command = secret === undefined ? clip(typed, 300) : `(a command that holds ${secret})`;
+
   const text = `checked: ${command} ${exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`}`;
   await updateState(scope, (draft) => {
     for (const task of drivenTasks(scope, caller)) {

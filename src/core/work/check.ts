@@ -1,4 +1,5 @@
 // biome-ignore lint/style/noRestrictedImports: this runs the caller's own command, and not git
+
 import { spawn } from 'node:child_process';
 import {
   chmodSync,
@@ -13,28 +14,32 @@ import {
 import { constants, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { hasErrno, PairError } from '../base/errors';
-import { DAY, mention } from '../base/format';
+import { clip, DAY, mention } from '../base/format';
 import { idOf } from '../base/ids';
 import type { Repo, Scope } from '../base/repo';
+import { shellWord } from '../base/safe-text';
+import { findSecret } from '../base/secrets';
 import { gitEnvironment } from '../git/run';
 import { checkOutInto } from '../git/scratch-checkout';
 import type { Journal } from '../journal/journal';
-import { baseOf } from '../ownership/sheet';
 import { currentJournal } from '../recording/record';
 import type { Caller } from '../state/model/participant';
+import { requireName } from '../state/participants/identify';
 import { readState } from '../state/update';
 import { holdLease, leaseHolder, leaseText } from '../store/lease';
 import { transact } from '../store/transaction';
 import { putFile } from '../store/user-files';
+import { digestOfLines, logCheck } from './check-log';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
+import { dependenciesOf, stopError } from './obstacles';
+import { filesOf, type Part, partsOf, type SelectedCounts, type SelectedFile } from './parts';
 import { imageOf } from './rewrite';
-import { actingOn, type SelectedCounts, type SelectedFile, selectFiles } from './selection';
+import { type SelectionRequest, selectionFor } from './selection';
 
-export interface CheckRequest {
+export interface CheckRequest extends Omit<SelectionRequest, 'paths'> {
   command: readonly string[];
   /** The repo path of the folder to run it in. */
   folder: string;
-  by?: string;
   /** Which of this process's streams gets the command's standard output. */
   output: 'stdout' | 'stderr';
 }
@@ -45,6 +50,8 @@ export interface Checked {
   author?: string;
   head: string;
   files: SelectedCounts[];
+  /** The command as it may be shown to others. */
+  shownCommand: string;
   /** Where the command ran. */
   scratch: string;
 }
@@ -53,16 +60,24 @@ export interface Checked {
 export async function checkWork(
   scope: Scope,
   caller: Caller,
-  { command, folder, by, output }: CheckRequest,
+  { command, folder, by, turn, output }: CheckRequest,
 ): Promise<Checked> {
   const { repo } = scope;
-  const { actor, authors } = actingOn(readState(scope), caller, by);
+  const state = readState(scope);
+  const actor = requireName(state, caller);
   const [journal, dependencies] = await Promise.all([
     currentJournal(scope),
     findDependencies(repo),
   ]);
   const head = journal.header.head ?? '';
-  const selected = selectFiles(journal, authors, ['']);
+  const selection = selectionFor(journal, state, caller, { paths: [''], by, turn });
+  const parts = partsOf(journal, selection, 'commit');
+  const obstacles = parts.flatMap(dependenciesOf);
+  if (obstacles.length > 0) {
+    const stop = { headline: 'Nothing was checked.', selection, isPerson: caller.isPerson };
+    throw stopError(state, { ...stop, act: 'commit' }, obstacles);
+  }
+  const selected = filesOf(parts);
 
   return withScratchTree(repo, actor, async (scratch) => {
     await checkOutInto(repo, head, scratch, dependencies);
@@ -74,16 +89,32 @@ export async function checkWork(
       redirected(text, repo.root, scratch),
     );
     const files = selected.map(({ summary }) => summary);
-    return { exitCode, author: authors[0], head, files, scratch };
+    const shownCommand = await withoutSecrets(command);
+    const facts = { lines: digestOfLines(selected), turn: latestTurnIn(parts) };
+    logCheck(repo, { time: scope.now(), command: shownCommand, exitCode, ...facts });
+    return { exitCode, author: selection.authors[0], head, files, shownCommand, scratch };
   });
 }
 
+async function withoutSecrets(command: readonly string[]): Promise<string> {
+  const typed = command.map(shellWord).join(' ');
+  const secret = await findSecret(typed);
+  return secret === undefined ? clip(typed, 300) : `(a command that holds ${secret})`;
+}
+
+function latestTurnIn(parts: Part[]): number | undefined {
+  const marks = parts.flatMap(({ history, isSelected }) =>
+    history.revisions.map(({ mark }) => mark).filter(isSelected),
+  );
+  return marks.reduce((latest, { turn = 0 }) => Math.max(latest, turn), 0) || undefined;
+}
+
 async function applySelection(journal: Journal, selected: SelectedFile[], scratch: string) {
-  const isDeleted = ({ after }: SelectedFile) => after.mode.base === undefined;
+  const isDeleted = (file: SelectedFile) => file.with.mode === undefined;
   for (const { path } of selected.filter(isDeleted)) putFile(scratch, path, undefined);
   for (const file of selected.filter((each) => !isDeleted(each))) {
-    const content = baseOf(file.after);
-    const image = (await imageOf(journal, file, content, file.after.isWhole)) ?? {
+    const content = file.with;
+    const image = (await imageOf(journal, file.entry, content)) ?? {
       // A file over the limit has one owner, and only the working tree has its content.
       mode: content.mode as string,
       bytes: readFileSync(join(journal.repo.root, file.path)),

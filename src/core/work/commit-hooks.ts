@@ -5,11 +5,12 @@ import type { Scope } from '../base/repo';
 import { framed } from '../base/safe-text';
 import { type CommitHook, runCommitHook, treeChanges, writeTree } from '../git/commit';
 import type { Journal } from '../journal/journal';
+import { losersIn } from '../journal/lost-work';
 import { sheetsOfBlobs, UNSEEN } from '../journal/staged';
 import { versionsOf } from '../journal/versions';
 import { everythingIn } from '../ownership/revise';
 import { recordChanges } from '../recording/record';
-import { recoverAll, recoverLoss, tookWork } from './restore';
+import { recoverAll } from './restore';
 import { type Authors, showAuthor } from './selection';
 import type { Entries } from './shared-index';
 
@@ -96,9 +97,9 @@ async function repairDamage(scope: Scope, { journal, authors, entries }: Pending
     ...others.filter((change) => [undefined, author].includes(change.author)),
   ]
     .flatMap(({ path }) => versionsOf(journal, path, 1))
-    .filter(tookWork);
+    .filter((version) => losersIn(version, undefined).length > 0);
   if (damagingVersions.length === 0) return;
-  await recoverAll(scope, damagingVersions, { time: scope.now() }, recoverLoss);
+  await recoverAll(scope, damagingVersions, { time: scope.now() });
   const paths = someOf(damagingVersions.map(({ path }) => path));
   scope.warn(`A git hook discarded uncommitted work in ${paths}. Pair put it back.`);
 }

@@ -1,7 +1,6 @@
 import { inBackground } from '../base/async';
 import { PairError, toPairError } from '../base/errors';
-import { clip, someOf } from '../base/format';
-import { coveredBy } from '../base/overlap';
+import { clip } from '../base/format';
 import type { Scope } from '../base/repo';
 import {
   advanceHead,
@@ -13,42 +12,42 @@ import {
 } from '../git/commit';
 import { refuseDuringOperation } from '../git/folders';
 import { headAt, headStamp } from '../git/head';
-import { findOverlooked, waitForIndex, writeIndexEntries } from '../git/staging';
+import { waitForIndex, writeIndexEntries } from '../git/staging';
 import { whileCommitting } from '../journal/committing';
-import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import { baseOf, ownerOf } from '../ownership/sheet';
+import { sheetOf } from '../journal/versions';
+import { type Content, contentOf } from '../ownership/sheet';
+import { besides, wordsIn } from '../ownership/words';
 import { recordAndTell } from '../recording/record';
 import type { Caller } from '../state/model/participant';
+import { requireName } from '../state/participants/identify';
 import { announce } from './announce';
+import { type CheckRecord, lastCheckOf } from './check-log';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
-import { checkHolds } from './holds';
-import {
-  type Authors,
-  actingOn,
-  type SelectedCounts,
-  type SelectedFile,
-  selectFiles,
-  showAuthor,
-  stateWithCaller,
-} from './selection';
-import { type Entries, indexAfterCommit, storeContents } from './shared-index';
+import { pathsOf, type SelectedCounts, type SelectedFile, sheetsAfter } from './parts';
+import { type CommitPlan, type CommitSelection, planCommit } from './plan-commit';
+import { planHead } from './rewrite';
+import { authorsMeant, showAuthors, stateWithCaller } from './selection';
+import { indexAfterCommit, storeContents } from './shared-index';
 
 const MOST_ATTEMPTS = 5;
 
-export interface CommitRequest {
+export interface CommitRequest extends CommitSelection {
   message: string;
-  /** Repo paths to keep to. The root means all. */
-  paths: readonly string[];
-  by?: string;
 }
 
 export interface Committed {
   commit: string;
   subject: string;
   files: SelectedCounts[];
-  /** Files in which someone else has since replaced some of the author's lines. */
+  /** Files in which someone else has since replaced some of the committed lines. */
   overwritten: string[];
+  /** Files with changes that were left out, since they are credited by timing alone. */
+  unconfirmed: string[];
+  /** The other authors whose changes went in by their leave. */
+  allowed: { author?: string; path: string }[];
+  /** The last check of these very lines, if it failed. */
+  failedCheck?: CheckRecord;
 }
 
 /** Commits one author's lines on the current HEAD, and leaves all other work as it is. */
@@ -57,15 +56,16 @@ export async function commitWork(
   caller: Caller,
   request: CommitRequest,
 ): Promise<Committed> {
-  const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, request.by);
+  const state = await stateWithCaller(scope, caller);
+  const [actor, authors] = [requireName(state, caller), authorsMeant(state, caller, request.by)];
   const done = await whileCommitting(scope, authors[0] ?? actor, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const result = await tryToCommit(scope, caller, authors, request);
+      const result = await tryToCommit(scope, caller, request);
       if (result) return result;
     }
     throw new PairError('git', 'Nothing was committed: HEAD kept moving. Try again.');
   });
-  const whose = authors[0] === actor ? '' : ` for ${showAuthor(authors[0])}`;
+  const whose = authors[0] === actor ? '' : ` for ${showAuthors(authors)}`;
   await announce(scope, caller, {
     kind: 'commit',
     text: `committed ${done.commit.slice(0, 7)}${whose}: ${clip(done.subject, 200)}`,
@@ -79,19 +79,20 @@ export async function commitWork(
 async function tryToCommit(
   scope: Scope,
   caller: Caller,
-  authors: Authors,
-  { message, paths }: CommitRequest,
+  request: CommitRequest,
 ): Promise<Committed | undefined> {
   const { repo } = scope;
   refuseDuringOperation(repo, 'Nothing was committed');
   const parent = await headAt(repo, headStamp(repo));
   // In a large repository, the plan and the index each take as long as a `git status`.
   const preparing = inBackground(
-    Promise.all([planCommit(scope, caller, authors, paths), readCommitSettings(repo)]),
+    Promise.all([planAndStore(scope, caller, request), readCommitSettings(repo)]),
   );
 
   return withOwnIndex(repo, parent, async (env, messageFile) => {
-    const [{ journal, selected, entries }, { hooks, isSigned }] = await preparing;
+    const [{ entries, ...plan }, { hooks, isSigned }] = await preparing;
+    const { journal, authors, parts, files, unconfirmed } = plan;
+    const { message } = request;
     if ((journal.header.head ?? '') !== parent) return undefined;
     await writeIndexEntries(repo, entries, env);
     const tree = await writeTree(repo, env);
@@ -103,9 +104,9 @@ async function tryToCommit(
     const [subject = ''] = text.split('\n');
     const [commit, staged] = await Promise.all([
       createCommit(repo, { tree: pending.tree, parent, message: text, isSigned }),
-      indexAfterCommit(journal, selected, pending.entries, madeBy(authors)),
+      indexAfterCommit(journal, parts, pending.entries),
     ]);
-    await waitForIndex(repo);
+    await Promise.all([waitForIndex(repo), planHead(scope, parts.flatMap(sheetsAfter), commit)]);
     refuseDuringOperation(repo, 'Nothing was committed');
     scope.signal?.throwIfAborted();
     const stage = () => writeIndexEntries(repo, staged);
@@ -113,82 +114,38 @@ async function tryToCommit(
 
     // From here on the commit stands, and the rest must be done whatever the caller wants.
     const committed = { ...scope, signal: undefined };
-    await recordAndTell(committed, { paths: [...pending.entries.keys()] }).catch((error) =>
+    const paths = [...pending.entries.keys(), ...parts.flatMap(pathsOf)];
+    await recordAndTell(committed, { paths }).catch((error) =>
       scope.warn(`The journal was not told. ${toPairError(error).message}`),
     );
     await runHookAfter(committed, pending);
-    const files = selected.map(({ summary }) => summary);
-    return { commit, subject, files, overwritten: overwrittenIn(selected, authors) };
+    const check = lastCheckOf(repo, files);
+    return {
+      commit,
+      subject,
+      files: files.map(({ summary }) => summary),
+      overwritten: overwrittenIn(plan),
+      unconfirmed,
+      allowed: plan.allowed.map(({ author, path }) => ({ author, path })),
+      failedCheck: check?.exitCode ? check : undefined,
+    };
   });
 }
 
-function overwrittenIn(selected: SelectedFile[], authors: Authors): string[] {
-  const isTheirs = madeBy(authors);
-  const isOverwritten = ({ sheet }: SelectedFile) =>
-    !sheet.isWhole &&
-    sheet.slots.some((slot) => {
-      const owner = ownerOf(slot);
-      return owner && !isTheirs(owner) && slot.layers.some(({ mark }) => isTheirs(mark));
-    });
-  return selected.filter(isOverwritten).map(({ path }) => path);
+async function planAndStore(scope: Scope, caller: Caller, request: CommitRequest) {
+  const plan = await planCommit(scope, caller, request);
+  const contents = plan.files.map(({ entry, with: content }) => ({ entry, content }));
+  return { ...plan, entries: await storeContents(plan.journal, contents) };
 }
 
-/** What a commit on the journal's HEAD will hold. */
-export interface CommitPlan {
-  journal: Journal;
-  selected: SelectedFile[];
-  entries: Entries;
-}
-
-/** Finds the authors' lines, refuses what they may not commit, and stores the rest in git. */
-async function planCommit(
-  scope: Scope,
-  caller: Caller,
-  authors: Authors,
-  paths: readonly string[],
-): Promise<CommitPlan> {
-  const { journal, overlooked } = await recordOwnFiles(scope, authors, paths);
-  const selected = selectFiles(journal, authors, paths).filter(
-    ({ path }) => !overlooked.includes(path),
-  );
-  if (selected.length === 0) throw nothingToCommit(journal, authors, paths);
-  await checkHolds(scope, { caller, authors, command: 'commit' }, selected);
-  const contents = selected.map(({ path, entry, after }) => {
-    return { path, entry, content: baseOf(after), isWhole: after.isWhole };
-  });
-  return { journal, selected, entries: await storeContents(journal, contents) };
-}
-
-/** Attributes may have changed since the author's files were first seen, so git is asked again. */
-async function recordOwnFiles(scope: Scope, authors: Authors, paths: readonly string[]) {
-  const { journal, isListed } = await recordAndTell(scope);
-  const isWanted = coveredBy(scope.repo, paths);
-  const own = journal
-    .summaries()
-    .filter(({ path, shares }) => isWanted(path) && shares.some(madeBy(authors)))
-    .map(({ path }) => path);
-  const overlooked = await findOverlooked(
-    scope.repo,
-    own.filter((path) => !isListed(path)),
-  );
-  if (overlooked.length > 0) {
-    scope.warn(`Left out, since git was told to overlook changes there: ${someOf(overlooked)}.`);
-  }
-  const thorough = await recordAndTell(scope, { paths: own, isThorough: true });
-  return { journal: thorough.journal, overlooked };
-}
-
-function nothingToCommit(journal: Journal, authors: Authors, paths: readonly string[]): PairError {
-  const isWanted = coveredBy(journal.repo, paths);
-  const unknown = journal
-    .summaries()
-    .filter(({ path, shares }) => isWanted(path) && shares.some(({ author }) => !author))
-    .map(({ path }) => path);
-  const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
-  const hint =
-    unknown.length > 0
-      ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, commit them with git.`
-      : '';
-  const message = `Nothing to commit: ${showAuthor(authors[0])} has no uncommitted lines${where}.${hint}`;
-  return new PairError('not-found', message);
+/** The files in which the commit holds lines that others have replaced since. */
+function overwrittenIn({ journal, files, authors }: CommitPlan): string[] {
+  const isReplaced = ({ path, entry, without, with: committed }: SelectedFile) => {
+    const { turns = [], status } = journal.summary(path) ?? {};
+    if (entry.isWhole || status === 'deleted' || turns.every(madeBy(authors))) return false;
+    const wordsOf = ({ lines }: Content) => wordsIn(lines.join(''));
+    const written = besides(wordsOf(committed), wordsOf(without));
+    return besides(written, wordsOf(contentOf(sheetOf(journal, entry)))).length > 0;
+  };
+  return files.filter(isReplaced).map(({ path }) => path);
 }

@@ -1,11 +1,13 @@
 import { PairError } from '../base/errors';
-import { someOf } from '../base/format';
+import { mention, someOf } from '../base/format';
 import { quickHash } from '../base/ids';
 import type { Scope } from '../base/repo';
+import { asOperand, shellWord } from '../base/safe-text';
 import type { Objection } from '../guard/events';
 import { type Act, Holds, rulingFor, strictest } from '../guard/holds';
 import { pausedUntil } from '../guard/overrule';
 import { isOverruled, putToPerson } from '../guard/refuse';
+import type { Share } from '../ownership/sheet';
 import { describeConflicts } from '../state/claims/obstacles';
 import type { Conflict } from '../state/model/claim';
 import type { Caller } from '../state/model/participant';
@@ -13,7 +15,7 @@ import type { State } from '../state/model/state';
 import { nameOf, namesOfSession } from '../state/participants/identify';
 import { NAVIGATOR_ADVICE, navigatedTask, navigatorReason } from '../state/participants/navigator';
 import { readState } from '../state/update';
-import type { Authors } from './selection';
+import { type Authors, showAuthor } from './selection';
 
 const MOST_SHOWN = 8;
 const COMMANDS = {
@@ -26,6 +28,8 @@ const COMMANDS = {
 export interface Wanted {
   path: string;
   written?: number;
+  /** Others' work in it that would be replaced. */
+  shares?: Share[];
 }
 
 interface Request {
@@ -44,7 +48,10 @@ const passed = new WeakMap<Scope, string>();
 export async function checkHolds(scope: Scope, request: Request, files: readonly Wanted[]) {
   const { caller, command } = request;
   const state = readState(scope);
-  const objection = asNavigator(state, caller) ?? againstFiles(state, request, files);
+  const objection =
+    asNavigator(state, caller) ??
+    againstFiles(state, request, files) ??
+    againstLines(state, caller, files);
   if (!objection || pausedUntil(scope) !== undefined) return;
 
   const { reasons, advice, paths, conflicts } = objection;
@@ -87,6 +94,7 @@ function againstFiles(
       holds
         .onPath(path)
         .filter(({ claim }) => (claim ? written > claim.since : !caller.isPerson))
+        .filter(({ claim }) => !claim || !holds.isAllowedBy(claim.agent, path))
         .map((held) => ({ path, held, verdict: rulingFor(held.hold, COMMANDS[command].act) })),
     )
     .filter(({ verdict }) => verdict !== 'allow');
@@ -101,6 +109,36 @@ function againstFiles(
   if (unsaved.length > 0) reasons.push(`The person has unsaved edits in ${someOf(unsaved)}.`);
   const paths = [...new Set(found.map(({ path }) => path))].sort();
   return { verdict, reasons, advice: [adviceFor(caller, conflicts)], paths, conflicts };
+}
+
+/** The lines of a working peer are refused to an agent here, as they would be in an edit. */
+function againstLines(
+  state: State,
+  caller: Caller,
+  files: readonly Wanted[],
+): Obstacle | undefined {
+  const holds = new Holds(state, namesOfSession(state, caller));
+  const found = (caller.isPerson ? [] : files).flatMap(({ path, shares = [] }) =>
+    shares
+      .filter(({ author }) => !holds.isOwn(author) && !holds.isAllowedBy(author, path))
+      .filter(
+        ({ author, time }) => rulingFor(holds.onLines(author, time, 'edit'), 'edit') !== 'allow',
+      )
+      .map(({ author }) => ({ path, author: showAuthor(author) })),
+  );
+  if (found.length === 0) return undefined;
+  return {
+    verdict: 'refuse',
+    reasons: found.map(
+      ({ path, author }) =>
+        `That would remove uncommitted lines of ${author} from ${mention(path)}.`,
+    ),
+    advice: found.map(
+      ({ path, author }) =>
+        `To ask, from the root: pair ask ${author} ${shellWord(asOperand(path))}`,
+    ),
+    paths: found.map(({ path }) => path),
+  };
 }
 
 function adviceFor(caller: Caller, conflicts: Conflict[]): string {

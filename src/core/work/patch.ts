@@ -1,38 +1,66 @@
-import { idOf } from '../base/ids';
+import { blobId, idOf } from '../base/ids';
 import { sumOf } from '../base/lists';
 import type { Diff } from '../git/diff';
 import type { Journal } from '../journal/journal';
-import { baseBytes } from '../journal/queries';
+import { bytesOfContent } from '../journal/queries';
+import type { JournalEntry } from '../journal/records';
 import { hasLines } from '../journal/versions';
 import { findHunks, type Hunk } from '../ownership/hunks';
-import { toLines } from '../ownership/lines';
-import { baseOf, type Sheet } from '../ownership/sheet';
-import { type Authors, type SelectedFile, selectFiles } from './selection';
+import { toBytes, toLines } from '../ownership/lines';
+import type { Content } from '../ownership/sheet';
+import { marksInTheWay, split } from '../ownership/split';
+import { type Dependency, dependenciesOf } from './obstacles';
+import { filesOf, type Part, partsOf, type SelectedFile } from './parts';
+import type { Selection } from './selection';
 
 const CONTEXT_LINES = 3;
 
-/** The authors' lines as a patch on HEAD. `hash` changes when the patch or a binary file in it does. */
-export function patchOf(
-  journal: Journal,
-  authors: Authors,
-  paths: readonly string[] = [''],
-): Diff & { hash: string } {
-  const selected = selectFiles(journal, authors, paths);
-  const parts = selected.map((file) => filePatch(journal, file));
-  const patch = Buffer.from(parts.map(({ text }) => text).join(''), 'latin1');
-  const tokens = selected.flatMap(({ after }) => (after.isWhole ? baseOf(after).lines : []));
-  const hash = idOf(Buffer.concat([patch, Buffer.from(tokens.join())]));
-  return { files: parts.map(({ stat }) => stat), patch, hash };
+type Lines = readonly string[];
+
+export interface OwnPatch extends Diff {
+  /** Changes when the patch or a binary file in it does. */
+  hash: string;
+  /** The changes that the patch lies on top of, where it cannot lie on HEAD. */
+  dependencies: Dependency[];
 }
 
-function filePatch(journal: Journal, { path, sheet, after }: SelectedFile) {
-  const [oldMode, newMode] = [sheet.mode.base, after.mode.base];
+/** The selection as a patch on HEAD. */
+export function patchOf(journal: Journal, selection: Selection): OwnPatch {
+  const parts = partsOf(journal, selection, 'commit');
+  const selected = shownFiles(parts);
+  const files = selected.map((file) => filePatch(journal, file));
+  const bytesOf = (texts: string[]) => Buffer.from(texts.join(''), 'latin1');
+  const patch = bytesOf(files.map(({ header, ids, body }) => header + ids + body));
+  // The ids change with each commit to the file, which is no change to the selection.
+  const plain = bytesOf(files.map(({ header, body }) => header + body));
+  const tokens = selected.flatMap((file) => (file.entry.isWhole ? file.with.lines : []));
+  const hash = idOf(Buffer.concat([plain, Buffer.from(tokens.join())]));
+  const dependencies = parts.flatMap(dependenciesOf);
+  return { files: files.map(({ stat }) => stat), patch, hash, dependencies };
+}
+
+/** The two sides of each file in a patch of these parts. */
+export function shownFiles(parts: Part[]): SelectedFile[] {
+  return filesOf(parts.map((part) => (part.obstacle ? onTopOfOthers(part) : part)));
+}
+
+/** The part as a difference that it makes beside the changes that it depends on. */
+function onTopOfOthers(part: Part): Part & { start: Content } {
+  const { history, isSelected } = part;
+  const needed = new Set(marksInTheWay(history, isSelected, 'commit'));
+  const { content } = split(history, (mark) => isSelected(mark) || needed.has(mark));
+  return { ...part, content, start: split(history, (mark) => needed.has(mark)).content };
+}
+
+function filePatch(journal: Journal, file: SelectedFile) {
+  const { path, entry } = file;
+  const [oldMode, newMode] = [file.without.mode, file.with.mode];
   const [oldName, newName] = [quotedPath(`a/${path}`), quotedPath(`b/${path}`)];
   const header = `diff --git ${oldName} ${newName}\n${modeLines(oldMode, newMode)}`;
   const [from, to] = [oldMode ? oldName : '/dev/null', newMode ? newName : '/dev/null'];
-  const [before, now] = [linesOf(journal, sheet), linesOf(journal, after)];
+  const [before, now] = [file.without, file.with].map((side) => linesOf(journal, entry, side));
   if (!before || !now) {
-    return { stat: { path }, text: `${header}Binary files ${from} and ${to} differ\n` };
+    return { stat: { path }, header, ids: '', body: `Binary files ${from} and ${to} differ\n` };
   }
 
   const hunks = findHunks(before, now);
@@ -41,13 +69,20 @@ function filePatch(journal: Journal, { path, sheet, after }: SelectedFile) {
   const ended = (name: string) => (name.includes(' ') ? `${name}\t` : name);
   const names = hunks.length > 0 ? `--- ${ended(from)}\n+++ ${ended(to)}\n` : '';
   const body = groupsOf(hunks).map((group) => groupText(group, before, now));
-  return { stat: { path, added, removed }, text: header + names + body.join('') };
+  const ids = hunks.length > 0 && newMode ? idsLine(entry, before, now) : '';
+  return { stat: { path, added, removed }, header, ids, body: names + body.join('') };
 }
 
-/** The lines of a sheet's base. Undefined when it has none to show. */
-function linesOf(journal: Journal, sheet: Sheet): readonly string[] | undefined {
-  if (!sheet.isWhole || sheet.mode.base === undefined) return baseOf(sheet).lines;
-  const bytes = baseBytes(journal, sheet);
+/** Names HEAD's blob, which `git apply --3way` merges from. */
+function idsLine({ basis: { oid, id, form } }: JournalEntry, before: Lines, after: Lines): string {
+  if (oid === undefined || form === 'filtered' || idOf(toBytes(before)) !== id) return '';
+  return `index ${oid}..${blobId(toBytes(after), oid)}\n`;
+}
+
+/** Undefined when the content has no lines to show. */
+function linesOf(journal: Journal, entry: JournalEntry, content: Content): Lines | undefined {
+  if (!entry.isWhole || content.mode === undefined) return content.lines;
+  const bytes = bytesOfContent(journal, content, entry);
   return bytes && hasLines(bytes) ? toLines(bytes) : undefined;
 }
 

@@ -1,220 +1,229 @@
 import { PairError } from '../base/errors';
 import { MINUTE, mention, SECOND, someOf } from '../base/format';
+import { groupBy } from '../base/lists';
 import { isInternal } from '../base/paths';
 import type { Scope } from '../base/repo';
-import { word } from '../base/safe-text';
 import { waitForCommit } from '../journal/committing';
-import { type Journal, readJournal } from '../journal/journal';
-import type { JournalEntry, Version } from '../journal/records';
-import { bytesOf, historyOf, sheetOf, versionsOf } from '../journal/versions';
-import { adopt } from '../ownership/adopt';
-import { findHunks, mergeLines } from '../ownership/hunks';
+import type { Journal } from '../journal/journal';
 import {
-  type Content,
-  contentOf,
-  isOwnedBy,
-  isSameContent,
-  type Mark,
-  type MarkTest,
-  placesWithText,
-  type Sheet,
-  textsOf,
-} from '../ownership/sheet';
+  isOfOtherBranch,
+  type Losers,
+  losersIn,
+  type OpenLoss,
+  openLosses,
+} from '../journal/lost-work';
+import { madeBy } from '../journal/queries';
+import type { RecordedChange, Version } from '../journal/records';
+import { findVersion, historyOf, versionsOf } from '../journal/versions';
+import type { Loss } from '../ownership/revise';
+import type { Mark } from '../ownership/sheet';
 import { recordAndTell } from '../recording/record';
 import type { Caller } from '../state/model/participant';
 import { nameOf } from '../state/participants/identify';
 import { announce } from './announce';
 import { checkHolds } from './holds';
-import { imageOf, type Rewrite, rewriteFiles } from './rewrite';
-import { stateWithCaller } from './selection';
+import { recoverLoss, recoverVersion } from './recovery';
+import { type Rewrite, rewriteFiles } from './rewrite';
+import { authorsNamed, stateWithCaller } from './selection';
 
 /** Losses this close together, by one author, are one accident. */
 const ACCIDENT_MS = 5 * SECOND;
 /** The journal remembers only so many unchanged files at once. */
 const BATCH_FILES = 100;
 
+export interface RestoreRequest {
+  paths: readonly string[];
+  /** Makes the one file exactly this version. */
+  version?: number;
+  /** Brings back only this author's work, even where it was changed on purpose. */
+  by?: string;
+  /** Passes over the losses that came after this time. */
+  until?: number;
+}
+
 export interface Restored {
   path: string;
   version: number;
   /** False when the file already held the work. */
   isChanged: boolean;
-  /** Later changes to the same lines gave way. They are in the version before the restore. */
+  /** Some of the work is where the file has been edited since, and those edits stay. */
   hadConflict: boolean;
+  /** Others' work that gave way. It is in the version before the restore. */
+  replaced: Loss[];
+  /** The file has an earlier loss too. */
+  hasMore?: boolean;
+}
+
+export interface Restoration {
+  files: Restored[];
+  /** Why each of the other files could not be restored. */
+  failures: string[];
 }
 
 /** Brings back the work most recently lost from each path, or one version of one file. */
 export async function restoreWork(
   scope: Scope,
   caller: Caller,
-  { paths, version }: { paths: readonly string[]; version?: number },
-): Promise<Restored[]> {
-  const internal = paths.find(isInternal);
+  request: RestoreRequest,
+): Promise<Restoration> {
+  const internal = request.paths.find(isInternal);
   if (internal) throw new PairError('bad-path', `${mention(internal)} belongs to git or Pair.`);
   await waitForCommit(scope, MINUTE);
-  const { journal } = await recordAndTell(scope, { paths });
-  const chosen = paths.flatMap((path) =>
-    version === undefined ? lastAccident(journal, path) : findVersion(journal, path, version),
-  );
-  const targets = [...new Map(chosen.map((each) => [each.path, each])).values()];
-
-  await checkHolds(scope, { caller, command: 'restore' }, targets);
   const author = nameOf(await stateWithCaller(scope, caller), caller);
   const mark: Mark = { ...(author && { author, evidence: 'observed' }), time: scope.now() };
-  const recover = version === undefined ? recoverLoss : recoverVersion;
-  const restored = await recoverAll(scope, targets, mark, recover);
+  const restore = request.version === undefined ? restoreLosses : restoreVersion;
+  const { changes, ...restoration } = await restore(scope, caller, request, mark);
 
-  const refs = restored.filter(({ isChanged }) => isChanged).map(({ path }) => path);
+  const refs = changes.map(({ path }) => path);
   if (refs.length > 0) {
-    await announce(scope, caller, { kind: 'restore', text: `restored ${someOf(refs)}`, refs });
+    await announce(
+      scope,
+      caller,
+      { kind: 'restore', text: `restored ${someOf(refs)}`, refs },
+      changes,
+    );
   }
-  return restored;
+  return restoration;
 }
 
-export async function recoverAll(
-  scope: Scope,
-  versions: readonly Version[],
-  mark: Mark,
-  recover: (journal: Journal, version: Version, mark: Mark) => Promise<Recovery>,
-): Promise<Restored[]> {
-  const restored: Restored[] = [];
-  for (let at = 0; at < versions.length; at += BATCH_FILES) {
-    const batch = versions.slice(at, at + BATCH_FILES);
-    await recordAndTell(scope, { paths: batch.map(({ path }) => path), isThorough: true });
-    const journal = readJournal(scope.repo);
-    const recoveries: Recovery[] = [];
-    for (const version of batch) recoveries.push(await recover(journal, version, mark));
-    const rewrites = recoveries.flatMap(({ version, rewrite }) =>
-      rewrite ? { ...rewrite, restores: version.number } : [],
+async function restoreVersion(scope: Scope, caller: Caller, request: RestoreRequest, mark: Mark) {
+  const {
+    paths: [path = ''],
+    version = 0,
+  } = request;
+  const { journal } = await recordAndTell(scope, { paths: [path], isThorough: true });
+  const rewrite = recoverVersion(journal, findVersion(journal, path, version), mark);
+  const replaced = replacedBy(rewrite, mark);
+  const shares = journal.summary(path)?.shares.filter(madeBy(replaced.map(({ author }) => author)));
+  await checkHolds(scope, { caller, command: 'restore' }, [{ path, shares }]);
+  const changes = await rewriteFiles(scope, rewrite ? [rewrite] : [], mark, 'restore');
+  const file = { path, version, isChanged: rewrite !== undefined, hadConflict: false, replaced };
+  return { files: [file], failures: [], changes };
+}
+
+function replacedBy(rewrite: Rewrite | undefined, mark: Mark): Loss[] {
+  return rewrite?.losses?.filter(({ author }) => author !== mark.author) ?? [];
+}
+
+async function restoreLosses(scope: Scope, caller: Caller, request: RestoreRequest, mark: Mark) {
+  const losers = request.by === undefined ? undefined : authorsNamed(request.by);
+  const { journal } = await recordAndTell(scope, { paths: request.paths });
+  const chosen = new Map<string, Version>();
+  const failures: PairError[] = [];
+  for (const path of request.paths) {
+    const found = await lastAccident(scope, journal, path, losers, request.until);
+    if (found.length === 0) failures.push(nothingLost(journal, path, losers));
+    for (const version of found) chosen.set(version.path, version);
+  }
+  await checkHolds(scope, { caller, command: 'restore' }, [...chosen.values()]);
+  const done = await recoverAll(scope, [...chosen.values()], mark, losers);
+  const [first, ...rest] = [...failures, ...done.failures];
+  if (first && done.files.length === 0) {
+    throw new PairError(
+      first.code,
+      [first, ...rest.slice(0, 4)].map(({ message }) => message).join('\n'),
     );
-    await rewriteFiles(scope, rewrites, mark, 'restore');
-    for (const { version, rewrite, hadConflict } of recoveries) {
-      const isChanged = rewrite !== undefined;
-      restored.push({ path: version.path, version: version.number, isChanged, hadConflict });
+  }
+  return { ...done, failures: [...failures, ...done.failures].map(({ message }) => message) };
+}
+
+/** The versions that made the latest open loss in a file, or in the files of a folder. */
+async function lastAccident(
+  scope: Scope,
+  known: Journal,
+  path: string,
+  losers: Losers,
+  until = Infinity,
+): Promise<Version[]> {
+  const byFile = groupBy(historyOf(known, path, Infinity), (version) => version.path);
+  const damaged = [...byFile]
+    .filter(([, versions]) => versions.some((version) => losersIn(version, losers).length > 0))
+    .map(([file]) => file);
+  const open: Version[] = [];
+  for await (const { journal, batch } of recordedInBatches(scope, damaged)) {
+    for (const file of batch) {
+      const loss = firstLoss(journal, file, losers, ({ time }) => time <= until);
+      if (loss) open.push(loss.damaging);
     }
   }
-  return restored;
+  const [last] = open.sort((a, b) => b.time - a.time);
+  return open.filter(
+    ({ author, time, cause }) =>
+      author === last?.author && cause === last?.cause && (last?.time ?? 0) - time <= ACCIDENT_MS,
+  );
 }
 
-/** The versions that made the latest loss in a file, or in the files of a folder. */
-function lastAccident(journal: Journal, path: string): Version[] {
-  const damagingVersions = historyOf(journal, path, Infinity).filter(tookWork);
-  const [last] = damagingVersions;
-  if (!last) {
-    const message = `Pair knows of no work lost from ${mention(path || '.')}. For other versions, see pair history.`;
-    throw new PairError('not-found', message);
+async function* recordedInBatches(scope: Scope, paths: readonly string[]) {
+  for (let at = 0; at < paths.length; at += BATCH_FILES) {
+    const batch = paths.slice(at, at + BATCH_FILES);
+    const { journal } = await recordAndTell(scope, { paths: batch, isThorough: true });
+    yield { journal, batch };
   }
-  const isPartOfIt = ({ author, time, cause }: Version) =>
-    author === last.author && cause === last.cause && last.time - time <= ACCIDENT_MS;
-  // Oldest first, so that each file's latest counts.
-  return damagingVersions.filter(isPartOfIt).reverse();
 }
 
-export interface Recovery {
-  /** The version that holds the work. */
-  version: Version;
-  /** Absent when the file already has it. */
-  rewrite?: Rewrite;
-  /** Later changes to the same lines gave way. */
-  hadConflict: boolean;
-}
-
-export function tookWork(version: Version): boolean {
-  return Boolean(version.losses || version.isDiscard);
-}
-
-/**
- * Whether this loss was restored already. Doing it again would overwrite later edits to those
- * lines.
- */
-export function isLossRestored(journal: Journal, { path, number }: Version): boolean {
-  return versionsOf(journal, path).some(({ restores }) => restores === number - 1);
-}
-
-/**
- * Plans how to bring back the work that the version `damaging` overwrote, and keep later changes.
- */
-export async function recoverLoss(
+function firstLoss(
   journal: Journal,
-  damaging: Version,
+  path: string,
+  losers: Losers,
+  isWanted: (damaging: Version) => boolean,
+): OpenLoss | undefined {
+  for (const loss of openLosses(journal, versionsOf(journal, path), losers)) {
+    if (isWanted(loss.damaging)) return loss;
+  }
+  return undefined;
+}
+
+function nothingLost(journal: Journal, path: string, losers: Losers): PairError {
+  const versions = historyOf(journal, path, Infinity);
+  const at = versions.findIndex((version) => losersIn(version, losers).length > 0);
+  const lost =
+    at < 0 ? undefined : versions.slice(at + 1).find((each) => each.path === versions[at]?.path);
+  const name = mention(path || '.');
+  let why = `Pair knows of no work lost from ${name}.`;
+  if (lost)
+    why = `The work that was lost from ${name} is back, or its lines have been edited since.`;
+  if (lost && isOfOtherBranch(journal, lost)) {
+    why = `The work that was lost from ${name} belongs to the branch ${mention(lost.branch ?? '')}. Restore it there.`;
+  }
+  return new PairError('not-found', `${why} For other versions, see pair history.`);
+}
+
+/** Brings back what each of these versions took, and goes on past a file that cannot be restored. */
+export async function recoverAll(
+  scope: Scope,
+  damaging: readonly Version[],
   mark: Mark,
-): Promise<Recovery> {
-  const { path } = damaging;
-  const version = findVersion(journal, path, damaging.number - 1);
-  if (isLossRestored(journal, damaging)) return { version, hadConflict: false };
-  const entry = writableEntry(journal, path);
-  const isGone = entry.content === undefined;
-  if (isGone || [version, damaging, entry].some(({ isWhole }) => isWhole)) {
-    const hadConflict = !isGone && entry.content !== damaging.content;
-    return { ...(await recoverVersion(journal, version, mark)), hadConflict };
+  losers?: Losers,
+) {
+  const numbers = new Map(damaging.map(({ path, number }) => [path, number]));
+  const done = {
+    files: [] as Restored[],
+    failures: [] as PairError[],
+    changes: [] as RecordedChange[],
+  };
+  for await (const { journal, batch } of recordedInBatches(scope, [...numbers.keys()].sort())) {
+    const rewrites: Rewrite[] = [];
+    for (const path of batch) {
+      const number = numbers.get(path) as number;
+      const loss = firstLoss(journal, path, losers, (each) => each.number === number);
+      if (!loss) continue;
+      try {
+        const rewrite = await recoverLoss(journal, loss, mark);
+        rewrites.push(rewrite);
+        const hasMore = firstLoss(journal, path, losers, (each) => each.number < number) && true;
+        const facts = { isChanged: true, hadConflict: loss.hasConflict, hasMore };
+        done.files.push({
+          path,
+          version: number - 1,
+          replaced: replacedBy(rewrite, mark),
+          ...facts,
+        });
+      } catch (error) {
+        if (!(error instanceof PairError)) throw error;
+        done.failures.push(error);
+      }
+    }
+    done.changes.push(...(await rewriteFiles(scope, rewrites, mark, 'restore')));
   }
-
-  const losers = (damaging.losses ?? []).map(({ author }) => author);
-  if (damaging.isDiscard) losers.push(damaging.author);
-  const lost = sheetOf(journal, version);
-  const damaged = contentOf(sheetOf(journal, damaging));
-  const current = contentOf(sheetOf(journal, entry));
-  const repaired = withLostLines(lost, damaged.lines, ({ author }) => losers.includes(author));
-  const { lines, isClean } = mergeLines(damaged.lines, repaired, current.lines);
-  const wanted = current.mode === damaged.mode ? version.mode : current.mode;
-  const content: Content = { mode: wanted ?? (lines.length > 0 ? current.mode : undefined), lines };
-
-  const hadConflict = !isClean;
-  if (isSameContent(content, contentOf(lost))) {
-    return { ...(await recoverVersion(journal, version, mark)), hadConflict };
-  }
-  if (isSameContent(content, current)) return { version, hadConflict };
-  const image = await imageOf(journal, { path, entry }, content, false);
-  const sign = (sheet: Sheet) => adopt(sheet, mark, lost);
-  return { version, hadConflict, rewrite: { path, entry, image, sign } };
-}
-
-/** How to make the file exactly this version again. */
-async function recoverVersion(journal: Journal, version: Version, mark: Mark): Promise<Recovery> {
-  const { path, mode, permissions } = version;
-  const entry = writableEntry(journal, path);
-  const isThere =
-    entry.content === version.content && contentOf(sheetOf(journal, entry)).mode === mode;
-  if (isThere) return { version, hadConflict: false };
-  const bytes = bytesOf(journal, version);
-  if (mode !== undefined && !bytes) {
-    const why = version.isOverLimit ? 'was over the size limit' : 'is no longer kept';
-    throw new PairError('not-found', `Version ${version.number} of ${word(path)} ${why}.`);
-  }
-  const image =
-    mode !== undefined && bytes ? { mode, bytes, ...(permissions && { permissions }) } : undefined;
-  const sign = (sheet: Sheet) => adopt(sheet, mark, sheetOf(journal, version));
-  return { version, hadConflict: false, rewrite: { path, entry, image, sign } };
-}
-
-export function findVersion(journal: Journal, path: string, number: number): Version {
-  const version = versionsOf(journal, path).find((each) => each.number === number);
-  if (version) return version;
-  throw new PairError('not-found', `Pair has no version ${number} of ${word(path)}.`);
-}
-
-function writableEntry(journal: Journal, path: string): JournalEntry {
-  const entry = journal.entry(path);
-  const refusal = (why: string) => new PairError('refused', `${word(path)} ${why}.`);
-  if (!entry) throw refusal('is not a file');
-  if (entry.basis.isIgnored)
-    throw refusal('is ignored by git or installed by a tool, and Pair never writes there');
-  if (journal.summary(path)?.isOverLimit) {
-    throw refusal('is too large to record, so it could not be brought back. Move it away first');
-  }
-  return entry;
-}
-
-/** The damaged lines, with each hunk that took someone's change as it was before. */
-function withLostLines(lost: Sheet, damaged: readonly string[], isLost: MarkTest): string[] {
-  const places = placesWithText(lost.slots);
-  const before = textsOf(lost.slots);
-  const parts: (readonly string[])[] = [];
-  let done = 0;
-  for (const { oldStart, oldEnd, newStart, newEnd } of findHunks(before, damaged)) {
-    const slots = lost.slots.slice((places[oldStart - 1] ?? -1) + 1, places[oldEnd]);
-    if (!slots.some((slot) => isOwnedBy(slot, isLost))) continue;
-    parts.push(damaged.slice(done, newStart), before.slice(oldStart, oldEnd));
-    done = newEnd;
-  }
-  return [...parts, damaged.slice(done)].flat();
+  return done;
 }

@@ -1,77 +1,160 @@
+import { join } from 'node:path';
 import { PairError } from '../base/errors';
+import { idOf } from '../base/ids';
 import { LINK_MODE } from '../base/modes';
+import { parentsOf } from '../base/overlap';
 import type { Scope } from '../base/repo';
 import { word } from '../base/safe-text';
 import { checkedOut } from '../git/attributes';
 import { waitForWriters } from '../guard/waiting';
+import { changeJournal } from '../journal/change';
 import { type Journal, readJournal } from '../journal/journal';
-import type { JournalEntry, Version } from '../journal/records';
+import type { JournalEntry, RecordedChange, Version } from '../journal/records';
 import { baseToken, bytesOf } from '../journal/versions';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
 import { isBinary, toBytes, withEndings } from '../ownership/lines';
-import type { Content, Mark } from '../ownership/sheet';
-import { contentIdOf, type FileUpdate, JournalWriter } from '../recording/writer';
-import { transactJournal } from '../store/journal-files';
+import type { Content, Mark, Sheet } from '../ownership/sheet';
+import { contentIdOf, JournalWriter } from '../recording/writer';
 import { type FileImage, putFile } from '../store/user-files';
 
 /** Keeps the time under the lock well below that after which others would break it. */
 const BATCH_FILES = 200;
 const MOST_ATTEMPTS = 4;
+/** A file is staged in the journal's folder, so that a killed process leaves none in the checkout. */
+const STAGING_FILE = 'staged';
 
-export interface Rewrite extends Pick<FileUpdate, 'sign' | 'taken' | 'isAsInHead' | 'restores'> {
-  path: string;
-  /** The recorded state that it was worked out from. */
+/** A file's recorded state, and the sheet that Pair has worked out from it. */
+export interface NewSheet {
   entry: JournalEntry;
+  sheet: Sheet;
+}
+
+export interface Rewrite extends NewSheet, Pick<Version, 'losses' | 'isDeliberate'> {
   /** Absent to delete the file. */
   image?: FileImage;
+  isAsInHead?: boolean;
 }
 
 /**
  * Writes and records files under one lock, so that no other process finds them changed without an
- * author.
+ * author. The plans are stored first, which makes that hold for a process that is killed too.
  */
 export async function rewriteFiles(
   scope: Scope,
   rewrites: readonly Rewrite[],
   mark: Mark,
-  cause: Version['cause'],
-): Promise<void> {
+  cause: 'undo' | 'restore',
+): Promise<RecordedChange[]> {
   const { repo } = scope;
-  const { folder } = readJournal(repo);
-  // A file may have to make way for a folder of its name.
-  const ordered = rewrites.toSorted((a, b) => Number(Boolean(a.image)) - Number(Boolean(b.image)));
+  const changes: RecordedChange[] = [];
+  const ordered = inSafeOrder(rewrites);
   for (let at = 0; at < ordered.length; at += BATCH_FILES) {
     const batch = ordered.slice(at, at + BATCH_FILES);
-    const paths = batch.map(({ path }) => path);
-    await waitForWriters(scope, mark.author, paths);
-    const failure = await transactJournal(folder, (transaction) => {
-      const writer = new JournalWriter(readJournal(repo));
-      const stats = new Map(
-        batch.map((each) => [each.path, unchangedStat(writer.journal, each, at)]),
-      );
+    await waitForWriters(
+      scope,
+      mark.author,
+      batch.map(({ entry }) => entry.path),
+    );
+    await withWriter(scope, (writer) => {
+      for (const { entry, sheet, image, losses, isDeliberate } of batch) {
+        unchangedStat(writer.journal, entry, at);
+        const content = image && idOf(image.bytes);
+        writer.plan(entry, sheet, { mark, cause, content, losses, isDeliberate });
+      }
+    });
+    const failure = await withWriter(scope, (writer) => {
+      const stats = batch.map(({ entry }) => unchangedStat(writer.journal, entry, at));
       try {
-        for (const { path, entry, image, ...rest } of batch) {
-          const isAsSeen = () => describeStat(statAt(repo, path)) === stats.get(path);
-          const { permissions } = entry.content ? entry : (writer.latest(path)[0] ?? entry);
-          const guarded = image && { permissions, ...image };
-          const isDone = cause === 'assign' || putFile(repo.root, path, guarded, isAsSeen);
-          if (!isDone) throw changedMeanwhile(path, path === ordered[0]?.path);
-          const file = readWorkingFile(repo, path);
-          writer.add({ ...rest, path, basis: entry.basis, file, mark, cause });
+        for (const [rank, rewrite] of batch.entries()) {
+          const { path, basis } = rewrite.entry;
+          if (!put(writer, rewrite, stats[rank])) throw changedMeanwhile(path, at + rank === 0);
+          const { isAsInHead } = rewrite;
+          writer.add({ path, basis, file: readWorkingFile(repo, path), mark, isAsInHead });
         }
         return undefined;
       } catch (error) {
         // The files that were written before the failure still have to be recorded.
         return error;
       } finally {
-        writer.save(transaction);
+        changes.push(...writer.changes);
       }
     });
     if (failure) throw failure;
   }
+  return changes;
 }
 
-function unchangedStat(journal: Journal, { path, entry }: Rewrite, written: number): string {
+/**
+ * Deletions come last, so that an interrupted rename leaves both names and not neither. Only a file
+ * that must make way for a folder of its name, or the reverse, goes first.
+ */
+function inSafeOrder(rewrites: readonly Rewrite[]): Rewrite[] {
+  const written = rewrites.filter(({ image }) => image);
+  const paths = new Set(written.map(({ entry }) => entry.path));
+  const folders = new Set([...paths].flatMap(parentsOf));
+  const isInTheWay = ({ entry: { path } }: Rewrite) =>
+    folders.has(path) || parentsOf(path).some((folder) => paths.has(folder));
+  const deleted = rewrites.filter(({ image }) => !image);
+  return [
+    ...deleted.filter(isInTheWay),
+    ...written,
+    ...deleted.filter((each) => !isInTheWay(each)),
+  ];
+}
+
+function put(writer: JournalWriter, { entry, image }: Rewrite, stat: string | undefined): boolean {
+  const { repo, folder } = writer.journal;
+  const { path } = entry;
+  const { permissions } = entry.content ? entry : (writer.latest(path)[0] ?? entry);
+  return putFile(repo.root, path, image && { permissions, ...image }, {
+    isStillWanted: () => describeStat(statAt(repo, path)) === stat,
+    stagingPath: join(folder, STAGING_FILE),
+  });
+}
+
+/** Gives files other sheets, and leaves their bytes as they are. */
+export async function changeAuthors(
+  scope: Scope,
+  files: readonly NewSheet[],
+  mark: Mark,
+): Promise<void> {
+  for (let at = 0; at < files.length; at += BATCH_FILES) {
+    await withWriter(scope, (writer) => {
+      for (const { entry, sheet } of files.slice(at, at + BATCH_FILES)) {
+        const { path, basis, content } = entry;
+        unchangedStat(writer.journal, entry, at);
+        writer.plan(entry, sheet, { mark, cause: 'assign', content });
+        writer.add({ path, basis, file: readWorkingFile(scope.repo, path), mark });
+      }
+    });
+  }
+}
+
+/** Notes the sheets that files are to have once `head`, a new commit, is HEAD. */
+export function planHead(scope: Scope, files: readonly NewSheet[], head: string): Promise<void> {
+  // Where all of a file's changes are committed, there is nothing to tell.
+  const shared = files.filter(({ sheet }) => sheet.changes.length > 0);
+  if (shared.length === 0) return Promise.resolve();
+  return withWriter(scope, (writer) => {
+    for (const { entry, sheet } of shared) {
+      const current = writer.journal.entry(entry.path);
+      if (current?.sheet !== entry.sheet || !current) continue;
+      writer.plan(current, sheet, { mark: { time: scope.now() }, cause: 'head', head });
+    }
+  });
+}
+
+function withWriter<Result>(scope: Scope, use: (writer: JournalWriter) => Result): Promise<Result> {
+  return changeJournal({ ...scope, signal: undefined }, (transaction) => {
+    const writer = new JournalWriter(scope, readJournal(scope.repo));
+    const result = use(writer);
+    writer.save(transaction);
+    return result;
+  });
+}
+
+function unchangedStat(journal: Journal, entry: JournalEntry, written: number): string {
+  const { path } = entry;
   const file = readWorkingFile(journal.repo, path);
   const isSameSheet = journal.entry(path)?.sheet === entry.sheet;
   if (isSameSheet && contentIdOf(file) === entry.content) return file.stat;
@@ -98,12 +181,12 @@ export async function startingOver<Result>(attempt: () => Promise<Result>): Prom
 /** The working file for some content of a sheet. Undefined when the content is not kept. */
 export async function imageOf(
   journal: Journal,
-  { path, entry }: { path: string; entry: JournalEntry },
+  entry: JournalEntry,
   { mode, lines }: Content,
-  isWhole: boolean,
 ): Promise<FileImage | undefined> {
   if (mode === undefined) return undefined;
   const { repo } = journal;
+  const { path, isWhole } = entry;
   const { oid, form } = entry.basis;
   const [token = ''] = lines;
   const ofHead = () => (oid === undefined ? undefined : checkedOut(repo, path, oid));

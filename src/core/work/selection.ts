@@ -1,14 +1,13 @@
+import { PairError } from '../base/errors';
 import { mention } from '../base/format';
-import { sumOf } from '../base/lists';
 import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
 import { UNKNOWN } from '../journal/by-author';
 import type { Journal } from '../journal/journal';
 import { madeBy } from '../journal/queries';
-import type { JournalEntry } from '../journal/records';
-import { sheetOf } from '../journal/versions';
-import { baseOf, committed, isSameContent, type Sheet } from '../ownership/sheet';
-import { type Caller, type Participant, requirePerson } from '../state/model/participant';
+import type { FileSummary } from '../journal/records';
+import type { Evidence, MarkTest } from '../ownership/sheet';
+import type { Caller, Participant } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import {
   namesOfSession,
@@ -54,60 +53,83 @@ export async function stateWithCaller(scope: Scope, caller: Caller): Promise<Sta
   });
 }
 
-/** Who acts, and on whose lines. Only the person may act on someone else's. */
-export function actingOn(state: State, caller: Caller, by: string | undefined) {
-  const actor = requireName(state, caller);
-  const names = authorsAmong(state, namesOfSession(state, caller));
-  if (by === undefined || names.includes(by)) return { actor, authors: names as Authors };
-  requirePerson(caller, "commit or undo someone else's lines");
-  return { actor, authors: authorsNamed(by) };
+/** The authors that `by` names, with commas between them, or else the caller. */
+export function authorsMeant(state: State, caller: Caller, by: string | undefined): Authors {
+  const own = () => authorsAmong(state, namesOfSession(state, caller));
+  if (by !== undefined) return own().includes(by) ? own() : by.split(',').flatMap(authorsNamed);
+  requireName(state, caller);
+  return own();
 }
 
-/** How much of a file some authors changed. */
-export interface SelectedCounts {
-  path: string;
-  added: number;
-  removed: number;
-  isWhole?: boolean;
-  /** Some of it is only inferred to be theirs. */
-  isInferred?: boolean;
+/** Which changes a command is about. Every command and view selects in this way. */
+export interface Selection {
+  authors: Authors;
+  /** Repo paths to keep to. The root means all. */
+  paths: readonly string[];
+  turn?: number;
+  /** Whether a change that was not observed counts in this file. By default it does. */
+  takesInferred?(path: string, evidence: Evidence): boolean;
 }
 
-/** Some authors' part in one changed file. */
-export interface SelectedFile {
-  path: string;
-  summary: SelectedCounts;
-  written?: number;
-  entry: JournalEntry;
-  sheet: Sheet;
-  /** The sheet once the part is committed. Its base is HEAD plus the part. */
-  after: Sheet;
+/** A selection as it is typed. */
+export interface SelectionRequest {
+  paths: readonly string[];
+  by?: string;
+  turn?: number | 'last';
 }
 
-/** The authors' uncommitted work at or under `paths`, in order of path. */
-export function selectFiles(
+/** A turn that is named by its number needs no author beside it. */
+export function selectionFor(
   journal: Journal,
-  authors: Authors,
-  paths: readonly string[],
-): SelectedFile[] {
-  const isWanted = coveredBy(journal.repo, paths);
-  const isTheirs = madeBy(authors);
-  const selected: SelectedFile[] = [];
-  for (const { path, shares, isWhole, isGenerated } of journal.summaries()) {
-    const own = shares.filter(isTheirs);
-    const entry = isWanted(path) && (own.length > 0 || isGenerated) && journal.entry(path);
-    if (!entry) continue;
-    const sheet = sheetOf(journal, entry);
-    // A generated file is committed whole by anyone who changed it.
-    const hadAHand = sheet.slots[0]?.layers.some(({ mark }) => isTheirs(mark));
-    const after = committed(sheet, isGenerated && hadAHand ? () => true : isTheirs);
-    if (isSameContent(baseOf(after), baseOf(sheet))) continue;
-
-    const sum = (key: 'added' | 'removed' | 'inferred') => sumOf(own, (share) => share[key]);
-    const isInferred = sum('inferred') > 0 || undefined;
-    const summary = { path, added: sum('added'), removed: sum('removed'), isWhole, isInferred };
-    const written = isGenerated ? 0 : Math.max(...own.map(({ time }) => time));
-    selected.push({ path, summary, written, entry, sheet, after });
+  state: State,
+  caller: Caller,
+  { paths, by, turn }: SelectionRequest,
+): Selection {
+  if (turn === undefined) return { authors: authorsMeant(state, caller, by), paths };
+  const shares = journal.summaries().flatMap(({ turns }) => turns);
+  if (turn === 'last') {
+    const authors = authorsMeant(state, caller, by);
+    const latest = shares
+      .filter(madeBy(authors))
+      .reduce((most, each) => Math.max(most, each.turn ?? 0), 0);
+    if (latest > 0) return { authors, paths, turn: latest };
+    throw new PairError(
+      'not-found',
+      `${showAuthors(authors)} has no turn with uncommitted changes.`,
+    );
   }
-  return selected.sort((a, b) => (a.path < b.path ? -1 : 1));
+  const share = shares.find((each) => each.turn === turn);
+  if (share) return { authors: authorsMeant(state, caller, by ?? share.author), paths, turn };
+  throw new PairError('not-found', `Turn ${turn} has no uncommitted changes. See pair log.`);
+}
+
+export function showAuthors(authors: Authors): string {
+  return [...new Set(authors.map(showAuthor))].join(' and ');
+}
+
+/** The test for the selection's changes in a file that has these names. */
+export function testOf({ authors, turn, takesInferred }: Selection, paths: string[]): MarkTest {
+  return ({ author, turn: id, evidence = 'observed' }) =>
+    authors.includes(author) &&
+    (turn === undefined || id === turn) &&
+    (evidence === 'observed' || paths.some((path) => takesInferred?.(path, evidence) ?? true));
+}
+
+/** The changed files in which the selection has a change. */
+export function summariesIn(journal: Journal, selection: Selection): FileSummary[] {
+  const isWanted = coveredBy(journal.repo, selection.paths);
+  return journal
+    .summaries()
+    .filter(({ path, turns }) => isWanted(path) && turns.some(testOf(selection, [path])));
+}
+
+/** The files in which the selection leaves out changes only because they are not confirmed. */
+export function unconfirmedIn(journal: Journal, selection: Selection): string[] {
+  const all = { ...selection, takesInferred: undefined };
+  const isLeftOut = ({ path, turns }: FileSummary) =>
+    turns.some((share) => testOf(all, [path])(share) && !testOf(selection, [path])(share));
+  return summariesIn(journal, all)
+    .filter(isLeftOut)
+    .map(({ path }) => path)
+    .sort();
 }

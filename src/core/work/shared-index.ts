@@ -5,32 +5,26 @@ import type { Journal } from '../journal/journal';
 import type { JournalEntry } from '../journal/records';
 import { sheetsOfBlobs } from '../journal/staged';
 import { baseToken } from '../journal/versions';
-import { mergeLines } from '../ownership/hunks';
+import { contentAfter, historyOfSheet } from '../ownership/changes';
 import { toBytes } from '../ownership/lines';
-import {
-  baseOf,
-  type Content,
-  committed,
-  contentOf,
-  isSameContent,
-  type MarkTest,
-  undone,
-} from '../ownership/sheet';
-import type { SelectedFile } from './selection';
+import { withoutChange } from '../ownership/merge';
+import { contentAt } from '../ownership/renames';
+import { type Content, isSameContent } from '../ownership/sheet';
+import { split } from '../ownership/split';
+import { type Part, pathsOf } from './parts';
 
 /** What a tree or the index should have at each path. Nothing means no file. */
 export type Entries = Map<string, TreeEntry | undefined>;
 
-export interface FileContent {
-  path: string;
+interface FileContent {
   entry: JournalEntry;
   content: Content;
-  isWhole?: boolean;
 }
 
 /** Stores the contents in git, through its filters. */
 export async function storeContents(journal: Journal, files: FileContent[]): Promise<Entries> {
-  const sources = files.flatMap(({ path, entry, content, isWhole }): BlobSource[] => {
+  const sources = files.flatMap(({ entry, content }): BlobSource[] => {
+    const { path, isWhole } = entry;
     const [token = ''] = content.lines;
     if (content.mode === undefined || (isWhole && token === baseToken(entry.basis))) return [];
     const bytes = isWhole ? journal.object(token) : toBytes(content.lines);
@@ -39,47 +33,51 @@ export async function storeContents(journal: Journal, files: FileContent[]): Pro
   });
   const oids = await writeBlobs(journal.repo, sources);
   return new Map(
-    files.map(({ path, entry, content: { mode } }) => {
+    files.map(({ entry, content: { mode } }) => {
+      const { path } = entry;
       const oid = oids.get(path) ?? entry.basis.oid;
       return [path, mode && oid ? { mode, oid } : undefined];
     }),
   );
 }
 
+/** What is staged in the parts' files, and what of that is not selected. */
+async function stagedIn(journal: Journal, parts: readonly Part[]) {
+  const byPath = new Map(parts.flatMap((part) => pathsOf(part).map((path) => [path, part])));
+  const blobs = await readIndexEntries(journal.repo, [...byPath.keys()]);
+  return (await sheetsOfBlobs(journal, blobs)).map(({ path, entry, sheet }) => {
+    const part = byPath.get(path) as Part;
+    const history = historyOfSheet(sheet);
+    const rest = split(history, (mark) => !part.isSelected(mark)).content;
+    return { entry, part, history, staged: contentAfter(history), rest };
+  });
+}
+
 /** The shared index once `entries` are committed: those, plus what others had staged in them. */
 export async function indexAfterCommit(
   journal: Journal,
-  selected: SelectedFile[],
+  parts: readonly Part[],
   entries: Entries,
-  isCommitted: MarkTest,
 ): Promise<Entries> {
-  const afters = new Map(selected.map(({ path, after }) => [path, baseOf(after)]));
-  const staged = await readIndexEntries(journal.repo, [...afters.keys()]);
-  const merged = (await sheetsOfBlobs(journal, staged)).flatMap(({ path, entry, sheet }) => {
-    const [base, ours] = [baseOf(sheet), afters.get(path) as Content];
-    const theirs = contentOf(undone(sheet, isCommitted));
-    if (sheet.isWhole || isSameContent(theirs, base)) return [];
-    if (isSameContent(baseOf(committed(sheet, isCommitted)), ours)) {
-      return [{ path, entry, content: contentOf(sheet) }];
-    }
-    const { lines } = mergeLines(base.lines, ours.lines, theirs.lines);
-    const mode = (ours.mode === base.mode ? theirs.mode : undefined) ?? ours.mode;
-    return [{ path, entry, content: { mode, lines } }];
-  });
+  const merged = (await stagedIn(journal, parts)).flatMap(
+    ({ entry, part, history, staged, rest }) => {
+      const { base, form } = history;
+      if (form.isWhole || !entries.has(entry.path) || isSameContent(rest, base)) return [];
+      const now = contentAt(part.content, entry.path);
+      const isAllStaged = isSameContent(split(history, part.isSelected).content, now);
+      const content = isAllStaged
+        ? staged
+        : withoutChange({ before: rest, after: base, now }, form).content;
+      return { entry, content };
+    },
+  );
   return new Map([...entries, ...(await storeContents(journal, merged))]);
 }
 
-/** The changes to the shared index that take these lines out of what is staged. */
-export async function indexAfterUndo(
-  journal: Journal,
-  paths: string[],
-  isUndone: MarkTest,
-): Promise<Entries> {
-  const staged = await sheetsOfBlobs(journal, await readIndexEntries(journal.repo, paths));
-  const files = staged.flatMap(({ path, entry, sheet }) => {
-    const content = contentOf(undone(sheet, isUndone));
-    const { isWhole } = sheet;
-    return isSameContent(content, contentOf(sheet)) ? [] : [{ path, entry, content, isWhole }];
-  });
+/** The changes to the shared index that take the parts out of what is staged. */
+export async function indexAfterUndo(journal: Journal, parts: readonly Part[]): Promise<Entries> {
+  const files = (await stagedIn(journal, parts))
+    .filter(({ staged, rest }) => !isSameContent(staged, rest))
+    .map(({ entry, rest }) => ({ entry, content: rest }));
   return storeContents(journal, files);
 }

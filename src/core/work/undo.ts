@@ -1,110 +1,142 @@
 import { MINUTE, someOf } from '../base/format';
-import { sumOf } from '../base/lists';
-import { coveredBy } from '../base/overlap';
+import { groupBy, sumOf } from '../base/lists';
 import type { Scope } from '../base/repo';
 import { refuseDuringOperation } from '../git/folders';
-import { writeIndexEntries } from '../git/staging';
+import { refuseUnmerged, writeIndexEntries } from '../git/staging';
 import { waitForCommit } from '../journal/committing';
 import type { Journal } from '../journal/journal';
-import { madeBy } from '../journal/queries';
-import { baseToken, sheetOf } from '../journal/versions';
-import { everythingIn, revise } from '../ownership/revise';
-import {
-  contentOf,
-  isSameContent,
-  type Mark,
-  type MarkTest,
-  type Sheet,
-  sharesOf,
-  undone,
-} from '../ownership/sheet';
+import { baseToken } from '../journal/versions';
+import type { Loss } from '../ownership/revise';
+import { contentOf, type Mark } from '../ownership/sheet';
 import { recordAndTell } from '../recording/record';
-import type { Caller } from '../state/model/participant';
+import { type Caller, requirePerson } from '../state/model/participant';
+import { namesOfSession, requireName } from '../state/participants/identify';
 import { announce } from './announce';
 import { checkHolds } from './holds';
-import { imageOf, type Rewrite, rewriteFiles } from './rewrite';
-import { actingOn, type SelectedCounts, showAuthor, stateWithCaller } from './selection';
+import { nameDependencies } from './name-use';
+import { dependenciesOf, stopError } from './obstacles';
+import { filesOf, type Part, partsOf, pathsOf, type SelectedCounts, sheetsAfter } from './parts';
+import { changeAuthors, imageOf, type NewSheet, type Rewrite, rewriteFiles } from './rewrite';
+import {
+  type Selection,
+  type SelectionRequest,
+  selectionFor,
+  showAuthors,
+  stateWithCaller,
+  unconfirmedIn,
+} from './selection';
 import { indexAfterUndo } from './shared-index';
+
+export interface UndoRequest extends SelectionRequest {
+  /** Undoes in spite of a dependency by name. */
+  anyway?: boolean;
+}
 
 export interface Undone {
   files: SelectedCounts[];
-  /** Files with changes that are only inferred to be the author's, and that were not named. */
+  /** Files with changes that were not seen to be the author's, and that were not named. */
   inferred: string[];
   /** Files whose content is not recorded, so that an undo could not be reversed. */
   unrecorded: string[];
 }
 
-/** Takes back one author's lines at or under `paths`. Without paths, all that were observed. */
+const HEADLINE = 'Nothing was undone';
+
+/** Takes back the selected changes. Without paths, those that were observed. */
 export async function undoWork(
   scope: Scope,
   caller: Caller,
-  { paths, by }: { paths: readonly string[]; by?: string },
+  request: UndoRequest,
 ): Promise<Undone> {
-  const { actor, authors } = actingOn(await stateWithCaller(scope, caller), caller, by);
-  refuseDuringOperation(scope.repo, 'Nothing was undone');
+  const state = await stateWithCaller(scope, caller);
+  const actor = requireName(state, caller);
+  refuseDuringOperation(scope.repo, HEADLINE);
   await waitForCommit(scope, MINUTE);
-  const { journal } = await recordAndTell(scope);
-  const isWanted = coveredBy(scope.repo, paths.length > 0 ? paths : ['']);
-  const isTheirs = madeBy(authors);
-  const isTaken: MarkTest = (mark) =>
-    isTheirs(mark) && (paths.length > 0 || mark.evidence !== 'inferred');
-  const mark: Mark = { author: actor, evidence: 'observed', time: scope.now() };
+  const [{ journal }] = await Promise.all([
+    recordAndTell(scope),
+    refuseUnmerged(scope.repo, HEADLINE),
+  ]);
+  const isNamed = request.paths.length > 0;
+  const selection: Selection = {
+    ...selectionFor(journal, state, caller, { ...request, paths: isNamed ? request.paths : [''] }),
+    takesInferred: () => isNamed,
+  };
+  const isOwn = selection.authors.every((author) =>
+    namesOfSession(state, caller).has(author ?? ''),
+  );
+  if (!isOwn) requirePerson(caller, "undo someone else's lines");
 
-  const result: Undone = { files: [], inferred: [], unrecorded: [] };
-  const rewrites: (Rewrite & { written: number })[] = [];
-  for (const { path, shares, isOverLimit } of journal.summaries()) {
-    const own = shares.filter(isTheirs);
-    if (own.length === 0 || !isWanted(path)) continue;
-    if (paths.length === 0 && own.some(({ inferred }) => inferred > 0)) result.inferred.push(path);
-    const planned = isOverLimit ? 'unrecorded' : await planUndo(journal, path, isTaken, mark);
-    if (planned === 'unrecorded') result.unrecorded.push(path);
-    else if (planned) {
-      rewrites.push({ ...planned.rewrite, written: Math.max(...own.map(({ time }) => time)) });
-      result.files.push(planned.summary);
-    }
+  const all = partsOf(journal, selection, 'undo');
+  const byText = all.flatMap(dependenciesOf);
+  const dependencies =
+    byText.length > 0 || request.anyway ? byText : await nameDependencies(journal, all);
+  if (dependencies.length > 0) {
+    const stop = { headline: `${HEADLINE}.`, selection, isPerson: caller.isPerson };
+    throw stopError(state, { ...stop, act: 'undo' }, dependencies);
   }
-  if (rewrites.length === 0) return result;
 
-  await checkHolds(scope, { caller, authors, command: 'undo' }, rewrites);
-  const refs = rewrites.map(({ path }) => path);
-  const staged = await indexAfterUndo(journal, refs, isTaken);
-  await rewriteFiles(scope, rewrites, mark, 'undo');
-  await writeIndexEntries(scope.repo, staged);
-  const [author] = authors;
-  const whose = author === actor ? 'own changes' : `the changes of ${showAuthor(author)}`;
-  await announce(scope, caller, { kind: 'undo', text: `undid ${whose} in ${someOf(refs)}`, refs });
+  const { parts, rewrites, unchanged, unrecorded } = await planUndo(journal, all);
+  const files = filesOf(parts);
+  const mark: Mark = { author: actor, evidence: 'observed', time: scope.now() };
+  const inferred = unconfirmedIn(journal, selection);
+  const result = { files: files.map(({ summary }) => summary), inferred, unrecorded };
+  if (files.length > 0) {
+    await checkHolds(scope, { caller, authors: selection.authors, command: 'undo' }, files);
+    const staged = await indexAfterUndo(journal, parts);
+    await rewriteFiles(scope, rewrites, mark, 'undo');
+    await writeIndexEntries(scope.repo, staged);
+    const refs = files.map(({ path }) => path);
+    const whose = isOwn ? 'own changes' : `the changes of ${showAuthors(selection.authors)}`;
+    await announce(scope, caller, {
+      kind: 'undo',
+      text: `undid ${whose} in ${someOf(refs)}`,
+      refs,
+    });
+  }
+  await changeAuthors(scope, unchanged, mark);
   return result;
 }
 
-async function planUndo(journal: Journal, path: string, isTaken: MarkTest, mark: Mark) {
-  const entry = journal.entry(path);
-  if (!entry) return undefined;
-  const sheet = sheetOf(journal, entry);
-  const intended = undone(sheet, isTaken);
-  const content = contentOf(intended);
-  if (isSameContent(content, contentOf(sheet))) return undefined;
-  const image = await imageOf(journal, { path, entry }, content, sheet.isWhole);
-  if (content.mode !== undefined && !image) return 'unrecorded';
-
-  const rewrite: Rewrite = {
-    path,
-    entry,
-    image,
-    taken: everythingIn(sheet).filter(({ owner }) => isTaken(owner)),
-    isAsInHead: sheet.isWhole && content.lines[0] === baseToken(entry.basis),
-    // The written file may differ from the plan by a line ending after its former last line.
-    sign: (found) =>
-      found.isWhole === intended.isWhole ? revise(intended, contentOf(found), mark).sheet : found,
+/** `unchanged` are the files that keep their bytes, since others had replaced the selected lines. */
+async function planUndo(journal: Journal, all: Part[]) {
+  const plan = {
+    parts: [] as Part[],
+    rewrites: [] as Rewrite[],
+    unchanged: [] as NewSheet[],
+    unrecorded: [] as string[],
   };
-  return { rewrite, summary: summaryOf(path, sheet, isTaken) };
+  for (const part of all) {
+    const changed = filesOf([part]).map(({ path }) => path);
+    const sheets = sheetsAfter(part);
+    const rewrites: Rewrite[] = [];
+    for (const { entry, sheet } of sheets.filter((each) => changed.includes(each.entry.path))) {
+      const content = contentOf(sheet);
+      const image = await imageOf(journal, entry, content);
+      const isKept = !journal.summary(entry.path)?.isOverLimit && (image || !content.mode);
+      const isAsInHead = sheet.isWhole && content.lines[0] === baseToken(entry.basis);
+      if (isKept)
+        rewrites.push({
+          entry,
+          sheet,
+          image,
+          isAsInHead,
+          losses: lossesOf(journal, part, entry.path),
+        });
+    }
+    if (rewrites.length < changed.length) plan.unrecorded.push(...pathsOf(part));
+    else {
+      plan.parts.push(part);
+      plan.rewrites.push(...rewrites);
+      plan.unchanged.push(...sheets.filter(({ entry }) => !changed.includes(entry.path)));
+    }
+  }
+  return plan;
 }
 
-function summaryOf(path: string, sheet: Sheet, isTaken: MarkTest): SelectedCounts {
-  const shares = sharesOf(undone(sheet, (mark) => !isTaken(mark)));
-  return {
-    path,
-    added: sumOf(shares, ({ added }) => added),
-    removed: sumOf(shares, ({ removed }) => removed),
-    isWhole: sheet.isWhole || undefined,
-  };
+/** What is undone counts as lost, so that a restore can bring it back. */
+function lossesOf(journal: Journal, { isSelected }: Part, path: string): Loss[] {
+  const shares = journal.summary(path)?.turns.filter(isSelected) ?? [];
+  return [...groupBy(shares, ({ author }) => author)].map(([author, own]) => {
+    return { author, lines: sumOf(own, ({ added }) => added), kind: 'discarded' };
+  });
 }

@@ -40,32 +40,17 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
   }
   if (chosen !== restore) return;
 
-  const lost = await findLost();
-  const done = lost.filter(({ isRestored }) => isRestored).map(({ path }) => path);
-  const later = lost.filter((each) => !each.isLatest && !each.isRestored).map(({ path }) => path);
-  const restorable = paths.filter((path) => !done.includes(path) && !later.includes(path));
-  if (done.length > 0) {
-    void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(done)));
-  }
-  if (restorable.length > 0) {
-    const { files } = await repository.perform('restore', { paths: restorable });
-    showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
-    const clashed = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
-    if (clashed.length > 0) {
-      const note = l10n.t(
-        'Restored. Later changes to the same lines in {0} gave way, and are in File History.',
-        describePaths(clashed),
-      );
-      void window.showInformationMessage(note);
-    }
-  }
-  if (later.length > 0) {
-    const why = l10n.t(
-      'Other work has since been overwritten in {0}. Choose a version in File History.',
-      describePaths(later),
+  const { files, failures } = await repository.perform('restore', { paths, until: time });
+  showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
+  const edited = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
+  if (edited.length > 0) {
+    const note = l10n.t(
+      'Restored. Lines in {0} that were edited since stay as they are.',
+      describePaths(edited),
     );
-    throw new PairError('refused', why);
+    void window.showInformationMessage(note);
   }
+  if (failures.length > 0) throw new PairError('refused', failures.join('\n'));
 }
 
 function describeLoss(events: BoardEvent[], paths: string[]): string {

@@ -126,7 +126,7 @@ function describeRun(repository: Repository, { author, time, added, evidence }: 
     added > 0
       ? l10n.t('{0} wrote this {1}', who, ago(time))
       : l10n.t('{0} removed lines here {1}', who, ago(time)),
-    evidence === 'inferred' && l10n.t('inferred'),
+    evidence && evidence !== 'observed' && l10n.t('inferred'),
     asMarkdown(clip(noteOf(repository, author), 200)),
   ];
   return new MarkdownString(facts.filter(Boolean).join(' · '));

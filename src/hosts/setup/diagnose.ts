@@ -6,6 +6,7 @@ import type { Scope } from '../../core/base/repo';
 import { quoted, word } from '../../core/base/safe-text';
 import { gitText } from '../../core/git/run';
 import { type GuardHealth, readGuardHealth, recentFaults } from '../../core/guard/health';
+import { findDamage } from '../../core/journal/damage';
 import { findProblems } from '../../core/state/load';
 import { readState } from '../../core/state/update';
 import { findOnPath, isOurProgram, launcherPath, pairCommand } from '../launcher';
@@ -44,7 +45,10 @@ export async function diagnose(scope: Scope): Promise<Diagnosis> {
   const findings = about('git', [await checkGit(scope)]);
   const hosts: HostHealth[] = [];
   try {
-    findings.push(...about('Pair', [checkLauncher(), checkPath()]));
+    findings.push(
+      ...about('Pair', [checkLauncher(), checkPath()]),
+      ...about('Journal', checkJournal(scope)),
+    );
     const health = readGuardHealth(scope);
     for (const [name, outcome] of (await planHosts(scope.repo, SETUP_NAMES, {})).outcomes) {
       const lastHook = health.lastHooks[name];
@@ -88,6 +92,10 @@ async function checkGit({ repo }: Scope): Promise<Remark> {
   } catch (error) {
     return { level: 'problem', message: toPairError(error).message, fix };
   }
+}
+
+function checkJournal({ repo }: Scope): Remark[] {
+  return findDamage(repo).map((message) => ({ level: 'problem', message }));
 }
 
 function checkLauncher(): Remark {

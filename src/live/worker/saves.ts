@@ -2,20 +2,21 @@ import { SECOND } from '../../core/base/format';
 import type { Scope } from '../../core/base/repo';
 import type { Attribute } from '../../core/journal/records';
 import { sheetOf } from '../../core/journal/versions';
+import { revise } from '../../core/ownership/revise';
 import {
   type Attribution,
+  baseOf,
+  cleanSheet,
+  contentOf,
   type Mark,
-  mapSlots,
   ownerOf,
   type Sheet,
-  type Slot,
-  textOf,
-  withText,
 } from '../../core/ownership/sheet';
+import { withLinesOf } from '../../core/ownership/trace';
 import { attributeToCalls, claimEvidence } from '../../core/recording/authors';
 import { recordAndTell } from '../../core/recording/record';
 import { PERSON } from '../../core/state/model/participant';
-import { rewriteFiles } from '../../core/work/rewrite';
+import { changeAuthors } from '../../core/work/rewrite';
 
 /** A buffer that was written to disk. */
 export interface Save {
@@ -85,41 +86,32 @@ export async function recordSave(scope: Scope, save: Save, started: number): Pro
 
   const recorded = sheetOf(journal, entry);
   const time = scope.now();
-  const foreignMark = () => ({
-    ...(byAgent ?? byCalls(path, undefined) ?? claimEvidence(scope)(path, time)),
-    time,
-  });
+  const foreignMark = (): Mark => {
+    const by = byAgent ?? byCalls(path, undefined) ?? claimEvidence(scope)(path, time);
+    return { author: by?.author, evidence: by?.evidence, time };
+  };
+  const latest = recorded.changes.at(-1)?.mark;
+  if (latest?.author !== PERSON || latest.time < started) return;
   const sheet =
     foreignLines.length > 0
-      ? withForeignLines(recorded, foreignLines, started, foreignMark())
-      : withPersonAsCreator(recorded, time);
-  if (sheet === recorded) return;
-  const rewrite = { path, entry, taken: [], sign: () => sheet };
-  await rewriteFiles(scope, [rewrite], { ...BY_THE_PERSON, time }, 'assign');
+      ? withForeignLines(recorded, foreignLines, foreignMark())
+      : withPersonAsCreator(recorded, latest);
+  if (sheet !== recorded)
+    await changeAuthors(scope, [{ entry, sheet }], { ...BY_THE_PERSON, time });
 }
 
 /** Takes from the person those lines of this save that they did not type. */
-function withForeignLines(sheet: Sheet, lines: string[], since: number, mark: Mark): Sheet {
+function withForeignLines(sheet: Sheet, lines: string[], mark: Mark): Sheet {
   const foreign = new Set(lines.map((line) => Buffer.from(line).toString('latin1')));
-  return mapSlots(sheet, (slot) => {
-    const [owner, text] = [ownerOf(slot), textOf(slot)];
-    const isOfThisSave = owner?.author === PERSON && owner.time >= since;
-    const isForeign = text !== undefined && foreign.has(text.replace(/[ \t\r\n]+$/, ''));
-    return isOfThisSave && isForeign ? signed(slot, mark) : slot;
-  });
+  return withLinesOf(sheet, (line) => foreign.has(line.replace(/[ \t\r\n]+$/, '')), mark);
 }
 
 /**
  * A file made in the explorer starts empty and without an author. If the person then writes all of
  * it, they become its creator.
  */
-function withPersonAsCreator(sheet: Sheet, time: number): Sheet {
-  const { mode, slots } = sheet;
-  const isUnclaimed = mode.base === undefined && ownerOf(mode)?.author === undefined;
-  if (!isUnclaimed || slots.some((slot) => ownerOf(slot)?.author !== PERSON)) return sheet;
-  return { ...sheet, mode: signed(mode, { ...BY_THE_PERSON, time }) };
-}
-
-function signed(slot: Slot, mark: Mark): Slot {
-  return withText({ ...slot, layers: slot.layers.slice(0, -1) }, textOf(slot), mark);
+function withPersonAsCreator(sheet: Sheet, mark: Mark): Sheet {
+  const isUnclaimed = sheet.mode.base === undefined && sheet.changes[0]?.mark.author === undefined;
+  if (!isUnclaimed || sheet.slots.some((slot) => ownerOf(slot)?.author !== PERSON)) return sheet;
+  return revise(cleanSheet(baseOf(sheet), sheet), { mark, content: contentOf(sheet) }).sheet;
 }

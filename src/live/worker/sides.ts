@@ -1,13 +1,14 @@
-import { PairError } from '../../core/base/errors';
 import { toRepoPath } from '../../core/base/paths';
 import type { Scope } from '../../core/base/repo';
-import { word } from '../../core/base/safe-text';
 import { type Journal, readJournal } from '../../core/journal/journal';
-import { baseBytes, bytesWith } from '../../core/journal/queries';
+import { bytesOfContent, bytesWith, madeBy } from '../../core/journal/queries';
 import type { Version } from '../../core/journal/records';
-import { bytesOf, sheetOf, versionsOf } from '../../core/journal/versions';
+import { findVersion, keptBytes, sheetOf, versionsOf } from '../../core/journal/versions';
 import { readWorkingFile } from '../../core/journal/working-file';
-import { findVersion, isLossRestored, tookWork } from '../../core/work/restore';
+import { baseOf } from '../../core/ownership/sheet';
+import { partsOf } from '../../core/work/parts';
+import { shownFiles } from '../../core/work/patch';
+
 import { authorsNamed } from '../../core/work/selection';
 
 /** One side of a comparison. */
@@ -16,7 +17,9 @@ export type Side =
   /** What that version replaced. */
   | { before: number }
   /** The file as it is, but for this author's work. */
-  | { without: string };
+  | { without: string }
+  /** One side of the patch of a turn. */
+  | { turn: number; isWith: boolean };
 
 /** Empty where there would be no file. */
 export function bytesOfSide({ repo }: Scope, path: string, side: Side): Uint8Array {
@@ -27,51 +30,42 @@ export function bytesOfSide({ repo }: Scope, path: string, side: Side): Uint8Arr
     const version = findVersion(journal, path, side.before);
     const isOnSameBase = previous && previous.basis.oid === version.basis.oid;
     if (isOnSameBase) return bytesOfVersion(journal, previous);
-    return baseBytes(journal, sheetOf(journal, version)) ?? Buffer.alloc(0);
+    return bytesOfContent(journal, baseOf(sheetOf(journal, version)), version) ?? Buffer.alloc(0);
   }
-  const left = authorsNamed(side.without);
-  const authors = journal.summary(path)?.shares.map(({ author }) => author) ?? [];
-  const others = authors.filter((author) => !left.includes(author));
-  const bytes =
-    others.length === authors.length
-      ? readWorkingFile(repo, toRepoPath(repo, repo.root, path)).bytes
-      : bytesWith(journal, path, others);
+  if ('turn' in side) return bytesAroundTurn(journal, path, side);
+  const isLeftOut = madeBy(authorsNamed(side.without));
+  const bytes = journal.summary(path)?.turns.some(isLeftOut)
+    ? bytesWith(journal, path, (mark) => !isLeftOut(mark))
+    : readWorkingFile(repo, toRepoPath(repo, repo.root, path)).bytes;
   return bytes ?? Buffer.alloc(0);
 }
 
 function bytesOfVersion(journal: Journal, version: Version): Uint8Array {
-  const bytes = version.mode === undefined ? Buffer.alloc(0) : bytesOf(journal, version);
-  if (bytes) return bytes;
-  throw new PairError(
-    'not-found',
-    `Version ${version.number} of ${word(version.path)} is not kept.`,
-  );
+  return keptBytes(journal, version) ?? Buffer.alloc(0);
+}
+
+function bytesAroundTurn(journal: Journal, path: string, side: { turn: number; isWith: boolean }) {
+  const selection = {
+    authors: journal.summary(path)?.turns.map(({ author }) => author) ?? [],
+    paths: [path],
+    turn: side.turn,
+  };
+  const file = shownFiles(partsOf(journal, selection, 'commit')).find((each) => each.path === path);
+  const bytes = file && bytesOfContent(journal, side.isWith ? file.with : file.without, file.entry);
+  return bytes ?? Buffer.alloc(0);
 }
 
 export interface LostVersion {
   path: string;
   /** The version that holds the lost work. */
   version: number;
-  /** False when the file has lost something else since, which a plain restore would bring back. */
-  isLatest: boolean;
-  isRestored: boolean;
 }
 
 /** For each path, what it last lost up to `time`. */
 export function versionsBeforeLoss({ repo }: Scope, paths: string[], time: number): LostVersion[] {
   const journal = readJournal(repo);
   return paths.flatMap((path) => {
-    const damagingVersions = versionsOf(journal, path).filter(tookWork);
-    const damaging = damagingVersions.find((each) => each.time <= time);
-    if (!damaging) return [];
-    const isRestored = isLossRestored(journal, damaging);
-    return [
-      {
-        path,
-        version: damaging.number - 1,
-        isLatest: damaging === damagingVersions[0],
-        isRestored,
-      },
-    ];
+    const damaging = versionsOf(journal, path).find((each) => each.losses && each.time <= time);
+    return damaging ? { path, version: damaging.number - 1 } : [];
   });
 }

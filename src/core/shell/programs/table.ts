@@ -72,15 +72,18 @@ const QUOTED_FILE = /(?<=['"])[\w@/.-]{1,200}(?=['"])/g;
 const FIXING_OPTION = /^(-w|--write|--fix|--in-place)$/;
 const DEPENDENCY_VERB = /^(i|install|add|get|remove|rm|uninstall|update|upgrade)$/;
 
+const MANIFEST_COMMAND = /^(version \S|pkg (set|delete|fix)|mod (tidy|edit))/;
+
+/** The manifest that each package manager writes, and then its lock files. */
 const MANIFESTS = new Map([
-  ['npm', 'package.json'],
-  ['pnpm', 'package.json'],
-  ['yarn', 'package.json'],
-  ['bun', 'package.json'],
-  ['cargo', 'Cargo.toml'],
-  ['go', 'go.mod'],
-  ['uv', 'pyproject.toml'],
-  ['poetry', 'pyproject.toml'],
+  ['npm', ['package.json', 'package-lock.json', 'npm-shrinkwrap.json']],
+  ['pnpm', ['package.json', 'pnpm-lock.yaml']],
+  ['yarn', ['package.json', 'yarn.lock']],
+  ['bun', ['package.json', 'bun.lock', 'bun.lockb']],
+  ['cargo', ['Cargo.toml', 'Cargo.lock']],
+  ['go', ['go.mod', 'go.sum']],
+  ['uv', ['pyproject.toml', 'uv.lock']],
+  ['poetry', ['pyproject.toml', 'poetry.lock']],
 ]);
 
 function noteLikelyTargets(call: Call): void {
@@ -94,9 +97,10 @@ function noteLikelyTargets(call: Call): void {
 
 function namesIn({ program, args, shell }: Call): string[] {
   const operands = args.filter((arg) => !arg.startsWith('-'));
-  const manifest = MANIFESTS.get(program);
-  const [verb = '', ...packages] = operands;
-  if (manifest && DEPENDENCY_VERB.test(verb)) return packages.length > 0 ? [manifest] : [];
+  const files = MANIFESTS.get(program);
+  const [verb = '', ...rest] = operands;
+  if (files && DEPENDENCY_VERB.test(verb)) return rest.length > 0 ? files : files.slice(1);
+  if (files && MANIFEST_COMMAND.test(operands.join(' '))) return files;
   if (args.some((arg) => FIXING_OPTION.test(arg))) return operands;
   if (!INTERPRETER.test(program)) return [];
 

@@ -32,7 +32,8 @@ function isParticipant(value: unknown): value is Participant {
     (value.session === undefined || isSession(value.session)) &&
     (value.activity === undefined || isActivity(value.activity)) &&
     [value.loan, value.waiting, value.waker].every((lease) => !lease || isLease(lease)) &&
-    isStringList(value.advised ?? [])
+    isStringList(value.advised ?? []) &&
+    (value.allows === undefined || (Array.isArray(value.allows) && value.allows.every(hasPaths)))
   );
 }
 
@@ -47,8 +48,11 @@ function isSession(value: unknown): boolean {
   );
 }
 
+function hasPaths(value: unknown): boolean {
+  return isObject(value) && isStringList(value.paths);
+}
+
 function isActivity(value: unknown): boolean {
-  const isCall = (call: unknown) => isObject(call) && isStringList(call.paths);
   return (
     isObject(value) &&
     isString(value.prompt ?? '') &&
@@ -56,7 +60,7 @@ function isActivity(value: unknown): boolean {
     Array.isArray(value.turns) &&
     value.turns.every(isObject) &&
     Array.isArray(value.calls) &&
-    value.calls.every(isCall)
+    value.calls.every(hasPaths)
   );
 }
 

@@ -95,6 +95,8 @@ export interface Participant {
   waker?: Lease;
   /** The memory entries that it has been told of. */
   advised?: string[];
+  /** Those whom it lets edit and commit its lines. */
+  allows?: { peer: string; paths: string[]; until: number }[];
 }
 
 /** A participant of another checkout is called `name@person`. No local name holds an `@`. */
@@ -131,6 +133,8 @@ export interface CallInFlight {
   /** It may change any file. */
   isUnknown?: boolean;
   isGit?: boolean;
+  /** It is an edit tool that aims at certain lines, and writes no whole file. */
+  isTargeted?: boolean;
   /** What it takes from the working tree goes into a stash. */
   setsAside?: boolean;
   /** The branch that it creates at HEAD and switches to. */

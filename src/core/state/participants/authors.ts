@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import type { Repo } from '../../base/repo';
-import { journalFolder } from '../../journal/journal';
+import { folderToRead } from '../../journal/journal';
 import { readText } from '../../store/files';
+import { AUTHORS_FILE } from '../../store/journal-files';
 import type { Transaction } from '../../store/transaction';
 import { parseParticipants, serializeParticipants } from '../model/files';
 import type { Participant } from '../model/participant';
@@ -9,10 +10,8 @@ import { newInbox } from './join';
 
 // The journal knows authors by name, and outlives `.pair/`. So it keeps which session each name was.
 
-const AUTHORS_FILE = 'authors.json';
-
 function readAuthors(repo: Repo): Participant[] {
-  return parseParticipants(readText(join(journalFolder(repo), AUTHORS_FILE)) ?? '') ?? [];
+  return parseParticipants(readText(join(folderToRead(repo), AUTHORS_FILE)) ?? '') ?? [];
 }
 
 /** In a transaction of the journal. Those who are no longer an author are dropped. */

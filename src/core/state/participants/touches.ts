@@ -70,7 +70,7 @@ export function publishTouches(draft: Draft, summaries: readonly FileSummary[]):
     };
   });
 
-  const authors = new Set(summaries.flatMap(({ shares }) => shares.map(({ author }) => author)));
+  const authors = new Set(summaries.flatMap(({ turns }) => turns.map(({ author }) => author)));
   for (const participant of draft.participants) {
     if (authors.has(participant.name)) participant.keepsName = true;
   }

@@ -1,0 +1,64 @@
+import { join } from 'node:path';
+import type { Counts } from '../ownership/changes';
+import { readRecords, TURNS_FILE } from '../store/journal-files';
+import type { Journal } from './journal';
+
+/** What one recording learned of a turn. */
+export type TurnRecord =
+  | { turn: number; author: string; start: number; prompt?: string; paths: string[] }
+  | { turn: number; commit: string };
+
+/** One author's changes from a prompt until it stops, or in one sitting. */
+export interface RecordedTurn {
+  id: number;
+  author: string;
+  start: number;
+  /** When it last wrote, as far as that is still known. */
+  time: number;
+  /** The start of the prompt. */
+  prompt?: string;
+  /** Every file that it changed. */
+  paths: string[];
+  /** Its changes that are neither committed nor undone. */
+  uncommitted: (Counts & { path: string; isWhole?: boolean })[];
+  /** The commits that took some of its changes, oldest first. */
+  commits: string[];
+}
+
+/** So many of the latest records are read, which covers months of work. */
+const MOST_TURN_RECORDS = 20_000;
+
+/** The recorded turns, newest first. */
+export function readTurns(journal: Journal): RecordedTurn[] {
+  const turns = new Map<number, RecordedTurn>();
+  for (const record of readTurnRecords(journal).reverse()) {
+    const turn = turns.get(record.turn);
+    if ('commit' in record) {
+      if (!turn?.commits.includes(record.commit)) turn?.commits.push(record.commit);
+    } else if (turn) turn.paths.push(...record.paths);
+    else {
+      const { turn: id, ...facts } = record;
+      turns.set(id, { id, ...facts, time: facts.start, uncommitted: [], commits: [] });
+    }
+  }
+  for (const { path, isWhole, turns: shares } of journal.summaries()) {
+    for (const { turn: id, author, added, removed, time } of shares) {
+      const turn = id === undefined ? undefined : turns.get(id);
+      if (!turn) continue;
+      // Work that was adopted is listed under its new author.
+      turn.author = author ?? turn.author;
+      turn.time = Math.max(turn.time, time);
+      const last = turn.uncommitted.at(-1);
+      if (last?.path !== path) turn.uncommitted.push({ path, added, removed, isWhole });
+      else Object.assign(last, { added: last.added + added, removed: last.removed + removed });
+    }
+  }
+  return [...turns.values()]
+    .map((turn) => ({ ...turn, paths: [...new Set(turn.paths)] }))
+    .sort((a, b) => b.id - a.id);
+}
+
+/** Newest first. */
+export function readTurnRecords({ folder }: Journal): TurnRecord[] {
+  return readRecords<TurnRecord>(join(folder, TURNS_FILE), MOST_TURN_RECORDS);
+}

@@ -1,0 +1,40 @@
+// A token is a word, a number such as 1.2.3, a run of spaces, a line ending or any one other character.
+
+const TOKEN = /\d+(?:\.\d+)+|[\w$\x80-\xff]+|[ \t]+|\r?\n|[\s\S]/g;
+const VISIBLE_TOKEN = /\d+(?:\.\d+)+|[\w$\x80-\xff]+|[^ \t\r\n]/g;
+const WORD = /[\w$\x80-\xff]+/g;
+
+export function toTokens(text: string): string[] {
+  return text.match(TOKEN) ?? [];
+}
+
+/** The tokens that are not white space. */
+export function visibleTokens(text: string | undefined): string[] {
+  return text?.match(VISIBLE_TOKEN) ?? [];
+}
+
+export function wordsIn(text: string | undefined): string[] {
+  return text?.match(WORD) ?? [];
+}
+
+export function hasWord(text: string): boolean {
+  return text.search(WORD) >= 0;
+}
+
+/** Whether `all` has every one of `some`, in their order. */
+export function hasInOrder(all: readonly string[], some: readonly string[]): boolean {
+  let found = 0;
+  for (const token of all) if (token === some[found]) found++;
+  return found === some.length;
+}
+
+/** What is left of `all` when each of `some` is taken out once. */
+export function besides(all: readonly string[], some: readonly string[]): string[] {
+  const counts = new Map<string, number>();
+  for (const token of some) counts.set(token, (counts.get(token) ?? 0) + 1);
+  return all.filter((token) => {
+    const left = counts.get(token) ?? 0;
+    counts.set(token, left - 1);
+    return left <= 0;
+  });
+}

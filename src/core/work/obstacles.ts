@@ -1,0 +1,128 @@
+import { PairError } from '../base/errors';
+import { mention } from '../base/format';
+import { groupBy } from '../base/lists';
+import { asOperand, shellWord } from '../base/safe-text';
+import { UNKNOWN } from '../journal/by-author';
+import type { Mark } from '../ownership/sheet';
+import { marksInTheWay } from '../ownership/split';
+import { PERSON } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { presenceOf } from '../state/participants/presence';
+import { type Act, type Part, pathsOf } from './parts';
+import { type Selection, showAuthor } from './selection';
+
+/** A change that the selection cannot be committed or undone without. */
+export interface Dependency extends Pick<Mark, 'author' | 'turn' | 'evidence'> {
+  kind: 'text' | 'soundness' | 'name';
+  /** The file that has the other change. */
+  path: string;
+  line?: number;
+  /** For a name: the name, and the file that uses it. */
+  name?: string;
+  usedIn?: string;
+}
+
+const MOST_SHOWN = 6;
+
+export function dependenciesOf(part: Part): Dependency[] {
+  const { obstacle, history, isSelected, act } = part;
+  if (!obstacle) return [];
+  const path = pathsOf(part).at(-1) as string;
+  const line = history.form.isWhole ? undefined : obstacle.line;
+  const marks = marksInTheWay(history, isSelected, act);
+  return marks.map(({ author, turn, evidence }) => {
+    return { kind: obstacle.kind, author, turn, evidence, path, line };
+  });
+}
+
+export interface Stop {
+  act: Act;
+  headline: string;
+  selection: Selection;
+  isPerson?: boolean;
+}
+
+/** The error that names whose change is in the way and where, with the ways on. */
+export function stopError(state: State, stop: Stop, all: Dependency[]): PairError {
+  const isOwn = ({ author }: Dependency) => stop.selection.authors.includes(author);
+  const keyOf = (each: Dependency) =>
+    JSON.stringify([each.author, each.path, each.name, isOwn(each) && each.turn]);
+  const dependencies = [...new Map(all.map((each) => [keyOf(each), each])).values()];
+  const reasons = dependencies
+    .slice(0, MOST_SHOWN)
+    .map((each) => `  ${describe(each, stop.act, isOwn(each))}`);
+  if (dependencies.length > MOST_SHOWN)
+    reasons.push(`  and ${dependencies.length - MOST_SHOWN} more`);
+
+  const ways = [...groupBy(dependencies, ({ author }) => author).values()]
+    .slice(0, MOST_SHOWN)
+    .map((group) => (group.some(isOwn) ? ownWayOn(stop, group) : wayOn(state, stop, group)));
+  if (dependencies.every(({ kind }) => kind === 'name')) {
+    ways.push('Names are matched by their spelling. If this is no dependency, add --anyway.');
+  }
+  return new PairError('refused', [stop.headline, ...reasons, ...new Set(ways)].join('\n'), {
+    dependencies,
+  });
+}
+
+function describe(dependency: Dependency, act: Act, isOwn: boolean): string {
+  const { kind, author, turn, path, line, name = '', usedIn = '' } = dependency;
+  const whose = whoseChange(
+    author,
+    isOwn ? turn : undefined,
+    isOwn && dependency.evidence === 'timing',
+  );
+  const place = `${mention(path)}${line === undefined ? '' : `:${line}`}`;
+  if (kind === 'name') {
+    return act === 'commit'
+      ? `${mention(usedIn)} uses ${mention(name)}, which only ${whose} in ${place} defines.`
+      : `In ${place}, ${whose} uses ${mention(name)}, which these changes define.`;
+  }
+  if (kind === 'soundness') return `${place} would be left broken, apart from ${whose}.`;
+  return `${place} has these changes and ${whose} in one place, and they do not come apart.`;
+}
+
+function whoseChange(author: string | undefined, turn: number | undefined, isTiming: boolean) {
+  if (isTiming) return 'a change that is credited by timing alone';
+  if (turn !== undefined) return `the change of turn ${turn}`;
+  if (author === undefined) return 'an uncommitted change of unknown author';
+  return `an uncommitted change by ${author === PERSON ? 'the person' : showAuthor(author)}`;
+}
+
+function operandsOf(group: Dependency[]): string {
+  const paths = [...new Set(group.map(({ path }) => path))];
+  return paths.length > MOST_SHOWN ? '.' : paths.map(asOperand).map(shellWord).join(' ');
+}
+
+function ownWayOn({ act, selection }: Stop, group: Dependency[]): string {
+  const isUnconfirmed = ({ evidence, turn }: Dependency) =>
+    evidence !== 'observed' && (selection.turn ?? turn) === turn;
+  if (group.every(isUnconfirmed)) {
+    const flag = act === 'commit' ? '--confirm ' : '';
+    const operands = [...new Set(group.map(({ path }) => flag + shellWord(asOperand(path))))];
+    return `If that change is meant too, run this from the root with: ${operands.slice(0, MOST_SHOWN).join(' ')}`;
+  }
+  return act === 'commit'
+    ? 'Commit the earlier turn first, or leave out --turn.'
+    : 'Undo the later turn first, or leave out --turn.';
+}
+
+function wayOn(state: State, { act, selection, isPerson }: Stop, group: Dependency[]): string {
+  const author = group[0]?.author;
+  const name = shellWord(author ?? UNKNOWN);
+  const paths = operandsOf(group);
+  if (isPerson) {
+    const both = [...new Set([...selection.authors, author].map((each) => each ?? UNKNOWN))];
+    return `To ${act} both, add --by ${shellWord(both.join(','))}`;
+  }
+  if (author === undefined) {
+    return `If that change is yours, take it over, from the root: pair adopt ${name} ${paths}`;
+  }
+  if (author !== PERSON && presenceOf(state, author).presence === 'gone') {
+    return `${name} is gone. To take over that work, from the root: pair adopt ${name} ${paths}`;
+  }
+  if (act === 'undo') {
+    return `Ask for that change to be undone first: pair say '<question>' --kind question --to=${name}`;
+  }
+  return `To ask ${name}, and wait until they commit or allow it, from the root: pair ask ${name} ${paths}`;
+}

@@ -1,0 +1,180 @@
+import { PairError } from '../base/errors';
+import { someOf } from '../base/format';
+import { coveredBy } from '../base/overlap';
+import type { Scope } from '../base/repo';
+import { asOperand, shellWord } from '../base/safe-text';
+import { findOverlooked, refuseUnmerged } from '../git/staging';
+import { fileHistories } from '../journal/histories';
+import type { Journal } from '../journal/journal';
+import { recordAndTell } from '../recording/record';
+import { type Caller, personOnlyError } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { hasAllowed } from '../state/participants/allowing';
+import { namesOfSession } from '../state/participants/identify';
+import { readState } from '../state/update';
+import { checkHolds } from './holds';
+import { nameDependencies } from './name-use';
+import { type Dependency, dependenciesOf, stopError } from './obstacles';
+import {
+  filesOf,
+  type Part,
+  partOf,
+  partsOf,
+  pathsOf,
+  type SelectedFile,
+  sheetsAfter,
+} from './parts';
+import { changeAuthors } from './rewrite';
+import {
+  type Authors,
+  type Selection,
+  type SelectionRequest,
+  selectionFor,
+  showAuthors,
+  summariesIn,
+  unconfirmedIn,
+} from './selection';
+
+export interface CommitSelection extends SelectionRequest {
+  /** Files or folders in which changes that are credited by timing alone count too. */
+  confirm?: readonly string[];
+  /** Commits in spite of a dependency by name. */
+  anyway?: boolean;
+}
+
+/** What a commit on the journal's HEAD will hold. */
+export interface CommitPlan {
+  journal: Journal;
+  /** With those who allowed their changes to go in too. */
+  authors: Authors;
+  parts: Part[];
+  files: SelectedFile[];
+  /** The changes of others that go in by their leave. */
+  allowed: Dependency[];
+  unconfirmed: string[];
+}
+
+const HEADLINE = 'Nothing was committed';
+
+/** Finds the selected changes, and stops unless they can be committed exactly and with consent. */
+export async function planCommit(
+  scope: Scope,
+  caller: Caller,
+  request: CommitSelection,
+): Promise<CommitPlan> {
+  const [{ journal, selection, overlooked }] = await Promise.all([
+    recordSelection(scope, caller, request),
+    refuseUnmerged(scope.repo, HEADLINE),
+  ]);
+  const state = readState(scope);
+  const own = partsOf(journal, selection, 'commit').filter(
+    (part) => !pathsOf(part).some((path) => overlooked.includes(path)),
+  );
+  requireConsent(state, caller, own, selection);
+  const { parts, allowed, dependencies } = await withAllowed(journal, own, {
+    anyway: request.anyway,
+    isAllowed: ({ author, path }) => hasAllowed(state, author, namesOfSession(state, caller), path),
+  });
+  if (dependencies.length > 0) {
+    const stop = { headline: `${HEADLINE}.`, selection, isPerson: caller.isPerson };
+    throw stopError(state, { ...stop, act: 'commit' }, dependencies);
+  }
+
+  const files = filesOf(parts);
+  const unconfirmed = unconfirmedIn(journal, selection);
+  if (files.length === 0) {
+    // What is selected is only the style of others' lines, or was overtaken. It goes with those.
+    await changeAuthors(scope, parts.flatMap(sheetsAfter), { time: scope.now() });
+    throw nothingToCommit(journal, selection, unconfirmed);
+  }
+  const authors = [...selection.authors, ...allowed.map(({ author }) => author)];
+  await checkHolds(scope, { caller, authors: selection.authors, command: 'commit' }, files);
+  return { journal, authors, parts, files, allowed, unconfirmed };
+}
+
+/** Attributes may have changed since the selected files were first seen, so git is asked again. */
+async function recordSelection(scope: Scope, caller: Caller, request: CommitSelection) {
+  const { journal, isListed } = await recordAndTell(scope);
+  const isInConfirmed = coveredBy(scope.repo, request.confirm ?? []);
+  const selection: Selection = {
+    ...selectionFor(journal, readState(scope), caller, request),
+    takesInferred: (path, evidence) =>
+      evidence !== 'timing' || request.paths.includes(path) || isInConfirmed(path),
+  };
+  const paths = summariesIn(journal, selection).map(({ path }) => path);
+  const overlooked = await findOverlooked(
+    scope.repo,
+    paths.filter((path) => !isListed(path)),
+  );
+  if (overlooked.length > 0) {
+    scope.warn(`Left out, since git was told to overlook changes there: ${someOf(overlooked)}.`);
+  }
+  const thorough = await recordAndTell(scope, { paths, isThorough: true });
+  return { journal: thorough.journal, selection, overlooked };
+}
+
+function requireConsent(state: State, caller: Caller, parts: Part[], { authors }: Selection): void {
+  const names = namesOfSession(state, caller);
+  const others = caller.isPerson ? [] : authors.filter((author) => !names.has(author ?? ''));
+  const paths = parts.flatMap(pathsOf);
+  const hasLeave = (author: string | undefined) =>
+    paths.length > 0 && paths.every((path) => hasAllowed(state, author, names, path));
+  if (!others.every(hasLeave)) throw personOnlyError("commit someone else's lines unasked");
+}
+
+/** Widens the parts by each change that they depend on and whose author has allowed that. */
+async function withAllowed(
+  journal: Journal,
+  own: Part[],
+  { anyway, isAllowed }: { anyway?: boolean; isAllowed(dependency: Dependency): boolean },
+) {
+  let parts = own;
+  const allowed: Dependency[] = [];
+  for (;;) {
+    const byText = parts.flatMap(dependenciesOf);
+    const dependencies =
+      byText.length > 0 || anyway ? byText : await nameDependencies(journal, parts);
+    const granted = dependencies.filter(
+      (each) =>
+        isAllowed(each) &&
+        !allowed.some(({ author, path }) => author === each.author && path === each.path),
+    );
+    if (granted.length === 0) return { parts, allowed, dependencies };
+    allowed.push(...granted);
+    parts = granted.reduce((soFar, each) => widened(journal, soFar, each), parts);
+  }
+}
+
+function widened(journal: Journal, parts: Part[], { author, path }: Dependency): Part[] {
+  const old = parts.find((part) => pathsOf(part).includes(path));
+  const summary = journal.summary(path);
+  const file = old ?? (summary && fileHistories(journal, [summary])[0]);
+  if (!file) return parts;
+  const wider = partOf(
+    file,
+    (mark) => mark.author === author || (old?.isSelected(mark) ?? false),
+    'commit',
+  );
+  return [...parts.filter((part) => part !== old), wider];
+}
+
+/** What the caller hears of files that were left out until it confirms them. */
+export function describeUnconfirmed(paths: string[]): string {
+  const flag = paths.length === 1 ? shellWord(asOperand(paths[0] ?? '')) : '<path>';
+  return `Left out: changes in ${someOf(paths)} only appeared while a command ran, so someone else may have made them. Look at them with pair diff --mine. If they are yours, commit with --confirm ${flag} from the root.`;
+}
+
+function nothingToCommit(journal: Journal, { authors, paths }: Selection, unconfirmed: string[]) {
+  if (unconfirmed.length > 0) {
+    const message = `Nothing to commit. ${describeUnconfirmed(unconfirmed)}`;
+    return new PairError('not-found', message, { unconfirmed });
+  }
+  const unknown = summariesIn(journal, { authors: [undefined], paths }).map(({ path }) => path);
+  const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
+  const hint =
+    unknown.length > 0
+      ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, take them over: pair adopt unknown <path>`
+      : '';
+  const message = `Nothing to commit: ${showAuthors(authors.slice(0, 1))} has no uncommitted lines${where}.${hint}`;
+  return new PairError('not-found', message);
+}
