@@ -6,7 +6,7 @@ import { parseArgs } from 'node:util';
 import { limitRounds } from './measure.mjs';
 
 const SUFFIX = '.bench.mjs';
-const OPTIONS = ['data', 'rounds', 'rival', 'rival-mcp', 'rival-setup'];
+const OPTIONS = ['data', 'repo', 'runs', 'rounds', 'rival', 'rival-mcp', 'rival-setup'];
 
 const { values, positionals } = parseArgs({
   options: Object.fromEntries(OPTIONS.map((name) => [name, { type: 'string' }])),
@@ -18,10 +18,14 @@ const suites = readdirSync(new URL('.', import.meta.url))
 const unknown = positionals.filter((name) => !suites.includes(name));
 if (unknown.length > 0) throw new Error(`No suite ${unknown}. There are: ${suites.join(', ')}.`);
 
-if (values.rounds !== undefined) {
-  if (!/^[1-9]\d*$/.test(values.rounds)) throw new Error('--rounds takes a whole number from 1.');
-  limitRounds(Number(values.rounds));
+function countOption(name) {
+  if (values[name] === undefined) return undefined;
+  if (!/^[1-9]\d*$/.test(values[name])) throw new Error(`--${name} takes a whole number from 1.`);
+  return Number(values[name]);
 }
+
+limitRounds(countOption('rounds') ?? Infinity);
+const inputs = { data: values.data, repo: values.repo, runs: countOption('runs') };
 
 // What is timed runs without a shell, whose start would count against the rival.
 const rival = {
@@ -46,5 +50,5 @@ for (const suite of positionals.length > 0 ? positionals : suites) {
   console.log(`\n## ${suite}\n`);
   printRow(['Work', 'Measured', 'Floor', 'Target', ''], 'Rival');
   printRow(Array(5).fill('---'), '---');
-  await (await import(`./${suite}${SUFFIX}`)).default({ data: values.data, rival, report });
+  await (await import(`./${suite}${SUFFIX}`)).default({ ...inputs, rival, report });
 }
