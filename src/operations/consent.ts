@@ -16,7 +16,6 @@ export const allow = defineOperation({
   help: { participant: "The peer's name", paths: 'Only these files or folders' },
   effect: 'write',
   cli: { positional: ['participant', 'paths'] },
-  tool: {},
 
   async run({ participant, paths: typed }, context) {
     const paths = workPaths(context, typed);

@@ -141,7 +141,9 @@ export const restore = defineOperation({
 });
 
 function describe({ path, version, isChanged, hadConflict, replaced, hasMore }: Restored): string {
-  if (!isChanged) return `${mention(path)} is version ${version} already`;
+  if (!isChanged) {
+    return `${mention(path)} has the work of version ${version} already, or later edits in its place: see pair history`;
+  }
   const remarks = [
     `${mention(path)} from version ${version}`,
     replaced.length > 0 && `That ${replaced.map(showLoss).join(' and ')}: see pair history`,

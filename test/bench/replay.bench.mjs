@@ -19,7 +19,6 @@ const ROWS = [
   ['wrong-overlap-undo', '… of an undo'],
   ['wrong-in-merge', '… where the oracle has a result'],
   ['wrong-in-conflict', '… where the oracle conflicts'],
-  ['side-by-side', '… … only as lines touch, and the result has both side by side'],
   ['result-in-conflict', 'Results given although the oracle conflicts'],
   ['left-over-commit', 'HEAD is not the working tree after all commits', 0],
   ['left-over-undo', 'The tree is not clean after all undos', 0],

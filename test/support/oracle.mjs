@@ -8,7 +8,7 @@ import { cleanEnvironment } from './scratch.mjs';
 
 /** Each spot with two additions doubles the right answers. */
 const MOST_ANSWERS = 256;
-const CONFLICTS = [undefined, 'style', 'touch', 'text'];
+const CONFLICTS = [undefined, 'style', 'text'];
 
 export const linesOf = (text = '') => text.match(/[^\n]*\n|[^\n]+/g) ?? [];
 /** A number with dots is one word, or two changes of a version would merge into a third. */
@@ -24,8 +24,7 @@ export const tokensOf = (text) =>
  *
  * Gives `{ path, texts, conflict }`. Without a conflict, each of `texts` is right. With the conflict
  * 'style', they are right but for style. With 'text' nothing is right, and they show the conflict.
- * Nor is anything with 'touch', where git conflicts only because the changed lines are neighbours:
- * there they have both changes side by side.
+ * Changes to neighbouring lines are no conflict, though git makes them one.
  */
 export function expectedFile(versions, authors) {
   const chosen = new Set(authors);
@@ -105,7 +104,7 @@ function mergeWords(sides) {
   });
   const beside = sideBySide(sides);
   if (beside.length === 0) return merged;
-  if (merged.conflict === 'text') return { texts: beside, conflict: 'touch' };
+  if (merged.conflict === 'text') return { texts: beside };
   // By words, git may align a new line with its similar neighbour, so whole lines are right too.
   return { ...merged, texts: [...beside, ...merged.texts] };
 }

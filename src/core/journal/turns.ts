@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Counts } from '../ownership/changes';
 import { readRecords, TURNS_FILE } from '../store/journal-files';
 import type { Journal } from './journal';
+import type { FileSummary } from './records';
 
 /** What one recording learned of a turn. */
 export type TurnRecord =
@@ -41,21 +42,24 @@ export function readTurns(journal: Journal): RecordedTurn[] {
       turns.set(id, { id, ...facts, time: facts.start, uncommitted: [], commits: [] });
     }
   }
-  for (const { path, isWhole, turns: shares } of journal.summaries()) {
-    for (const { turn: id, author, added, removed, time } of shares) {
-      const turn = id === undefined ? undefined : turns.get(id);
-      if (!turn) continue;
-      // Work that was adopted is listed under its new author.
-      turn.author = author ?? turn.author;
-      turn.time = Math.max(turn.time, time);
-      const last = turn.uncommitted.at(-1);
-      if (last?.path !== path) turn.uncommitted.push({ path, added, removed, isWhole });
-      else Object.assign(last, { added: last.added + added, removed: last.removed + removed });
-    }
-  }
+  for (const file of journal.summaries()) addUncommitted(turns, file);
   return [...turns.values()]
     .map((turn) => ({ ...turn, paths: [...new Set(turn.paths)] }))
     .sort((a, b) => b.id - a.id);
+}
+
+function addUncommitted(turns: Map<number, RecordedTurn>, file: FileSummary): void {
+  const { path, isWhole } = file;
+  for (const { turn: id = 0, author, added, removed, time } of file.turns) {
+    const turn = turns.get(id);
+    if (!turn) continue;
+    // Work that was adopted is listed under its new author.
+    turn.author = author ?? turn.author;
+    turn.time = Math.max(turn.time, time);
+    const last = turn.uncommitted.at(-1);
+    if (last?.path !== path) turn.uncommitted.push({ path, added, removed, isWhole });
+    else Object.assign(last, { added: last.added + added, removed: last.removed + removed });
+  }
 }
 
 /** Newest first. */

@@ -73,30 +73,14 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     };
   };
 
-  return (path, bytes) => {
-    const aiming = suspects.filter(({ targets }) => targets(path));
-    const expected = ({ call }: Suspect) =>
-      call.expected && Object.hasOwn(call.expected, path) ? call.expected[path] : undefined;
-    const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
-    const exact = aiming.find((suspect) => expected(suspect) === hash);
-    if (exact)
-      return { author: exact.agent, evidence: 'observed', isTargeted: exact.call.isTargeted };
+  const notStarting = (found: Authorship | undefined) =>
+    found?.author === viewpoint.starting ? undefined : found;
 
-    const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
-    const plausible = aiming.filter(
-      (suspect) => expected(suspect) === undefined || hasRun(suspect),
-    );
-    const notStarting = (found: Authorship | undefined) =>
-      found?.author === viewpoint.starting ? undefined : found;
-    // The content is not what any edit was expected to leave, but each may have written a part of
-    // it.
-    const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
-    if (plausible.length > 0) {
-      return notStarting(
-        conclude(plausible, plausible.some(expected) ? 'inferred' : 'observed', editors),
-      );
-    }
-
+  const amongUnknown = (
+    path: string,
+    bytes: Buffer | undefined,
+    editors: string[],
+  ): Authorship | undefined => {
     const unknown = suspects.filter(({ call }) => call.isUnknown);
     // Only git leaves conflict markers, whatever else is running.
     const merging = unknown.filter(({ call }) => call.isGit);
@@ -115,6 +99,35 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
       ? found
       : undefined;
   };
+
+  return (path, bytes) => {
+    const aiming = suspects.filter(({ targets }) => targets(path));
+    const expected = ({ call }: Suspect) => expectedDigest(call, path);
+    const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
+    const exact = aiming.find((suspect) => expected(suspect) === hash);
+    if (exact)
+      return { author: exact.agent, evidence: 'observed', isTargeted: exact.call.isTargeted };
+
+    const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
+    const plausible = aiming.filter(
+      (suspect) => expected(suspect) === undefined || hasRun(suspect),
+    );
+
+    // The content is not what any edit was expected to leave, but each may have written a part of
+    // it.
+    const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
+    if (plausible.length > 0) {
+      return notStarting(
+        conclude(plausible, plausible.some(expected) ? 'inferred' : 'observed', editors),
+      );
+    }
+
+    return amongUnknown(path, bytes, editors);
+  };
+}
+
+function expectedDigest({ expected = {} }: CallInFlight, path: string): string | undefined {
+  return Object.hasOwn(expected, path) ? expected[path] : undefined;
 }
 
 /**

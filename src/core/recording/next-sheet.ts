@@ -3,8 +3,16 @@ import { FILE_MODE, LINK_MODE } from '../base/modes';
 import type { Journal } from '../journal/journal';
 import type { Basis, JournalEntry, Recorded } from '../journal/records';
 import { baseToken, cleaned, cleanSheetOf, hasLines, sheetOf } from '../journal/versions';
+import { historyOfSheet } from '../ownership/changes';
 import { toLines } from '../ownership/lines';
-import { everythingIn, type Loss, lossesIn, type Revised, revise } from '../ownership/revise';
+import {
+  everythingIn,
+  type Loss,
+  lossesIn,
+  type Revised,
+  revise,
+  sheetOfHistory,
+} from '../ownership/revise';
 import { baseOf, type Content, contentOf, type Mark, type Sheet, textOf } from '../ownership/sheet';
 import { rebased } from '../ownership/trace';
 
@@ -69,7 +77,8 @@ export function nextSheet(
     const taken = isSameBytes ? [] : everythingIn(previous);
     return { ...revise(afresh(), { mark: heir, content }), taken };
   }
-  const revised = revise(previous, revision);
+  const start = entry.basis.form === basis.form ? previous : withEndingsOf(content, previous);
+  const revised = revise(start, revision);
   if (hasSameBase(entry.basis, basis)) return revised;
 
   const base = baseOf(afresh());
@@ -81,6 +90,16 @@ export function nextSheet(
     sheet: rebased(revised.sheet, base, unknown),
     taken: revised.taken.filter(({ text }) => !isCommitted(text)),
   };
+}
+
+/** When git begins or ceases to convert a file's line endings, that is nobody's change. */
+function withEndingsOf(model: Content, sheet: Sheet): Sheet {
+  const ending = model.lines[0]?.endsWith('\r\n') ? '\r\n' : '\n';
+  const history = historyOfSheet(sheet);
+  const revisions = history.revisions.map(({ mark, content: { mode, lines } }) => {
+    return { mark, content: { mode, lines: lines.map((line) => line.replace(/\r?\n$/, ending)) } };
+  });
+  return sheetOfHistory({ ...history, revisions });
 }
 
 export function hasSameBase(a: Basis, b: Basis): boolean {

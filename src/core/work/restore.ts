@@ -30,6 +30,7 @@ import { authorsNamed, stateWithCaller } from './selection';
 const ACCIDENT_MS = 5 * SECOND;
 /** The journal remembers only so many unchanged files at once. */
 const BATCH_FILES = 100;
+const MOST_FAILURES_SHOWN = 5;
 
 export interface RestoreRequest {
   paths: readonly string[];
@@ -44,7 +45,7 @@ export interface RestoreRequest {
 export interface Restored {
   path: string;
   version: number;
-  /** False when the file already held the work. */
+  /** False when the work is back already, or all its lines have been edited since. */
   isChanged: boolean;
   /** Some of the work is where the file has been edited since, and those edits stay. */
   hadConflict: boolean;
@@ -110,21 +111,23 @@ async function restoreLosses(scope: Scope, caller: Caller, request: RestoreReque
   const { journal } = await recordAndTell(scope, { paths: request.paths });
   const chosen = new Map<string, Version>();
   const failures: PairError[] = [];
+  const settled: Restored[] = [];
   for (const path of request.paths) {
     const found = await lastAccident(scope, journal, path, losers, request.until);
-    if (found.length === 0) failures.push(nothingLost(journal, path, losers));
+    const outcome = found.length > 0 ? undefined : withoutOpenLoss(journal, path, losers);
+    if (outcome instanceof PairError) failures.push(outcome);
+    else if (outcome) settled.push(outcome);
     for (const version of found) chosen.set(version.path, version);
   }
   await checkHolds(scope, { caller, command: 'restore' }, [...chosen.values()]);
   const done = await recoverAll(scope, [...chosen.values()], mark, losers);
-  const [first, ...rest] = [...failures, ...done.failures];
-  if (first && done.files.length === 0) {
-    throw new PairError(
-      first.code,
-      [first, ...rest.slice(0, 4)].map(({ message }) => message).join('\n'),
-    );
+  const files = [...done.files, ...settled];
+  failures.push(...done.failures);
+  const messages = failures.map(({ message }) => message);
+  if (failures[0] && files.length === 0) {
+    throw new PairError(failures[0].code, messages.slice(0, MOST_FAILURES_SHOWN).join('\n'));
   }
-  return { ...done, failures: [...failures, ...done.failures].map(({ message }) => message) };
+  return { files, failures: messages, changes: done.changes };
 }
 
 /** The versions that made the latest open loss in a file, or in the files of a folder. */
@@ -173,19 +176,28 @@ function firstLoss(
   return undefined;
 }
 
-function nothingLost(journal: Journal, path: string, losers: Losers): PairError {
+/** What to say of a path whose losses are all over, or that never had one. */
+function withoutOpenLoss(journal: Journal, path: string, losers: Losers): Restored | PairError {
   const versions = historyOf(journal, path, Infinity);
-  const at = versions.findIndex((version) => losersIn(version, losers).length > 0);
-  const lost =
-    at < 0 ? undefined : versions.slice(at + 1).find((each) => each.path === versions[at]?.path);
-  const name = mention(path || '.');
-  let why = `Pair knows of no work lost from ${name}.`;
-  if (lost)
-    why = `The work that was lost from ${name} is back, or its lines have been edited since.`;
-  if (lost && isOfOtherBranch(journal, lost)) {
-    why = `The work that was lost from ${name} belongs to the branch ${mention(lost.branch ?? '')}. Restore it there.`;
+  const damaging = versions.find((version) => losersIn(version, losers).length > 0);
+  const lost = versions.find(
+    (each) => each.path === damaging?.path && each.number === damaging.number - 1,
+  );
+  if (!lost) {
+    const message = `Pair knows of no work lost from ${mention(path || '.')}. For other versions, see pair history.`;
+    return new PairError('not-found', message);
   }
-  return new PairError('not-found', `${why} For other versions, see pair history.`);
+  if (isOfOtherBranch(journal, lost)) {
+    const message = `The work that was lost from ${mention(lost.path)} belongs to the branch ${mention(lost.branch ?? '')}. Restore it there, or take that whole file with --version ${lost.number}.`;
+    return new PairError('refused', message);
+  }
+  return {
+    path: lost.path,
+    version: lost.number,
+    isChanged: false,
+    hadConflict: false,
+    replaced: [],
+  };
 }
 
 /** Brings back what each of these versions took, and goes on past a file that cannot be restored. */

@@ -141,7 +141,6 @@ function judgeResult(step, result) {
   if (file.isApart) return tally.count('wrong-apart', !isRight, result);
 
   tally.count(oracle.conflict ? 'wrong-in-conflict' : 'wrong-in-merge', !isRight, result);
-  if (oracle.conflict === 'touch') tally.count('side-by-side', oracle.texts.includes(got));
   tally.count('wrong-overlap', !isRight);
   tally.count(`wrong-overlap-${command}`, !isRight);
   tally.count('result-in-conflict', oracle.conflict !== undefined);
