@@ -25,7 +25,9 @@ export const who = defineOperation({
     const path = input.path === undefined ? '' : workPath(context, input.path);
     const journal = await currentJournal(context, [path]);
     const isWanted = coveredBy(context.repo, [path]);
-    const files = journal.summaries().filter((file) => isWanted(file.path));
+    const files = journal
+      .summaries()
+      .filter((file) => isWanted(file.path) && file.shares.length > 0);
     files.sort((a, b) => (a.path < b.path ? -1 : 1));
     const isIgnored = journal.entry(path)?.basis.isIgnored;
     return { path, files, lines: lineRunsOf(journal, path), isIgnored };

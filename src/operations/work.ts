@@ -142,7 +142,7 @@ export const restore = defineOperation({
 
 function describe({ path, version, isChanged, hadConflict, replaced, hasMore }: Restored): string {
   if (!isChanged) {
-    return `${mention(path)} has the work of version ${version} already, or later edits in its place: see pair history`;
+    return `${mention(path)} has the work of version ${version} already, or later edits in its place. To drop those, add --version ${version}`;
   }
   const remarks = [
     `${mention(path)} from version ${version}`,

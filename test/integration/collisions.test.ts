@@ -408,7 +408,9 @@ describe('never refused', () => {
     const format = `node -e "f='src/a.js'; fs.writeFileSync(f, fs.readFileSync(f, 'utf8').replaceAll('  ', '\\t').replaceAll(';', ''))"`;
     expect(await b.shell(format)).toMatchObject(QUIET);
     expect(await a.shell('ls')).toMatchObject(QUIET);
-    expect(scratch.json(['diff', '--by', 'claude', 'src/a.js']).patch).toContain('+\treturn 100\n');
+    expect(scratch.json(['diff', '--by', 'claude', 'src/a.js']).patch).toContain(
+      '+  return 100;\n',
+    );
   });
 
   test('an agent alone stashes, pops and commits everything, and hears nothing', async () => {

@@ -63,7 +63,7 @@ test.each([false, true])(
       await snapshotClaimed(scope, ['src/a.ts'], 'claim');
     }
     expect(readdirSync(scratch.path('.pair/snapshots'))).toHaveLength(isSandbox ? files : 4);
-    expect(existsSync(scratch.path('.git/pair/journal/index'))).toBe(!isSandbox);
+    expect(existsSync(scratch.path('.git/pair/journal-2/index'))).toBe(!isSandbox);
     expect(scope.warnings).toEqual([]);
   },
 );

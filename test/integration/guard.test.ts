@@ -98,7 +98,7 @@ describe('the table', () => {
     await a.stop();
     expect((await b.edit('src/a.js', 'return 100', 'return 5')).told).toBeUndefined();
     expect(await a.stop()).toBeUndefined();
-    expect(await a.prompt()).toContain('claude-2 overwrote 1 uncommitted line of claude');
+    expect(await a.prompt()).toContain('claude-2 changed 1 uncommitted line of claude');
   });
 
   test("a claim over a touch is refused while its agent works, and granted once it's idle", async () => {

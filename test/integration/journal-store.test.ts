@@ -49,14 +49,38 @@ test('age drops old versions, but never what is still uncommitted', async () => 
   const repo = await sharedFile();
   await repo.edit('alpha', { 'gone.bin': '\0gone' });
   await repo.shell('beta', () => repo.git('clean', '-fq'));
-  await prune(later(repo, 29 * DAY));
+  await prune(later(repo, 31 * DAY));
   expect(numbersOf(repo, 'gone.bin')).toEqual([2, 1]);
 
-  await prune(later(repo, 31 * DAY));
+  await prune(later(repo, 32 * DAY));
   expect([numbersOf(repo, 'gone.bin'), numbersOf(repo, 'a.txt')]).toEqual([[], [2]]);
   expect(readdirSync(stored(repo, 'objects'))).toHaveLength(2);
   const journal = readJournal(repo.scope.repo);
   expect(String(bytesOf(journal, journal.entry('a.txt')))).toBe(repo.read('a.txt'));
+});
+
+test('one recording with the clock a month ahead prunes nothing', async () => {
+  const repo = await sharedFile();
+  await repo.shell('beta', () => repo.git('restore', '.'));
+  repo.write({ 'b.txt': 'new\n' });
+  await recordChanges(later(repo, 35 * DAY));
+  await repo.edit('beta', { 'b.txt': 'newer\n' });
+  expect(numbersOf(repo, 'a.txt')).toEqual([3, 2, 1]);
+});
+
+test('pair doctor names a damaged journal', async () => {
+  const repo = await sharedFile();
+  const aboutJournal = () =>
+    JSON.parse(repo.pair(['doctor', '--json']).stdout).findings.filter(
+      ({ subject }) => subject === 'Journal',
+    );
+  expect(aboutJournal()).toEqual([]);
+  truncateSync(stored(repo, 'objects', readJournal(repo.scope.repo).entry('a.txt').sheet));
+  appendFileSync(stored(repo, 'index'), 'rubbish\n');
+  expect(aboutJournal().map(({ message }) => message)).toEqual([
+    expect.stringContaining('1 damaged row'),
+    expect.stringContaining('is damaged for a.txt'),
+  ]);
 });
 
 test('size drops ordinary versions before lost work', async () => {
@@ -66,7 +90,7 @@ test('size drops ordinary versions before lost work', async () => {
   for (const name of ['1', '2', '3', '4', '5']) await repo.edit('beta', image(name));
   await prune(later(repo, HOUR), 450_000);
   expect(numbersOf(repo, 'a.bin')).toEqual([6, 5, 2, 1]);
-  repo.pair(['restore', 'a.bin']);
+  repo.pair(['restore', 'a.bin', '--version=1']);
   expect(repo.read('a.bin')).toContain('lost');
 });
 

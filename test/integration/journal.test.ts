@@ -1,7 +1,7 @@
 import { chmodSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { readJournal } from '../../src/core/journal/journal';
-import { bytesWith, lineRunsOf } from '../../src/core/journal/queries';
+import { bytesWith, lineRunsOf, madeBy } from '../../src/core/journal/queries';
 import { whoseLinesAreIn } from '../../src/core/journal/staged';
 import { bytesOf, recentLosses, versionsOf } from '../../src/core/journal/versions';
 import { whoseLinesWouldGo } from '../../src/core/recording/next-sheet';
@@ -21,8 +21,8 @@ describe('recording', () => {
       { author: 'beta', line: 8, added: 0, removed: 1 },
     ]);
     const anns = TEN_LINES.replace('line 2', 'alpha 2');
-    expect(String(bytesWith(journal, 'a.txt', ['alpha']))).toBe(anns);
-    expect(String(bytesWith(journal, 'a.txt', []))).toBe(TEN_LINES);
+    expect(String(bytesWith(journal, 'a.txt', madeBy(['alpha'])))).toBe(anns);
+    expect(String(bytesWith(journal, 'a.txt', madeBy([])))).toBe(TEN_LINES);
     const versions = versionsOf(journal, 'a.txt');
     expect(versions.map(({ author }) => author)).toEqual(['beta', 'beta', 'alpha']);
     expect(String(bytesOf(journal, versions[2]))).toBe(anns);

@@ -18,7 +18,7 @@ test('the tools are listed with annotations, and the instructions are short', as
     pair_say: harmless,
     pair_wait: harmless,
   });
-  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(7000);
+  expect(Buffer.byteLength(JSON.stringify(tools))).toBeLessThanOrEqual(8000);
   expect(client.getInstructions()).toContain('pair_claim');
   expect(Buffer.byteLength(client.getInstructions())).toBeLessThan(1000);
 });

@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { THE_PERSON } from '../../src/core/state/model/participant';
 import { commitWork } from '../../src/core/work/commit';
 import { undoWork } from '../../src/core/work/undo';
 import { journalRepo, TEN_LINES } from '../support/journal';
@@ -27,7 +28,7 @@ test('on real git, any mix of edits, commits and undos keeps authors apart', asy
       const before = working();
       const request = { message: name, paths: [''] };
       const done = await commitWork(repo.scope, { name }, request).catch((error) => {
-        expect(error.code).toBe('not-found');
+        expect(['not-found', 'refused']).toContain(error.code);
       });
       expect(working()).toEqual(before);
       const added = done && repo.git('show', '--format=', '--minimal').match(/^\+\w.*/gm);
@@ -37,7 +38,9 @@ test('on real git, any mix of edits, commits and undos keeps authors apart', asy
       commit,
       async undo(name) {
         const others = working().filter((line) => !line.startsWith(name));
-        await undoWork(repo.scope, { name }, { paths: [''] });
+        await undoWork(repo.scope, { name }, { paths: [''] }).catch((error) => {
+          expect(error.details.dependencies).not.toEqual([]);
+        });
         expect(working().filter((line) => others.includes(line))).toEqual(others);
       },
       stage: () => repo.git('add', '-A'),
@@ -51,6 +54,9 @@ test('on real git, any mix of edits, commits and undos keeps authors apart', asy
       await (action ? actions[action](author, path) : repo.edit(author, { [path]: text }));
     }
     for (const name of lastCommits) await commit(name);
+    // Authors whose changes lie on each other's in both directions can only be committed together.
+    const rest = { message: 'the rest', paths: [''], by: AUTHORS.join() };
+    if (Object.keys(repo.shares()).length > 0) await commitWork(repo.scope, THE_PERSON, rest);
     repo.git('add', '-A');
     expect([repo.git('status', '--porcelain'), repo.shares()]).toEqual(['', {}]);
   });

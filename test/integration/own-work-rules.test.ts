@@ -56,8 +56,8 @@ describe("a peer's lines that move within a file", () => {
     const repo = journalRepo({ 'a.txt': 'm\nd\nold\nb\n' });
     await repo.edit('alpha', { 'a.txt': 'z\nm\nd\nc\nb\na\n' });
     expect(lossesOf(await repo.edit('beta', { 'a.txt': 'a\nb\nc\nd\nm\nz\n' }))).toEqual([]);
-    repo.json(['undo', '--agent=alpha']);
-    expect(repo.read('a.txt').split('\n').sort()).toEqual(['', 'b', 'd', 'm', 'old']);
+    repo.json(['commit', '-m', 'x', '--agent=alpha']);
+    expect(repo.git('show', 'HEAD:a.txt')).toBe('z\nm\nd\nc\nb\na\n');
   });
 
   test('are a loss where only some arrive', async () => {

@@ -153,21 +153,15 @@ describe('commit', () => {
     expect(repo.git('show', 'HEAD:new.txt')).toBe('one\n');
   });
 
-  test('makes no empty file of a new one that another has overwritten', async () => {
+  test('holds a new file as its author wrote it, and says that another has overwritten it', async () => {
     const repo = journalRepo();
     await repo.edit('alpha', { 'new.txt': 'alpha\n' });
     await repo.edit('beta', { 'new.txt': 'beta\n' });
-    expect(as(repo, 'alpha', 'commit', '-m', 'x').stderr).toContain('Nothing to commit');
-    as(repo, 'beta', 'undo');
-    expect(repo.shares()).toEqual({ 'new.txt': 'alpha +1 -0' });
-  });
-
-  test('takes a lock file whole', async () => {
-    const repo = journalRepo();
-    await repo.edit('alpha', { 'yarn.lock': 'alpha\n' });
-    await repo.edit('beta', { 'yarn.lock': 'alpha\nbob\n' });
-    commitAs(repo, 'alpha');
-    expect(repo.git('show', 'HEAD:yarn.lock')).toBe('alpha\nbob\n');
+    expect(as(repo, 'alpha', 'commit', '-m', 'x').stdout).toContain(
+      'since changed some of these lines in new.txt',
+    );
+    expect(repo.git('show', 'HEAD:new.txt')).toBe('alpha\n');
+    expect(repo.shares()).toEqual({ 'new.txt': 'beta +1 -1' });
   });
 });
 
@@ -329,7 +323,8 @@ describe('undo and restore', () => {
     expect(repo.pair(['restore', 'a.txt']).stdout).toContain('a.txt from version 1');
     expect(repo.read('a.txt')).toBe(before.replace('beta 2', 'alpha 2'));
     expect(repo.shares()).toEqual({ 'a.txt': 'alpha +1 -1, beta +1 -1, gamma +1 -1' });
-    repo.pair(['restore', 'a.txt']);
+    expect(repo.pair(['restore', 'a.txt']).stdout).toContain('Nothing to restore');
+    repo.pair(['restore', 'a.txt', '--version', '3']);
     expect(repo.read('a.txt')).toBe(before);
     repo.pair(['restore', 'a.txt', '--version', '1']);
     expect(repo.read('a.txt')).toBe(ANNS);

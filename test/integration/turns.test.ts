@@ -41,7 +41,7 @@ describe('once .pair is deleted', () => {
   test("a name stays its lines' even when nothing tells whose it was", async () => {
     const { scratch } = await twoAgents();
     rmSync(scratch.path('.pair'), { recursive: true });
-    rmSync(scratch.path('.git/pair/journal/authors.json'));
+    rmSync(scratch.path('.git/pair/journal-2/authors.json'));
     await new HookedAgent(scratch, 'c').edit('src/a.js', 'return 2', 'return 200');
     expect(authorsIn(scratch, 'src/a.js')).toEqual(['claude', 'claude-2']);
   });

@@ -3,7 +3,8 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { handleHostEvent } from '../../src/core/guard/handle';
-import { scratchRepo, useHomeOf } from './fixtures';
+import { scopeOf, scratchRepo, useHomeOf } from './fixtures';
+import { performAsPerson } from './journal';
 import { PAIR_BIN } from './scratch.mjs';
 
 /** A scratch repository whose home folder is also this process's, for the guard to run in. */
@@ -128,4 +129,27 @@ export async function twoAgents(optionsOfB) {
   await a.edit('src/a.js', 'return 1', 'return 100');
   await a.write('src/new.js', 'const fresh = true;\n');
   return { scratch, a, b };
+}
+
+/** Two agents in the middle of a turn, named claude and claude-2. */
+export async function pairOfAgents(files) {
+  const scratch = guardedRepo(files);
+  const [a, b] = [new HookedAgent(scratch, 'a'), new HookedAgent(scratch, 'b')];
+  await a.prompt();
+  await b.prompt();
+  return { scratch, a, b };
+}
+
+export function asPerson(scratch, name, input) {
+  return performAsPerson({ scope: scopeOf(scratch) }, name, input);
+}
+
+/** Undefined when HEAD has no such file. */
+export function head(scratch, path) {
+  return scratch.git('ls-tree', 'HEAD', path) ? scratch.git('show', `HEAD:${path}`) : undefined;
+}
+
+/** The command that a message suggests, from its start to the end of the line. */
+export function suggested(message, start) {
+  return message.slice(message.indexOf(start)).split('\n')[0];
 }

@@ -26,7 +26,8 @@ export const tokensOf = (text) =>
  * 'style', they are right but for style. With 'text' nothing is right, and they show the conflict.
  * Changes to neighbouring lines are no conflict, though git makes them one.
  */
-export function expectedFile(versions, authors) {
+export function expectedFile(allVersions, authors) {
+  const versions = sinceLastDiscard(allVersions);
   const chosen = new Set(authors);
   const changes = versions
     .slice(1)
@@ -45,6 +46,14 @@ export function expectedFile(versions, authors) {
   return { path: ways[0].path, ...bestOf(ways) };
 }
 
+/** Deleting a file that HEAD never had discards the work in it, which nobody can then commit. */
+function sinceLastDiscard(versions) {
+  const isNew = versions[0].text === undefined;
+  return isNew
+    ? versions.slice(versions.findLastIndex(({ text }) => text === undefined))
+    : versions;
+}
+
 /** Whether `text` is right by a result of `expectedFile`. */
 export function isExpected({ texts, conflict }, text) {
   if (conflict === 'style') return texts.some((each) => withoutStyle(each) === withoutStyle(text));
@@ -52,7 +61,10 @@ export function isExpected({ texts, conflict }, text) {
 }
 
 function withoutStyle(text) {
-  return text?.replace(/[\s'"`;]/g, '').replace(/,(?=[)\]}]|$)/g, '');
+  return text
+    ?.replace(/^(\s*)[*+] /gm, '$1- ')
+    .replace(/[\s'"`;]/g, '')
+    .replace(/,(?=[)\]}]|$)/g, '');
 }
 
 const worstOf = (conflicts) => CONFLICTS.findLast((each) => conflicts.includes(each));

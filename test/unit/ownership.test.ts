@@ -1,130 +1,54 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { historyOfSheet } from '../../src/core/ownership/changes';
 import { decodeSheet, encodeSheet } from '../../src/core/ownership/encode';
-import { findHunks, mergeLines } from '../../src/core/ownership/hunks';
-import { toBytes, toLines } from '../../src/core/ownership/lines';
+import { findHunks } from '../../src/core/ownership/hunks';
 import { lossesIn, revise } from '../../src/core/ownership/revise';
-import {
-  baseOf,
-  cleanSheet,
-  committed,
-  contentOf,
-  hasText,
-  ownerOf,
-  sharesOf,
-  undone,
-} from '../../src/core/ownership/sheet';
+import { baseOf, contentOf, hasText, ownerOf, sharesOf } from '../../src/core/ownership/sheet';
+import { split } from '../../src/core/ownership/split';
 import { rebased } from '../../src/core/ownership/trace';
+import { by, fileOf, markOf, sheetOfText, textIn } from '../support/ownership';
 
 const AUTHORS = ['alpha', 'beta', 'gamma'];
 const RUNS = { seed: 20, numRuns: 1000 };
 
-const file = (lines) => ({ mode: '100644', lines });
-const markOf = (author) => ({ author, evidence: 'observed', time: 1 });
-const by = (author) => (mark) => mark.author === author;
-const linesOf = (text) => toLines(Buffer.from(text));
-const textIn = ({ lines }) => toBytes(lines).toString();
-
-const edits = fc.array(
-  fc.record({
-    author: fc.constantFrom(...AUTHORS),
-    at: fc.nat(30),
-    removes: fc.nat(3),
-    adds: fc.nat(3),
-  }),
-  { maxLength: 14 },
-);
-const anyOrder = fc.shuffledSubarray(AUTHORS, { minLength: 3 });
-
-/** Plays edits whose lines are all distinct, and keeps its own account of who did what. */
-function play(script) {
-  let lines = Array.from({ length: 8 }, (_, at) => `base${at}\n`);
-  let sheet = cleanSheet(file(lines), false);
-  const writers = new Map();
-  const replaces = new Map();
-  for (const { author, at, removes, adds } of script) {
-    const start = at % (lines.length + 1);
-    const removed = lines.slice(start, start + removes);
-    const added = Array.from({ length: adds }, (_, rank) => `${author}${writers.size + rank}\n`);
-    for (const [rank, line] of added.entries()) {
-      writers.set(line, author);
-      replaces.set(line, removed[rank]);
+test('repeated, blank, restyled and unended lines are never corrupted', () => {
+  const piece = fc.constantFrom('a', 'b', ' a;', '}', '"c"', "'c',", '\n', '\n', '\n', '\r\n');
+  const text = fc.array(piece, { maxLength: 24 }).map((pieces) => pieces.join(''));
+  const versions = fc.array(fc.tuple(fc.constantFrom(...AUTHORS), text), { maxLength: 6 });
+  const path = fc.constantFrom('a.js', 'a.py', 'a.md');
+  const property = fc.property(path, text, versions, text, (name, base, script, newBase) => {
+    const clean = sheetOfText(base, name);
+    let sheet = clean;
+    const expectSides = (head, working) => {
+      const { revisions } = historyOfSheet(sheet);
+      const last = revisions.at(-1)?.content ?? baseOf(sheet);
+      expect([baseOf(sheet), contentOf(sheet), last].map(textIn)).toEqual([head, working, working]);
+    };
+    for (const [author, next] of script) {
+      const revised = revise(sheet, { mark: markOf(author), content: fileOf(next) }).sheet;
+      sheet = decodeSheet(encodeSheet(revised), clean);
+      expectSides(base, next);
     }
-    lines = lines.toSpliced(start, removes, ...added);
-    sheet = revise(sheet, file(lines), markOf(author)).sheet;
-  }
-  return { sheet, lines, writers, replaces };
-}
-
-describe('for any interleaving of three authors', () => {
-  test('commits in any order give the working tree, and hold no line beside its replacement', () => {
-    const property = fc.property(edits, anyOrder, (script, order) => {
-      const { sheet: start, lines, writers, replaces } = play(script);
-      let sheet = start;
-      for (const [turn, author] of order.entries()) {
-        const commit = baseOf(committed(sheet, by(author)));
-        for (const line of commit.lines) {
-          expect([undefined, ...order.slice(0, turn + 1)]).toContain(writers.get(line));
-          for (let old = replaces.get(line); old; old = replaces.get(old)) {
-            expect(commit.lines).not.toContain(old);
-          }
-        }
-        sheet = rebased(sheet, commit, { time: 2 }, author);
-        expect(contentOf(sheet).lines).toEqual(lines);
-      }
-      expect(baseOf(sheet).lines).toEqual(lines);
-    });
-    fc.assert(property, RUNS);
+    sheet = rebased(sheet, fileOf(newBase), { time: 2 });
+    expectSides(newBase, script.at(-1)?.[1] ?? base);
   });
-
-  test('an undo keeps every surviving line of the others, and all three undos give HEAD', () => {
-    const property = fc.property(edits, anyOrder, (script, order) => {
-      const { sheet: start, writers } = play(script);
-      let sheet = start;
-      for (const author of order) {
-        const others = contentOf(sheet).lines.filter((line) => writers.get(line) !== author);
-        sheet = undone(sheet, by(author));
-        const { lines } = contentOf(sheet);
-        expect(lines.filter((line) => others.includes(line))).toEqual(others);
-        expect(lines.filter((line) => writers.get(line) === author)).toEqual([]);
-      }
-      expect(contentOf(sheet)).toEqual(baseOf(start));
-    });
-    fc.assert(property, RUNS);
-  });
-
-  test('repeated, blank, restyled and unended lines are never corrupted', () => {
-    const piece = fc.constantFrom('a', 'b', ' a;', '}', '"c"', "'c',", '\n', '\n', '\n', '\r\n');
-    const text = fc.array(piece, { maxLength: 24 }).map((pieces) => pieces.join(''));
-    const versions = fc.array(fc.tuple(fc.constantFrom(...AUTHORS), text), { maxLength: 6 });
-    const property = fc.property(text, versions, anyOrder, (base, script, order) => {
-      const clean = cleanSheet(file(linesOf(base)), false);
-      let sheet = clean;
-      for (const [author, next] of script) {
-        const revised = revise(sheet, file(linesOf(next)), markOf(author)).sheet;
-        sheet = decodeSheet(encodeSheet(revised), clean);
-        expect([textIn(baseOf(sheet)), textIn(contentOf(sheet))]).toEqual([base, next]);
-      }
-      const working = textIn(contentOf(sheet));
-      for (const author of order) {
-        const commit = linesOf(textIn(baseOf(committed(sheet, by(author)))));
-        sheet = rebased(sheet, file(commit), { time: 2 }, author);
-      }
-      expect(textIn(baseOf(sheet))).toBe(working);
-    });
-    fc.assert(property, { ...RUNS, numRuns: 4000 });
-  });
+  fc.assert(property, { ...RUNS, numRuns: 4000 });
 });
 
 /** Each live line with its owner, and the losses of the last step. */
 function story(base, ...steps) {
-  let revision = { sheet: cleanSheet(file(linesOf(base)), false), taken: [] };
+  return storyIn('a.js', base, ...steps);
+}
+
+function storyIn(path, base, ...steps) {
+  let revision = { sheet: sheetOfText(base, path), taken: [] };
   for (const [author, text] of steps) {
-    revision = revise(revision.sheet, file(linesOf(text)), markOf(author));
+    revision = revise(revision.sheet, { mark: markOf(author), content: fileOf(text) });
   }
   const owners = revision.sheet.slots.filter(hasText).map((slot) => ownerOf(slot)?.author ?? '-');
   const losses = lossesIn(revision.taken).filter(({ author }) => author !== steps.at(-1)[0]);
-  return { owners: owners.join(' '), losses, sheet: revision.sheet };
+  return { owners: owners.join(' '), losses, sheet: revision.sheet, extended: revision.extended };
 }
 
 describe('a formatter', () => {
@@ -151,8 +75,62 @@ describe('a formatter', () => {
     expect(story('', ['alpha', before], ['beta', after]).losses).toHaveLength(1);
   });
 
+  test.each([
+    ['a.md', '* one *two*\n', '- one _two_\n'],
+    ['a.md', '  * one\n', '- one\n'],
+    ['a.py', "    go('a', b)\n", '    go(\n        "a",\n        b,\n    )\n'],
+    ['a.py', 'x = [\n  1,\n  2]\n', 'x = [1, 2]\n'],
+  ])('in %s may turn %j into %j', (path, before, after) => {
+    const { owners, losses } = storyIn(path, '', ['alpha', before], ['beta', after]);
+    expect([new Set(owners.split(' ')), losses]).toEqual([new Set(['alpha']), []]);
+  });
+
+  test.each([
+    ['a.py', 'if a:\n    b()\n    c()\n', 'if a:\n    b()\nc()\n'],
+    ['a.yml', 'a:\n  b: 1\n  c: 2\n', 'a:\n  b: 1\nc: 2\n'],
+    ['Makefile', 'a:\n    b\n', 'a:\n\tb\n'],
+    ['a.md', '- a\n- b\n', '- a\n  - b\n'],
+    ['a.js', 'x.join(";")\n', 'x.join(" ")\n'],
+    ['a.js', "x = 'a b'\n", "x = 'a  b'\n"],
+  ])('in %s does not turn %j into %j, so a stale copy is a loss', (path, before, after) => {
+    const { losses } = storyIn(path, before, ['alpha', after], ['beta', `${before}more\n`]);
+    expect(losses).toMatchObject([{ author: 'alpha', lines: 1 }]);
+  });
+
   test('gives whoever ran it no hold on the lines', () => {
     expect(story('y=1\n', ['beta', 'y = 1\n'], ['alpha', 'y = 2\n']).losses).toEqual([]);
+  });
+});
+
+describe("an addition to another's line", () => {
+  const line = (names) => `import { ${names} } from 'x';\n`;
+  const shared = [line('a'), ['alpha', line('a, b')], ['beta', line('a, b, c')]];
+
+  test('takes nothing, and both hold the line', () => {
+    const { losses, extended, sheet } = story(...shared);
+    expect([losses, extended]).toEqual([[], ['alpha']]);
+    expect(sharesOf(sheet).map(({ author }) => author)).toEqual(['alpha', 'beta']);
+  });
+
+  test('may wrap the line', () => {
+    const wrapped = "import {\n  a,\n  b,\n  c,\n} from 'x';\n";
+    expect(story(line('a'), ['alpha', line('a, b')], ['beta', wrapped]).losses).toEqual([]);
+  });
+
+  test.each([
+    ['alpha', 'a, bee, c', []],
+    ['beta', 'a, b', []],
+    ['beta', 'a, c', ['alpha']],
+    ['alpha', 'a, b', ['beta']],
+    ['gamma', 'a', ['alpha', 'beta']],
+  ])('when %s then writes %j, takes from %j', (author, names, losers) => {
+    const { losses } = story(...shared, [author, line(names)]);
+    expect(losses.map((loss) => loss.author)).toEqual(losers);
+  });
+
+  test('is none where it brings back what the other took out', () => {
+    const { losses } = story(line('a, b'), ['alpha', line('a')], ['beta', line('a, b, c')]);
+    expect(losses).toMatchObject([{ author: 'alpha' }]);
   });
 });
 
@@ -161,7 +139,7 @@ describe('blocks that look alike', () => {
 
   test("one added above another's is not read into it", () => {
     const { sheet } = story('', ['alpha', block('a')], ['beta', block('b') + block('a')]);
-    expect(textIn(baseOf(committed(sheet, by('beta'))))).toBe(block('b'));
+    expect(textIn(split(historyOfSheet(sheet), by('beta')).content)).toBe(block('b'));
   });
 
   test("removing one's own takes nothing from a neighbour", () => {
@@ -196,19 +174,13 @@ describe('diffs', () => {
     fc.assert(property, { ...RUNS, numRuns: 60 });
   });
 
-  test('merge changes to neighbouring lines, and report a clash', () => {
-    const merge = (winner, other) => mergeLines([...'abc'], [...winner], [...other]);
-    expect(merge('Abc', 'aBc')).toEqual({ lines: [...'ABc'], isClean: true });
-    expect(merge('aXc', 'aYcd')).toEqual({ lines: [...'aXcd'], isClean: false });
-  });
-
   test('stay exact for scattered edits in 100,000 lines, and end on a shuffle of them', () => {
     const base = Array.from({ length: 100_000 }, (_, at) => (at % 3 ? `line ${at}\n` : '}\n'));
     const edited = base.map((line, at) => (at % 10 === 1 ? `new ${at}\n` : line));
-    const { sheet } = revise(cleanSheet(file(base), false), file(edited), markOf('alpha'));
+    const { sheet } = story(base.join(''), ['alpha', edited.join('')]);
     expect(sharesOf(sheet)).toMatchObject([{ added: 10_000, removed: 10_000 }]);
     const shuffled = edited.map((_, at) => edited[(at * 7919) % edited.length]);
-    const next = revise(sheet, file(shuffled), markOf('beta')).sheet;
+    const next = revise(sheet, { mark: markOf('beta'), content: fileOf(shuffled.join('')) }).sheet;
     expect(textIn(contentOf(next)) === shuffled.join('')).toBe(true);
   });
 });

@@ -24,8 +24,11 @@ export function fileHistories(journal: Journal, files: readonly FileSummary[]): 
       read.set(path, { entries: [entry], history: historyOfSheet(sheetOf(journal, entry)) });
     return read.get(path);
   };
+  // A file without shares may have come and gone, on its way from one name to a third.
+  const isNew = ({ status, shares }: FileSummary) =>
+    status === 'added' || (status === 'deleted' && shares.length === 0);
   const joined = files.some(({ status }) => status !== 'modified')
-    ? findRenames(journal.summaries(), single)
+    ? findRenames(journal.summaries(), isNew, single)
     : new Map<string, FileHistory>();
   return [...new Set(files.flatMap((file) => joined.get(file.path) ?? single(file) ?? []))];
 }
@@ -33,28 +36,35 @@ export function fileHistories(journal: Journal, files: readonly FileSummary[]): 
 /** By both names. A rename with no other change before or after it needs no joining. */
 function findRenames(
   all: FileSummary[],
+  isNew: (file: FileSummary) => boolean,
   historyOf: (file: FileSummary) => FileHistory | undefined,
 ): Map<string, FileHistory> {
   const joined = new Map<string, FileHistory>();
-  const added = all.filter(({ status }) => status === 'added');
+  const taken = new Set<string>();
+  const latest = (file: FileSummary) => joined.get(file.path) ?? historyOf(file);
+  const added = all.filter(isNew);
   const changedAgain = added.filter(({ turns }) => turns.length > 1);
   for (const old of all.filter(({ status }) => status === 'deleted')) {
     const authors = old.turns.map(({ author }) => author);
     const open = (old.turns.length > 1 ? added : changedAgain).filter(
-      ({ path, turns }) => !joined.has(path) && authors.includes(turns[0]?.author),
+      ({ path, turns }) =>
+        path !== old.path && !taken.has(path) && authors.includes(turns[0]?.author),
     );
-    const deleted = open.length > 0 ? historyOf(old) : undefined;
+    const deleted = open.length > 0 ? latest(old) : undefined;
     if (!deleted) continue;
     const [best] = likeliest(old, open)
       .flatMap((file) => {
-        const created = historyOf(file);
-        return created ? { file, created, score: likeness(deleted.history, created.history) } : [];
+        const created = latest(file);
+        return created && created !== deleted
+          ? { file, created, score: likeness(deleted.history, created.history) }
+          : [];
       })
       .sort((a, b) => b.score - a.score);
     if (!best || best.score < LEAST_LIKENESS) continue;
     const history = joinedHistory(old.path, deleted.history, best.file.path, best.created.history);
     const both = { entries: [...deleted.entries, ...best.created.entries], history };
-    joined.set(old.path, both).set(best.file.path, both);
+    for (const { path } of both.entries) joined.set(path, both);
+    taken.add(best.file.path);
   }
   return joined;
 }

@@ -1,9 +1,10 @@
 import { headBranch } from '../git/head';
 import { withoutChange } from '../ownership/merge';
 import { withLostWork } from '../ownership/recover';
-import { type Content, contentOf, isSameContent } from '../ownership/sheet';
+import { baseOf, type Content, contentOf, isSameContent } from '../ownership/sheet';
 import { syntaxOf } from '../ownership/syntax';
 import type { Journal } from './journal';
+import { madeBy } from './queries';
 import type { Recorded, Version } from './records';
 import { sheetOf, versionsOf } from './versions';
 
@@ -14,6 +15,7 @@ export interface OpenLoss {
   /** The version that holds the work, and the one after it, which took it. */
   lost: Version;
   damaging: Version;
+  losers: NonNullable<Losers>;
   /** The file as it is now, with that work back. */
   repaired: Content;
   /** One of its states has no lines, so only the lost version as a whole can come back. */
@@ -89,7 +91,9 @@ function follow(
   let after = contentAt(damaging);
   let repaired = isWhole
     ? contentAt(lost)
-    : withLostWork(sheetOf(journal, lost), after, ({ author }) => losers.includes(author), {
+    : withLostWork(sheetOf(journal, lost), after, {
+        isLost: madeBy(losers),
+        isLeftOut: madeBy(damaging.losses?.map(({ author }) => author) ?? []),
         mayBeStale: damaging.evidence === 'observed' && !damaging.isDeliberate,
       });
 
@@ -97,10 +101,13 @@ function follow(
   const form = { isWhole, syntax: syntaxOf(lost.path) };
   for (const recorded of later) {
     const now = contentAt(recorded);
+    // A deleted file that is there again is compared with the base that both grew from.
+    const isRecreated = !isWhole && !after.mode && now.mode && lost.basis.mode;
+    if (isRecreated) after = baseOf(sheetOf(journal, lost));
     const merged = withoutChange({ before: repaired, after, now }, form);
     if (isSameContent(merged.content, now)) return undefined;
     hasConflict ||= merged.conflictLine !== undefined;
     [repaired, after] = [merged.content, now];
   }
-  return { lost, damaging, repaired, isWhole, hasConflict };
+  return { lost, damaging, losers, repaired, isWhole, hasConflict };
 }

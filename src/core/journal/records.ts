@@ -86,7 +86,10 @@ export interface PlannedVersion
 
 export interface FileSummary {
   path: string;
-  /** Whose work stands in it. Never empty. In a generated file, it protects nothing. */
+  /**
+   * Whose work stands in it. In a generated file, that protects nothing. Empty when one author's
+   * edit has taken back another's, so that the file is as in HEAD.
+   */
   shares: Share[];
   /** Everyone's changes, with those that others have replaced since. */
   turns: TurnShare[];
@@ -131,6 +134,8 @@ export interface RecordedChange extends Mark {
 export interface Authorship extends Attribution {
   /** The author aimed at the very lines that changed, as with an edit tool. */
   isTargeted?: boolean;
+  /** The author spelled out the very content that the file now has. */
+  isWritten?: boolean;
 }
 
 /** Who made the change that left these bytes. There are none for a deleted or over-limit file. */

@@ -1,4 +1,4 @@
-import { type Layer, type Mark, type Slot, textOf } from './sheet';
+import { holdsNoWork, type Layer, type Mark, type Slot, textOf } from './sheet';
 import { keepsIndents } from './style';
 import type { Syntax } from './syntax';
 import { besides, hasInOrder, visibleTokens, wordsIn } from './words';
@@ -16,6 +16,7 @@ export function keepsOthers(slot: Slot, text: string, mark: Mark, syntax: Syntax
   const old = textOf(slot);
   const others = slot.layers.filter((layer) => layer.mark.author !== mark.author);
   if (old === undefined || others.length === 0 || text === slot.base) return false;
+  if (holdsNoWork(slot, syntax)) return false;
   const [oldWords, words] = [wordsIn(old), wordsIn(text)];
   // A stale copy also "adds": it brings back the words that were taken out.
   const takenOut = besides(wordsIn(slot.base), oldWords);

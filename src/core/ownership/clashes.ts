@@ -1,4 +1,4 @@
-import type { Edit } from './sheet';
+import { type Edit, isSameLines } from './sheet';
 import { isBlank } from './syntax';
 
 // Two changes are compared in the text between them. The earlier one is read backwards from there,
@@ -22,6 +22,10 @@ export function isInsertion({ start, end }: Edit): boolean {
 
 export function isRemoval({ lines }: Edit): boolean {
   return lines.length === 0;
+}
+
+export function isSameEdit(a: Edit, b: Edit): boolean {
+  return a.start === b.start && a.end === b.end && isSameLines(a.lines, b.lines);
 }
 
 export function overlap(a: Edit, b: Edit): boolean {
@@ -62,13 +66,28 @@ export function clustersOf(back: Edit[], forward: Edit[], meets: Meets): Cluster
  * the two sides' additions to where it clashes with nothing, and if possible ends at a blank line.
  */
 export function slideApart(items: readonly string[], back: Edit[], forward: Edit[], meets: Meets) {
-  const slidForward = slideAll(items, forward, isInsertion, (edit) =>
-    near(back, edit).some((other) => meets(other, edit)),
+  const costOf =
+    (others: Edit[], isClash: (edit: Edit, other: Edit) => boolean) => (edit: Edit) => {
+      const found = near(others, edit);
+      // What both sides add is added once, so such edits are brought together.
+      if (found.some((other) => isSameEdit(edit, other))) return -1;
+      return (
+        2 * Number(found.some((other) => isClash(edit, other))) + Number(!isSetOff(items, edit))
+      );
+    };
+  const slidForward = slideAll(
+    items,
+    forward,
+    isInsertion,
+    costOf(back, (edit, other) => meets(other, edit)),
   );
-  const slidBack = slideAll(items, back, isRemoval, (edit) =>
-    near(slidForward, edit).some((other) => meets(edit, other)),
-  );
+  const slidBack = slideAll(items, back, isRemoval, costOf(slidForward, meets));
   return { back: slidBack, forward: slidForward };
+}
+
+function isSetOff(items: readonly string[], { start, end, lines }: Edit): boolean {
+  const ends = lines.length > 0 ? [lines[0], lines.at(-1)] : [items[start], items[end - 1]];
+  return ends.some((item) => isBlank(item) && item?.endsWith('\n'));
 }
 
 /** Those of the ordered `edits` that touch or overlap this one. */
@@ -88,13 +107,8 @@ function slideAll(
   items: readonly string[],
   edits: Edit[],
   isAddition: (edit: Edit) => boolean,
-  clashes: (edit: Edit) => boolean,
+  costOf: (edit: Edit) => number,
 ): Edit[] {
-  const costOf = (edit: Edit) => {
-    const block = isInsertion(edit) ? edit.lines : items.slice(edit.start, edit.end);
-    const isSetOff = [block[0], block.at(-1)].some((item) => isBlank(item) && item?.endsWith('\n'));
-    return 2 * Number(clashes(edit)) + Number(!isSetOff);
-  };
   const slid: Edit[] = [];
   for (const [rank, edit] of edits.entries()) {
     const room = { start: slid.at(-1)?.end ?? 0, end: edits[rank + 1]?.start ?? items.length };

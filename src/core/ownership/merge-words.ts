@@ -1,6 +1,6 @@
-import { clustersOf, isInsertion, isRemoval, overlap, slideApart } from './clashes';
+import { clustersOf, isInsertion, isRemoval, isSameEdit, overlap, slideApart } from './clashes';
 import { applyEdits, editsBetween } from './hunks';
-import { type Edit, isSameLines } from './sheet';
+import type { Edit } from './sheet';
 import { hasWord, toTokens } from './words';
 
 /** Longer passages that both sides rewrote have words in common only by chance. */
@@ -22,6 +22,9 @@ export function mergeWords(before: string, after: string, now: string): string |
   const filled = earlier.map((edit) => withinPadding(tokens, edit, later));
   const { back, forward } = slideApart(tokens, filled, later, meets);
 
+  if (back.some((one) => forward.some((other) => repeatsWord(tokens, one, other))))
+    return undefined;
+
   const edits: Edit[] = [];
   for (const cluster of clustersOf(back, forward, meets)) {
     const [first, ...rest] = [...cluster.back, ...cluster.forward];
@@ -31,8 +34,12 @@ export function mergeWords(before: string, after: string, now: string): string |
   return applyEdits(tokens, withoutLoneCommas(tokens, edits)).join('');
 }
 
-function isSameEdit(a: Edit, b: Edit): boolean {
-  return a.start === b.start && a.end === b.end && isSameLines(a.lines, b.lines);
+/** Whether a later edit puts back, right there, a word that the earlier change had taken out. */
+function repeatsWord(tokens: string[], back: Edit, forward: Edit): boolean {
+  const [from, to] = [Math.min(back.end, forward.end), Math.max(back.start, forward.start)];
+  if (to - from > 2 || tokens.slice(from, to).some(hasWord) || isSameEdit(back, forward))
+    return false;
+  return forward.lines.some((token) => hasWord(token) && back.lines.includes(token));
 }
 
 /** A diff pairs up stray spaces and brackets, which would cut one phrase into several edits. */

@@ -1,5 +1,5 @@
 import { type Cluster, clustersOf, isInsertion, isRemoval, overlap, slideApart } from './clashes';
-import { applyEdits, editsBetween, findHunks, findMatches, toEdits } from './hunks';
+import { applyEdits, findHunks, findMatches, toEdits } from './hunks';
 import { splitLines, terminated } from './lines';
 import { mergeWords } from './merge-words';
 import { joinRestyled } from './restyle';
@@ -33,7 +33,9 @@ export function withoutChange(sides: Sides, form: Form): Merged {
     // An empty file is nothing to depend on, and a new file's style goes with the file.
     if (after.lines.length === 0) return { content: now };
     const isStyle = !form.isWhole && isRestyled(after.lines, now.lines, form.syntax);
-    return isStyle && now.mode === after.mode ? { content: before } : conflict;
+    return isStyle && now.mode === after.mode && now.path === after.path
+      ? { content: before }
+      : conflict;
   }
   if ([before, after, now].some(({ mode }) => mode === undefined)) return conflict;
 
@@ -48,14 +50,16 @@ export function withoutChange(sides: Sides, form: Form): Merged {
 }
 
 function mergeLines({ before, after: { lines }, now }: Sides, syntax: Syntax) {
+  const keyOf = (line: string) => withoutStyle(line, syntax);
   const meets = (back: Edit, forward: Edit) =>
     overlap(back, forward) ||
     (isInsertion(back) && isInsertion(forward)) ||
     continuesBlock(lines, back, forward, syntax);
   const { back, forward } = slideApart(
     lines,
-    editsBetween(lines, before.lines),
-    laterEdits(lines, now.lines, syntax),
+    // A comma that the earlier change put at a line's end belongs to the item that it added below.
+    finestEdits(lines, before.lines, syntax, (line) => keyOf(line) + Number(/,\s*$/.test(line))),
+    finestEdits(lines, now.lines, syntax, keyOf),
     meets,
   );
 
@@ -73,8 +77,12 @@ function mergeLines({ before, after: { lines }, now }: Sides, syntax: Syntax) {
 }
 
 /** Each line or passage that was only restyled is an edit of its own, apart from real ones. */
-function laterEdits(lines: readonly string[], now: readonly string[], syntax: Syntax): Edit[] {
-  const keyOf = (line: string) => withoutStyle(line, syntax);
+function finestEdits(
+  lines: readonly string[],
+  now: readonly string[],
+  syntax: Syntax,
+  keyOf: (line: string) => string,
+): Edit[] {
   return toEdits(joinRestyled(findHunks(lines, now), lines, now, syntax), now).flatMap((edit) => {
     if (isInsertion(edit) || isRemoval(edit)) return edit;
     const old = lines.slice(edit.start, edit.end);

@@ -24,7 +24,7 @@ export function joinedHistory(
   to: string,
   created: History,
 ): History {
-  const named = (content: Content, path: string) => (content.mode ? { ...content, path } : content);
+  const named = (content: Content, path: string) => (content.mode ? { path, ...content } : content);
   const under = (path: string, revisions: History['revisions']) =>
     revisions.map(({ mark, content }) => ({ mark, content: named(content, path) }));
   return {
@@ -42,27 +42,22 @@ export function contentAt({ mode, lines, path: name }: Content, path: string): C
 /** The sheet of one of the names in a history. */
 export function sheetAt(history: History, path: string): Sheet {
   const { form, base, revisions } = history;
-  const at = (name: string, some = revisions) =>
+  const at = (name: string, some: History['revisions']) =>
     some.map(({ mark, content }) => ({ mark, content: contentAt(content, name) }));
   const arrival = revisions.findIndex(({ content }) => content.path === path);
-  const renaming = revisions[arrival];
-  if (base.path === undefined || base.path === path || !renaming) {
-    return sheetOfHistory({ form, base: contentAt(base, path), revisions: at(path) });
-  }
-  const earlier = at(base.path, revisions.slice(0, arrival));
-  const old = sheetOfHistory({ form, base: contentAt(base, base.path), revisions: earlier });
-  return withRevisions(renamed(old, renaming.mark), at(path, revisions.slice(arrival)));
+  const [renaming, from] = [revisions[arrival], contentAfter(history, arrival).path];
+  const sheetOf = (name: string, some = revisions) =>
+    sheetOfHistory({ form, base: contentAt(base, name), revisions: at(name, some) });
+  if (!renaming || from === undefined || from === path) return sheetOf(path);
+  const carried = renamed(sheetOf(from, revisions.slice(0, arrival)), renaming.mark);
+  return withRevisions(carried, at(path, revisions.slice(arrival)));
 }
 
-/**
- * The sheet of a file's new name, in which the changed lines keep their authors. A file that HEAD
- * never had takes its changes along. Any other leaves them under the old name.
- */
+/** The sheet of a file's new name. The changes stay under the old one, and the lines keep their authors. */
 export function renamed(sheet: Sheet, mark: Mark): Sheet {
-  if (sheet.mode.base === undefined) return sheet;
   const created = revise(cleanSheet(NO_FILE, sheet), { mark, content: contentOf(sheet) }).sheet;
   const carried = sheet.slots.flatMap(({ base, layers }): Slot[] => {
-    if (layers.length === 0) return [{ layers: [{ text: base, mark }] }];
+    if (layers.length === 0) return [{ layers: [{ text: base, mark, words: [] }] }];
     return layers.at(-1)?.text === undefined ? [] : [{ layers }];
   });
   return { ...created, slots: carried };

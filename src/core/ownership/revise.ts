@@ -9,10 +9,10 @@ import {
   cleanSlot,
   contentOf,
   hasText,
+  holdsNoWork,
   isEmpty,
   isOwnedBy,
   isSameContent,
-  isStyleOnly,
   type Mark,
   ownerOf,
   placesWithText,
@@ -59,7 +59,15 @@ export function revise(sheet: Sheet, revision: Revision): Revised {
   const hunks = findHunks(before.lines, content.lines);
   const base = baseOf(sheet);
   if (isSameContent(base, content)) {
-    return { sheet: cleanSheet(base, sheet), taken: everythingIn(sheet), extended: [], hunks };
+    // Taking back another's change is a change too, and both can still be committed.
+    const isOnTop = sheet.changes.some((each) => each.mark.author !== mark.author);
+    const changes = isOnTop ? withChange(sheet, revision, hunks) : [];
+    return {
+      sheet: { ...cleanSheet(base, sheet), changes },
+      taken: everythingIn(sheet),
+      extended: [],
+      hunks,
+    };
   }
 
   const reviser = new Reviser(mark, sheet.syntax);
@@ -153,8 +161,8 @@ class Reviser {
     const left = new Set(moves.values());
     for (const edit of edits) {
       const { before, text } = edit;
-      // Overwriting a line that was only reformatted is no loss to whoever ran the formatter.
-      const isTaken = ownerOf(before) && !left.has(edit) && !isStyleOnly(before, this.syntax);
+      // Overwriting a line is no loss to whoever only reformatted it, or renamed its file.
+      const isTaken = ownerOf(before) && !left.has(edit) && !holdsNoWork(before, this.syntax);
       if (isTaken) this.noteTaken(before, text, true);
     }
     if (moves.size === 0) return this.result;

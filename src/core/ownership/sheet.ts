@@ -57,7 +57,7 @@ export interface Layer {
   /** Absent when the author removed the line. */
   text?: string;
   mark: Mark;
-  /** On a line that several authors share: the words that this one added. */
+  /** The words that the author added, where that is not all that differs from the base. */
   words?: readonly string[];
 }
 
@@ -149,8 +149,9 @@ export function isEmpty(slot: Slot): boolean {
   return slot.base === undefined && slot.layers.length === 0;
 }
 
-/** Whether the slot differs from HEAD only as a formatter would make it. */
-export function isStyleOnly(slot: Slot, syntax: Syntax): boolean {
+/** Whether the slot's line was only restyled, or only came along when its file was renamed. */
+export function holdsNoWork(slot: Slot, syntax: Syntax): boolean {
+  if (slot.layers.length === 1 && slot.layers[0]?.words?.length === 0) return true;
   return isOnlyStyle(slot.base ?? '', textOf(slot) ?? '', syntax);
 }
 
@@ -167,6 +168,10 @@ export function baseOf({ mode, slots }: Sheet): Content {
   const lines: string[] = [];
   for (const { base } of slots) if (base !== undefined) lines.push(base);
   return { mode: mode.base, lines };
+}
+
+export function isAsBase({ mode, slots }: Sheet): boolean {
+  return !ownerOf(mode) && !slots.some(ownerOf);
 }
 
 export function isSameLines(a: readonly string[], b: readonly string[]): boolean {

@@ -1,8 +1,15 @@
-// A token is a word, a number such as 1.2.3, a run of spaces, a line ending or any one other character.
+// A token is a word, a run of spaces, a line ending or any one other character. The text is UTF-8
+// with one byte to a character.
 
-const TOKEN = /\d+(?:\.\d+)+|[\w$\x80-\xff]+|[ \t]+|\r?\n|[\s\S]/g;
-const VISIBLE_TOKEN = /\d+(?:\.\d+)+|[\w$\x80-\xff]+|[^ \t\r\n]/g;
-const WORD = /[\w$\x80-\xff]+/g;
+/** Chinese and Japanese put no spaces between words, so there each character counts as one. */
+const IDEOGRAPH = '[\\xe3-\\xe9\\xef][\\x80-\\xbf]{2}';
+/** Split into its parts, two changes of a version would merge into a third. */
+const DOTTED_NUMBER = '\\d+(?:\\.\\d+)+';
+const ANY_WORD = `${DOTTED_NUMBER}|${IDEOGRAPH}|[\\w$\\x80-\\xe2\\xea-\\xee\\xf0-\\xff]+`;
+
+const WORD = new RegExp(ANY_WORD, 'g');
+const TOKEN = new RegExp(`${ANY_WORD}|[ \\t]+|\\r?\\n|[^]`, 'g');
+const VISIBLE_TOKEN = new RegExp(`${ANY_WORD}|[^ \\t\\r\\n]`, 'g');
 
 export function toTokens(text: string): string[] {
   return text.match(TOKEN) ?? [];

@@ -56,11 +56,25 @@ export function addVersions(
       journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
     }
-    const { isTargeted, ...mark } = markFor(scope, batch, { path, file, entry: latest }, sources);
+    const { isTargeted, isWritten, ...mark } = markFor(
+      scope,
+      batch,
+      { path, file, entry: latest },
+      sources,
+    );
     const isAsInHead = batch.asInHead.get(path) === file.stat;
     const isHarmless = lookup?.isCommittedElsewhere;
     const isDeliberate = (losses: Loss[]) => isTargeted || isMeant(scope, mark, path, losses);
-    updates.push({ path, basis, file, mark, isAsInHead, isHarmless, isDeliberate });
+    updates.push({
+      path,
+      basis,
+      file,
+      mark,
+      isAsInHead,
+      isHarmless,
+      isDeliberate,
+      isOnTop: isWritten,
+    });
   }
   followRenames(writer, updates);
   for (const update of updates) writer.add(update);
@@ -162,13 +176,13 @@ function replaySnapshots(
   }
 }
 
-/** A changed file that turns up whole under a new name keeps its authors, and nothing is lost. */
+/** A file that turns up whole under a new name keeps its authors, and nothing is lost. */
 function followRenames(writer: JournalWriter, updates: FileUpdate[]): void {
   const { journal } = writer;
   const vanished = new Map<string | undefined, { update: FileUpdate; entry: JournalEntry }>();
   for (const update of updates) {
     const entry = update.file.mode === undefined ? journal.entry(update.path) : undefined;
-    if (entry?.sheet && entry.content) vanished.set(entry.content, { update, entry });
+    if (entry?.content) vanished.set(entry.content, { update, entry });
   }
   for (const update of vanished.size > 0 ? updates : []) {
     const isNew =
@@ -176,6 +190,6 @@ function followRenames(writer: JournalWriter, updates: FileUpdate[]): void {
     const source = isNew ? vanished.get(contentIdOf(update.file)) : undefined;
     if (!source) continue;
     update.carried = renamed(sheetOf(journal, source.entry), writer.inTurn(update.mark));
-    source.update.isHarmless = true;
+    Object.assign(source.update, { isHarmless: true, isOnTop: true });
   }
 }

@@ -106,7 +106,12 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
     const exact = aiming.find((suspect) => expected(suspect) === hash);
     if (exact)
-      return { author: exact.agent, evidence: 'observed', isTargeted: exact.call.isTargeted };
+      return {
+        author: exact.agent,
+        evidence: 'observed',
+        isTargeted: exact.call.isTargeted,
+        isWritten: true,
+      };
 
     const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
     const plausible = aiming.filter(

@@ -77,7 +77,7 @@ export async function findFiles(scope: Scope, options: SurveyOptions): Promise<S
   // Git and the journal can also disagree on a file that has not changed, as after a new ignore rule.
   const isStale = (path: string) =>
     unchanged.has(path)
-      ? isListed(path) === false
+      ? isListed(path) === false && journal.summary(path)?.shares.length !== 0
       : !isAsRecorded(path) || (listed.has(path) && journal.entry(path)?.basis.isIgnored);
   const candidates = new Set([...named.filter((path) => !folders.has(path)), ...listed, ...known]);
   const stale = [...candidates].filter(isStale);

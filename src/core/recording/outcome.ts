@@ -4,6 +4,7 @@ import { baseToken, cleanSheetOf, sheetOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
 import { type Loss, lossesIn, type Revised, revise } from '../ownership/revise';
 import type { Mark, Sheet } from '../ownership/sheet';
+import { isAsBase } from '../ownership/sheet';
 import { hasSameBase, type NextContent, nextSheet, readableSheet } from './next-sheet';
 import { withEarlierAuthors } from './returning';
 
@@ -19,6 +20,8 @@ export interface FileUpdate {
   isHarmless?: boolean;
   /** Whether its author meant to change the lines that these losses are of. */
   isDeliberate?(losses: Loss[]): boolean;
+  /** It is an edit or a rename. Any other way back to HEAD's content is a discard, and ends all changes. */
+  isOnTop?: boolean;
   /** Its sheet, where it was just renamed. */
   carried?: Sheet;
 }
@@ -72,10 +75,12 @@ export function foundOutcome(
     cleanSheetOf(journal, { path, basis, isWhole });
   const isUncovered = isHeadMove || (isRebased && wasChanged);
   const situation = { versions, content: id, before: isUncovered ? undefined : before };
+  const isDiscarded = entry?.content !== id && !update.isOnTop && isAsBase(revised.sheet);
+  const found = isDiscarded ? { ...revised.sheet, changes: [] } : revised.sheet;
   const sheet =
     update.carried?.isWhole === isWhole
       ? update.carried
-      : withEarlierAuthors(journal, revised.sheet, mark, situation);
+      : withEarlierAuthors(journal, found, mark, situation);
 
   const isRegenerated = basis.isGenerated && sheet.changes.length > 0;
   const losses = update.isHarmless || isHeadMove || isRegenerated ? [] : lossesIn(revised.taken);

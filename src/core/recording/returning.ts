@@ -3,7 +3,7 @@ import type { Journal } from '../journal/journal';
 import type { Version } from '../journal/records';
 import { contentAfter, distance, type History, historyOfSheet } from '../ownership/changes';
 import { sheetOfHistory } from '../ownership/revise';
-import { baseOf, contentOf, type Mark, type Sheet } from '../ownership/sheet';
+import { baseOf, contentOf, isAsBase, type Mark, type Sheet } from '../ownership/sheet';
 import { historyLike } from '../ownership/trace';
 import { readableSheet } from './next-sheet';
 
@@ -24,7 +24,7 @@ export function withEarlierAuthors(
   mark: Mark,
   { versions, content, before }: Situation,
 ): Sheet {
-  if (sheet.changes.length === 0) return sheet;
+  if (isAsBase(sheet)) return sheet;
   // If an author was seen to write these lines, they are that author's. The exception is lines that
   // someone had overwritten, which return to whoever lost them.
   const isSeen = mark.evidence === 'observed' && before !== undefined;

@@ -111,7 +111,9 @@ async function unknownToHead(journal: Journal, all: Use[]): Promise<Use[]> {
     return wordsByPath.get(path)?.has(name);
   };
   const isFileWide = ({ name, user, definer }: Use) =>
-    user.path === definer.path && (definer.imported.has(name) || definer.defined.has(name));
+    user.path === definer.path &&
+    (definer.imported.has(name) ||
+      (definer.defined.has(name) && definer.mark.time <= user.mark.time));
   const uses = all.filter((use) => !isInFile(use)).slice(0, MOST_NAMES);
   const names = uses.filter((use) => !isFileWide(use)).map(({ name }) => name);
   const known = await wordsInCommit(journal.repo, journal.header.head ?? '', [...new Set(names)]);

@@ -3,9 +3,12 @@ import { idOf } from '../base/ids';
 import { word } from '../base/safe-text';
 import type { Journal } from '../journal/journal';
 import type { OpenLoss } from '../journal/lost-work';
+import { madeBy } from '../journal/queries';
 import type { JournalEntry, Version } from '../journal/records';
 import { cleanSheetOf, keptBytes, sheetOf } from '../journal/versions';
-import { lossesIn } from '../ownership/revise';
+import { historyOfSheet } from '../ownership/changes';
+import { withoutDamage } from '../ownership/recover';
+import { lossesIn, sheetOfHistory } from '../ownership/revise';
 import { baseOf, contentOf, isSameContent, type Mark } from '../ownership/sheet';
 import { sheetLike } from '../ownership/trace';
 import { hasSameBase, nextContentFor, nextSheet } from '../recording/next-sheet';
@@ -20,7 +23,12 @@ export async function recoverLoss(journal: Journal, loss: OpenLoss, mark: Mark):
   const entry = writableEntry(journal, lost.path);
   const isAsLost = isWhole || isSameContent(repaired, contentOf(sheetOf(journal, lost)));
   const image = isAsLost ? imageOfVersion(journal, lost) : await imageOf(journal, entry, repaired);
-  return rewriteTo(journal, entry, image, lost, mark);
+  const rewrite = rewriteTo(journal, entry, image, lost, mark);
+  const history = historyOfSheet(sheetOf(journal, entry));
+  const amended = isAsLost
+    ? undefined
+    : withoutDamage(history, loss.damaging, madeBy(loss.losers), repaired);
+  return amended ? { ...rewrite, sheet: sheetOfHistory(amended) } : rewrite;
 }
 
 /** Makes the file exactly this version again. Undefined when it is that already. */
