@@ -4,6 +4,7 @@ import { diffArrays } from 'diff';
 import { linesOf, tokensOf } from '../../support/oracle.mjs';
 
 const WORD = /[\p{L}\p{N}]/u;
+const INDENTATION_MATTERS = /\.(py|ya?ml|md|rst)$|Makefile$/;
 
 /**
  * Every line that a file ever has, in order, with the steps that add and remove it. A step is a
@@ -101,6 +102,8 @@ function harms(step, ofPeers) {
   const { taken, given } = wordChanges(step);
   if (taken.some(({ line }) => ofPeers.includes(line.addedBy))) return true;
 
+  if (INDENTATION_MATTERS.test(step.path) && dedentsPeer(step, ofPeers)) return true;
+
   const bringsBackWord = (peer) =>
     wordChanges(peer).taken.some(({ word }) => given.some((each) => each.word === word));
   const bringsBackLine = (peer) =>
@@ -108,6 +111,14 @@ function harms(step, ofPeers) {
       ({ text }) => WORD.test(text) && step.added.some((line) => line.text === text),
     );
   return step.touches.some(bringsBackWord) || ofPeers.some(bringsBackLine);
+}
+
+function dedentsPeer({ removed, added }, ofPeers) {
+  const isDedented = ({ text }) =>
+    added.some(
+      (line) => line.text.trimStart() === text.trimStart() && line.text.length < text.length,
+    );
+  return removed.some((line) => ofPeers.includes(line.addedBy) && isDedented(line));
 }
 
 /** Punctuation counts as a word, and white space does not. */
