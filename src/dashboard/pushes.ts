@@ -1,5 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Watcher } from '../core/store/watch';
+import { watchChecks } from '../live/checks';
 import { coalesced } from '../live/coalesced';
 import type { LiveRepo } from '../live/live-repo';
 import { watchWorkingTree } from '../live/working-tree';
@@ -10,7 +11,7 @@ const SETTLE_MS = 100;
 /** Gives a handler that streams changes to a page. The working tree is watched while one listens. */
 export function createPushes(live: LiveRepo, you: string | undefined) {
   const pages = new Set<ServerResponse>();
-  let workingTree: Watcher | undefined;
+  let watchers: Watcher[] | undefined;
 
   const session = (): ToPage => ({ type: 'session', session: live.sessionFor(you) });
   const send = (message: ToPage, to: Iterable<ServerResponse> = pages) => {
@@ -24,7 +25,10 @@ export function createPushes(live: LiveRepo, you: string | undefined) {
   const announceGit = coalesced(async () => send({ type: 'changed', topic: 'git' }), SETTLE_MS);
 
   return (page: ServerResponse, bundle: Record<string, string>): void => {
-    workingTree ??= watchWorkingTree(live.repo, announceGit);
+    watchers ??= [
+      watchWorkingTree(live.repo, announceGit),
+      watchChecks(live.repo, () => send({ type: 'changed', topic: 'work' })),
+    ];
     page.writeHead(200, { 'Content-Type': 'text/event-stream' });
     pages.add(page);
     send({ type: 'translations', bundle }, [page]);
@@ -32,8 +36,8 @@ export function createPushes(live: LiveRepo, you: string | undefined) {
     page.on('close', () => {
       pages.delete(page);
       if (pages.size > 0) return;
-      workingTree?.close();
-      workingTree = undefined;
+      for (const watcher of watchers ?? []) watcher.close();
+      watchers = undefined;
     });
   };
 }

@@ -21,7 +21,7 @@ export function registerJournalFiles(pair: Pair): void {
     repository.inWorker('bytesOfSide', String(path), side as Side),
   );
 
-  // A version never changes, but a file without one author's work follows the others'.
+  // A version never changes, but the sides of an author's or a turn's diff follow the work.
   const shown = new WeakMap<Repository, Map<string, string>>();
   function rereadChanged(repository: Repository): void {
     const open = workspace.textDocuments.filter(({ uri }) => uri.scheme === SCHEME);
@@ -29,9 +29,9 @@ export function registerJournalFiles(pair: Pair): void {
     const [before, now] = [shown.get(repository), sharesByPath(repository)];
     shown.set(repository, now);
     const isStale = (uri: Uri) => {
-      const { root, path, without } = parseObject(uri.query) ?? {};
+      const { root, path, without, turn } = parseObject(uri.query) ?? {};
       const isSame = before && before.get(String(path)) === now.get(String(path));
-      return root === repository.repo.root && without !== undefined && !isSame;
+      return root === repository.repo.root && (without ?? turn) !== undefined && !isSame;
     };
     reread(open.map(({ uri }) => uri).filter(isStale));
   }

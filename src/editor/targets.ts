@@ -13,6 +13,8 @@ export interface Target {
   agent?: string;
   /** The selected files of that participant's uncommitted work. Absent for all of it. */
   changed?: string[];
+  /** The turn that was selected, or whose files were. `several` when the rows are not of one. */
+  turn?: number | 'several';
 }
 
 /** The selection in a command's arguments, as one target for each repository. */
@@ -49,5 +51,6 @@ function merge(a: Target, b: Target): Target {
     paths,
     changed,
     agent: a.agent === b.agent ? a.agent : undefined,
+    turn: a.turn === b.turn ? a.turn : 'several',
   };
 }

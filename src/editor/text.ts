@@ -19,10 +19,6 @@ export function authorLabel(author = UNKNOWN): string {
   return author === PERSON ? l10n.t('You') : inert(author, 40);
 }
 
-export function countFiles(count: number): string {
-  return count === 1 ? l10n.t('1 file') : l10n.t('{0} files', count);
-}
-
 export function ago(time: number): string {
   const age = Date.now() - time;
   return age < MINUTE ? l10n.t('just now') : l10n.t('{0} ago', shownAge(age));

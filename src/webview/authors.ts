@@ -1,5 +1,6 @@
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
 import type { FileSummary } from '../core/journal/records';
+import { t } from './l10n';
 
 /** One author's part in one file. */
 export interface AuthoredFile extends Pick<FileSummary, 'path' | 'status'> {
@@ -30,6 +31,15 @@ export function workByAuthor(
   return totals.map((each) => {
     return { ...each, listed: lists.get(each.author)?.slice(0, mostListed) ?? [] };
   });
+}
+
+export function countFiles(count: number): string {
+  return count === 1 ? t('1 file') : t('{0} files', count);
+}
+
+/** "2 files +3 −1". */
+export function describeWork(work: Omit<AuthorTotals, 'author'>): string {
+  return `${countFiles(work.files)} ${showLineCounts(work)}`.trim();
 }
 
 /** "+3 −1". Empty for a change that has no lines, as in a binary file. */

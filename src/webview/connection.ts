@@ -1,5 +1,5 @@
-import type { InputOf } from '../operations/table';
-import type { AllowedOperation, Answer, Reply, ToPage } from './protocol';
+import { PairError } from '../core/base/errors';
+import type { Answer, Input, Reply, RequestName, ToPage } from './protocol';
 import { createTransport } from './transport';
 
 /** The page's one line to its host. */
@@ -26,10 +26,10 @@ export function listen(listener: (message: ToPage) => void): () => void {
   return () => listeners.delete(listener);
 }
 
-export async function request<Name extends AllowedOperation>(
+export async function request<Name extends RequestName>(
   root: string,
   name: Name,
-  input: InputOf<Name>,
+  input: Input<Name>,
   warn?: (message: string) => void,
 ): Promise<Answer<Name>> {
   const id = ++lastId;
@@ -37,7 +37,7 @@ export async function request<Name extends AllowedOperation>(
     waiting.set(id, resolve);
     transport.send({ type: 'request', id, root, name, input });
   });
-  if (error) throw new Error(error.message);
+  if (error) throw new PairError(error.code, error.message, { dependencies: error.dependencies });
   for (const warning of warnings) warn?.(warning);
   return result as Answer<Name>;
 }

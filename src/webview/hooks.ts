@@ -3,10 +3,9 @@ import { useContext, useEffect, useState } from 'preact/hooks';
 import { MINUTE } from '../core/base/format';
 import type { BoardEvent } from '../core/state/board/event';
 import { coalesced } from '../live/coalesced';
-import type { InputOf } from '../operations/table';
 import { listen, request } from './connection';
 import type { Look } from './looks';
-import type { AllowedOperation, Answer, Session, Topic } from './protocol';
+import type { Answer, Input, RequestName, Session, Topic } from './protocol';
 
 /** What every panel can reach. */
 export interface Page {
@@ -46,9 +45,9 @@ export function follow(topics: Topic[], load: (isOver: () => boolean) => Promise
 }
 
 /** An operation's result, kept current. */
-export function useAnswer<Name extends AllowedOperation>(
+export function useAnswer<Name extends RequestName>(
   name: Name,
-  input: InputOf<Name>,
+  input: Input<Name>,
   topics: Topic[],
   /** Asks again when this changes, for a result that time alone can change. */
   tick?: number,

@@ -1,6 +1,7 @@
 import type { ErrorCode } from '../core/base/errors';
 import type { BoardEvent } from '../core/state/board/event';
 import type { Roster } from '../core/state/participants/roster';
+import type { Queries } from '../live/queries';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import type { Look } from './looks';
 
@@ -11,6 +12,8 @@ export const ALLOWED_OPERATIONS = [
   'commits',
   'diff',
   'who',
+  'commit',
+  'undo',
   'say',
   'release',
   'decide',
@@ -31,7 +34,18 @@ type Sent<Value> = Value extends { toJSON(): infer Json }
     : Value;
 
 export type AllowedOperation = (typeof ALLOWED_OPERATIONS)[number];
-export type Answer<Name extends AllowedOperation> = Sent<ResultOf<Name>>;
+export type RequestName = AllowedOperation | keyof Queries;
+
+type Exchanges = {
+  [Name in AllowedOperation]: { input: InputOf<Name>; result: ResultOf<Name> };
+} & {
+  [Name in keyof Queries]: {
+    input: Parameters<Queries[Name]>[1];
+    result: Awaited<ReturnType<Queries[Name]>>;
+  };
+};
+export type Input<Name extends RequestName> = Exchanges[Name]['input'];
+export type Answer<Name extends RequestName> = Sent<Exchanges[Name]['result']>;
 
 /** What can change under a page. It is told the topic, and asks again for what it shows. */
 export type Topic = 'state' | 'board' | 'git' | 'work';
@@ -46,20 +60,21 @@ export interface Session extends Roster {
   problems: string[];
 }
 
-export interface Request<Name extends AllowedOperation = AllowedOperation> {
+export interface Request<Name extends RequestName = RequestName> {
   type: 'request';
   id: number;
   /** The repository that the page was showing. */
   root: string;
   name: Name;
-  input: InputOf<Name>;
+  input: Input<Name>;
 }
 
 export interface Reply {
   type: 'reply';
   id: number;
   result?: unknown;
-  error?: { code: ErrorCode; message: string };
+  /** `dependencies` are the changes on which a commit or an undo stopped. */
+  error?: { code: ErrorCode; message: string; dependencies?: unknown };
   warnings: string[];
 }
 

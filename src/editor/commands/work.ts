@@ -1,135 +1,78 @@
 import { l10n, window } from 'vscode';
 import { UNKNOWN } from '../../core/journal/by-author';
 import { isRemoteName, PERSON } from '../../core/state/model/participant';
-import { type AuthorWork, showLineCounts } from '../../webview/authors';
-import { askToConfirm, askUntilTaken } from '../ask';
-import { compareWithWorkingFiles } from '../journal-files';
+import { countFiles } from '../../webview/authors';
+import { openDiffs, type Sides } from '../diffs';
+import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
-import { unsavedBuffers } from '../person/presence';
-import type { Repository } from '../repository';
-import type { Target } from '../targets';
-import { authorLabel, countFiles, describePaths, showDone, shownName } from '../text';
+import { authorLabel, showDone, shownName } from '../text';
+import { type Chosen, chooseTurn, chooseWork, describeFiles } from '../work/chosen';
+import { commitChosen } from '../work/commit';
+import { undoChosen } from '../work/undo';
 
-/** One author's work, or some files of it. */
-interface Selection {
-  repository: Repository;
-  by: string;
-  /** Absent for all of it. */
-  paths?: string[];
-  work: AuthorWork;
-}
-
-/** The commands on one author's uncommitted lines. */
+/** The commands on an author's uncommitted lines, and on those of one turn. */
 export function workCommands(pair: Pair): void {
-  const register = (id: string, title: string, run: (selection: Selection) => Promise<unknown>) =>
-    pair.repositoryCommand(id, async (target) => {
-      const selection = await select(target, title);
-      if (selection) await run(selection);
-    });
-
-  register('pair.showWork', l10n.t('Show Changes'), showWork);
-  register('pair.commitWork', l10n.t('Commit Changes'), (each) => commitWork(pair, each));
-  register('pair.undoWork', l10n.t('Undo Changes'), undoWork);
+  const acts: [verb: string, title: string, run: (chosen: Chosen) => Promise<void>][] = [
+    ['show', l10n.t('Show Changes'), showChosen],
+    ['commit', l10n.t('Commit Changes'), (chosen) => commitChosen(pair, chosen)],
+    ['undo', l10n.t('Undo Changes'), undoChosen],
+  ];
+  for (const [verb, title, run] of acts) {
+    const register = (id: string, choose: typeof chooseWork) =>
+      pair.repositoryCommand(id, async (target) => {
+        const chosen = await choose(target, title);
+        if (chosen) await run(chosen);
+      });
+    register(`pair.${verb}Work`, chooseWork);
+    register(`pair.${verb}Turn`, chooseTurn);
+  }
   pair.repositoryCommand('pair.assignWork', async (target) => {
-    const selection = await select({ ...target, agent: UNKNOWN }, '');
-    if (selection) await assignWork(selection);
+    const chosen = await chooseWork({ ...target, agent: UNKNOWN, turn: undefined }, '');
+    if (chosen) await assignChosen(chosen);
   });
 }
 
-export function describeWork(work: Omit<AuthorWork, 'listed'>): string {
-  return `${countFiles(work.files)} ${showLineCounts(work)}`.trim();
+function showChosen(chosen: Chosen): Promise<void> {
+  return chosen.choice.turn ? showTurn(chosen, Number(chosen.choice.turn)) : showWork(chosen);
 }
 
-/** Asks for the author where the target has none. */
-async function select(
-  { repository, agent, changed }: Target,
-  title: string,
-): Promise<Selection | undefined> {
-  const items = repository.work.authors
-    .map((work) => {
-      const { author: by = UNKNOWN } = work;
-      return { label: authorLabel(by), description: describeWork(work), by, work };
-    })
-    .filter(({ by }) => (agent ?? by) === by);
-  if (items.length === 0) {
-    return void window.showInformationMessage(l10n.t('There are no such uncommitted changes.'));
-  }
-  const options = { title, placeHolder: l10n.t('Whose changes?') };
-  const chosen = agent === undefined ? await window.showQuickPick(items, options) : items[0];
-  return chosen && { repository, by: chosen.by, work: chosen.work, paths: changed };
-}
-
-function showWork({ repository, by, paths, work }: Selection): Promise<void> {
-  const shown = paths ?? work.listed.map(({ path }) => path);
+function showWork({ repository, choice: { by, paths } }: Chosen): Promise<void> {
+  const work = repository.work.authors.find(({ author = UNKNOWN }) => author === by);
+  const shown = paths ?? work?.listed.map(({ path }) => path) ?? [];
   const files = shown.map((path) => ({ path, side: { without: by } }));
   const title = l10n.t('Changes by {0}', shownName(by));
-  return compareWithWorkingFiles(repository, files, title, paths?.length ?? work.files);
+  return compareWithWorkingFiles(repository, files, title, paths?.length ?? work?.files);
 }
 
-function describeSelection({ paths, work }: Selection): string {
-  return paths ? describePaths(paths) : describeWork(work);
+/** Neither side is the working file, which may have later turns' changes too. */
+async function showTurn({ repository, choice }: Chosen, turn: number): Promise<void> {
+  const { files } = await repository.inWorker('preview', choice);
+  const sides = files.listed.map(
+    (path): Sides => [
+      repository.uriOf(path),
+      journalUri(repository, path, { turn, isWith: false }),
+      journalUri(repository, path, { turn, isWith: true }),
+    ],
+  );
+  const title = l10n.t('Turn {0} by {1}', turn, shownName(choice.by));
+  await openDiffs(sides, { one: (name) => `${name} (${title})`, many: title }, files.count);
 }
 
-async function commitWork(pair: Pair, selection: Selection): Promise<void> {
-  const { repository, by, paths } = selection;
-  const hasUnsaved = by === PERSON && unsavedBuffers(pair, repository).size > 0;
-  const notes = [
-    l10n.t("{0}. Others' lines stay uncommitted.", describeSelection(selection)),
-    hasUnsaved && l10n.t('So do your unsaved edits.'),
-    isWorking(selection) && l10n.t('{0} is still working.', shownName(by)),
-  ];
-  const box = {
-    title: l10n.t('Commit Changes by {0}', shownName(by)),
-    prompt: notes.filter(Boolean).join(' '),
-    placeHolder: l10n.t('Commit message'),
-  };
-
-  await askUntilTaken(pair, box, async (message) => {
-    const { commit, files } = await window.withProgress(
-      { location: { viewId: 'pair.participants' } },
-      () => repository.perform('commit', { message, by, paths }),
-    );
-    showDone(l10n.t('Committed {0} as {1}', countFiles(files.length), commit.slice(0, 7)));
-  });
-}
-
-function isWorking({ repository, by }: Selection): boolean {
-  return by !== PERSON && repository.participant(by)?.presence === 'working';
-}
-
-async function undoWork(selection: Selection): Promise<void> {
-  const { repository, by, paths = ['.'] } = selection;
-  const notes = [
-    l10n.t('{0}.', describeSelection(selection)),
-    isWorking(selection) && l10n.t('{0} is still working.', shownName(by)),
-    l10n.t("Others' lines stay. File History can bring these back."),
-  ];
-  const question = l10n.t('Undo the changes by {0}?', shownName(by));
-  const detail = notes.filter(Boolean).join(' ');
-  if (!(await askToConfirm(question, detail, l10n.t('Undo Changes')))) return;
-
-  const { files, unrecorded } = await repository.perform('undo', { by, paths });
-  showDone(l10n.t('Undid changes in {0}', countFiles(files.length)));
-  if (unrecorded.length === 0) return;
-  const warning = l10n.t('Too large to record, and so left alone: {0}', describePaths(unrecorded));
-  void window.showWarningMessage(warning);
-}
-
-async function assignWork(selection: Selection): Promise<void> {
-  const { repository, paths } = selection;
+async function assignChosen({ repository, choice }: Chosen): Promise<void> {
   const names = new Set([
     PERSON,
     ...repository.roster.participants.map(({ name }) => name).filter((name) => !isRemoteName(name)),
     ...repository.work.authors.flatMap(({ author }) => author ?? []),
   ]);
-  const chosen = await window.showQuickPick(
+  const preview = await repository.inWorker('preview', choice);
+  const to = await window.showQuickPick(
     [...names].map((name) => ({ label: authorLabel(name), name })),
     {
       title: l10n.t('Assign Changes'),
-      placeHolder: l10n.t('Who changed {0}?', describeSelection(selection)),
+      placeHolder: l10n.t('Who changed {0}?', describeFiles(preview)),
     },
   );
-  if (!chosen) return;
-  const { files } = await repository.perform('assign', { to: chosen.name, paths });
-  showDone(l10n.t('Assigned {0} to {1}', countFiles(files.length), shownName(chosen.name)));
+  if (!to) return;
+  const { files } = await repository.perform('assign', { to: to.name, paths: choice.paths });
+  showDone(l10n.t('Assigned {0} to {1}', countFiles(files.length), shownName(to.name)));
 }

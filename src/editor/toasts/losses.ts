@@ -1,14 +1,15 @@
 import { l10n, window, workspace } from 'vscode';
-import { PairError } from '../../core/base/errors';
+import { PairError, toPairError } from '../../core/base/errors';
 import { asString, isObject } from '../../core/base/json';
 import type { BoardEvent } from '../../core/state/board/event';
 import { isLossForPerson } from '../../core/state/board/queries';
 import { PERSON } from '../../core/state/model/participant';
+import { countFiles } from '../../webview/authors';
 import { followBoards, toAnnounce } from '../board-feed';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { countFiles, describePaths, inert, showDone, shownName } from '../text';
+import { describePaths, inert, showDone, shownName } from '../text';
 
 /** One notification for each accident, however many files and authors it hit. */
 export function lossToasts(pair: Pair): void {
@@ -39,8 +40,14 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
     chosen = await window.showWarningMessage(message, compare, restore);
   }
   if (chosen !== restore) return;
+  await restoreLost(repository, paths, time).catch((error) => {
+    if (toPairError(error).code !== 'not-found') throw error;
+    void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(paths)));
+  });
+}
 
-  const { files, failures } = await repository.perform('restore', { paths, until: time });
+async function restoreLost(repository: Repository, paths: string[], until: number): Promise<void> {
+  const { files, failures } = await repository.perform('restore', { paths, until });
   showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
   const edited = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
   if (edited.length > 0) {

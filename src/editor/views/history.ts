@@ -12,6 +12,7 @@ import {
 import { PairError } from '../../core/base/errors';
 import type { Version } from '../../core/journal/records';
 import { coalesced } from '../../live/coalesced';
+import { showLineCounts } from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
 import { listOf } from '../../webview/phrases';
 import { askToConfirm } from '../ask';
@@ -117,10 +118,12 @@ function itemOf(node: VersionNode): TreeItem {
   const victims = listOf(losses.map((loss) => shownName(loss.author)));
   const facts = [
     ago(time),
+    !isBaseline && showLineCounts(version),
     cause && causes[cause],
     victims && !cause && l10n.t('overwrote {0}', victims),
     version.mode === undefined && l10n.t('no file'),
     l10n.t('version {0}', number),
+    version.turn !== undefined && l10n.t('turn {0}', version.turn),
     version.isOverLimit && l10n.t('too large to record'),
   ];
   const label = isBaseline ? l10n.t('HEAD') : authorLabel(author);

@@ -4,16 +4,24 @@ import { UNKNOWN } from '../../core/journal/by-author';
 import { isRemoteName, PERSON } from '../../core/state/model/participant';
 import type { ClaimView, ParticipantView } from '../../core/state/participants/roster';
 import { isFolder } from '../../core/store/tree';
-import { type AuthoredFile, type AuthorWork, showLineCounts } from '../../webview/authors';
+import {
+  type AuthoredFile,
+  type AuthorWork,
+  countFiles,
+  describeWork,
+  showLineCounts,
+} from '../../webview/authors';
 import { lookOf } from '../../webview/looks';
-import { describeWork } from '../commands/work';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { authorLabel, countFiles, describePaths, inert, shownTime } from '../text';
-import { registerTree, type TreeNode } from './tree';
+import { authorLabel, describePaths, inert, shownTime } from '../text';
+import { noteNode, registerTree, type TreeNode } from './tree';
+import { turnNodes } from './turns';
 
 /** An author with more rows than this starts folded, so that the others stay in sight. */
 const MOST_UNFOLDED = 8;
+/** Below an author's turns, a list of more files than this starts folded. */
+const MOST_FILES_UNFOLDED = 3;
 /** With more authors than this, all start folded. */
 const CROWD = 5;
 /** An author with more files than this has them by folder. */
@@ -25,17 +33,24 @@ const PRESENCE_ICONS = {
 };
 const { None, Collapsed, Expanded } = TreeItemCollapsibleState;
 
-/** Each participant with its uncommitted work and its claims. */
+/** Each participant with its turns, its uncommitted work and its claims. */
 export function participantsView(pair: Pair): void {
   registerTree(pair, {
     id: 'pair.participants',
     topics: ['state', 'work'],
     roots(repository) {
       const names = namesIn(repository);
-      const mostUnfolded = names.length > CROWD ? 0 : MOST_UNFOLDED;
+      // Those who have left nothing but finished turns must not fold the others' rows.
+      const past = repository.work.turns
+        .map(({ author }) => author)
+        .filter((name) => !names.includes(name));
+      const mostUnfolded = (count: number) => (count > CROWD ? 0 : MOST_UNFOLDED);
       return [
         ...repository.problems.map((problem) => problemNode(repository, problem)),
-        ...names.map((name) => authorNode(repository, name, mostUnfolded)),
+        ...names.map((name) => authorNode(repository, name, mostUnfolded(names.length))),
+        ...past.map((name) =>
+          authorNode(repository, name, mostUnfolded(names.length + past.length)),
+        ),
       ];
     },
   });
@@ -43,7 +58,8 @@ export function participantsView(pair: Pair): void {
 
 /** The person if they have anything to show, the agents that are here, then authors who have left, then the unknown author. */
 function namesIn({ roster, work }: Repository): string[] {
-  const authors = work.authors.map(({ author = UNKNOWN }) => author).sort();
+  const withTurns = work.turns.filter(({ turns }) => turns.some((turn) => turn.isUncommitted));
+  const authors = [...work.authors, ...withTurns].map(({ author = UNKNOWN }) => author).sort();
   const isHolder = roster.claims.some(({ agent }) => agent === PERSON);
   const present = roster.participants.filter(({ name }) => name !== PERSON || isHolder);
   const names = new Set([...present.map(({ name }) => name), ...authors]);
@@ -74,26 +90,20 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
   const work = repository.work.authors.find(({ author = UNKNOWN }) => author === name);
   const claims = repository.roster.claims.filter(({ agent }) => agent === name);
   const paths = claims.flatMap((claim) => claim.paths);
-  const rows = Math.max(paths.length, work?.files ?? 0);
+  const turns = repository.work.turns.find(({ author }) => author === name);
+  // Turns, and the files below them, fold by themselves.
+  const rows = Math.max(paths.length, turns ? 1 : (work?.files ?? 0));
   const isAgent = name !== PERSON && name !== UNKNOWN;
   const presence = participant?.presence ?? 'gone';
 
   const label = authorLabel(name);
+  const note = noteOf(repository, name);
   const facts = [
     isAgent && activityOf(participant),
     work && describeWork(work),
-    inert(noteOf(repository, name), 200),
+    note !== turns?.turns[0]?.prompt && inert(note, 200),
   ];
   const description = facts.filter(Boolean).join(' · ');
-  const remarks = [
-    participant && l10n.t('Last active {0}', shownTime(participant.lastSeen)),
-    isAgent &&
-      presence !== 'gone' &&
-      !participant?.isGuarded &&
-      !participant?.isRemote &&
-      l10n.t('Unguarded: only its claims protect its work'),
-    name === UNKNOWN && l10n.t('Made by a program without hooks, or before Pair was in use'),
-  ];
   const color =
     name === UNKNOWN ? undefined : new ThemeColor(`pair.${lookOf(repository.looks, name).color}`);
   const ownIcon = isAgent ? PRESENCE_ICONS[presence] : name === PERSON ? 'account' : 'question';
@@ -110,7 +120,7 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
     id: JSON.stringify([repository.repo.root, name, rows > 0 && folding]),
     label,
     description,
-    tooltip: [label, description, ...remarks].filter(Boolean).join('\n'),
+    tooltip: [label, description, ...remarksOn(name, participant)].filter(Boolean).join('\n'),
     iconPath: new ThemeIcon(icon, color),
     collapsibleState: rows === 0 ? None : folding,
     contextValue: [roleOf(name), ...abilities].filter(Boolean).join('.'),
@@ -122,9 +132,22 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
         .filter((path) => !listed.has(path))
         .map((path) => claimNode(repository, claim, path)),
     );
-    return [...(work ? workNodes(repository, name, work) : []), ...claimNodes];
+    if (!turns) return [...(work ? workNodes(repository, name, work) : []), ...claimNodes];
+    const files = work ? [allFilesNode(repository, name, work)] : [];
+    return [...turnNodes(repository, turns), ...files, ...claimNodes];
   };
   return { repository, agent: name, paths, item, children };
+}
+
+function remarksOn(name: string, participant: ParticipantView | undefined): string[] {
+  if (name === UNKNOWN) {
+    return [l10n.t('Made by a program without hooks, or before Pair was in use')];
+  }
+  if (!participant) return [];
+  const { lastSeen, presence, isGuarded, isRemote } = participant;
+  const active = l10n.t('Last active {0}', shownTime(lastSeen));
+  const isUnguarded = name !== PERSON && presence !== 'gone' && !isGuarded && !isRemote;
+  return isUnguarded ? [active, l10n.t('Unguarded: only its claims protect its work')] : [active];
 }
 
 function activityOf(participant: ParticipantView | undefined): string {
@@ -132,6 +155,19 @@ function activityOf(participant: ParticipantView | undefined): string {
   if (isRemote) return l10n.t('remote');
   if (waitingFor.length > 0) return l10n.t('waiting for {0}', describePaths(waitingFor));
   return { working: l10n.t('working'), idle: l10n.t('idle'), gone: l10n.t('gone') }[presence];
+}
+
+function allFilesNode(repository: Repository, agent: string, work: AuthorWork): TreeNode {
+  const folding = work.files > MOST_FILES_UNFOLDED ? Collapsed : Expanded;
+  const item: TreeItem = {
+    id: JSON.stringify([repository.repo.root, agent, 'files', folding]),
+    label: l10n.t('Uncommitted files'),
+    description: String(work.files),
+    iconPath: new ThemeIcon('files'),
+    collapsibleState: folding,
+    contextValue: `${roleOf(agent)}.folder`,
+  };
+  return { repository, agent, item, children: () => workNodes(repository, agent, work) };
 }
 
 function workNodes(
@@ -163,7 +199,7 @@ function workNodes(
   nodes.sort((a, b) => Number(!a.children) - Number(!b.children));
   const rest = files - listed.length;
   return rest > 0
-    ? [...nodes, { repository, agent, changed: [], item: { label: l10n.t('and {0} more', rest) } }]
+    ? [...nodes, { ...noteNode(repository, l10n.t('and {0} more', rest)), agent }]
     : nodes;
 }
 

@@ -71,6 +71,11 @@ export async function rowsOrNone<Row>(pair: Pair, read: () => Row[] | Promise<Ro
   }
 }
 
+/** A row that only says something, and stands for no files. */
+export function noteNode(repository: Repository, label: string): TreeNode {
+  return { repository, changed: [], item: { label } };
+}
+
 function group(repository: Repository, rows: TreeNode[]): TreeNode {
   const item = new TreeItem(repository.name, TreeItemCollapsibleState.Expanded);
   item.id = repository.repo.root;

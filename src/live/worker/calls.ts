@@ -14,6 +14,7 @@ import type { InputOf, OperationName } from '../../operations/table';
 import type { Reply, Request } from '../../webview/protocol';
 import { answer } from '../answer';
 import { LIVE_LIMITS } from '../limits';
+import { preview } from '../preview';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
 import type { ComingSave, Save } from './saves';
@@ -28,6 +29,7 @@ export const CALLS = {
   stopRecorder,
   lineRunsIn,
   bytesOfSide,
+  preview,
   versionsBeforeLoss,
   ...TEAM_CALLS,
 

@@ -72,7 +72,7 @@ export class WorkerClient {
     const settlers = this.pending.get(message.id);
     this.pending.delete(message.id);
     if (message.type === 'result') settlers?.resolve(message.result);
-    else settlers?.reject(new PairError(message.code, message.message, { stack: message.stack }));
+    else settlers?.reject(new PairError(message.code, message.message, message.details));
   }
 }
 

@@ -18,7 +18,7 @@ process.on('message', async ({ id, repo, openedFolders, name, args }: ToWorker) 
     tell({ type: 'result', id, result: await call(context, ...args) });
   } catch (thrown) {
     const { code, message, details } = toPairError(thrown);
-    tell({ type: 'failure', id, code, message, stack: details.stack });
+    tell({ type: 'failure', id, code, message, details });
   }
 });
 

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../../core/base/errors';
+import type { ErrorCode, PairError } from '../../core/base/errors';
 import type { Repo } from '../../core/base/repo';
 import type { Calls } from './calls';
 import type { Work } from './work';
@@ -20,7 +20,7 @@ export interface ToWorker {
 
 export type FromWorker =
   | { type: 'result'; id: number; result: unknown }
-  | { type: 'failure'; id: number; code: ErrorCode; message: string; stack?: unknown }
+  | { type: 'failure'; id: number; code: ErrorCode; message: string; details: PairError['details'] }
   | { type: 'work'; root: string; work: Work }
   | { type: 'warning'; message: string };
 

@@ -17,6 +17,7 @@ import { unsavedPaths } from '../../core/state/windows';
 import { BOARD_FILE, hasPairFolder } from '../../core/store/folders';
 import { INDEX_FILE } from '../../core/store/journal-files';
 import { type Watcher, watchFiles, watchPairFiles } from '../../core/store/watch';
+import { watchChecks } from '../checks';
 import { coalesced } from '../coalesced';
 import { watchWorkingTree } from '../working-tree';
 import { tell } from './protocol';
@@ -58,6 +59,7 @@ class Recorder {
     this.watchers = [
       watchWorkingTree(scope.repo, (path) => this.recordSoon(path), MINUTE),
       watchPairFiles(scope.repo, [PARTICIPANTS_FILE, BOARD_FILE, FAULTS_FILE], this.publishSoon),
+      watchChecks(scope.repo, this.publishSoon),
     ];
     void this.publishSoon();
   }

@@ -5,12 +5,15 @@ import { pausedUntil } from '../../core/guard/overrule';
 import { readJournal } from '../../core/journal/journal';
 import { touchesIn } from '../../core/state/participants/touches';
 import { readState } from '../../core/state/update';
+import { loggedTurns } from '../../core/work/check-log';
 import { type AuthorWork, workByAuthor } from '../../webview/authors';
 import { LIVE_LIMITS } from '../limits';
+import { type AuthorTurns, turnsByAuthor } from '../turns';
 
 /** Who has changed what in a checkout, and how its guard fares. */
 export interface Work {
   authors: AuthorWork[];
+  turns: AuthorTurns[];
   /** The agents that have a touch on each file, the latest writer first. */
   touches: Map<string, string[]>;
   pausedUntil?: number;
@@ -19,13 +22,15 @@ export interface Work {
 }
 
 export function readWork(scope: Scope): Work {
-  const summaries = readJournal(scope.repo).summaries();
+  const journal = readJournal(scope.repo);
+  const summaries = journal.summaries();
   const touches = new Map<string, string[]>();
   const latestFirst = touchesIn(readState(scope), summaries).sort((a, b) => b.time - a.time);
   for (const { path, agent } of latestFirst)
     touches.set(path, [...(touches.get(path) ?? []), agent]);
   return {
     authors: workByAuthor(summaries, LIVE_LIMITS.listedFilesPerAuthor),
+    turns: turnsByAuthor(loggedTurns(journal), scope.now()),
     touches,
     pausedUntil: pausedUntil(scope),
     fault: recentFaults(scope).findLast(({ at }) => scope.now() - at < HOUR),

@@ -25,6 +25,7 @@ export function happeningLabel(kind: string): string {
     ['commit', t('commit')],
     ['undo', t('undo')],
     ['restore', t('restore')],
+    ['adopt', t('adopt')],
     ['pause', t('pause')],
     ['notice', t('notice')],
   ]);
@@ -49,6 +50,7 @@ export const KIND_ICONS = new Map([
   ['commit', 'git-commit'],
   ['undo', 'discard'],
   ['restore', 'history'],
+  ['adopt', 'arrow-swap'],
   ['pause', 'debug-pause'],
   ['notice', 'info'],
 ]);

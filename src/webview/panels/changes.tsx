@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { PathIndex } from '../../core/base/overlap';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { type AuthorWork, showLineCounts, workByAuthor } from '../authors';
+import { type AuthorWork, countFiles, showLineCounts, workByAuthor } from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { DiffDialog } from '../parts/diff-dialog';
@@ -12,6 +12,8 @@ import { Empty, Panel } from '../parts/panel';
 import { Avatar, Name } from '../parts/participant';
 import { PathLink } from '../parts/path-link';
 import { Rows } from '../parts/rows';
+import { ActButtons } from '../work/act-buttons';
+import { ActDialog, type Intent } from '../work/act-dialog';
 
 /** For a file that git's status lists under another name, as the old one of a rename. */
 const CODES = { added: '??', modified: '.M', deleted: '.D' };
@@ -20,7 +22,8 @@ export function ChangesPanel() {
   const { claims, ignoresCase } = usePage().session;
   const { answer: status, error } = useAnswer('status', {}, ['git']);
   const { answer: who } = useAnswer('who', {}, ['git', 'board']);
-  const [opened, setOpened] = useState<{ path: string; by: string }>();
+  const [opened, setOpened] = useState<{ path?: string; by: string }>();
+  const [intent, setIntent] = useState<Intent>();
   const holders = useMemo(() => {
     const index = new PathIndex<string>({ ignoresCase });
     for (const { agent, paths } of claims) for (const path of paths) index.add(path, agent);
@@ -42,7 +45,7 @@ export function ChangesPanel() {
     >
       {status?.changes.length === 0 && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
       {authors.map((work) => (
-        <Author key={work.author ?? ''} work={work}>
+        <Author key={work.author ?? ''} work={work} onOpen={setOpened} onIntent={setIntent}>
           <Rows items={work.listed} first={6}>
             {({ path, status: kind, ...counts }) => (
               <Change
@@ -66,12 +69,21 @@ export function ChangesPanel() {
         )}
       </Rows>
       {opened && <DiffDialog {...opened} onClose={() => setOpened(undefined)} />}
+      {intent && <ActDialog intent={intent} onClose={() => setIntent(undefined)} />}
     </Panel>
   );
 }
 
-function Author({ work, children }: { work: AuthorWork; children: ComponentChildren }) {
+interface AuthorProps {
+  work: AuthorWork;
+  onOpen(opened: { by: string }): void;
+  onIntent(intent: Intent): void;
+  children: ComponentChildren;
+}
+
+function Author({ work, onOpen, onIntent, children }: AuthorProps) {
   const { author, files } = work;
+  const choice = { by: author ?? UNKNOWN };
   return (
     <section class="author" aria-label={t('Changes by {0}', author ?? t('an unknown author'))}>
       <div class="row">
@@ -87,7 +99,12 @@ function Author({ work, children }: { work: AuthorWork; children: ComponentChild
         ) : (
           <Name name={author} />
         )}
-        <span class="muted clipped grow">{files === 1 ? t('1 file') : t('{0} files', files)}</span>
+        <span class="muted clipped grow">{countFiles(files)}</span>
+        <ActButtons
+          choice={choice}
+          onDiff={() => onOpen(choice)}
+          onAct={(act) => onIntent({ act, choice })}
+        />
         <span class="muted counts">{showLineCounts(work)}</span>
       </div>
       {children}

@@ -6,6 +6,7 @@ import { BoardPanel } from './board';
 import { ChangesPanel } from './changes';
 import { CommitsPanel } from './commits';
 import { ParticipantsPanel } from './participants';
+import { TurnsPanel } from './turns';
 
 interface PanelDefinition {
   id: string;
@@ -18,6 +19,7 @@ interface PanelDefinition {
 export const PANELS: PanelDefinition[] = [
   { id: 'needs-you', place: 'side', Body: NeedsYouPanel },
   { id: 'tasks', place: 'side', Body: TasksPanel },
+  { id: 'turns', place: 'side', Body: TurnsPanel },
   { id: 'participants', place: 'side', Body: ParticipantsPanel },
   { id: 'changes', place: 'side', Body: ChangesPanel },
   { id: 'memory', place: 'side', Body: MemoryPanel },

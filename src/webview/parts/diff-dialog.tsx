@@ -1,29 +1,39 @@
-import { oneLine, safeLines } from '../../core/base/safe-text';
-import { UNKNOWN } from '../../core/journal/by-author';
+import { safeLines } from '../../core/base/safe-text';
 import { useAnswer } from '../hooks';
 import { t } from '../l10n';
+import { listOf } from '../phrases';
+import { authorsOf } from '../work/choice';
 import { Empty, Notice } from './panel';
+import { useShowName } from './participant';
 import { Sheet } from './sheet';
 
 const MOST_BYTES = 200_000;
 
 interface DiffDialogProps {
-  path: string;
-  /** Only this author's lines. */
+  /** Absent for every file. */
+  path?: string;
+  /** Only these authors' lines, and only those of this turn. */
   by?: string;
+  turn?: string;
   onClose(): void;
 }
 
-/** The uncommitted changes under a path, where there is no editor to open it in. */
-export function DiffDialog({ path, by, onClose }: DiffDialogProps) {
-  const { answer, error } = useAnswer('diff', { paths: [path], by, max_bytes: MOST_BYTES }, [
-    'git',
-  ]);
-  const author = by === UNKNOWN ? t('an unknown author') : by && oneLine(by);
-  const aside = author && <span class="muted">{t('Only the lines by {0}', author)}</span>;
+/** Uncommitted changes, where there is no editor to open them in. */
+export function DiffDialog({ path, by, turn, onClose }: DiffDialogProps) {
+  const input = { paths: path === undefined ? [] : [path], by, turn, max_bytes: MOST_BYTES };
+  const { answer, error } = useAnswer('diff', input, ['git']);
+  const showName = useShowName();
+  const who = by ? listOf(authorsOf({ by }).map(showName)) : '';
+  const whose = turn ? t('Turn {0} by {1}', turn, who) : t('Only the lines by {0}', who);
+  const aside = who && path && <span class="muted clipped">{whose}</span>;
 
   return (
-    <Sheet title={t('Changes in {0}', path)} aside={aside} onClose={onClose} isWide>
+    <Sheet
+      title={path === undefined ? whose : t('Changes in {0}', path)}
+      aside={aside}
+      onClose={onClose}
+      isWide
+    >
       {error && <Notice>{error}</Notice>}
       {answer?.files.length === 0 && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
       {answer?.patch && <pre>{patchLines(answer.patch)}</pre>}

@@ -1,5 +1,6 @@
 import { clip } from '../../core/base/format';
 import { oneLine } from '../../core/base/safe-text';
+import { UNKNOWN } from '../../core/journal/by-author';
 import { PERSON } from '../../core/state/model/participant';
 import { usePage } from '../hooks';
 import { t } from '../l10n';
@@ -12,6 +13,15 @@ export function Avatar({ name }: { name: string }) {
       {badge}
     </span>
   );
+}
+
+/** Gives names as they stand inside a sentence. */
+export function useShowName(): (name: string) => string {
+  const { you } = usePage().session;
+  return (name) => {
+    if (name === UNKNOWN) return t('an unknown author');
+    return name === PERSON && you === PERSON ? t('you') : oneLine(clip(name, 60));
+  };
 }
 
 /** The person is set apart by more than a word, since an agent may call itself "You". */

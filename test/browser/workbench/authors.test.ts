@@ -32,7 +32,7 @@ test("an author's lines are listed, compared, committed and undone alone", async
   await editor.rowAction(row('claude'), 'Commit');
   await editor.page.getByPlaceholder('Commit message').fill('Shout once');
   await editor.page.keyboard.press('Enter');
-  await row('claude').waitFor({ state: 'detached' });
+  await row(/a task.*committed as/).waitFor();
   expect(repo.git('show', 'HEAD:a.txt')).toBe('ONE\ntwo\nthree\n');
 
   await editor.run('Pair: Undo Changes by Author');

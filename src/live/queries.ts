@@ -1,0 +1,14 @@
+import { currentJournal } from '../core/recording/record';
+import { loggedTurns } from '../core/work/check-log';
+import type { Context } from '../operations/operation';
+import { preview } from './preview';
+import { turnsByAuthor } from './turns';
+
+/** What a page can read beside the operations, whose results would be too large for it. */
+export const QUERIES = {
+  preview,
+  turns: async (context: Context, _input: object) =>
+    turnsByAuthor(loggedTurns(await currentJournal(context)), context.now()),
+};
+
+export type Queries = typeof QUERIES;
