@@ -55,10 +55,11 @@ test('started by nobody it only reads, and leaves the repository untouched', asy
   const { url, output } = await startDashboard(repo);
   expect(output.stdout).toContain('read-only');
 
-  for (const name of ['status', 'board', 'commits', 'diff']) {
+  for (const name of ['status', 'board', 'commits', 'diff', 'turns']) {
     expect(await ask(url, repo.root, name)).toHaveProperty('result');
   }
   expect((await ask(url, repo.root, 'say', { text: 'hi' })).error.message).toContain('read-only');
+  expect((await ask(url, repo.root, 'undo')).error.message).toContain('read-only');
   expect(existsSync(repo.path('.pair'))).toBe(false);
   expect(statSync(repo.path('.git/index')).mtimeMs).toBe(indexBefore);
 });
@@ -73,6 +74,8 @@ test("started by an agent it has that agent's rights, in one repository", async 
   expect(await errorOf(repo.root, 'release', { paths: ['src'], force: true })).toContain(
     'Only the person',
   );
+  expect(await errorOf(repo.root, 'undo', { by: 'claude' })).toContain('Only the person');
+  expect(await errorOf(repo.root, 'preview', { by: 'a', paths: ['../home'] })).toContain('outside');
   expect(await errorOf(repo.root, 'init')).toContain('may not ask');
   expect(await errorOf(other.root, 'status')).toContain('another repository');
   expect(await errorOf(repo.root, 'status', { repo: other.root })).toContain('no field');

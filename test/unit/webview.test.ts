@@ -1,7 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { PairError } from '../../src/core/base/errors';
+import { DAY } from '../../src/core/base/format';
+import { turnsByAuthor } from '../../src/live/turns';
 import { assignLooks } from '../../src/webview/looks';
 import { renderMarkdown } from '../../src/webview/render-markdown';
+import { confirmedChoice } from '../../src/webview/work/choice';
+import { stopOf } from '../../src/webview/work/stop';
 
 const pathsIn = (text) =>
   [...renderMarkdown(text).matchAll(/data-path="(.*?)" data-line="(.*?)"/g)].map(
@@ -64,4 +69,61 @@ test("eight agents differ in badge and colour, and a newcomer changes nobody's l
     expect([...assignLooks(all.slice(0, -1)).values()]).toEqual(looks.slice(0, -1));
   });
   fc.assert(property, { seed: 1 });
+});
+
+const NOW = 10 * DAY;
+const loggedTurn = (id, facts) => {
+  const lists = { paths: ['a'], uncommitted: [], checks: [], commits: [] };
+  return { id, author: 'claude', start: NOW, time: NOW, ...lists, ...facts };
+};
+
+test('a flood of turns and files is counted in full, and listed in part', () => {
+  const uncommitted = Array.from({ length: 5000 }, (_, at) => ({
+    path: `${at}`,
+    added: 2,
+    removed: 1,
+  }));
+  const log = Array.from({ length: 25 }, (_, at) => loggedTurn(25 - at, { uncommitted }));
+  const [{ turns, unlisted }] = turnsByAuthor(log, NOW);
+  expect([turns.length, unlisted]).toEqual([20, 5]);
+  expect(turns[0]).toMatchObject({ id: 25, files: 5000, added: 10_000, removed: 5000 });
+  expect(turns[0].listed).toHaveLength(50);
+});
+
+test('finished turns are few and recent, and an uncommitted one stays at any age', () => {
+  const log = [
+    ...[6, 5, 4, 3].map((id) => loggedTurn(id, { commits: ['abc'] })),
+    loggedTurn(2, { author: 'codex', time: 0, commits: ['abc'] }),
+    loggedTurn(1, { time: 0, uncommitted: [{ path: 'a', added: 1, removed: 0 }] }),
+  ];
+  const ids = turnsByAuthor(log, NOW).map(({ turns }) => turns.map(({ id }) => id));
+  expect(ids).toEqual([[6, 5, 4, 1]]);
+});
+
+test('a check from before the last edit of a turn is outdated', () => {
+  const checks = [{ command: 'npm test', exitCode: 0, time: NOW - 1 }];
+  const [{ turns }] = turnsByAuthor([loggedTurn(1, { checks })], NOW);
+  expect(turns[0].check).toEqual({ command: 'npm test', hasPassed: true, isOutdated: true });
+});
+
+test.each([
+  [['seen', 'timed'], [], ['seen']],
+  [['seen', 'timed'], ['timed'], ['seen', 'timed']],
+  [['timed'], ['.'], ['timed']],
+  [['timed'], [], undefined],
+])('a commit of %j with %j ticked names %j', (paths, ticked, named) => {
+  const timed = { count: 1, listed: ['timed'], isAll: false };
+  expect(confirmedChoice({ by: 'a', paths }, timed, ticked)?.paths).toEqual(named);
+});
+
+test.each([
+  [{ author: 'b', turn: 1 }, 'Commit Both Authors…', { by: 'a,b' }],
+  [{}, 'Commit Both Authors…', { by: 'a,unknown' }],
+  [{ author: 'a', turn: 1 }, 'Commit All Turns…', { by: 'a' }],
+  [{ author: 'a', turn: 2, evidence: 'timing' }, 'Choose Again…', { by: 'a', turn: '2' }],
+])('a turn that depends on %j offers %s', (mark, label, choice) => {
+  const error = new PairError('refused', '', {
+    dependencies: [{ kind: 'text', path: 'x', ...mark }],
+  });
+  expect(stopOf(error, 'commit', { by: 'a', turn: '2' }, String).wider).toEqual({ label, choice });
 });

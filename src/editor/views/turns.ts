@@ -36,10 +36,11 @@ function turnNode(repository: Repository, turn: ShownTurn): TreeNode {
   const { id, author, isUncommitted, listed, files } = turn;
   const title = turnTitle(turn, shownTime);
   const [state, check] = [turnState(turn), checkResult(turn)];
-  const facts = [ago(turn.time), describeWork(turn), check?.text, state.text];
+  const number = l10n.t('turn {0}', id);
+  const facts = [ago(turn.time), describeWork(turn), check?.text, state.text, number];
   const tooltip = [
     inert(title),
-    [l10n.t('turn {0}', id), shownTime(turn.start), describeWork(turn), state.text].join(' · '),
+    [number, shownTime(turn.start), describeWork(turn), state.text].join(' · '),
     check && `${check.text}: ${inert(turn.check?.command ?? '')}`,
   ];
   const item: TreeItem = {

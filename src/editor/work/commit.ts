@@ -8,6 +8,8 @@ import {
   confirmedChoice,
   describeTimed,
   timedOptions,
+  timedTitle,
+  WHOLE_TREE,
 } from '../../webview/work/choice';
 import { askUntilTaken } from '../ask';
 import type { Pair } from '../pair';
@@ -28,10 +30,13 @@ export async function commitChosen(pair: Pair, chosen: Chosen, draft?: string): 
 
   const hasUnsaved =
     authorsOf(choice).includes(PERSON) && unsavedBuffers(pair, repository).size > 0;
+  const left = ticked.includes(WHOLE_TREE) ? 0 : preview.timed.count - ticked.length;
   const notes = [
     quotePrompt(chosen),
     l10n.t("{0}. Others' lines stay uncommitted.", describeFiles(preview)),
     hasUnsaved && l10n.t('So do your unsaved edits.'),
+    left > 0 &&
+      l10n.t('Changes that are credited by timing are left out in {0}.', countFiles(left)),
     describeWorking(chosen),
   ];
   const box = {
@@ -60,7 +65,7 @@ async function askAboutTimed(timed: SomePaths): Promise<string[] | undefined> {
   if (timed.count === 0) return [];
   const items = timedOptions(timed).map(({ path, label }) => ({ path, label: inert(label) }));
   const ticked = await window.showQuickPick(items, {
-    title: l10n.t('Credited by timing alone'),
+    title: timedTitle(),
     placeHolder: describeTimed(),
     canPickMany: true,
     ignoreFocusOut: true,

@@ -42,10 +42,12 @@ export function confirmedChoice(choice: Choice, timed: Doubtful, confirm: string
   return paths?.length === 0 ? undefined : { ...choice, paths, confirm };
 }
 
+export function timedTitle(): string {
+  return t('Credited by timing alone, so perhaps by someone else');
+}
+
 export function describeTimed(): string {
-  return t(
-    'These files changed while a command ran, so someone else may have changed them. Tick those to include.',
-  );
+  return t('They changed while a command ran. Tick those to include.');
 }
 
 export function describeInferred({ count, listed }: SomePaths): string {

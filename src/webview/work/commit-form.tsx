@@ -5,7 +5,7 @@ import { t } from '../l10n';
 import { DiffDialog } from '../parts/diff-dialog';
 import { Rows } from '../parts/rows';
 import { type FormProps, useAttempt } from './attempt';
-import { confirmedChoice, describeTimed, timedOptions, WHOLE_TREE } from './choice';
+import { confirmedChoice, describeTimed, timedOptions, timedTitle, WHOLE_TREE } from './choice';
 import { Failure } from './failure';
 
 interface CommitFormProps extends FormProps {
@@ -48,8 +48,8 @@ export function CommitForm(props: CommitFormProps) {
         }
       />
       {options.length > 0 && (
-        <section aria-label={t('Credited by timing alone')}>
-          <h3>{t('Credited by timing alone')}</h3>
+        <section aria-label={timedTitle()}>
+          <h3>{timedTitle()}</h3>
           <p class="muted">
             {describeTimed()}{' '}
             <button
