@@ -16,10 +16,7 @@ export interface AuthorWork extends AuthorTotals {
 }
 
 /** The uncommitted work of each author, as the editor and the dashboard list it. */
-export function workByAuthor(
-  summaries: readonly FileSummary[],
-  mostListed = Infinity,
-): AuthorWork[] {
+export function workByAuthor(summaries: readonly FileSummary[], mostListed: number): AuthorWork[] {
   const totals = totalsByAuthor(summaries);
   const lists = new Map(totals.map(({ author }) => [author, [] as AuthoredFile[]]));
   const inOrder = summaries.toSorted((a, b) => (a.path < b.path ? -1 : 1));

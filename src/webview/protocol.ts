@@ -11,7 +11,6 @@ export const ALLOWED_OPERATIONS = [
   'board',
   'commits',
   'diff',
-  'who',
   'commit',
   'undo',
   'say',

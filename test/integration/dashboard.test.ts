@@ -55,7 +55,7 @@ test('started by nobody it only reads, and leaves the repository untouched', asy
   const { url, output } = await startDashboard(repo);
   expect(output.stdout).toContain('read-only');
 
-  for (const name of ['status', 'board', 'commits', 'diff', 'turns']) {
+  for (const name of ['status', 'board', 'commits', 'diff', 'changes', 'turns']) {
     expect(await ask(url, repo.root, name)).toHaveProperty('result');
   }
   expect((await ask(url, repo.root, 'say', { text: 'hi' })).error.message).toContain('read-only');
@@ -80,6 +80,16 @@ test("started by an agent it has that agent's rights, in one repository", async 
   expect(await errorOf(other.root, 'status')).toContain('another repository');
   expect(await errorOf(repo.root, 'status', { repo: other.root })).toContain('no field');
   expect(await errorOf(repo.root, 'diff', { paths: ['../home'] })).toContain('outside');
+});
+
+test('a page is sent only the first of very many files, with their count', async () => {
+  const repo = scratchRepo();
+  repo.json(['say', 'hi', '--agent', 'claude']);
+  repo.write(Object.fromEntries(Array.from({ length: 1001 }, (_, at) => [`new/${at}.txt`, 'x\n'])));
+  const { url } = await startDashboard(repo);
+  const { authors, changes, rest } = (await ask(url, repo.root, 'changes')).result;
+  expect([authors[0].files, authors[0].listed.length, changes.length]).toEqual([1001, 1000, 1000]);
+  expect(rest.count).toBe(0);
 });
 
 test('a taken port is passed over by default, and an error when it was asked for', async () => {
@@ -108,7 +118,7 @@ test.skipIf(process.platform === 'win32')(
 
     const { url } = await startDashboard(repo);
     expect((await ask(url, repo.root, 'status')).result.changes).toMatchObject([{ path: 'made' }]);
-    for (const name of ['diff', 'who']) await ask(url, repo.root, name);
+    for (const name of ['diff', 'changes', 'turns']) await ask(url, repo.root, name);
     expect(existsSync(marker)).toBe(false);
     repo.git('status');
     expect(existsSync(marker)).toBe(true);

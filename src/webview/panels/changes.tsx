@@ -3,7 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { PathIndex } from '../../core/base/overlap';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { type AuthorWork, countFiles, showLineCounts, workByAuthor } from '../authors';
+import { type AuthorWork, countFiles, showLineCounts } from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { DiffDialog } from '../parts/diff-dialog';
@@ -20,8 +20,7 @@ const CODES = { added: '??', modified: '.M', deleted: '.D' };
 
 export function ChangesPanel() {
   const { claims, ignoresCase } = usePage().session;
-  const { answer: status, error } = useAnswer('status', {}, ['git']);
-  const { answer: who } = useAnswer('who', {}, ['git', 'board']);
+  const { answer: status, error } = useAnswer('changes', {}, ['git', 'board']);
   const [opened, setOpened] = useState<{ path?: string; by: string }>();
   const [intent, setIntent] = useState<Intent>();
   const holders = useMemo(() => {
@@ -30,11 +29,9 @@ export function ChangesPanel() {
     return index;
   }, [claims, ignoresCase]);
 
-  const authors = useMemo(() => workByAuthor(who?.files ?? []), [who]);
+  const { authors = [], rest = { count: 0, listed: [] } } = status ?? {};
+  const isClean = status && authors.length + rest.count === 0;
   const changes = new Map(status?.changes.map((change) => [change.path, change]));
-  const authored = new Set(authors.flatMap(({ listed }) => listed.map(({ path }) => path)));
-  // Generated files, submodules and what is only staged have no author's lines.
-  const rest = status?.changes.filter(({ path }) => !authored.has(path)) ?? [];
 
   return (
     <Panel
@@ -43,10 +40,10 @@ export function ChangesPanel() {
       aside={status && <Branch {...status} />}
       error={error}
     >
-      {status?.changes.length === 0 && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
+      {isClean && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
       {authors.map((work) => (
         <Author key={work.author ?? ''} work={work} onOpen={setOpened} onIntent={setIntent}>
-          <Rows items={work.listed} first={6}>
+          <Rows items={work.listed} total={work.files} first={6}>
             {({ path, status: kind, ...counts }) => (
               <Change
                 key={path}
@@ -59,7 +56,7 @@ export function ChangesPanel() {
           </Rows>
         </Author>
       ))}
-      <Rows items={rest} first={12}>
+      <Rows items={rest.listed} total={rest.count} first={12}>
         {(change) => (
           <Change
             key={change.code + change.path}

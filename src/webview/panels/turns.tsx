@@ -94,10 +94,9 @@ function Turn({ turn, onOpen, onIntent }: TurnProps) {
 }
 
 function Files({ turn, onOpen }: { turn: ShownTurn; onOpen(path: string): void }) {
-  const rest = turn.files - turn.listed.length;
   return (
-    <ul class="rows">
-      {turn.listed.map(({ path, ...counts }) => (
+    <Rows items={turn.listed} total={turn.files} first={12}>
+      {({ path, ...counts }) => (
         <li key={path} class="row">
           {turn.isUncommitted ? (
             <PathLink path={path} onOpen={() => onOpen(path)} />
@@ -107,9 +106,8 @@ function Files({ turn, onOpen }: { turn: ShownTurn; onOpen(path: string): void }
           <span class="grow" />
           <span class="muted counts">{showLineCounts(counts)}</span>
         </li>
-      ))}
-      {rest > 0 && <li class="row muted">{t('and {0} more', rest)}</li>}
-    </ul>
+      )}
+    </Rows>
   );
 }
 

@@ -20,7 +20,15 @@ test('a repository that appears later gets its own claims and board, and leaves 
   await editor.board.getByText('In the inner one').waitFor();
   await expect
     .poll(() => editor.treeRows.locator('.label-name').allInnerTexts())
-    .toEqual(['repo', 'codex', 'inner', 'claude', 'e.txt']);
+    .toEqual([
+      'repo',
+      'codex',
+      'inner',
+      'claude',
+      expect.stringMatching(/\d:\d\d/),
+      'Uncommitted files',
+      'e.txt',
+    ]);
 
   await editor.run('Pair: Select Repository');
   await editor.pick(/^repo/);

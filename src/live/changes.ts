@@ -1,0 +1,31 @@
+import { type FileChange, type GitStatus, readGitStatus } from '../core/git/status';
+import { currentJournal } from '../core/recording/record';
+import type { Context } from '../operations/operation';
+import { type AuthorWork, workByAuthor } from '../webview/authors';
+import { LIVE_LIMITS } from './limits';
+
+/** The working tree for a page. `changes` has git's status of the authors' listed files only. */
+export interface Changes extends GitStatus {
+  authors: AuthorWork[];
+  /** Generated files, submodules and what is only staged have no author's lines. */
+  rest: { count: number; listed: FileChange[] };
+}
+
+export async function readChanges(context: Context): Promise<Changes> {
+  const most = LIVE_LIMITS.listedFilesPerAuthor;
+  const [status, journal] = await Promise.all([
+    readGitStatus(context.repo, { untracked: 'all' }),
+    currentJournal(context),
+  ]);
+  const summaries = journal.summaries();
+  const authors = workByAuthor(summaries, most);
+  const authored = new Set(summaries.flatMap(({ path, isGenerated }) => (isGenerated ? [] : path)));
+  const listed = new Set(authors.flatMap((work) => work.listed.map(({ path }) => path)));
+  const rest = status.changes.filter(({ path }) => !authored.has(path));
+  return {
+    ...status,
+    changes: status.changes.filter(({ path }) => listed.has(path)),
+    authors,
+    rest: { count: rest.length, listed: rest.slice(0, most) },
+  };
+}
