@@ -23,7 +23,7 @@ function editBuffer({ uri }, line, text) {
 
 /** Waits for the window's own recording, since `pair who` would make one itself. */
 async function assertAuthors(repo, text, expected) {
-  await eventually(() => assert.match(repo.read('.git/pair/journal/index'), text));
+  await eventually(() => assert.match(repo.read('.git/pair/journal-2/index'), text));
   await eventually(() => {
     const { lines } = repo.json(['who', 'a.txt']);
     assert.deepEqual(
