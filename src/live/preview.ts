@@ -1,7 +1,13 @@
 import * as z from 'zod/mini';
 import { currentJournal } from '../core/recording/record';
 import { readState } from '../core/state/update';
-import { type Selection, selectionFor, summariesIn, unconfirmedIn } from '../core/work/selection';
+import {
+  type Selection,
+  selectionFor,
+  summariesIn,
+  unconfirmedIn,
+  unlessByTiming,
+} from '../core/work/selection';
 import { parseInput } from '../operations/input';
 import { type Context, participantName, pathList, turnName } from '../operations/operation';
 import { turnNamed, workPaths } from '../operations/work-paths';
@@ -50,7 +56,7 @@ export async function preview(context: Context, choice: Choice): Promise<Preview
   return {
     files: somePaths(summariesIn(journal, selection).map(({ path }) => path)),
     inferred: leftOutBy(() => false),
-    timed: leftOutBy((_path, evidence) => evidence !== 'timing'),
+    timed: leftOutBy(unlessByTiming(() => false)),
   };
 }
 

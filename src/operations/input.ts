@@ -33,6 +33,8 @@ function describeIssue(issue: z.core.$ZodIssue): string {
       return `is over the limit of ${issue.maximum}${UNITS[issue.origin] ?? ''}`;
     case 'too_small':
       return issue.origin in UNITS ? 'is empty' : `must be at least ${issue.minimum}`;
+    case 'invalid_format':
+      return `must be ${issue.message}`;
     case 'unrecognized_keys':
       return `has no field called ${someOf(issue.keys)}`;
     default:

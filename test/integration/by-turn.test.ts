@@ -76,6 +76,15 @@ test("an agent checks a peer's lines, or one turn", async () => {
   expect((await b.shell('pair check --turn 2 -- cat a.txt')).output).toContain(withLines(5));
 });
 
+test('a check includes the change that the lines cannot be had without, and says so', async () => {
+  const { a, b } = await threeTurns();
+  await a.stop();
+  await b.edit('a.txt', 'new 5', 'better five');
+  const { output } = await b.shell('pair check -- cat a.txt');
+  expect(output).toContain('better five');
+  expect(output).toContain('includes the changes by claude in a.txt');
+});
+
 test('a commit says when the last check of those very lines failed', async () => {
   const { a, b } = await threeTurns();
   await a.shell('pair check -- false');

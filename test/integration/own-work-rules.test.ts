@@ -15,7 +15,9 @@ describe("a refusal by one of Pair's own commands", () => {
   test.each([[['commit', '-m', 'x']], [['undo']]])('%j can be allowed once', async (args) => {
     const repo = await underClaim();
     const attempt = () => repo.pair([...args, '--agent=alpha']);
-    const [, id] = /Only the person can allow it.*pair decide (\d+) allow/.exec(attempt().stderr);
+    const [, id] = /Only the person can overrule it.*pair decide (\d+) allow/.exec(
+      attempt().stderr,
+    );
     await performAsPerson(repo, 'decide', { id, choice: 'allow' });
     expect(attempt().status).toBe(0);
     await repo.replace('alpha', 'a.txt', 'line 5', 'alpha 5');

@@ -62,7 +62,7 @@ export async function putToPerson(
   const allow = suggester(pairCommand)('decide', id, 'allow');
   return verdict === 'ask'
     ? `The person has been asked, and can allow it once in the editor or with: ${allow}`
-    : `Do not work around this. Only the person can allow it, in the editor or with: ${allow}`;
+    : `Do not work around this. Only the person can overrule it, in the editor or with: ${allow}`;
 }
 
 /** The call goes on the board, which every agent reads. */

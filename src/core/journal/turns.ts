@@ -7,7 +7,7 @@ import type { FileSummary } from './records';
 /** What one recording learned of a turn. */
 export type TurnRecord =
   | { turn: number; author: string; start: number; prompt?: string; paths: string[] }
-  | { turn: number; commit: string };
+  | { turn: number; commit: string; time: number };
 
 /** One author's changes from a prompt until it stops, or in one sitting. */
 export interface RecordedTurn {
@@ -35,7 +35,7 @@ export function readTurns(journal: Journal): RecordedTurn[] {
   for (const record of readTurnRecords(journal).reverse()) {
     const turn = turns.get(record.turn);
     if ('commit' in record) {
-      if (!turn?.commits.includes(record.commit)) turn?.commits.push(record.commit);
+      if (turn) addCommit(turn, record);
     } else if (turn) turn.paths.push(...record.paths);
     else {
       const { turn: id, ...facts } = record;
@@ -46,6 +46,11 @@ export function readTurns(journal: Journal): RecordedTurn[] {
   return [...turns.values()]
     .map((turn) => ({ ...turn, paths: [...new Set(turn.paths)] }))
     .sort((a, b) => b.id - a.id);
+}
+
+function addCommit(turn: RecordedTurn, { commit, time }: { commit: string; time: number }): void {
+  if (!turn.commits.includes(commit)) turn.commits.push(commit);
+  turn.time = Math.max(turn.time, time);
 }
 
 function addUncommitted(turns: Map<number, RecordedTurn>, file: FileSummary): void {

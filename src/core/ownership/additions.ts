@@ -1,6 +1,7 @@
 import { holdsNoWork, type Layer, type Mark, type Slot, textOf } from './sheet';
 import { keepsIndents } from './style';
 import type { Syntax } from './syntax';
+import { LONGEST_LINE } from './syntax';
 import { besides, hasInOrder, visibleTokens, wordsIn } from './words';
 
 // Several authors can share a line, as when each adds a name to one import. Nobody loses anything
@@ -16,7 +17,7 @@ export function keepsOthers(slot: Slot, text: string, mark: Mark, syntax: Syntax
   const old = textOf(slot);
   const others = slot.layers.filter((layer) => layer.mark.author !== mark.author);
   if (old === undefined || others.length === 0 || text === slot.base) return false;
-  if (holdsNoWork(slot, syntax)) return false;
+  if (text.length > LONGEST_LINE || holdsNoWork(slot, syntax)) return false;
   const [oldWords, words] = [wordsIn(old), wordsIn(text)];
   // A stale copy also "adds": it brings back the words that were taken out.
   const takenOut = besides(wordsIn(slot.base), oldWords);

@@ -14,6 +14,8 @@ type Pair = [oldIndex: number, newIndex: number];
 
 /** Up to this many lines, the shortest diff is cheap to find. */
 const SMALL_SPAN = 200;
+const LONG_SPAN = 1000;
+const FEW_EDITS = 100;
 const MOST_SPLITS = 4;
 /** The search for a shortest diff costs the square of its length. This bounds the sum of those. */
 const SEARCH_BUDGET = 2_000_000;
@@ -37,11 +39,18 @@ export function findHunks(before: Lines, after: Lines): Hunk[] {
       return;
     }
     const mostEdits = Math.min(oldCount + newCount, Math.floor(Math.sqrt(budget / 2)) + 8);
-    const found = shortestDiff(before, after, span, mostEdits);
+    const found = sharesLine(before, after, span)
+      ? shortestDiff(before, after, span, mostEdits)
+      : [span];
     budget = Math.max(0, budget - (found ? sizeOf(found) : mostEdits) ** 2);
     hunks.push(...(found ?? [span]));
   };
-  visit(differingSpan(before, after), 0);
+  const span = differingSpan(before, after);
+  // Finding anchors costs a map of every line, and a few scattered edits are quicker found without.
+  const isLong = span.oldEnd - span.oldStart > LONG_SPAN;
+  const few = isLong ? shortestDiff(before, after, span, FEW_EDITS) : undefined;
+  if (few) return few;
+  visit(span, 0);
   return hunks;
 }
 
@@ -82,11 +91,15 @@ export function trimmed(before: Lines, after: Lines, span: Hunk): Hunk {
   return { oldStart, oldEnd, newStart, newEnd };
 }
 
+function sharesLine(before: Lines, after: Lines, span: Hunk): boolean {
+  const known = new Set(before.slice(span.oldStart, span.oldEnd));
+  return after.slice(span.newStart, span.newEnd).some((line) => known.has(line));
+}
+
 function shortestDiff(before: Lines, after: Lines, span: Hunk, maxEditLength: number) {
   const oldLines = before.slice(span.oldStart, span.oldEnd);
   const newLines = after.slice(span.newStart, span.newEnd);
-  const known = new Set(oldLines);
-  if (!newLines.some((line) => known.has(line))) return [span];
+
   const parts = diffArrays(oldLines, newLines, { maxEditLength });
   if (!parts) return undefined;
 

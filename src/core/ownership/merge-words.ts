@@ -4,7 +4,7 @@ import type { Edit } from './sheet';
 import { hasWord, toTokens } from './words';
 
 /** Longer passages that both sides rewrote have words in common only by chance. */
-const MOST_TOKENS = 20_000;
+const MOST_BYTES = 60_000;
 const LEADING_SEPARATOR = /^[ \t]*[,;|\r\n]/;
 const TRAILING_SEPARATOR = /[,;|\n][ \t]*$/;
 
@@ -13,8 +13,8 @@ const TRAILING_SEPARATOR = /[,;|\n][ \t]*$/;
  * edit changes those words or is attached to them.
  */
 export function mergeWords(before: string, after: string, now: string): string | undefined {
+  if (before.length + after.length + now.length > MOST_BYTES) return undefined;
   const [old, tokens, latest] = [toTokens(before), toTokens(after), toTokens(now)];
-  if (old.length + tokens.length + latest.length > MOST_TOKENS) return undefined;
   const meets = (back: Edit, forward: Edit) =>
     overlap(back, forward) || !standApart(tokens, back, forward);
   const later = editsBetween(tokens, latest);

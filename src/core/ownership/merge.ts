@@ -1,10 +1,10 @@
 import { type Cluster, clustersOf, isInsertion, isRemoval, overlap, slideApart } from './clashes';
-import { applyEdits, findHunks, findMatches, toEdits } from './hunks';
+import { applyEdits, findHunks, findMatches, type Hunk, toEdits } from './hunks';
 import { splitLines, terminated } from './lines';
 import { mergeWords } from './merge-words';
 import { joinRestyled } from './restyle';
 import { type Content, type Edit, type Form, isSameContent, isSameLines } from './sheet';
-import { isRestyled, withoutStyle } from './style';
+import { isRestyled, keyOfLine } from './style';
 import { indentationMatters, indentOf, isBlank, type Syntax } from './syntax';
 import { hasWord } from './words';
 
@@ -50,22 +50,31 @@ export function withoutChange(sides: Sides, form: Form): Merged {
 }
 
 function mergeLines({ before, after: { lines }, now }: Sides, syntax: Syntax) {
-  const keyOf = (line: string) => withoutStyle(line, syntax);
+  const keyOf = (line: string) => keyOfLine(line, syntax);
   const meets = (back: Edit, forward: Edit) =>
     overlap(back, forward) ||
     (isInsertion(back) && isInsertion(forward)) ||
     continuesBlock(lines, back, forward, syntax);
-  const { back, forward } = slideApart(
-    lines,
+  const clustered = (back: Edit[], forward: Edit[]) => {
+    const slid = slideApart(lines, back, forward, meets);
+    return clustersOf(slid.back, slid.forward, meets);
+  };
+  const [earlier, later] = [findHunks(lines, before.lines), findHunks(lines, now.lines)];
+  let clusters = clustered(toEdits(earlier, before.lines), toEdits(later, now.lines));
+  if (clusters.some(({ back, forward }) => back.length > 0 && forward.length > 0)) {
     // A comma that the earlier change put at a line's end belongs to the item that it added below.
-    finestEdits(lines, before.lines, syntax, (line) => keyOf(line) + Number(/,\s*$/.test(line))),
-    finestEdits(lines, now.lines, syntax, keyOf),
-    meets,
-  );
+    const withComma = (line: string) => keyOf(line) + Number(line.trimEnd().endsWith(','));
+    const passages = (hunks: Hunk[], side: Content) =>
+      toEdits(joinRestyled(hunks, lines, side.lines, syntax), side.lines);
+    clusters = clustered(
+      finestEdits(lines, passages(earlier, before), withComma),
+      finestEdits(lines, passages(later, now), keyOf),
+    );
+  }
 
   let conflictLine: number | undefined;
   let gained = 0;
-  const edits = clustersOf(back, forward, meets).map((cluster): Edit => {
+  const edits = clusters.map((cluster): Edit => {
     const { start, end } = cluster;
     const latest = applyEdits(lines, cluster.forward, cluster);
     const merged = cluster.back.length === 0 ? latest : mergeCluster(lines, cluster, syntax);
@@ -79,11 +88,10 @@ function mergeLines({ before, after: { lines }, now }: Sides, syntax: Syntax) {
 /** Each line or passage that was only restyled is an edit of its own, apart from real ones. */
 function finestEdits(
   lines: readonly string[],
-  now: readonly string[],
-  syntax: Syntax,
+  edits: Edit[],
   keyOf: (line: string) => string,
 ): Edit[] {
-  return toEdits(joinRestyled(findHunks(lines, now), lines, now, syntax), now).flatMap((edit) => {
+  return edits.flatMap((edit) => {
     if (isInsertion(edit) || isRemoval(edit)) return edit;
     const old = lines.slice(edit.start, edit.end);
     const parts: Edit[] = [];

@@ -3,6 +3,7 @@ import { bareCode, type Syntax } from './syntax';
 // Which names some lines define and which they use, by the spellings that most languages share.
 // Telling the two apart keeps a library's name, which both sides only use, from being a dependency.
 
+const LONGEST_STATEMENT = 500;
 const NAME = /[A-Za-z_$][\w$]*/g;
 const KEYWORD = 'function\\*?|def|class|func|fn|fun|type|interface|enum|struct|trait|module|define';
 const CONTROL = /^(if|for|while|switch|catch|with|return|function|else|await|new|elif|case)$/;
@@ -40,8 +41,8 @@ export function hasNames(syntax: Syntax): boolean {
 }
 
 export function namesIn(lines: readonly string[], syntax: Syntax): Names {
-  const text = lines.join('');
-  const code = bareCode(text, syntax).replace(/^\s*\*.*/gm, '');
+  const text = lines.filter((line) => line.length <= LONGEST_STATEMENT).join('');
+  const code = bareCode(text, syntax).replace(/^[ \t]*\*.*/gm, '');
   const found = (patterns: RegExp[]) => {
     const groups = patterns.flatMap((pattern) => [...code.matchAll(pattern)]);
     const names = groups.flatMap(([, first, second]) => (first ?? second)?.match(NAME) ?? []);

@@ -9,7 +9,7 @@ import {
   withStyle,
   withText,
 } from './sheet';
-import { isRestyled, substanceOf, withoutStyle } from './style';
+import { isRestyled, keyOfLine, substanceOf } from './style';
 import type { Syntax } from './syntax';
 
 /** Bounds the search for the hunks that make up one rewrapped passage. */
@@ -63,7 +63,7 @@ export function realigned(
       else result.push({ oldStart: oldAt, newStart: newAt, ...ends });
     }
   };
-  const keyOf = (line: string) => withoutStyle(line, syntax);
+  const keyOf = (line: string) => keyOfLine(line, syntax);
   for (const hunk of findHunks(before.map(keyOf), after.map(keyOf))) {
     passMatches(hunk.oldStart);
     result.push(hunk);

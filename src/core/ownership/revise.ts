@@ -24,7 +24,7 @@ import {
   withText,
 } from './sheet';
 import { slideHunks } from './slide';
-import { isRestyled, keepsIndents, withoutStyle, wordBytes } from './style';
+import { isRestyled, keepsIndents, keyOfLine, wordBytes } from './style';
 import { indentOf, type Syntax } from './syntax';
 import { visibleTokens } from './words';
 
@@ -214,7 +214,7 @@ class Reviser {
       this.replace(slots, lines);
       return;
     }
-    const keyOf = (line = '') => withoutStyle(line, this.syntax);
+    const keyOf = (line = '') => keyOfLine(line, this.syntax);
     const keys = slots.map((slot) => keyOf(textOf(slot)) || NO_MATCH);
     const addsLines = lines.length > textsOf(slots).length;
     alongMatches(slots, lines, findMatches(keys, lines.map(keyOf)), {

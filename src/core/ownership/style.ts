@@ -1,4 +1,12 @@
-import { bareCode, depthGain, indentationMatters, indentOf, isBlank, type Syntax } from './syntax';
+import {
+  bareCode,
+  depthGain,
+  indentationMatters,
+  indentOf,
+  isBlank,
+  LONGEST_LINE,
+  type Syntax,
+} from './syntax';
 
 // What formatters change: white space, wrapping, quotes, semicolons, trailing commas and Markdown's
 // markers. White space is no style inside a string, or where indentation has a meaning.
@@ -20,7 +28,7 @@ const LIST_ITEM = /^[ \t]*([*+-]|\d+[.)]) /;
 const ANY_STYLE = /^\xef\xbb\xbf|[ \t\r\n;,()|'"\\*_+-]+/g;
 
 /** Equal for two texts that differ only in style, or in indentation. */
-export function withoutStyle(text: string, syntax: Syntax): string {
+function withoutStyle(text: string, syntax: Syntax): string {
   const plain = text.replace(BYTE_ORDER_MARK, '').replace(JSX_SPACE, ' ');
   return (syntax === 'markdown' ? withPlainMarkers(plain) : withStringsFixed(plain, syntax))
     .replace(LONE_PARAMETER, ' $1')
@@ -44,8 +52,14 @@ function withStringsFixed(text: string, syntax: Syntax): string {
   );
 }
 
+/** By which a line is known again in another style. */
+export function keyOfLine(line: string, syntax: Syntax): string {
+  return line.length > LONGEST_LINE ? line.trim() : withoutStyle(line, syntax);
+}
+
 /** For two states of one line. */
 export function isOnlyStyle(before: string, after: string, syntax: Syntax): boolean {
+  if (substanceOf(before) !== substanceOf(after)) return false;
   const isSameText = withoutStyle(before, syntax) === withoutStyle(after, syntax);
   return isSameText && keepsIndents([before], [after], syntax);
 }

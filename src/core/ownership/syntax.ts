@@ -1,3 +1,6 @@
+/** A longer line is data or minified code, and is not looked into. */
+export const LONGEST_LINE = 10_000;
+
 /** The little that ownership needs to know of a file's language. */
 export type Syntax = 'code' | 'json' | 'python' | 'indented' | 'markdown' | 'prose';
 
@@ -28,7 +31,7 @@ export function isBlank(line: string | undefined): boolean {
 const PYTHON_TEXT =
   /#.*|"""(?:\\[\s\S]|[^\\])*?"""|'''(?:\\[\s\S]|[^\\])*?'''|"(?:\\[\s\S]|[^"\\\n])*"|'(?:\\[\s\S]|[^'\\\n])*'/g;
 const OTHER_TEXT =
-  /\/\/.*|\/\*[\s\S]*?\*\/|(?<=^|\s)#[ #].*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\])*`/g;
+  /\/\/.*|\/\*[\s\S]*?(?:\*\/|$)|(?<=^|\s)#[ #].*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`(?:\\[\s\S]|[^`\\])*`/g;
 
 /** The text without its comments, and with each string emptied. It goes by the common spellings. */
 export function bareCode(text: string, syntax: Syntax): string {

@@ -22,7 +22,7 @@ import {
   type Slot,
   textOf,
 } from './sheet';
-import { withoutStyle } from './style';
+import { keyOfLine } from './style';
 
 // Work that the journal has seen before can turn up again: over a new HEAD, from a stash, or in
 // git's index. The sheets that knew it, called donors here, give it its authors back.
@@ -71,7 +71,7 @@ function peel(donor: History, floor: Content, content: Content): History {
 function adoptLines(sheet: Sheet, mark: Mark, donor: Sheet): Sheet {
   const isOpen = (slot: Slot) => ownerOf(slot) === mark;
   if (!isOpen(sheet.mode) && !sheet.slots.some(isOpen)) return sheet;
-  const keyOf = sheet.isWhole ? String : (line: string) => withoutStyle(line, sheet.syntax);
+  const keyOf = sheet.isWhole ? String : (line: string) => keyOfLine(line, sheet.syntax);
   const additions = pairUp(sheet.slots, donor.slots, textOf, keyOf);
   const removals = pairUp(sheet.slots, donor.slots, ({ base }) => base, String);
 

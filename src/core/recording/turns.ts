@@ -17,7 +17,8 @@ export class TurnKeeper {
   private readonly scope: Scope;
   private readonly journal: Journal;
   private readonly begun = new Map<number, TurnRecord & { paths: string[] }>();
-  private readonly committed = new Set<number>();
+  /** When each committed turn last wrote. */
+  private readonly committed = new Map<number, number>();
   private state: State | undefined;
 
   constructor(scope: Scope, journal: Journal) {
@@ -52,14 +53,17 @@ export class TurnKeeper {
       record.paths.push(path);
       this.begun.set(id, record);
     }
-    for (const { turn } of isTakenByHead ? before : []) {
-      if (turn !== undefined && !isIn(after, turn)) this.committed.add(turn);
+    for (const { turn, time } of isTakenByHead ? before : []) {
+      if (turn !== undefined && !isIn(after, turn)) this.committed.set(turn, time);
     }
   }
 
   records(): TurnRecord[] {
     const commit = this.journal.header.head ?? '';
-    return [...this.begun.values(), ...[...this.committed].map((turn) => ({ turn, commit }))];
+    return [
+      ...this.begun.values(),
+      ...[...this.committed].map(([turn, time]) => ({ turn, commit, time })),
+    ];
   }
 
   private activityOf(author: string) {

@@ -8,6 +8,7 @@ import { createFile, readText, unlessMissing } from './files';
 export const PAIR_FOLDER = '.pair';
 export const BOARD_FILE = 'board.jsonl';
 export const CLAIMS_FILE = 'claims.json';
+export const CHECKS_FILE = 'checks.jsonl';
 export const CONFIG_FILE = 'config.json';
 export const LOCK_FILE = 'claims.lock';
 export const DAMAGED_MARK = '.damaged-';

@@ -5,14 +5,13 @@ import type { Repo } from '../base/repo';
 import type { Journal } from '../journal/journal';
 import { type RecordedTurn, readTurns } from '../journal/turns';
 import { editsBetween } from '../ownership/hunks';
-import { createPairFolder, pairFolder } from '../store/folders';
+import { CHECKS_FILE, createPairFolder, pairFolder } from '../store/folders';
 import { readRecords } from '../store/journal-files';
 import { appendLines } from '../store/log';
 import type { SelectedFile } from './parts';
 
 // It lies in `.pair/` and not in the journal, because a sandboxed agent can write only there.
 
-const CHECKS_FILE = 'checks.jsonl';
 const MOST_READ = 500;
 
 /** One run of `pair check`. */

@@ -1,4 +1,5 @@
 // biome-ignore lint/style/noRestrictedImports: this runs the caller's own command, and not git
+
 import { spawn } from 'node:child_process';
 import {
   chmodSync,
@@ -13,7 +14,7 @@ import {
 import { constants, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { hasErrno, PairError } from '../base/errors';
-import { clip, DAY, mention } from '../base/format';
+import { clip, DAY, mention, someOf } from '../base/format';
 import { idOf } from '../base/ids';
 import type { Repo, Scope } from '../base/repo';
 import { shellWord } from '../base/safe-text';
@@ -23,6 +24,7 @@ import { checkOutInto } from '../git/scratch-checkout';
 import type { Journal } from '../journal/journal';
 import { currentJournal } from '../recording/record';
 import type { Caller } from '../state/model/participant';
+import { hasAllowed } from '../state/participants/allowing';
 import { requireName } from '../state/participants/identify';
 import { readState } from '../state/update';
 import { holdLease, leaseHolder, leaseText } from '../store/lease';
@@ -30,10 +32,10 @@ import { transact } from '../store/transaction';
 import { putFile } from '../store/user-files';
 import { digestOfLines, logCheck } from './check-log';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
-import { dependenciesOf, stopError } from './obstacles';
-import { filesOf, type Part, partsOf, type SelectedCounts, type SelectedFile } from './parts';
+import { filesOf, partsOf, type SelectedCounts, type SelectedFile } from './parts';
 import { imageOf } from './rewrite';
-import { type SelectionRequest, selectionFor } from './selection';
+import { latestTurnIn, type SelectionRequest, selectionFor, showAuthors } from './selection';
+import { withAllowed } from './widen';
 
 export interface CheckRequest extends Omit<SelectionRequest, 'paths'> {
   command: readonly string[];
@@ -70,11 +72,15 @@ export async function checkWork(
   ]);
   const head = journal.header.head ?? '';
   const selection = selectionFor(journal, state, caller, { paths: [''], by, turn });
-  const parts = partsOf(journal, selection, 'commit');
-  const obstacles = parts.flatMap(dependenciesOf);
-  if (obstacles.length > 0) {
-    const stop = { headline: 'Nothing was checked.', selection, isPerson: caller.isPerson };
-    throw stopError(state, { ...stop, act: 'commit' }, obstacles);
+  // Where the text does not come apart, no commit could hold the selection alone either.
+  const { parts, allowed } = await withAllowed(journal, partsOf(journal, selection, 'commit'), {
+    isAllowed: ({ kind, author, path }) =>
+      kind !== 'name' || hasAllowed(state, author, selection.authors.map(String), path),
+  });
+  if (allowed.length > 0) {
+    const paths = someOf([...new Set(allowed.map(({ path }) => path))]);
+    const authors = showAuthors(allowed.map(({ author }) => author));
+    scope.warn(`The check includes the changes by ${authors} in ${paths}, on which these depend.`);
   }
   const selected = filesOf(parts);
 
@@ -89,7 +95,7 @@ export async function checkWork(
     );
     const files = selected.map(({ summary }) => summary);
     const shownCommand = await withoutSecrets(command);
-    const facts = { lines: digestOfLines(selected), turn: latestTurnIn(parts) };
+    const facts = { lines: digestOfLines(selected), turn: latestTurnIn(journal, selection) };
     logCheck(repo, { time: scope.now(), command: shownCommand, exitCode, ...facts });
     return { exitCode, author: selection.authors[0], head, files, shownCommand, scratch };
   });
@@ -99,13 +105,6 @@ async function withoutSecrets(command: readonly string[]): Promise<string> {
   const typed = command.map(shellWord).join(' ');
   const secret = await findSecret(typed);
   return secret === undefined ? clip(typed, 300) : `(a command that holds ${secret})`;
-}
-
-function latestTurnIn(parts: Part[]): number | undefined {
-  const marks = parts.flatMap(({ history, isSelected }) =>
-    history.revisions.map(({ mark }) => mark).filter(isSelected),
-  );
-  return marks.reduce((latest, { turn = 0 }) => Math.max(latest, turn), 0) || undefined;
 }
 
 async function applySelection(journal: Journal, selected: SelectedFile[], scratch: string) {

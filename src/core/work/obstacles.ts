@@ -113,7 +113,8 @@ function wayOn(state: State, { act, selection, isPerson }: Stop, group: Dependen
   const paths = operandsOf(group);
   if (isPerson) {
     const both = [...new Set([...selection.authors, author].map((each) => each ?? UNKNOWN))];
-    return `To ${act} both, add --by ${shellWord(both.join(','))}`;
+    const scope = selection.turn === undefined ? '' : 'leave out --turn and ';
+    return `To ${act} both, ${scope}add --by ${shellWord(both.join(','))}`;
   }
   if (author === undefined) {
     return `If that change is yours, take it over, from the root: pair adopt ${name} ${paths}`;

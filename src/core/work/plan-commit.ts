@@ -4,7 +4,6 @@ import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
 import { asOperand, shellWord } from '../base/safe-text';
 import { findOverlooked, refuseUnmerged } from '../git/staging';
-import { fileHistories } from '../journal/histories';
 import type { Journal } from '../journal/journal';
 import { recordAndTell } from '../recording/record';
 import { type Caller, personOnlyError } from '../state/model/participant';
@@ -13,17 +12,8 @@ import { hasAllowed } from '../state/participants/allowing';
 import { namesOfSession } from '../state/participants/identify';
 import { readState } from '../state/update';
 import { checkHolds } from './holds';
-import { nameDependencies } from './name-use';
-import { type Dependency, dependenciesOf, stopError } from './obstacles';
-import {
-  filesOf,
-  type Part,
-  partOf,
-  partsOf,
-  pathsOf,
-  type SelectedFile,
-  sheetsAfter,
-} from './parts';
+import { type Dependency, stopError } from './obstacles';
+import { filesOf, type Part, partsOf, pathsOf, type SelectedFile, sheetsAfter } from './parts';
 import { changeAuthors } from './rewrite';
 import {
   type Authors,
@@ -33,7 +23,9 @@ import {
   showAuthors,
   summariesIn,
   unconfirmedIn,
+  unlessByTiming,
 } from './selection';
+import { withAllowed } from './widen';
 
 export interface CommitSelection extends SelectionRequest {
   /** Files or folders in which changes that are credited by timing alone count too. */
@@ -98,8 +90,7 @@ async function recordSelection(scope: Scope, caller: Caller, request: CommitSele
   const isInConfirmed = coveredBy(scope.repo, request.confirm ?? []);
   const selection: Selection = {
     ...selectionFor(journal, readState(scope), caller, request),
-    takesInferred: (path, evidence) =>
-      evidence !== 'timing' || request.paths.includes(path) || isInConfirmed(path),
+    takesInferred: unlessByTiming((path) => request.paths.includes(path) || isInConfirmed(path)),
   };
   const paths = summariesIn(journal, selection).map(({ path }) => path);
   const overlooked = await findOverlooked(
@@ -120,42 +111,6 @@ function requireConsent(state: State, caller: Caller, parts: Part[], { authors }
   const hasLeave = (author: string | undefined) =>
     paths.length > 0 && paths.every((path) => hasAllowed(state, author, names, path));
   if (!others.every(hasLeave)) throw personOnlyError("commit someone else's lines unasked");
-}
-
-/** Widens the parts by each change that they depend on and whose author has allowed that. */
-async function withAllowed(
-  journal: Journal,
-  own: Part[],
-  { anyway, isAllowed }: { anyway?: boolean; isAllowed(dependency: Dependency): boolean },
-) {
-  let parts = own;
-  const allowed: Dependency[] = [];
-  for (;;) {
-    const byText = parts.flatMap(dependenciesOf);
-    const dependencies =
-      byText.length > 0 || anyway ? byText : await nameDependencies(journal, parts);
-    const granted = dependencies.filter(
-      (each) =>
-        isAllowed(each) &&
-        !allowed.some(({ author, path }) => author === each.author && path === each.path),
-    );
-    if (granted.length === 0) return { parts, allowed, dependencies };
-    allowed.push(...granted);
-    parts = granted.reduce((soFar, each) => widened(journal, soFar, each), parts);
-  }
-}
-
-function widened(journal: Journal, parts: Part[], { author, path }: Dependency): Part[] {
-  const old = parts.find((part) => pathsOf(part).includes(path));
-  const summary = journal.summary(path);
-  const file = old ?? (summary && fileHistories(journal, [summary])[0]);
-  if (!file) return parts;
-  const wider = partOf(
-    file,
-    (mark) => mark.author === author || (old?.isSelected(mark) ?? false),
-    'commit',
-  );
-  return [...parts.filter((part) => part !== old), wider];
 }
 
 /** What the caller hears of files that were left out until it confirms them. */

@@ -4,7 +4,6 @@ import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
 import { UNKNOWN } from '../journal/by-author';
 import type { Journal } from '../journal/journal';
-import { madeBy } from '../journal/queries';
 import type { FileSummary } from '../journal/records';
 import type { Evidence, MarkTest } from '../ownership/sheet';
 import type { Caller, Participant } from '../state/model/participant';
@@ -71,6 +70,11 @@ export interface Selection {
   takesInferred?(path: string, evidence: Evidence): boolean;
 }
 
+/** A commit takes a change that is credited by timing alone only where that is confirmed. */
+export function unlessByTiming(isConfirmed: (path: string) => boolean): Selection['takesInferred'] {
+  return (path, evidence) => evidence !== 'timing' || isConfirmed(path);
+}
+
 /** A selection as it is typed. */
 export interface SelectionRequest {
   paths: readonly string[];
@@ -86,21 +90,29 @@ export function selectionFor(
   { paths, by, turn }: SelectionRequest,
 ): Selection {
   if (turn === undefined) return { authors: authorsMeant(state, caller, by), paths };
-  const shares = journal.summaries().flatMap(({ turns }) => turns);
+
   if (turn === 'last') {
     const authors = authorsMeant(state, caller, by);
-    const latest = shares
-      .filter(madeBy(authors))
-      .reduce((most, each) => Math.max(most, each.turn ?? 0), 0);
-    if (latest > 0) return { authors, paths, turn: latest };
+    const latest = latestTurnIn(journal, { authors, paths: [''] });
+    if (latest !== undefined) return { authors, paths, turn: latest };
     throw new PairError(
       'not-found',
       `${showAuthors(authors)} has no turn with uncommitted changes.`,
     );
   }
-  const share = shares.find((each) => each.turn === turn);
+  const share = journal
+    .summaries()
+    .flatMap(({ turns }) => turns)
+    .find((each) => each.turn === turn);
   if (share) return { authors: authorsMeant(state, caller, by ?? share.author), paths, turn };
   throw new PairError('not-found', `Turn ${turn} has no uncommitted changes. See pair log.`);
+}
+
+export function latestTurnIn(journal: Journal, selection: Selection): number | undefined {
+  const shares = summariesIn(journal, selection).flatMap(({ path, turns }) =>
+    turns.filter(testOf(selection, [path])),
+  );
+  return shares.reduce((latest, { turn = 0 }) => Math.max(latest, turn), 0) || undefined;
 }
 
 export function showAuthors(authors: Authors): string {

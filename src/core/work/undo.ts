@@ -13,8 +13,7 @@ import { type Caller, requirePerson } from '../state/model/participant';
 import { namesOfSession, requireName } from '../state/participants/identify';
 import { announce } from './announce';
 import { checkHolds } from './holds';
-import { nameDependencies } from './name-use';
-import { dependenciesOf, stopError } from './obstacles';
+import { stopError } from './obstacles';
 import { filesOf, type Part, partsOf, pathsOf, type SelectedCounts, sheetsAfter } from './parts';
 import { changeAuthors, imageOf, type NewSheet, type Rewrite, rewriteFiles } from './rewrite';
 import {
@@ -26,6 +25,7 @@ import {
   unconfirmedIn,
 } from './selection';
 import { indexAfterUndo } from './shared-index';
+import { dependenciesIn } from './widen';
 
 export interface UndoRequest extends SelectionRequest {
   /** Undoes in spite of a dependency by name. */
@@ -67,9 +67,7 @@ export async function undoWork(
   if (!isOwn) requirePerson(caller, "undo someone else's lines");
 
   const all = partsOf(journal, selection, 'undo');
-  const byText = all.flatMap(dependenciesOf);
-  const dependencies =
-    byText.length > 0 || request.anyway ? byText : await nameDependencies(journal, all);
+  const dependencies = await dependenciesIn(journal, all, request.anyway);
   if (dependencies.length > 0) {
     const stop = { headline: `${HEADLINE}.`, selection, isPerson: caller.isPerson };
     throw stopError(state, { ...stop, act: 'undo' }, dependencies);

@@ -1,5 +1,5 @@
 import { l10n, window, workspace } from 'vscode';
-import { PairError, toPairError } from '../../core/base/errors';
+import { PairError } from '../../core/base/errors';
 import { asString, isObject } from '../../core/base/json';
 import type { BoardEvent } from '../../core/state/board/event';
 import { isLossForPerson } from '../../core/state/board/queries';
@@ -40,15 +40,14 @@ async function offerRestore(repository: Repository, events: BoardEvent[]): Promi
     chosen = await window.showWarningMessage(message, compare, restore);
   }
   if (chosen !== restore) return;
-  await restoreLost(repository, paths, time).catch((error) => {
-    if (toPairError(error).code !== 'not-found') throw error;
-    void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(paths)));
-  });
+  await restoreLost(repository, paths, time);
 }
 
 async function restoreLost(repository: Repository, paths: string[], until: number): Promise<void> {
   const { files, failures } = await repository.perform('restore', { paths, until });
-  showDone(l10n.t('Restored {0}', describePaths(files.map(({ path }) => path))));
+  const restored = files.filter(({ isChanged }) => isChanged).map(({ path }) => path);
+  if (restored.length > 0) showDone(l10n.t('Restored {0}', describePaths(restored)));
+  else void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(paths)));
   const edited = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
   if (edited.length > 0) {
     const note = l10n.t(
