@@ -201,7 +201,7 @@ async function reportStalls(scratch, window, probe, report) {
     await agent.runScript('codemod.js', () =>
       scratch.write(Object.fromEntries(changed.map((path) => [path, 'export {};\n']))),
     );
-    await window.treeRows.filter({ hasText: '501 files' }).waitFor();
+    await window.treeRows.filter({ hasText: '501 files' }).first().waitFor();
     await sleep(4 * REST_MS);
   });
 }
@@ -217,7 +217,10 @@ async function reportMemory(scratch, window, probe, report) {
     for (let round = from / 40; round < to / 40; round++) {
       const text = `round ${round}\n`.repeat(1 + (round % 2));
       scratch.write(Object.fromEntries(['target.txt', ...others].map((path) => [path, text])));
-      await window.treeRows.filter({ hasText: `40 files +${40 * (1 + (round % 2))}` }).waitFor();
+      await window.treeRows
+        .filter({ hasText: `40 files +${40 * (1 + (round % 2))}` })
+        .first()
+        .waitFor();
     }
     const resident = Number(execFileSync('ps', ['-o', 'rss=', '-p', String(pid)])) / 1024;
     return {

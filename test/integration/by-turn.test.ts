@@ -116,6 +116,7 @@ test('git apply --3way takes a patch onto a file that has moved on', async () =>
 
 test('without hooks, a turn is a sitting', async () => {
   const repo = journalRepo();
+  // `Date` is replaced when time passes, so it must be looked up anew.
   repo.scope.now = () => Date.now();
   await repo.replace('human', 'a.txt', 'line 1', 'new 1');
   await repo.replace('human', 'a.txt', 'line 2', 'new 2');

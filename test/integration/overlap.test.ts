@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { asPerson, head, pairOfAgents, suggested } from '../support/guarded';
 
-const ALLOWED = { verdict: 'allow', status: 0 };
+const DONE = { status: 0 };
 const QUIET = { verdict: 'allow', told: undefined };
-const commit = (agent, flags = '') => agent.shell(`pair commit -m work ${flags}`);
+const commit = (agent, input) => agent.pair('commit', { message: 'work', ...input });
 const isClean = (scratch) => scratch.git('status', '--porcelain') === '';
 
 describe.each([
@@ -36,7 +36,7 @@ describe.each([
     expect(await b.write(path, textWith('a', 'b'))).toMatchObject(QUIET);
 
     const [first, second] = inOrder(a, b);
-    expect(await commit(first)).toMatchObject(ALLOWED);
+    expect(await commit(first)).toMatchObject(DONE);
     expect(head(scratch, path)).toBe(textWith(first.id));
     await commit(second);
     expect(isClean(scratch)).toBe(true);
@@ -47,9 +47,9 @@ describe.each([
     const { scratch, a, b } = await pairOfAgents({ 'old.js': text });
     await a.edit('old.js', 'two', 'TWO');
     await a.stop();
-    expect(await b.shell('mv old.js new.js')).toMatchObject(ALLOWED);
+    expect(await b.shell('mv old.js new.js')).toMatchObject(DONE);
     const [first, second] = inOrder(a, b);
-    expect(await commit(first)).toMatchObject(ALLOWED);
+    expect(await commit(first)).toMatchObject(DONE);
     const expected = first === a ? [text.replace('two', 'TWO'), undefined] : [undefined, text];
     expect([head(scratch, 'old.js'), head(scratch, 'new.js')]).toEqual(expected);
     const authors = scratch
@@ -66,11 +66,11 @@ describe.each([
     await b.shell('git mv old.js new.js');
     await a.edit('new.js', 'two', 'TWO');
     const [first, second] = inOrder(a, b);
-    expect(await first.shell('pair undo .')).toMatchObject(ALLOWED);
+    expect(await first.pair('undo', { paths: ['.'] })).toMatchObject(DONE);
     const [path, gone, content] =
       first === a ? ['new.js', 'old.js', text] : ['old.js', 'new.js', text.replace('two', 'TWO')];
     expect([scratch.read(path), existsSync(scratch.path(gone))]).toEqual([content, false]);
-    await second.shell('pair undo .');
+    await second.pair('undo', { paths: ['.'] });
     expect(isClean(scratch)).toBe(true);
   });
 
@@ -157,7 +157,7 @@ test.each([
       status: 1,
       output: expect.stringContaining(`change by claude`),
     });
-    expect((await a.shell('pair undo')).output).toContain('Nothing was undone');
+    expect((await a.pair('undo')).output).toContain('Nothing was undone');
     expect([head(scratch, path), scratch.read(path)]).toEqual([base, second]);
     await commit(a);
     expect(head(scratch, path)).toBe(first);
@@ -193,7 +193,7 @@ describe('a dependency', () => {
     await b.edit('lib.js', '  return type', '  if (!type) return;\n  return type');
     const { output } = await commit(b);
     expect(output).toContain('lib.js:4');
-    expect(await b.shell(suggested(output, 'pair adopt'))).toMatchObject(ALLOWED);
+    expect(await b.shell(suggested(output, 'pair adopt'))).toMatchObject(DONE);
     await commit(b);
     expect(isClean(scratch)).toBe(true);
   });
@@ -204,8 +204,8 @@ describe('a dependency', () => {
     expect((await commit(b)).output).toContain(
       'use.js uses withCharset, which only an uncommitted change by claude in lib.js defines',
     );
-    expect((await a.shell('pair undo')).output).toContain('claude-2 uses withCharset');
-    expect(await commit(b, '--anyway')).toMatchObject(ALLOWED);
+    expect((await a.pair('undo')).output).toContain('claude-2 uses withCharset');
+    expect(await commit(b, { anyway: true })).toMatchObject(DONE);
     expect(head(scratch, 'lib.js')).toBe('const x = 1;\n');
   });
 
@@ -224,7 +224,7 @@ describe('a dependency', () => {
     const text = "import { debounce } from 'lodash';\nconst result = structuredClone(debounce);\n";
     await a.write('one.js', text);
     await b.write('two.js', text);
-    expect(await commit(b)).toMatchObject(ALLOWED);
+    expect(await commit(b)).toMatchObject(DONE);
   });
 
   test('goes into the commit once its owner allows it', async () => {
@@ -259,7 +259,7 @@ describe("A's lines are A's again", () => {
     await b.shell('git stash pop');
     expect(authors(scratch)).toEqual(['claude']);
     expect((await commit(b)).output).toContain('Nothing to commit');
-    expect(await commit(a)).toMatchObject(ALLOWED);
+    expect(await commit(a)).toMatchObject(DONE);
   });
 
   test.each([1, 2])('after the person takes back %i commits softly', async (count) => {
@@ -296,10 +296,10 @@ describe('a change during a command', () => {
       { type: 'shell', command: 'npm test' },
       () => void scratch.write({ 'settings.js': 'secret\n' }),
     );
-    const { output } = await commit(a, '.');
+    const { output } = await commit(a, { paths: ['.'] });
     expect([head(scratch, 'a.js'), head(scratch, 'settings.js')]).toEqual(['two\n', 'key\n']);
     expect(output).toContain('--confirm settings.js');
-    await commit(a, '--confirm settings.js');
+    await a.shell('pair commit -m work --confirm settings.js');
     expect(isClean(scratch)).toBe(true);
   });
 

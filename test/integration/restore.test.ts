@@ -2,6 +2,8 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { JOURNAL_LIMITS } from '../../src/core/journal/records';
+import { restoreWork } from '../../src/core/work/restore';
+import { undoWork } from '../../src/core/work/undo';
 import { asPerson, pairOfAgents } from '../support/guarded';
 import { journalRepo, sharedFile, TEN_LINES } from '../support/journal';
 
@@ -123,11 +125,12 @@ test.each(['undo', 'restore'])(
       });
       await repo.edit('beta', { 'a.txt': BOTH });
       const state = () => [
-        repo.json(['who']) && repo.shares(),
+        repo.shares(),
         paths.map((path) => existsSync(repo.path(path)) && repo.read(path)),
       ];
       const before = state();
-      if (command === 'restore') repo.json(['undo', '--agent=alpha']);
+      const alpha = { name: 'alpha' };
+      if (command === 'restore') await undoWork(repo.scope, alpha, { paths: [] });
 
       const env = {
         KILL_AT_RENAME: String(at),
@@ -135,7 +138,11 @@ test.each(['undo', 'restore'])(
       };
       const { status } = repo.pair([command, '.', '--agent=alpha'], { env });
       expect(readdirSync(repo.root).filter((name) => name.endsWith('.tmp'))).toEqual([]);
-      for (const path of paths) repo.pair(['restore', path, '--agent=alpha']);
+      for (const path of paths) {
+        await restoreWork(repo.scope, alpha, { paths: [path] }).catch((error) =>
+          expect(error.code).toBe('not-found'),
+        );
+      }
       expect(state()).toEqual(before);
       if (status === 0) return expect(at).toBeGreaterThan(paths.length - 1);
     }

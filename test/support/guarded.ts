@@ -3,6 +3,9 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { handleHostEvent } from '../../src/core/guard/handle';
+import { createContext, locate } from '../../src/operations/context';
+import { perform } from '../../src/operations/perform';
+import { loadOperation } from '../../src/operations/table';
 import { scopeOf, scratchRepo, useHomeOf } from './fixtures';
 import { performAsPerson } from './journal';
 import { PAIR_BIN } from './scratch.mjs';
@@ -11,7 +14,6 @@ import { PAIR_BIN } from './scratch.mjs';
 export function guardedRepo(files) {
   const scratch = scratchRepo(files);
   useHomeOf(scratch);
-  onTestFinished(() => void vi.useRealTimers());
   const bin = join(scratch.base, 'bin');
   mkdirSync(bin);
   const shim = `#!/bin/sh\nexec "${process.execPath}" "${PAIR_BIN}" "$@"\n`;
@@ -21,6 +23,7 @@ export function guardedRepo(files) {
 }
 
 export function letMinutesPass(minutes) {
+  onTestFinished(() => void vi.useRealTimers());
   vi.useFakeTimers({
     toFake: ['Date'],
     now: Date.now() + minutes * 60_000,
@@ -87,6 +90,18 @@ export class HookedAgent {
       const { status, stdout, stderr } = spawnSync('bash', ['-c', command], options);
       return { status, output: stdout + stderr };
     });
+  }
+
+  /** Runs an operation in this process, which is several times quicker than the CLI. */
+  async pair(name, input = {}) {
+    const location = locate(this.common.cwd, undefined, {});
+    const context = createContext(location, this.common.caller, { surface: 'cli', warn() {} });
+    try {
+      const result = await perform(name, input, context);
+      return { status: 0, output: (await loadOperation(name)).render(result, context) };
+    } catch (error) {
+      return { status: 1, output: error.message };
+    }
   }
 
   edit(path, oldText, newText) {

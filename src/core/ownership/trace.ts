@@ -6,7 +6,7 @@ import {
   type Revision,
   revisionsByLine,
 } from './changes';
-import { differingSpan, findMatches } from './hunks';
+import { differingSpan, editsBetween, findMatches } from './hunks';
 import { withoutChange } from './merge';
 import { revise, sheetOfHistory } from './revise';
 import {
@@ -36,6 +36,7 @@ export function historyLike(donors: readonly Sheet[], start: History, revision: 
   let known: Revision[] = [];
   for (const donor of usable) {
     if (isSameContent(from, rest)) break;
+    if (!mayExplain(donor, from, rest)) continue;
     const peeled = peel(historyOfSheet(donor), from, rest);
     if (distance(from, peeled.base) >= distance(from, rest)) continue;
     known = [...peeled.revisions, ...known];
@@ -44,8 +45,23 @@ export function historyLike(donors: readonly Sheet[], start: History, revision: 
 
   const { mark } = revision;
   const unexplained = revise(cleanSheet(from, form), { mark, content: rest }).sheet;
-  const byLine = usable.reduce((sheet, donor) => adoptLines(sheet, mark, donor), unexplained);
+  const byLine = usable
+    .filter((donor) => mayExplain(donor, from, rest))
+    .reduce((sheet, donor) => adoptLines(sheet, mark, donor), unexplained);
   return { ...start, revisions: [...start.revisions, ...revisionsByLine(byLine), ...known] };
+}
+
+/** Whether any of the donor's work is among what differs. That is far quicker to tell than which. */
+function mayExplain(donor: Sheet, from: Content, to: Content): boolean {
+  if (from.mode !== to.mode) return true;
+  const differing = new Set<string | undefined>();
+  for (const { start, end, lines } of editsBetween(from.lines, to.lines)) {
+    for (const line of [...from.lines.slice(start, end), ...lines])
+      differing.add(keyOfLine(line, donor.syntax));
+  }
+  const differs = (line: string | undefined) =>
+    line !== undefined && differing.has(keyOfLine(line, donor.syntax));
+  return donor.slots.some((slot) => ownerOf(slot) && (differs(slot.base) || differs(textOf(slot))));
 }
 
 /** Takes out of `content`, from the latest back, each of the donor's changes that `floor` lacks. */
@@ -123,13 +139,10 @@ export function sheetLike(donors: [Sheet, ...Sheet[]], base: Content, revision: 
   return sheetOfHistory(historyLike(donors, { form: donors[0], base, revisions: [] }, revision));
 }
 
-/**
- * The same content over the base of a new HEAD. `earlier` may know the lines that the old HEAD had
- * and the new one lacks. What cannot be traced gets the mark `unknown`.
- */
-export function rebased(sheet: Sheet, base: Content, unknown: Mark, earlier: Sheet[] = []): Sheet {
+/** The same content over the base of a new HEAD. What cannot be traced gets the mark `unknown`. */
+export function rebased(sheet: Sheet, base: Content, unknown: Mark): Sheet {
   if (isSameContent(baseOf(sheet), base)) return sheet;
-  return sheetLike([sheet, ...earlier], base, { mark: unknown, content: contentOf(sheet) });
+  return sheetLike([sheet], base, { mark: unknown, content: contentOf(sheet) });
 }
 
 /** The sheet with some lines of its latest change given to another author. */

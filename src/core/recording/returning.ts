@@ -41,22 +41,20 @@ export function withEarlierAuthors(
   );
   if (donors.length === 0) return sheet;
 
-  const history = historyOfSheet(sheet);
-  if (before && !same) return afterReturn(historyOfSheet(before()), donors, sheet, mark);
-  // What a move of HEAD uncovers lies beneath the changes that the file had already.
-  const start = { ...history, revisions: [] };
-  const known = withoutUnexplained(history, mark);
-  if (!before && known.changes.length === sheet.changes.length) return sheet;
-  const revision = { mark: before ? mark : { time: mark.time }, content: contentOf(sheet) };
-  return sheetOfHistory(historyLike(before ? donors : [known, ...donors], start, revision));
+  if (!before) return afterHeadMove(donors, sheet, mark);
+  if (!same) return afterReturn(historyOfSheet(before()), donors, sheet, mark);
+  const start = { form: sheet, base: baseOf(sheet), revisions: [] };
+  return sheetOfHistory(historyLike(donors, start, { mark, content: contentOf(sheet) }));
 }
 
-function withoutUnexplained(history: History, mark: Mark): Sheet {
-  const first = history.revisions[0]?.mark;
-  const isUnexplained = first?.author === undefined && first?.time === mark.time;
-  const from = isUnexplained ? 1 : 0;
-  const base = contentAfter(history, from);
-  return sheetOfHistory({ ...history, base, revisions: history.revisions.slice(from) });
+/** What a move of HEAD uncovers has no author yet, and lies beneath the changes that the file had. */
+function afterHeadMove(donors: Sheet[], sheet: Sheet, { time }: Mark): Sheet {
+  const history = historyOfSheet(sheet);
+  const [first, ...later] = history.revisions;
+  if (!first || first.mark.author !== undefined || first.mark.time !== time) return sheet;
+  const traced = historyLike(donors, { ...history, revisions: [] }, first);
+  if (traced.revisions.every(({ mark }) => mark === first.mark)) return sheet;
+  return sheetOfHistory({ ...history, revisions: [...traced.revisions, ...later] });
 }
 
 /** Takes each donor of which more than half is back. Less likeness than that may be chance. */

@@ -1,5 +1,4 @@
 // biome-ignore lint/style/noRestrictedImports: this runs the caller's own command, and not git
-
 import { spawn } from 'node:child_process';
 import {
   chmodSync,
