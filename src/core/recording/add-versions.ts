@@ -9,8 +9,8 @@ import { renamed } from '../ownership/renames';
 import type { Loss } from '../ownership/revise';
 import type { Attribution, Mark } from '../ownership/sheet';
 import { PERSON } from '../state/model/participant';
+import type { State } from '../state/model/state';
 import { hasAllowed } from '../state/participants/allowing';
-import { readState } from '../state/update';
 import { readSnapshots, snapshotBytes } from '../store/snapshots';
 import type { FileBatch } from './ask-git';
 import { attributeToCalls, type ClaimEvidence, claimEvidence } from './authors';
@@ -64,7 +64,8 @@ export function addVersions(
     );
     const isAsInHead = batch.asInHead.get(path) === file.stat;
     const isHarmless = lookup?.isCommittedElsewhere;
-    const isDeliberate = (losses: Loss[]) => isTargeted || isMeant(scope, mark, path, losses);
+    const isDeliberate = (losses: Loss[]) =>
+      isTargeted || isMeant(writer.state(), mark, path, losses);
     updates.push({
       path,
       basis,
@@ -143,9 +144,8 @@ function byEarlierRelease(
 }
 
 /** Replacing lines is no accident when the person does it, or someone whom their authors allowed. */
-function isMeant(scope: Scope, { author: writer }: Mark, path: string, losses: Loss[]): boolean {
+function isMeant(state: State, { author: writer }: Mark, path: string, losses: Loss[]): boolean {
   if (writer === undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
-  const state = readState(scope);
   return (
     writer === PERSON || losses.every(({ author }) => hasAllowed(state, author, [writer], path))
   );

@@ -9,7 +9,7 @@ import { type Attribute, JOURNAL_LIMITS, type RecordedChange } from '../journal/
 import { statAt } from '../journal/working-file';
 import { keepAuthors } from '../state/participants/authors';
 import { publishTouches } from '../state/participants/touches';
-import { readState, updateState } from '../state/update';
+import { updateState } from '../state/update';
 import { hasPairFolder } from '../store/folders';
 import { removeSnapshot } from '../store/snapshots';
 import type { Transaction } from '../store/transaction';
@@ -160,10 +160,10 @@ async function addVersionsAndSave(
 function saveAuthorsSessions(
   scope: Scope,
   transaction: Transaction,
-  { changes, journal }: JournalWriter,
+  { changes, journal, state }: JournalWriter,
 ) {
   const names = new Set(changes.flatMap(({ author }) => author ?? []));
   if (names.size === 0) return;
-  const writers = readState(scope).participants.filter(({ name }) => names.has(name));
+  const writers = state().participants.filter(({ name }) => names.has(name));
   keepAuthors(scope.repo, transaction, writers, (name) => journal.hasAuthor(name));
 }

@@ -1,12 +1,10 @@
 import { MINUTE } from '../base/format';
-import type { Scope } from '../base/repo';
 import type { Journal, OpenTurn } from '../journal/journal';
 import type { TurnRecord } from '../journal/turns';
 import type { TurnShare } from '../ownership/changes';
 import type { Mark } from '../ownership/sheet';
 import type { State } from '../state/model/state';
 import { participantNamed } from '../state/participants/identify';
-import { readState } from '../state/update';
 
 /** Without hooks to tell of a prompt, a pause of this length ends a turn. */
 const SITTING_MS = 30 * MINUTE;
@@ -14,15 +12,14 @@ const MOST_OPEN_TURNS = 24;
 
 /** Numbers the turns in which changes are made, and notes what becomes of each. */
 export class TurnKeeper {
-  private readonly scope: Scope;
+  private readonly state: () => State;
   private readonly journal: Journal;
   private readonly begun = new Map<number, TurnRecord & { paths: string[] }>();
   /** When each committed turn last wrote. */
   private readonly committed = new Map<number, number>();
-  private state: State | undefined;
 
-  constructor(scope: Scope, journal: Journal) {
-    this.scope = scope;
+  constructor(journal: Journal, state: () => State) {
+    this.state = state;
     this.journal = journal;
   }
 
@@ -67,7 +64,6 @@ export class TurnKeeper {
   }
 
   private activityOf(author: string) {
-    this.state ??= readState(this.scope);
-    return participantNamed(this.state, author)?.activity;
+    return participantNamed(this.state(), author)?.activity;
   }
 }

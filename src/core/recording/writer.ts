@@ -10,6 +10,8 @@ import { encodeSheet } from '../ownership/encode';
 import { toEdits } from '../ownership/hunks';
 import { toBytes } from '../ownership/lines';
 import { baseOf, type Mark, type Sheet, sharesOf } from '../ownership/sheet';
+import type { State } from '../state/model/state';
+import { readState } from '../state/update';
 import { LOSSES_FILE, TURNS_FILE, writeObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
 import { type NextContent, nextContentFor, statusOf } from './next-sheet';
@@ -28,6 +30,8 @@ export function contentIdOf(file: WorkingFile): string | undefined {
 export class JournalWriter {
   readonly journal: Journal;
   readonly changes: RecordedChange[] = [];
+  /** The participants and claims, read once and only if needed. */
+  readonly state: () => State;
   private readonly versions = new Map<string, Version[]>();
   private readonly added: Version[] = [];
   private readonly turns: TurnKeeper;
@@ -35,7 +39,9 @@ export class JournalWriter {
 
   constructor(scope: Scope, journal: Journal) {
     this.journal = journal;
-    this.turns = new TurnKeeper(scope, journal);
+    let state: State | undefined;
+    this.state = () => (state ??= readState(scope));
+    this.turns = new TurnKeeper(journal, this.state);
     this.branch = headBranch(scope.repo);
   }
 
