@@ -120,6 +120,30 @@ test.each([
   expect(isClean(scratch)).toBe(true);
 });
 
+test('a file that is only touched keeps its changes as they were made', async () => {
+  const { scratch, a, b } = await pairOfAgents({ 'a.js': 'one\ntwo\nthree\n' });
+  await a.edit('a.js', 'three', 'mine');
+  await b.write('a.js', 'mine\none\ntwo\n');
+  await b.prompt();
+  await b.edit('a.js', 'two', 'TWO');
+  await b.pair('undo', { turn: 'last' });
+  await b.edit('a.js', 'two', 'zwei');
+  await b.edit('a.js', 'zwei', 'two');
+  scratch.write({ 'a.js': scratch.read('a.js') });
+  await commit(a);
+  expect(head(scratch, 'a.js')).toBe('one\ntwo\nmine\n');
+});
+
+test("a commit that holds the taking back of a peer's change leaves that peer nothing there", async () => {
+  const { scratch, a, b } = await pairOfAgents({ 'a.js': 'one\n' });
+  await a.edit('a.js', 'one', 'two');
+  await a.stop();
+  await b.edit('a.js', 'two', 'one');
+  await b.write('b.js', 'other\n');
+  await commit(b);
+  expect([(await commit(a)).status, isClean(scratch)]).toEqual([1, true]);
+});
+
 test('a peer is told of an addition to its line', async () => {
   const { a, b } = await pairOfAgents({ 'a.js': 'f(x);\n' });
   await a.edit('a.js', 'x', 'x, a');
@@ -201,6 +225,7 @@ describe('a dependency', () => {
   test('by name stops a commit and an undo, unless the caller insists', async () => {
     const { scratch, a, b } = await withFunction();
     await b.edit('use.js', 'start()', "start(withCharset('text'))");
+    await a.edit('lib.js', 'return type', 'return String(type)');
     expect((await commit(b)).output).toContain(
       'use.js uses withCharset, which only an uncommitted change by claude in lib.js defines',
     );

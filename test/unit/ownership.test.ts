@@ -79,6 +79,7 @@ describe('a formatter', () => {
     ['a.md', '* one *two*\n', '- one _two_\n'],
     ['a.md', '  * one\n', '- one\n'],
     ['a.py', "    go('a', b)\n", '    go(\n        "a",\n        b,\n    )\n'],
+    ['a.rst', '  one two\n  three\n', '  one\n  two\n  three\n'],
     ['a.py', 'x = [\n  1,\n  2]\n', 'x = [1, 2]\n'],
   ])('in %s may turn %j into %j', (path, before, after) => {
     const { owners, losses } = storyIn(path, '', ['alpha', before], ['beta', after]);

@@ -6,6 +6,7 @@ import {
   baseOf,
   type Content,
   type Mark,
+  ownerOf,
   type Share,
   type Sheet,
   sharesOf,
@@ -79,7 +80,7 @@ function traced(journal: Journal, path: string, current: Sheet, content: Content
   const over = (donors: [Sheet, ...Sheet[]]) =>
     sheetLike(donors, baseOf(current), { mark: UNSEEN, content });
   const sheet = over([current]);
-  if (!sheet.changes.some(({ mark }) => mark === UNSEEN)) return sheet;
+  if (!sheet.slots.some((slot) => ownerOf(slot) === UNSEEN)) return sheet;
   const earlier = versionsOf(journal, path, VERSIONS_SEARCHED).filter((version) => version.sheet);
   return over([current, ...earlier.map((version) => sheetOf(journal, version))]);
 }

@@ -5,7 +5,14 @@ import { coveredBy } from '../base/overlap';
 import { word } from '../base/safe-text';
 import { decodeChanges, decodeSheet } from '../ownership/encode';
 import { isBinary, toBytes, toLines, withEndings } from '../ownership/lines';
-import { type Change, type Content, cleanSheet, contentOf, type Sheet } from '../ownership/sheet';
+import {
+  baseOf,
+  type Change,
+  type Content,
+  cleanSheet,
+  contentOf,
+  type Sheet,
+} from '../ownership/sheet';
 import { syntaxOf } from '../ownership/syntax';
 import {
   hasObject,
@@ -41,6 +48,12 @@ export function hasLines(bytes: Buffer): boolean {
 /** In the sheet of a file that is not split into lines, this id is HEAD's only "line". */
 export function baseToken(basis: Basis): string | undefined {
   return basis.id ?? basis.oid;
+}
+
+/** What `baseToken` gives once HEAD has the sheet's base. */
+export function baseIdOf(sheet: Sheet): string | undefined {
+  const { mode, lines } = baseOf(sheet);
+  return mode && (sheet.isWhole ? lines[0] : idOf(toBytes(lines)));
 }
 
 export function isDamaged(journal: Journal, { id, size }: Basis): boolean {

@@ -1,7 +1,6 @@
 import { holdsNoWork, type Layer, type Mark, type Slot, textOf } from './sheet';
-import { keepsIndents } from './style';
 import type { Syntax } from './syntax';
-import { LONGEST_LINE } from './syntax';
+import { indentationMatters, indentOf, LONGEST_LINE } from './syntax';
 import { besides, hasInOrder, visibleTokens, wordsIn } from './words';
 
 // Several authors can share a line, as when each adds a name to one import. Nobody loses anything
@@ -29,7 +28,8 @@ export function keepsOthers(slot: Slot, text: string, mark: Mark, syntax: Syntax
   const editsOwnPart =
     others.length < slot.layers.length &&
     others.every((layer) => hasInOrder(words, wordsOf(slot, layer)));
-  return (onlyAdds || editsOwnPart) && keepsIndents([old], [text], syntax);
+  const keepsIndent = !indentationMatters(syntax) || indentOf(old) === indentOf(text);
+  return (onlyAdds || editsOwnPart) && keepsIndent;
 }
 
 /** The slot with `text`, shared by `mark`'s author and those others who have a word in that text. */

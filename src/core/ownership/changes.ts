@@ -73,7 +73,8 @@ export function withChange(sheet: Sheet, { mark, content }: Revision, hunks: Hun
   const joined = joinHunks(last.edits, hunks)
     .map((hunk) => trimmed(start.lines, lines, hunk))
     .filter((hunk) => hunk.oldEnd > hunk.oldStart || hunk.newEnd > hunk.newStart);
-  return [...earlier, { mark, mode, edits: toEdits(joined, lines) }];
+  const since = last.mark.since ?? last.mark.time;
+  return [...earlier, { mark: { ...mark, since }, mode, edits: toEdits(joined, lines) }];
 }
 
 /** The hunks of two changes in a row as those of one, without a new diff of the whole file. */

@@ -17,6 +17,8 @@ export interface Attribution {
 export interface Mark extends Partial<Attribution> {
   time: number;
   turn?: number;
+  /** For a change that was made in several edits: the time of the first. */
+  since?: number;
 }
 
 export type MarkTest = (mark: Mark) => boolean;

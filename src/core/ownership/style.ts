@@ -86,7 +86,13 @@ export function keepsIndents(
   syntax: Syntax,
 ): boolean {
   if (!indentationMatters(syntax)) return true;
-  if (syntax !== 'markdown') return statementIndents(before) === statementIndents(after);
+  if (syntax !== 'markdown') {
+    const [old = [], now = []] = [before, after].map(statementIndents);
+    // A rewrapped paragraph has more lines or fewer, all at the same depth.
+    const depthsOf = (indents: string[]) =>
+      old.length === now.length ? indents : indents.filter((each, at) => each !== indents[at - 1]);
+    return JSON.stringify(depthsOf(old)) === JSON.stringify(depthsOf(now));
+  }
   // A formatter that changes a list's bullets sets its indentation too.
   const [old = [], now = []] = [before, after].map((lines) =>
     lines.flatMap((line) => LIST_ITEM.exec(line)?.[0] ?? []),
@@ -95,7 +101,7 @@ export function keepsIndents(
 }
 
 /** The indentation of the lines that do not continue another inside brackets. */
-function statementIndents(lines: readonly string[]): string {
+function statementIndents(lines: readonly string[]): string[] {
   const indents: string[] = [];
   let depth = 0;
   for (const line of lines) {
@@ -105,7 +111,7 @@ function statementIndents(lines: readonly string[]): string {
     if (depth === 0 && gain >= 0 && !isListItem && !isBlank(code)) indents.push(indentOf(line));
     depth = Math.max(0, depth + gain);
   }
-  return indents.map((indent) => `${indent}|`).join('');
+  return indents;
 }
 
 /** The number of characters that no formatter would change. Rewrapping leaves the total the same. */

@@ -15,6 +15,7 @@ import {
   cleanSheet,
   contentOf,
   hasText,
+  isAsBase,
   isSameContent,
   type Mark,
   ownerOf,
@@ -53,7 +54,7 @@ export function historyLike(donors: readonly Sheet[], start: History, revision: 
 
 /** Whether any of the donor's work is among what differs. That is far quicker to tell than which. */
 function mayExplain(donor: Sheet, from: Content, to: Content): boolean {
-  if (from.mode !== to.mode) return true;
+  if (from.mode !== to.mode || isAsBase(donor)) return true;
   const differing = new Set<string | undefined>();
   for (const { start, end, lines } of editsBetween(from.lines, to.lines)) {
     for (const line of [...from.lines.slice(start, end), ...lines])

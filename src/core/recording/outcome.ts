@@ -77,10 +77,10 @@ export function foundOutcome(
   const situation = { versions, content: id, before: isUncovered ? undefined : before };
   const isDiscarded = entry?.content !== id && !update.isOnTop && isAsBase(revised.sheet);
   const found = isDiscarded ? { ...revised.sheet, changes: [] } : revised.sheet;
-  const sheet =
-    update.carried?.isWhole === isWhole
-      ? update.carried
-      : withEarlierAuthors(journal, found, mark, situation);
+  const isOnlyTouched = entry?.content === id && !isRebased;
+  const traced = () =>
+    isOnlyTouched ? found : withEarlierAuthors(journal, found, mark, situation);
+  const sheet = update.carried?.isWhole === isWhole ? update.carried : traced();
 
   const isRegenerated = basis.isGenerated && sheet.changes.length > 0;
   const losses = update.isHarmless || isHeadMove || isRegenerated ? [] : lossesIn(revised.taken);

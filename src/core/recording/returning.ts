@@ -3,7 +3,14 @@ import type { Journal } from '../journal/journal';
 import type { Version } from '../journal/records';
 import { contentAfter, distance, type History, historyOfSheet } from '../ownership/changes';
 import { sheetOfHistory } from '../ownership/revise';
-import { baseOf, contentOf, isAsBase, type Mark, type Sheet } from '../ownership/sheet';
+import {
+  baseOf,
+  contentOf,
+  isAsBase,
+  isSameContent,
+  type Mark,
+  type Sheet,
+} from '../ownership/sheet';
 import { historyLike } from '../ownership/trace';
 import { readableSheet } from './next-sheet';
 
@@ -43,6 +50,9 @@ export function withEarlierAuthors(
 
   if (!before) return afterHeadMove(donors, sheet, mark);
   if (!same) return afterReturn(historyOfSheet(before()), donors, sheet, mark);
+  const [exact] = donors;
+  const isAsThen = (side: typeof baseOf) => exact && isSameContent(side(exact), side(sheet));
+  if (exact && isAsThen(baseOf) && isAsThen(contentOf)) return exact;
   const start = { form: sheet, base: baseOf(sheet), revisions: [] };
   return sheetOfHistory(historyLike(donors, start, { mark, content: contentOf(sheet) }));
 }

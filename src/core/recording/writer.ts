@@ -3,13 +3,12 @@ import type { Scope } from '../base/repo';
 import { headBranch } from '../git/head';
 import type { Journal } from '../journal/journal';
 import type { JournalEntry, PlannedVersion, RecordedChange, Version } from '../journal/records';
-import { baseToken, followsFromSheet, versionLog, versionsOf } from '../journal/versions';
+import { baseIdOf, baseToken, followsFromSheet, versionLog, versionsOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
 import { countEdits, turnSharesOf } from '../ownership/changes';
 import { encodeSheet } from '../ownership/encode';
 import { toEdits } from '../ownership/hunks';
-import { toBytes } from '../ownership/lines';
-import { baseOf, type Mark, type Sheet, sharesOf } from '../ownership/sheet';
+import { type Mark, type Sheet, sharesOf } from '../ownership/sheet';
 import type { State } from '../state/model/state';
 import { readState } from '../state/update';
 import { LOSSES_FILE, TURNS_FILE, writeObject } from '../store/journal-files';
@@ -82,8 +81,7 @@ export class JournalWriter {
 
   /** Notes what Pair is about to make of a file. The next recording of it checks whether it did. */
   plan(entry: JournalEntry, sheet: Sheet, plan: Omit<PlannedVersion, 'sheet' | 'base'>): void {
-    const { mode, lines } = baseOf(sheet);
-    const base = mode && (sheet.isWhole ? lines[0] : idOf(toBytes(lines)));
+    const base = baseIdOf(sheet);
     const planned = { ...plan, base, isWhole: sheet.isWhole, sheet: this.keep(encodeSheet(sheet)) };
     // Without its stat, the file is looked at again even if only its authors are to change.
     this.journal.set(

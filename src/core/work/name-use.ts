@@ -111,10 +111,11 @@ async function unknownToHead(journal: Journal, all: Use[]): Promise<Use[]> {
     return wordsByPath.get(path)?.has(name);
   };
   const isFileWide = ({ name, user, definer }: Use) =>
-    user.path === definer.path &&
-    (definer.imported.has(name) ||
-      (definer.defined.has(name) && definer.mark.time <= user.mark.time));
-  const uses = all.filter((use) => !isInFile(use)).slice(0, MOST_NAMES);
+    user.path === definer.path && (definer.imported.has(name) || definer.defined.has(name));
+  // A name that was used before it was defined came from somewhere else.
+  const isDefinedFirst = ({ definer: { mark }, user }: Use) =>
+    (mark.since ?? mark.time) <= user.mark.time;
+  const uses = all.filter((use) => isDefinedFirst(use) && !isInFile(use)).slice(0, MOST_NAMES);
   const names = uses.filter((use) => !isFileWide(use)).map(({ name }) => name);
   const known = await wordsInCommit(journal.repo, journal.header.head ?? '', [...new Set(names)]);
   return uses.filter((use) => isFileWide(use) || !known.has(use.name));

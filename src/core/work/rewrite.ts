@@ -10,7 +10,7 @@ import { waitForWriters } from '../guard/waiting';
 import { changeJournal } from '../journal/change';
 import { type Journal, readJournal } from '../journal/journal';
 import type { JournalEntry, RecordedChange, Version } from '../journal/records';
-import { baseToken, bytesOf } from '../journal/versions';
+import { baseIdOf, baseToken, bytesOf } from '../journal/versions';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
 import { isBinary, toBytes, withEndings } from '../ownership/lines';
 import type { Content, Mark, Sheet } from '../ownership/sheet';
@@ -132,8 +132,10 @@ export async function changeAuthors(
 
 /** Notes the sheets that files are to have once `head`, a new commit, is HEAD. */
 export function planHead(scope: Scope, files: readonly NewSheet[], head: string): Promise<void> {
-  // Where all of a file's changes are committed, there is nothing to tell.
-  const shared = files.filter(({ sheet }) => sheet.changes.length > 0);
+  // Where HEAD gets all of a file's changes, there is nothing to tell.
+  const shared = files.filter(
+    ({ entry, sheet }) => sheet.changes.length > 0 || baseIdOf(sheet) === baseToken(entry.basis),
+  );
   if (shared.length === 0) return Promise.resolve();
   return withWriter(scope, (writer) => {
     for (const { entry, sheet } of shared) {
