@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { split } from '../../src/core/ownership/split';
+import { firstHistory, split } from '../../src/core/ownership/split';
 import { by, fileOf, formOf, markOf, textIn } from '../support/ownership';
 
 /** What the second author's commit holds when it comes first, or the kind of obstacle. */
@@ -96,4 +96,16 @@ test.each([
   ['a.py', 'a\nb\nc\n', 'if x:\na\nb\nc\n', 'if x:\n    a\nb\nc\n'],
 ])('a clean merge that breaks %s is an obstacle', (path, base, first, second) => {
   expect(secondAlone(path, base, first, second)).toBe('soundness');
+});
+
+test('an undo that would leave two authors inseparable is found out', () => {
+  const texts = ['a\nb\n', 'a\nc\n', 'a\nb\nd\n'];
+  const revisions = ['alpha', 'beta', 'gamma'].map((author, at) => {
+    return { mark: markOf(author), content: fileOf(texts[at]) };
+  });
+  const history = { form: formOf('a.js'), base: fileOf('a\n'), revisions };
+  const isKept = ({ author }) => author !== 'alpha';
+  const { content, obstacle } = split(history, isKept);
+  expect([textIn(content), obstacle]).toEqual(['a\nd\n', undefined]);
+  expect(firstHistory(history, isKept, content).tangled).toMatchObject([{ author: 'beta' }]);
 });

@@ -85,29 +85,62 @@ function mergeEach(
   );
 }
 
+/** The changes that are left after a commit or an undo. */
+export interface Remainder extends History {
+  /**
+   * Those of them that could no longer be told from another author's. They come apart from the other
+   * group only together with a later change, so a commit or an undo of them alone would not be exact.
+   */
+  tangled: Mark[];
+}
+
 /** The first group alone, from HEAD to `content`: what an undo of the second leaves. */
-export function firstHistory(history: History, isFirst: MarkTest, content: Content): History {
-  const revisions: Revision[] = [];
-  let before = history.base;
-  for (const [at, { mark, content: now }] of history.revisions.entries()) {
-    if (!isFirst(mark)) continue;
-    before = withoutChange({ before, after: contentAfter(history, at), now }, history.form).content;
-    revisions.push({ mark, content: before });
-  }
-  const last = revisions.pop();
-  return { ...history, revisions: last ? [...revisions, { ...last, content }] : [] };
+export function firstHistory(history: History, isFirst: MarkTest, content: Content): Remainder {
+  const places = placesOf(history, isFirst);
+  const { contents, tangled } = walk(history, places, history.base, (before, at) => {
+    return { before, after: contentAfter(history, at), now: contentAfter(history, at + 1) };
+  });
+  return { ...history, revisions: revisionsAt(history, places, [...contents, content]), tangled };
 }
 
 /** The second group alone, from `content` to the working file: what a commit of the first leaves. */
-export function secondHistory(history: History, isFirst: MarkTest, content: Content): History {
-  const revisions: Revision[] = [];
-  let now = contentAfter(history);
-  for (const [at, { mark, content: after }] of [...history.revisions.entries()].reverse()) {
-    if (isFirst(mark)) continue;
-    revisions.push({ mark, content: now });
-    now = withoutChange({ before: contentAfter(history, at), after, now }, history.form).content;
-  }
-  return { form: history.form, base: content, revisions: revisions.reverse() };
+export function secondHistory(history: History, isFirst: MarkTest, content: Content): Remainder {
+  const places = placesOf(history, (mark) => !isFirst(mark));
+  const last = contentAfter(history);
+  const { contents, tangled } = walk(history, places.toReversed(), last, (now, at) => {
+    return { before: contentAfter(history, at), after: contentAfter(history, at + 1), now };
+  });
+  const revisions = revisionsAt(history, places, [...contents.reverse(), last]);
+  return { form: history.form, base: content, revisions, tangled };
+}
+
+function placesOf({ revisions }: History, test: MarkTest): number[] {
+  return revisions.flatMap(({ mark }, at) => (test(mark) ? at : []));
+}
+
+function revisionsAt({ revisions }: History, places: number[], contents: Content[]): Revision[] {
+  return places.map((at, rank) => {
+    return { mark: (revisions[at] as Revision).mark, content: contents[rank] as Content };
+  });
+}
+
+/** The contents between the changes at `places`, each merged from the one before. */
+function walk(
+  { revisions, form }: History,
+  places: number[],
+  start: Content,
+  sidesOf: (content: Content, at: number) => Sides,
+) {
+  const marks = places.map((at) => (revisions[at] as Revision).mark);
+  const tangled: Mark[] = [];
+  let content = start;
+  const contents = places.slice(0, -1).map((at, rank) => {
+    const merged = withoutChange(sidesOf(content, at), form);
+    if (merged.conflictLine !== undefined) tangled.push(marks[rank] as Mark);
+    content = merged.content;
+    return content;
+  });
+  return { contents, tangled: new Set(marks.map(({ author }) => author)).size > 1 ? tangled : [] };
 }
 
 /**

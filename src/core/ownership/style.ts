@@ -14,7 +14,9 @@ import {
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 const LONE_PARAMETER = /\(\s*(\w+),?\s*\)(?=\s*=>)/g;
 const JSX_SPACE = /\{["'] ["']\}/g;
-const COMMENT_OR_STRING = /\/\/.*|(?<!\S)#.*|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|`[^`\n]*`/g;
+/** A single quote inside a word is an apostrophe. */
+const COMMENT_OR_STRING =
+  /\/\/.*|(?<!\S)#.*|"(?:\\.|[^"\\\n])*"|(?<=(?<!\w)[rbfu]{0,2})'(?:\\.|[^'\\\n])*'|`[^`\n]*`/g;
 const QUOTE = /\\?["']/g;
 const QUOTED_KEY = /'(\w+)'(?=:)/g;
 const SPACING = /[ \t\r\n;]+/g;

@@ -5,7 +5,7 @@ import { type Counts, contentAfter, countEdits } from '../ownership/changes';
 import { editsBetween } from '../ownership/hunks';
 import { contentAt, sheetAt } from '../ownership/renames';
 import { type Content, isSameContent, type MarkTest, type Sheet } from '../ownership/sheet';
-import { firstHistory, type Split, secondHistory, split } from '../ownership/split';
+import { firstHistory, type Remainder, type Split, secondHistory, split } from '../ownership/split';
 import { type Selection, summariesIn, testOf } from './selection';
 
 /** A commit gives HEAD plus the selection. An undo gives HEAD plus everything else. */
@@ -78,9 +78,17 @@ export function filesOf(parts: readonly (Part & { start?: Content })[]): Selecte
   return files.sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
+const remainders = new WeakMap<Part, Remainder>();
+
+export function remainderOf(part: Part): Remainder {
+  const remaining = part.act === 'commit' ? secondHistory : firstHistory;
+  const remainder = remainders.get(part) ?? remaining(part.history, firstGroup(part), part.content);
+  remainders.set(part, remainder);
+  return remainder;
+}
+
 /** What is left uncommitted at each of the part's paths, once the act is done. */
 export function sheetsAfter(part: Part): { entry: JournalEntry; sheet: Sheet }[] {
-  const remaining = part.act === 'commit' ? secondHistory : firstHistory;
-  const history = remaining(part.history, firstGroup(part), part.content);
+  const history = remainderOf(part);
   return part.entries.map((entry) => ({ entry, sheet: sheetAt(history, entry.path) }));
 }

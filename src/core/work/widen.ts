@@ -2,7 +2,7 @@ import { fileHistories } from '../journal/histories';
 import type { Journal } from '../journal/journal';
 import { nameDependencies } from './name-use';
 import { type Dependency, dependenciesOf } from './obstacles';
-import { type Part, partOf, pathsOf } from './parts';
+import { type Part, partOf, pathsOf, remainderOf } from './parts';
 
 /** What the parts depend on. Names are looked at only once the text comes apart. */
 export async function dependenciesIn(
@@ -10,8 +10,15 @@ export async function dependenciesIn(
   parts: Part[],
   anyway?: boolean,
 ): Promise<Dependency[]> {
-  const byText = parts.flatMap(dependenciesOf);
+  const byText = parts.flatMap((part) => (part.obstacle ? dependenciesOf(part) : tangledIn(part)));
   return byText.length > 0 || anyway ? byText : nameDependencies(journal, parts);
+}
+
+function tangledIn(part: Part): Dependency[] {
+  const path = pathsOf(part).at(-1) as string;
+  return remainderOf(part).tangled.map(({ author, turn, evidence }) => {
+    return { kind: 'text', author, turn, evidence, path };
+  });
 }
 
 /** Widens the parts by each change that they depend on and that is allowed in. */
