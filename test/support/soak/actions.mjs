@@ -154,13 +154,14 @@ async function release(session) {
 }
 
 function commit(session) {
-  const expected = /^Nothing to commit|claimed it|claimed \w+ |HEAD kept moving|^Pair refused/;
+  const expected =
+    /^Nothing to commit|claimed it|claimed \w+ |come apart|HEAD kept moving|^Pair refused/;
   return operate(session, 'commit', { message: session.id }, expected);
 }
 
 function undo(session) {
   session.world.model.undo(session);
-  return operate(session, 'undo', {}, /claimed|changed just now/);
+  return operate(session, 'undo', {}, /claimed|come apart|changed just now/);
 }
 
 async function say(session) {

@@ -1,3 +1,4 @@
+import { asPerson } from '../person.mjs';
 import { edit, FILES } from './actions.mjs';
 import { fillDisk } from './faults.mjs';
 import { linesIn } from './model.mjs';
@@ -94,5 +95,7 @@ export async function auditRestores(world) {
     }
     for (const { text } of wanted) model.check('a loss can be restored', found.has(text), text);
   };
+  // An agent may not restore a version over a working peer's lines.
+  await asPerson(scratch, ['pause', '10']);
   await Promise.all(Object.keys(FILES).map(restoreIn));
 }
