@@ -111,7 +111,7 @@ test("a formatter leaves A's lines A's, and alarms nobody", async () => {
   const { stage, a, b } = await twoAgents({ ...FILES, 'format.sh': formatter });
   expect(await runs(b, 'sh format.sh')).not.toMatch(ANY_WORD_FROM_PAIR);
   expect(await a.shell('true')).not.toMatch(ANY_WORD_FROM_PAIR);
-  expect(linesBy(stage, 'claude')).toContain('+\treturn "by A";');
+  expect(linesBy(stage, 'claude')).toContain("+  return 'by A';");
 });
 
 test('an agent that works alone hears nothing from Pair', async () => {
