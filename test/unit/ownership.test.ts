@@ -113,6 +113,15 @@ describe("an addition to another's line", () => {
     expect(sharesOf(sheet).map(({ author }) => author)).toEqual(['alpha', 'beta']);
   });
 
+  test('may rewrap the paragraph', () => {
+    const told = story(
+      '',
+      ['alpha', 'one two\nthree four\nfive\n'],
+      ['beta', 'one more\ntwo three\nfour five\n'],
+    );
+    expect([told.losses, told.extended]).toEqual([[], ['alpha']]);
+  });
+
   test('may wrap the line', () => {
     const wrapped = "import {\n  a,\n  b,\n  c,\n} from 'x';\n";
     expect(story(line('a'), ['alpha', line('a, b')], ['beta', wrapped]).losses).toEqual([]);
@@ -127,6 +136,15 @@ describe("an addition to another's line", () => {
   ])('when %s then writes %j, takes from %j', (author, names, losers) => {
     const { losses } = story(...shared, [author, line(names)]);
     expect(losses.map((loss) => loss.author)).toEqual(losers);
+  });
+
+  test('is none where it brings back a string that the other changed', () => {
+    const { losses } = story(
+      'join(";")\n',
+      ['alpha', 'join(" ")\n'],
+      ['beta', 'join(";").trim()\n'],
+    );
+    expect(losses).toMatchObject([{ author: 'alpha' }]);
   });
 
   test('is none where it brings back what the other took out', () => {

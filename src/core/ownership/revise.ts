@@ -1,4 +1,4 @@
-import { keepsOthers, withAddition } from './additions';
+import { joinedSlots, keepsOthers, withAddition } from './additions';
 import { type History, historyOfSheet, type Revision, withChange } from './changes';
 import { findHunks, findMatches, type Hunk } from './hunks';
 import { findMoves, type LineEdit, slotsAfterMove } from './moves';
@@ -240,32 +240,42 @@ class Reviser {
       if (found >= 0)
         matches.push({ oldStart, oldEnd: oldStart + 1, newStart, newEnd: newStart + 1 });
     }
+    const isLineByLine =
+      matches.length === slots.filter((slot) => hasText(slot) && ownerOf(slot)).length;
+    if (!isLineByLine && this.extendPassage(slots, lines)) return;
     alongMatches(slots, lines, matches, {
-      inMatch: (slot, line = '') => this.extend(slot, [line]),
+      inMatch: (slot, line = '') => {
+        this.noteExtended(slot);
+        this.result.push(withAddition(slot, line, this.mark));
+      },
       between: (someSlots, someLines) => {
-        const [only] = someSlots;
-        const isSpread = only && someSlots.length === 1 && this.isSpreadOver(only, someLines);
-        if (isSpread) this.extend(only, someLines);
-        else this.replace(someSlots, someLines);
+        if (!this.extendPassage(someSlots, someLines)) this.replace(someSlots, someLines);
       },
     });
   }
 
-  /** Whether the line grew, and was wrapped because of that. */
-  private isSpreadOver(slot: Slot, lines: string[]): boolean {
-    if (lines.length < 2 || lines.length > FARTHEST_ADDITION) return false;
-    const [old, now] = [visibleTokens(textOf(slot)), visibleTokens(lines.join(''))];
+  /** Takes the lines for the passage, grown and wrapped anew, if that is what they are. */
+  private extendPassage(slots: Slot[], lines: string[]): boolean {
+    const isShort = lines.length <= FARTHEST_ADDITION && slots.length <= FARTHEST_ADDITION;
+    if (lines.length < 2 || !isShort || !slots.every(hasText)) return false;
+    const passage = joinedSlots(slots);
+    const [old, now] = [visibleTokens(textOf(passage)), visibleTokens(lines.join(''))];
     const hasSameEnds = old[0] === now[0] && old.at(-1) === now.at(-1);
-    return hasSameEnds && keepsOthers(slot, lines.join(''), this.mark, this.syntax);
+    if (!hasSameEnds || !keepsOthers(passage, lines.join(''), this.mark, this.syntax)) return false;
+
+    this.noteExtended(passage);
+    for (const [at, line] of lines.entries()) {
+      const base = slots[at]?.base;
+      const { layers } = withAddition(passage, line, this.mark, true);
+      this.result.push(line === base ? cleanSlot(base) : { base, layers });
+    }
+    this.keep(slots.slice(lines.length).map((slot) => withStyle(slot, undefined, this.mark)));
+    return true;
   }
 
-  private extend(slot: Slot, lines: string[]): void {
-    for (const { mark } of slot.layers) {
+  private noteExtended({ layers }: Slot): void {
+    for (const { mark } of layers) {
       if (mark.author && mark.author !== this.mark.author) this.extended.add(mark.author);
-    }
-    for (const [at, line] of lines.entries()) {
-      const shared = withAddition(slot, line, this.mark, lines.length > 1);
-      this.result.push(at === 0 ? shared : { layers: shared.layers });
     }
   }
 
