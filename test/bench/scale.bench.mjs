@@ -129,6 +129,7 @@ function tasksIn(scratch, server) {
     'pair diff --mine': cli('diff', '--mine'),
     'pair who': cli('who', FILE),
     'pair history': cli('history'),
+    'pair log': cli('log'),
     'pair check': cli('check', '--', 'true'),
     ...taskSteps(scratch, cli),
     'pair undo': cli('undo'),
