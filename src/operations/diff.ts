@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { PairError } from '../core/base/errors';
-import { count, fitLines, mention, someOf } from '../core/base/format';
+import { count, fitLines, mention } from '../core/base/format';
 import { LIMITS } from '../core/base/limits';
 import { toRepoPath } from '../core/base/paths';
 import { word } from '../core/base/safe-text';
@@ -11,8 +11,9 @@ import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
 import { currentJournal } from '../core/recording/record';
 import { readState } from '../core/state/update';
+import { describeChanges } from '../core/work/obstacles';
 import { patchOf } from '../core/work/patch';
-import { type SelectionRequest, selectionFor, showAuthors } from '../core/work/selection';
+import { type SelectionRequest, selectionFor } from '../core/work/selection';
 import { Bytes } from './bytes';
 import {
   type Context,
@@ -123,10 +124,8 @@ async function readSelection(context: Context, request: SelectionRequest): Promi
     selectionFor(journal, readState(context), context.caller, request),
   );
   if (patch.dependencies.length > 0) {
-    const paths = someOf([...new Set(patch.dependencies.map(({ path }) => path))]);
-    const authors = showAuthors(patch.dependencies.map(({ author }) => author));
     context.warn(
-      `In ${paths} this patch does not lie on HEAD, but on other changes by ${authors}.`,
+      `This patch does not lie on HEAD, but on other ${describeChanges(patch.dependencies)}.`,
     );
   }
   return patch;

@@ -5,10 +5,10 @@ import { LIMITS } from '../core/base/limits';
 import { oneLine } from '../core/base/safe-text';
 import { adoptWork, assignUnknown } from '../core/work/assign';
 import { commitWork } from '../core/work/commit';
+import { describeChanges } from '../core/work/obstacles';
 import { describeUnconfirmed } from '../core/work/plan-commit';
 import { type Restored, restoreWork } from '../core/work/restore';
 import { startingOver } from '../core/work/rewrite';
-import { showAuthor } from '../core/work/selection';
 import { undoWork } from '../core/work/undo';
 import { countUpTo, defineOperation, participantName, pathList, turnName } from './operation';
 import { turnNamed, workPath, workPaths } from './work-paths';
@@ -45,10 +45,8 @@ export const commit = defineOperation({
     }),
 
   render({ commit: id, subject, files, overwritten, unconfirmed, allowed, failedCheck }, context) {
-    const others = [...new Set(allowed.map(({ author }) => showAuthor(author)))].join(' and ');
-    const places = someOf([...new Set(allowed.map(({ path }) => path))]);
     const remarks = [
-      allowed.length > 0 && `It holds the changes of ${others} in ${places} too, as allowed.`,
+      allowed.length > 0 && `It holds the ${describeChanges(allowed)} too, as allowed.`,
       overwritten.length > 0 &&
         `Others have since changed some of these lines in ${someOf(overwritten)}. Their changes are still uncommitted.`,
       unconfirmed.length > 0 && describeUnconfirmed(unconfirmed),

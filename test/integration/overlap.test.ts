@@ -256,7 +256,7 @@ describe('a dependency', () => {
     const { scratch, a, b } = await withFunction();
     await b.edit('use.js', 'start()', "start(withCharset('text'))");
     await a.shell('pair allow claude-2 lib.js');
-    expect((await commit(b)).output).toContain('It holds the changes of claude in lib.js too');
+    expect((await commit(b)).output).toContain('It holds the changes by claude in lib.js too');
     expect(isClean(scratch)).toBe(true);
   });
 

@@ -12,6 +12,8 @@ export interface Cluster {
   forward: Edit[];
 }
 
+export type Room = Omit<Edit, 'lines'>;
+
 type Meets = (back: Edit, forward: Edit) => boolean;
 
 const FARTHEST_SLIDE = 200;
@@ -119,7 +121,7 @@ function slideAll(
 }
 
 /** The edits within `room` that have the same effect as this insertion or removal. */
-function otherPlaces(items: readonly string[], edit: Edit, room: Omit<Edit, 'lines'>): Edit[] {
+export function otherPlaces(items: readonly string[], edit: Edit, room: Room): Edit[] {
   const places: Edit[] = [];
   for (const step of [stepUp, stepDown]) {
     let place = step(items, edit);

@@ -1,6 +1,6 @@
 import { type Mark, ownerOf, type Slot, textOf, withStyle, withText } from './sheet';
-import { wordBytes } from './style';
 import { indentationMatters, type Syntax } from './syntax';
+import { hasWord } from './words';
 
 /** A slot that a revision gave another text, or none. */
 export interface LineEdit {
@@ -35,7 +35,7 @@ export function findMoves(
     const key = keyOf(textOf((departures[at] as LineEdit).before));
     const places = waiting.get(key);
     if (places) places.push(at);
-    else if (wordBytes([key ?? '']) > 0) waiting.set(key, [at]);
+    else if (hasWord(key ?? '')) waiting.set(key, [at]);
   }
   const used = new Set<LineEdit>();
   const pair = (arrival: LineEdit | undefined, departure: LineEdit | undefined): boolean => {

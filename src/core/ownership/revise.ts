@@ -24,9 +24,9 @@ import {
   withText,
 } from './sheet';
 import { slideHunks } from './slide';
-import { isRestyled, keepsIndents, keyOfLine, wordBytes } from './style';
+import { isRestyled, keepsIndents, keyOfLine } from './style';
 import { indentOf, type Syntax } from './syntax';
-import { visibleTokens } from './words';
+import { hasWord, visibleTokens } from './words';
 
 /** An author's line, removal or mode that a new version no longer holds. */
 export interface LostChange {
@@ -178,7 +178,7 @@ class Reviser {
     const before = textsOf(live);
     const aligned = realigned(hunks, before, lines, this.syntax);
     const passages = joinRestyled(aligned, before, lines, this.syntax);
-    return slideHunks(passages, live, lines, this.mark.author);
+    return slideHunks(passages, live, [before, lines], this.mark.author);
   }
 
   private rewrite(slots: Slot[], lines: string[]): void {
@@ -200,7 +200,7 @@ class Reviser {
     // chance.
     const reverts = findMatches(bases, lines).filter(
       ({ newStart, newEnd }) =>
-        newEnd - newStart === baseCount || wordBytes(lines.slice(newStart, newEnd)) > 0,
+        newEnd - newStart === baseCount || lines.slice(newStart, newEnd).some(hasWord),
     );
     alongMatches(slots, lines, reverts, {
       inMatch: (slot, line) => this.put(slot, line),

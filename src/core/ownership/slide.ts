@@ -1,7 +1,6 @@
-import type { Hunk } from './hunks';
-import { ownerOf, type Slot, textOf } from './sheet';
-
-const FARTHEST_SLIDE = 200;
+import { isInsertion, isRemoval, otherPlaces, type Room } from './clashes';
+import { type Hunk, toEdits } from './hunks';
+import { type Edit, ownerOf, type Slot } from './sheet';
 
 /**
  * A block that begins as its neighbour does can be read as added or removed at several places.
@@ -10,7 +9,7 @@ const FARTHEST_SLIDE = 200;
 export function slideHunks(
   hunks: Hunk[],
   live: readonly Slot[],
-  after: readonly string[],
+  [before, after]: [readonly string[], readonly string[]],
   author: string | undefined,
 ): Hunk[] {
   const slid: Hunk[] = [];
@@ -19,7 +18,8 @@ export function slideHunks(
     const highest = (hunks[rank + 1]?.oldStart ?? live.length + 1) - 1;
     let best = hunk;
     let bestCost = costOf(hunk, live, author);
-    const others = bestCost > 0 ? otherPlaces(hunk, live, after, [lowest, highest]) : [];
+    const others =
+      bestCost > 0 ? movedHunks(hunk, before, after, { start: lowest, end: highest }) : [];
     for (const other of others) {
       const cost = costOf(other, live, author);
       if (cost < bestCost) [best, bestCost] = [other, cost];
@@ -29,30 +29,18 @@ export function slideHunks(
   return slid;
 }
 
-function* otherPlaces(
+function movedHunks(
   hunk: Hunk,
-  live: readonly Slot[],
+  before: readonly string[],
   after: readonly string[],
-  [lowest, highest]: [number, number],
-): Generator<Hunk> {
-  const isAddition = hunk.oldStart === hunk.oldEnd;
-  if (!isAddition && hunk.newStart !== hunk.newEnd) return;
-  const [start, end] = isAddition ? [hunk.newStart, hunk.newEnd] : [hunk.oldStart, hunk.oldEnd];
-  const lineAt = (at: number) => (isAddition ? after[at] : textOf(live[at] as Slot));
-
-  for (const step of [-1, 1]) {
-    for (let by = step; Math.abs(by) <= FARTHEST_SLIDE; by += step) {
-      const edge = step < 0 ? by : by - 1;
-      const fits = hunk.oldStart + by >= lowest && hunk.oldEnd + by <= highest;
-      if (!fits || lineAt(start + edge) !== lineAt(end + edge)) break;
-      yield {
-        oldStart: hunk.oldStart + by,
-        oldEnd: hunk.oldEnd + by,
-        newStart: hunk.newStart + by,
-        newEnd: hunk.newEnd + by,
-      };
-    }
-  }
+  room: Room,
+): Hunk[] {
+  const [edit] = toEdits([hunk], after) as [Edit];
+  if (!isInsertion(edit) && !isRemoval(edit)) return [];
+  return otherPlaces(before, edit, room).map(({ start, end }) => {
+    const by = start - hunk.oldStart;
+    return { oldStart: start, oldEnd: end, newStart: hunk.newStart + by, newEnd: hunk.newEnd + by };
+  });
 }
 
 function costOf({ oldStart, oldEnd }: Hunk, live: readonly Slot[], author?: string): number {

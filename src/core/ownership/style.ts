@@ -120,7 +120,3 @@ function statementIndents(lines: readonly string[]): string[] {
 export function substanceOf(text: string): number {
   return text.replace(JSX_SPACE, '').replace(ANY_STYLE, '').length;
 }
-
-export function wordBytes(lines: readonly string[]): number {
-  return lines.join('').replace(/[^\w\x80-\xff]+|^\xef\xbb\xbf/g, '').length;
-}

@@ -13,7 +13,7 @@ import {
 import { constants, tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { hasErrno, PairError } from '../base/errors';
-import { clip, DAY, mention, someOf } from '../base/format';
+import { clip, DAY, mention } from '../base/format';
 import { idOf } from '../base/ids';
 import type { Repo, Scope } from '../base/repo';
 import { shellWord } from '../base/safe-text';
@@ -31,9 +31,10 @@ import { transact } from '../store/transaction';
 import { putFile } from '../store/user-files';
 import { digestOfLines, logCheck } from './check-log';
 import { copyDependencies, findDependencies, redirected } from './dependencies';
+import { describeChanges } from './obstacles';
 import { filesOf, partsOf, type SelectedCounts, type SelectedFile } from './parts';
 import { imageOf } from './rewrite';
-import { latestTurnIn, type SelectionRequest, selectionFor, showAuthors } from './selection';
+import { latestTurnIn, type SelectionRequest, selectionFor } from './selection';
 import { withAllowed } from './widen';
 
 export interface CheckRequest extends Omit<SelectionRequest, 'paths'> {
@@ -77,9 +78,7 @@ export async function checkWork(
       kind !== 'name' || hasAllowed(state, author, selection.authors.map(String), path),
   });
   if (allowed.length > 0) {
-    const paths = someOf([...new Set(allowed.map(({ path }) => path))]);
-    const authors = showAuthors(allowed.map(({ author }) => author));
-    scope.warn(`The check includes the changes by ${authors} in ${paths}, on which these depend.`);
+    scope.warn(`The check includes the ${describeChanges(allowed)}, on which these depend.`);
   }
   const selected = filesOf(parts);
 

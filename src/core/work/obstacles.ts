@@ -1,15 +1,15 @@
 import { PairError } from '../base/errors';
-import { mention } from '../base/format';
+import { mention, someOf } from '../base/format';
 import { groupBy } from '../base/lists';
 import { asOperand, shellWord } from '../base/safe-text';
 import { UNKNOWN } from '../journal/by-author';
 import type { Mark } from '../ownership/sheet';
-import { marksInTheWay } from '../ownership/split';
+import { marksInTheWay, type Obstacle } from '../ownership/split';
 import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { presenceOf } from '../state/participants/presence';
 import { type Act, type Part, pathsOf } from './parts';
-import { type Selection, showAuthor } from './selection';
+import { type Selection, showAuthor, showAuthors } from './selection';
 
 /** A change that the selection cannot be committed or undone without. */
 export interface Dependency extends Pick<Mark, 'author' | 'turn' | 'evidence'> {
@@ -26,13 +26,21 @@ const MOST_SHOWN = 6;
 
 export function dependenciesOf(part: Part): Dependency[] {
   const { obstacle, history, isSelected, act } = part;
-  if (!obstacle) return [];
+  return obstacle ? dependenciesOn(part, marksInTheWay(history, isSelected, act), obstacle) : [];
+}
+
+export function dependenciesOn(part: Part, marks: Mark[], obstacle: Obstacle): Dependency[] {
   const path = pathsOf(part).at(-1) as string;
-  const line = history.form.isWhole ? undefined : obstacle.line;
-  const marks = marksInTheWay(history, isSelected, act);
+  const line = part.history.form.isWhole ? undefined : obstacle.line;
   return marks.map(({ author, turn, evidence }) => {
     return { kind: obstacle.kind, author, turn, evidence, path, line };
   });
+}
+
+/** Whose changes and where, as in "changes by a and b in src/x.ts". */
+export function describeChanges(changes: readonly Pick<Dependency, 'author' | 'path'>[]): string {
+  const paths = someOf([...new Set(changes.map(({ path }) => path))]);
+  return `changes by ${showAuthors(changes.map(({ author }) => author))} in ${paths}`;
 }
 
 export interface Stop {

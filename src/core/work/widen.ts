@@ -1,7 +1,7 @@
 import { fileHistories } from '../journal/histories';
 import type { Journal } from '../journal/journal';
 import { nameDependencies } from './name-use';
-import { type Dependency, dependenciesOf } from './obstacles';
+import { type Dependency, dependenciesOf, dependenciesOn } from './obstacles';
 import { type Part, partOf, pathsOf, remainderOf } from './parts';
 
 /** What the parts depend on. Names are looked at only once the text comes apart. */
@@ -15,10 +15,7 @@ export async function dependenciesIn(
 }
 
 function tangledIn(part: Part): Dependency[] {
-  const path = pathsOf(part).at(-1) as string;
-  return remainderOf(part).tangled.map(({ author, turn, evidence }) => {
-    return { kind: 'text', author, turn, evidence, path };
-  });
+  return dependenciesOn(part, remainderOf(part).tangled, { kind: 'text' });
 }
 
 /** Widens the parts by each change that they depend on and that is allowed in. */
