@@ -83,9 +83,11 @@ export async function askOwner(
     scope,
     { files, timeoutMs: waitMs, retryMs: RETRY_MS },
     async () => {
+      const reply = replyTo(scope, question.ts, owner, asker);
+      // An allowance reaches the board before it is stored. Taking the lock waits for the rest.
+      if (reply !== undefined) await updateState(scope, () => {});
       const answer = await settledAnswer(scope, caller, owner, paths);
       if (answer) return { answer };
-      const reply = replyTo(scope, question.ts, owner, asker);
       if (reply !== undefined) return { answer: 'replied' as const, reply };
       const isWorking =
         owner === PERSON || presenceOf(readState(scope), owner).presence === 'working';
