@@ -9,8 +9,10 @@ const patience = {
   expect: { poll: { timeout: 30_000 } },
 };
 
-/** Git that a test's own process starts must not sign or ignore as the developer's does. */
+/** A test's own process must not use the developer's git settings, nor write in their home. */
 const env = {
+  HOME: join(PROJECT, '.cache', 'home'),
+  USERPROFILE: join(PROJECT, '.cache', 'home'),
   GIT_CONFIG_GLOBAL: GIT_CONFIG,
   GIT_CONFIG_NOSYSTEM: '1',
   XDG_CONFIG_HOME: join(PROJECT, '.cache', 'no-settings'),

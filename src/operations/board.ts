@@ -3,6 +3,7 @@ import { LIMITS } from '../core/base/limits';
 import type { BoardEvent } from '../core/state/board/event';
 import { readPage } from '../core/state/board/queries';
 import { renderEvent } from '../core/state/board/render';
+import { PERSON } from '../core/state/model/participant';
 import { requireName } from '../core/state/participants/identify';
 import { observeState } from '../core/state/update';
 import { type Context, countUpTo, defineOperation } from './operation';
@@ -40,13 +41,16 @@ export const board = defineOperation({
     const state = await observeState(context, context.caller);
     const leftOut = only_other ? requireName(state, context.caller) : undefined;
     const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
-    const matches = (event: BoardEvent) => event.agent !== leftOut && hasAllWords(event, words);
+    const matches = (event: BoardEvent) =>
+      event.agent !== leftOut && !isCopy(event) && hasAllWords(event, words);
     const maxBytes = PAGE_BYTES[context.surface];
     const maxScanBytes = context.surface === 'ui' ? UI_SCAN_BYTES : undefined;
     return readPage(context, { limit, since, before, matches, maxBytes, maxScanBytes });
   },
 
-  shows: ({ events }) => events.filter(({ data }) => !data?.told).map(({ id }) => id),
+  // A delivery says more than this does: what a task expects, and that words are the person's.
+  shows: ({ events }) =>
+    events.filter(({ agent, data }) => agent !== PERSON && !data?.told).map(({ id }) => id),
 
   render({ events, cursor, more, earlier, restarted }, context) {
     const option = (name: string) => (context.surface === 'cli' ? `--${name}` : name);
@@ -58,6 +62,11 @@ export const board = defineOperation({
     return lines.join('\n');
   },
 });
+
+/** A task's step is posted again for each further recipient. */
+function isCopy({ data }: BoardEvent): boolean {
+  return data?.told !== undefined && data.step === undefined;
+}
 
 function hasAllWords({ agent, kind, to, text, refs }: BoardEvent, words: string[]): boolean {
   if (words.length === 0) return true;

@@ -1,12 +1,11 @@
 import * as z from 'zod/mini';
-import { duration, MINUTE, SECOND } from '../core/base/format';
+import { duration, MINUTE, SECOND, someOf } from '../core/base/format';
 import { asString } from '../core/base/json';
 import { LIMITS } from '../core/base/limits';
 import { framed, word } from '../core/base/safe-text';
-import { type OpenDecision, openDecisions } from '../core/guard/decisions';
+import type { OpenDecision } from '../core/guard/decisions';
 import { pausedUntil, pauseRefusals } from '../core/guard/overrule';
-import { readFolds } from '../core/state/folds/read';
-import { answerDecision } from '../core/team/decisions';
+import { answerDecision, wholeDecisions } from '../core/team/decisions';
 import { defineOperation } from './operation';
 
 export const decide = defineOperation({
@@ -27,7 +26,7 @@ export const decide = defineOperation({
   async run({ id, ...answer }, context) {
     const answered =
       id === undefined ? undefined : await answerDecision(context, context.caller, id, answer);
-    return { answered, open: openDecisions(readFolds(context.repo), context.now()) };
+    return { answered, open: wholeDecisions(context) };
   },
 
   render({ answered, open }, context) {
@@ -41,14 +40,17 @@ export const decide = defineOperation({
 });
 
 function describe(
-  { id, type, agent, raised, text, about, choices }: OpenDecision,
+  { id, type, agent, raised, text, refs, about, choices }: OpenDecision,
   now: number,
 ): string {
   const call = asString(about.call);
+  const task = asString(about.task);
   return [
     `[${id}] ${type} from ${word(agent)}, ${duration(now - raised)} ago`,
     framed(text),
     ...(call === undefined ? [] : ['  The call:', framed(call)]),
+    ...(refs.length === 0 ? [] : [`  About ${someOf(refs, 20)}`]),
+    ...(task === undefined ? [] : [`  To see what was reviewed: pair task show ${word(task)}`]),
     `  pair decide ${id} ${choices.join('|')}`,
   ].join('\n');
 }

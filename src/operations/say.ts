@@ -41,10 +41,11 @@ export const say = defineOperation({
     });
   },
 
-  render({ id, kind, agent, to, reach, attachments = [] }) {
+  render({ id, kind, agent, to, reach, everyone = [], attachments = [] }) {
     return [
       `Posted ${kind} ${id} as ${word(agent)}.`,
       ...(to !== undefined && reach ? [describeReach(to, reach)] : []),
+      ...everyone.map((each) => describeReach(each.name, each.reach)),
       ...attachments.map((attachment) => `Attached as ${attachmentPath(attachment)}.`),
     ].join(' ');
   },

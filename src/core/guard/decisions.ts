@@ -21,6 +21,7 @@ export function openDecisions({ decisions, tasks }: Folds, now: number): OpenDec
         type: 'escalation',
         agent: driver,
         text,
+        isCut: true,
         refs: [],
         raised: at,
         about: { task: id },

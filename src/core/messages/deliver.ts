@@ -1,9 +1,10 @@
 import { SECOND } from '../base/format';
 import type { Scope } from '../base/repo';
 import type { BoardEvent } from '../state/board/event';
+import { isVouchedFor } from '../state/board/vouching';
 import { renewalInterval } from '../state/model/config';
 import { PARTICIPANTS_FILE } from '../state/model/files';
-import type { Caller, Participant } from '../state/model/participant';
+import { type Caller, type Participant, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { participantNamed, recordOf } from '../state/participants/identify';
 import { join } from '../state/participants/join';
@@ -17,12 +18,17 @@ const DELIVERY_MS = 10 * SECOND;
 /** Reading this much again on each call costs more than storing the cursor. */
 const WORTH_SKIPPING_BYTES = 16 * 1024;
 
+export interface Delivered extends BoardEvent {
+  /** Present on what bears the person's name: whether they really said it. */
+  isVouchedFor?: boolean;
+}
+
 /**
  * Messages that are being delivered. No other call gets them meanwhile, and they stay unread until
  * `confirm`, so a crash in between loses none.
  */
 export interface Delivery {
-  messages: BoardEvent[];
+  messages: Delivered[];
   more: boolean;
   confirm(): Promise<void>;
 }
@@ -61,7 +67,11 @@ export async function beginDelivery(
     participant.waiting = undefined;
     return true;
   });
-  return isOurs ? { messages, more, confirm } : undefined;
+  if (!isOurs) return undefined;
+  const checked = messages.map((event) =>
+    event.agent === PERSON ? { ...event, isVouchedFor: isVouchedFor(scope.repo, event) } : event,
+  );
+  return { messages: checked, more, confirm };
 }
 
 /** The caller's unread messages, as soon as there are any. Undefined on timeout. */

@@ -1,16 +1,16 @@
 import type { Repo } from '../base/repo';
 import { operationInProgress } from '../git/folders';
-import { type BoardEvent, isMessage } from '../state/board/event';
+import { type BoardEvent, isMessage, isSpeech } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
-import type { Participant } from '../state/model/participant';
+import { type Participant, PERSON } from '../state/model/participant';
 
 const MOST_PER_DELIVERY = 12;
 /** Hosts pass on about 10,000 characters of a hook's answer. */
 const DELIVERY_BYTES = 6000;
 
 const KINDS_FOR_EVERYONE = ['question', 'blocker', 'done'];
-const KINDS_THAT_NEED_ACTION = ['task', 'review', 'answer'];
-const MAY_BE_FOR_SOMEONE = /"(to|question|blocker|done)"|@/;
+
+const MAY_BE_FOR_SOMEONE = /"(to|question|blocker|done|human)"|@/;
 
 export interface Inbox {
   messages: BoardEvent[];
@@ -29,10 +29,16 @@ function isAddressedTo(name: string, event: BoardEvent): boolean {
   return mentions?.includes(`@${name}`) ?? false;
 }
 
+function isPersonToEveryone(event: BoardEvent): boolean {
+  return event.agent === PERSON && event.to === undefined && isMessage(event);
+}
+
 function isFor(participant: Participant, event: BoardEvent): boolean {
   if (event.agent === participant.name) return false;
   if (isAddressedTo(participant.name, event)) return true;
-  const isForEveryone = event.to === undefined && KINDS_FOR_EVERYONE.includes(event.kind);
+  const isForEveryone =
+    isPersonToEveryone(event) ||
+    (event.to === undefined && KINDS_FOR_EVERYONE.includes(event.kind));
   return isForEveryone && Date.parse(event.ts) >= participant.joined;
 }
 
@@ -41,11 +47,10 @@ function isOutdated(repo: Repo, { data }: BoardEvent): boolean {
   return data?.during !== undefined && data.during !== operationInProgress(repo);
 }
 
-/** A wake costs a turn. Notices, and news for everyone, wait for the next one. */
+/** A wake costs a turn. Notices, and agents' news for everyone, wait for the next one. */
 export function isWorthWaking(name: string, event: BoardEvent): boolean {
   if (event.kind === 'question' && event.to === undefined) return true;
-  const isFromSomeone = isMessage(event) || KINDS_THAT_NEED_ACTION.includes(event.kind);
-  return isFromSomeone && isAddressedTo(name, event);
+  return isPersonToEveryone(event) || (isSpeech(event) && isAddressedTo(name, event));
 }
 
 /** The messages for a participant after `cursor`. It marks nothing as read. */

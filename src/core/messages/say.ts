@@ -6,7 +6,7 @@ import { prepareBody } from '../state/board/attachments';
 import type { BoardEvent, EventDraft, MessageKind } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
-import { type Caller, isRemoteName, PERSON } from '../state/model/participant';
+import { type Caller, isRemoteName, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { knownName, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
@@ -24,6 +24,8 @@ export interface Message extends Pick<EventDraft, 'text' | 'refs' | 'to' | 'repl
 export interface Said extends BoardEvent {
   /** Present when the message has a recipient. */
   reach?: Reach;
+  /** Who gets a message of the person's to everyone. */
+  everyone?: { name: string; reach: Reach }[];
 }
 
 export async function say(scope: Scope, caller: Caller, message: Message): Promise<Said> {
@@ -32,14 +34,25 @@ export async function say(scope: Scope, caller: Caller, message: Message): Promi
   const answered = message.replyTo === undefined ? undefined : findEvent(scope, message.replyTo);
   const body = await prepareBody(scope.repo, message.text, attach);
 
-  return updateState(scope, (draft) => {
+  const said = await updateState(scope, (draft): Said => {
     const { name } = join(draft, caller);
     const otherSide = answered?.agent === name ? answered.to : answered?.agent;
-    const to = message.to === undefined ? otherSide : knownName(draft, message.to);
+    const listener = otherSide === PAIR_ITSELF ? undefined : otherSide;
+    const to = message.to === undefined ? listener : knownName(draft, message.to);
     const event = draft.post({ agent: name, ...fields, ...body, to });
     if (!caller.isPerson) checkForLoop(draft);
-    return { ...event, reach: to === undefined ? undefined : reachOf(draft, to) };
+    if (to !== undefined) return { ...event, reach: reachOf(draft, to) };
+    return caller.isPerson ? { ...event, everyone: everyoneIn(draft) } : event;
   });
+  if (said.everyone?.length === 0) scope.warn('No agent is here now. It stays on the board.');
+  return said;
+}
+
+/** Also agents without hooks that have been silent for a while, since they may well call again. */
+function everyoneIn(state: State): Said['everyone'] {
+  return state.participants
+    .filter(({ name, gone }) => name !== PERSON && gone === undefined)
+    .map(({ name }) => ({ name, reach: reachOf(state, name) }));
 }
 
 function findEvent(scope: Scope, id: string): BoardEvent {

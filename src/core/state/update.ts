@@ -14,9 +14,10 @@ import {
 import { type Transaction, transact } from '../store/transaction';
 import { type BoardEvent, type Stamp, serializeEvent } from './board/event';
 import { readBoard } from './board/reader';
+import { vouchFor } from './board/vouching';
 import { changedFiles, loadState } from './load';
 import { newConfigText, renewalInterval } from './model/config';
-import { type Caller, PAIR_ITSELF } from './model/participant';
+import { type Caller, PAIR_ITSELF, PERSON } from './model/participant';
 import type { Draft, State } from './model/state';
 import { nameOf } from './participants/identify';
 import { join } from './participants/join';
@@ -45,6 +46,8 @@ export async function updateState<Result>(
       const repairs = loaded.damaged.map((name) => keepAside(transaction, draft, name));
       const result = change(draft);
       serveQueue(draft);
+      const ofPerson = events.filter(({ agent }) => agent === PERSON);
+      if (draft.isByPerson) vouchFor(scope.repo, ofPerson);
 
       for (const [name, text] of changedFiles(loaded, draft)) transaction.write(name, text);
       if (!loaded.texts.has(CONFIG_FILE)) transaction.write(CONFIG_FILE, newConfigText(draft.now));

@@ -1,13 +1,16 @@
 import { PairError } from '../base/errors';
-import { mention } from '../base/format';
+import { clip, mention } from '../base/format';
 import { asString } from '../base/json';
 import type { Scope } from '../base/repo';
 import { type OpenDecision, openDecisions } from '../guard/decisions';
 import { grantPass } from '../guard/overrule';
-import { prepareBody } from '../state/board/attachments';
+import { prepareBody, readWholeText } from '../state/board/attachments';
+import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
 import type { Resolution } from '../state/folds/step';
+import { withoutVerdict } from '../state/folds/task';
 import { type Caller, PAIR_ITSELF, PERSON, requirePerson } from '../state/model/participant';
+import { join } from '../state/participants/join';
 import { updateState } from '../state/update';
 import { postStep } from './task-steps';
 
@@ -20,39 +23,84 @@ export interface Answer {
 const WORDING: Record<string, string> = {
   allow: 'Allowed once. Make the same call again.',
   deny: 'Not allowed. Leave that work as it is.',
+  dismiss: 'Dismissed, which grants nothing.',
 };
+
+const RESOLUTION_WORDING: Record<string, string> = {
+  continue: 'The review was stuck. Go on with another round.',
+  approve: 'The review was stuck. I approve it as it is.',
+  stop: 'The review was stuck. I am stopping the task.',
+};
+const REFUSING_CHOICES = ['no', 'stop', 'deny', 'skip', 'dismiss'];
+const SUBJECT_LENGTH = 120;
+
+/** What the person can answer now, each with all of its text. */
+export function wholeDecisions(scope: Scope): OpenDecision[] {
+  const open = openDecisions(readFolds(scope.repo), scope.now());
+  return readBoard(scope.repo, (board) =>
+    open.map((decision) => {
+      if (!decision.isCut) return decision;
+      const event = board.find(decision.id);
+      const text = event && readWholeText(scope.repo, event);
+      if (text === undefined) return withoutConsent(decision);
+      if (decision.type !== 'escalation') return { ...decision, text };
+      return { ...decision, text: `${decision.text} ${withoutVerdict(text)}`.trim() };
+    }),
+  );
+}
+
+/** Nobody can agree to what they cannot read. */
+function withoutConsent(decision: OpenDecision): OpenDecision {
+  return {
+    ...decision,
+    text: `${decision.text}\n\n(The rest was deleted or changed, so it cannot be shown.)`,
+    choices: decision.choices.filter((choice) => REFUSING_CHOICES.includes(choice)),
+  };
+}
 
 export async function answerDecision(
   scope: Scope,
   caller: Caller,
   id: string,
-  { choice, text = '' }: Answer,
+  answer: Answer,
 ): Promise<OpenDecision> {
   requirePerson(caller, 'answer a decision');
+  const { choice } = answer;
+  const text = answer.text?.trim() ?? '';
   const decision = findOpen(scope, id);
   checkAnswer(decision, { choice, text });
-  const words = [choice && (WORDING[choice] ?? choice), text].filter(Boolean).join('\n');
-  const body = await prepareBody(scope.repo, words);
+  const { type, agent, about } = decision;
+  const wording = type === 'escalation' ? RESOLUTION_WORDING : WORDING;
+  const words = [choice && (wording[choice] ?? choice), text].filter(Boolean).join('\n');
+  const body = await prepareBody(scope.repo, agent === PAIR_ITSELF && text ? text : words);
   await carryOut(scope, decision, choice);
 
   await updateState(scope, (draft) => {
     // Another window may have answered meanwhile.
     findOpen(scope, id);
-    if (decision.type === 'escalation') {
+    join(draft, caller);
+    if (type === 'escalation') {
       const step = { type: 'resolve', resolution: choice as Resolution } as const;
-      postStep(draft, PERSON, asString(decision.about.task) ?? '', step, { ...body, replyTo: id });
+      postStep(draft, PERSON, asString(about.task) ?? '', step, { ...body, replyTo: id });
       return;
     }
-    const isSilent = choice === 'dismiss' || decision.agent === PAIR_ITSELF;
-    const to = isSilent ? undefined : decision.agent;
-    draft.post({ agent: PERSON, kind: 'answer', ...body, to, replyTo: id, data: { choice } });
+    const isSilent = (choice === 'dismiss' && text === '') || agent === PAIR_ITSELF;
+    const subject = clip(asString(about.call) ?? decision.text, SUBJECT_LENGTH);
+    draft.post({
+      agent: PERSON,
+      // Where Pair asked, the person's words are for everyone.
+      kind: isSilent && text !== '' ? 'note' : 'answer',
+      ...body,
+      to: isSilent ? undefined : agent,
+      replyTo: id,
+      data: { choice, answers: { type, agent, subject } },
+    });
   });
   return decision;
 }
 
 function findOpen(scope: Scope, id: string): OpenDecision {
-  const open = openDecisions(readFolds(scope.repo), scope.now());
-  const decision = open.find((each) => each.id === id);
+  const decision = wholeDecisions(scope).find((each) => each.id === id);
   if (decision) return decision;
   throw new PairError('not-found', `No decision ${mention(id)} is open. See pair decide.`);
 }

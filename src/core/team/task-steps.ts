@@ -8,7 +8,7 @@ import type { BoardEvent, EventDraft } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { type IndexedTask, readFolds } from '../state/folds/read';
 import type { Step } from '../state/folds/step';
-import { pendingReview, type Task, type TaskSummary } from '../state/folds/task';
+import { isOpen, pendingReview, type Task, type TaskSummary } from '../state/folds/task';
 import { applyStep, foldTask, newTask, objectionTo } from '../state/folds/task-fold';
 import { isAnyPerson } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
@@ -89,7 +89,7 @@ export function postStep(
   const before = typeof taskOrId === 'string' ? findTask(draft.repo, taskOrId) : taskOrId;
   const objection = objectionTo(before, by, step);
   if (objection) throw new PairError('refused', `Task ${before.id}: ${objection}.`);
-  return announce(draft, by, step, body, (event) => applyStep(before, step, event));
+  return announce(draft, by, step, body, (event) => applyStep(before, step, event), before);
 }
 
 export function postNewTask(
@@ -108,11 +108,12 @@ function announce(
   step: Step,
   body: StepBody,
   taskAfter: (event: BoardEvent) => TaskSummary,
+  before?: TaskSummary,
 ): Posted {
   const kind = step.type === 'ask' || step.type === 'answer' ? 'review' : 'task';
   const ts = new Date(draft.now).toISOString();
   const task = taskAfter({ id: '', ts, agent: by, kind, ...body, refs: body.refs ?? [] });
-  const recipients = [...new Set(whoMustHear(task, step))].filter(
+  const recipients = [...new Set(whoMustHear(task, step, before))].filter(
     (name): name is string => name !== undefined && name !== by,
   );
 
@@ -121,6 +122,7 @@ function announce(
     id: task.id,
     next: nextMove(task, to),
     validate: task.validate,
+    hasSwapped: step.type === 'swap' || undefined,
   });
   const data = { task: task.id, step, told: told(first) };
   draft.post({ agent: by, kind, ...body, to: first, data });
@@ -135,40 +137,52 @@ function announce(
   return { task, recipients };
 }
 
-function whoMustHear(task: TaskSummary, step: Step): (string | undefined)[] {
+function whoMustHear(task: TaskSummary, step: Step, before = task): (string | undefined)[] {
   const requester = isAnyPerson(task.creator) ? undefined : task.creator;
+  // A reviewer without a role is in the task while its review is unsettled.
+  const reviewer = before.state === 'reviewing' ? before.review?.reviewer : undefined;
+  const everyone = [task.driver, task.navigator, reviewer];
+  const isOver = task.state === 'approved' || task.state === 'failed';
   switch (step.type) {
     case 'add':
-      return task.isReviewOnly ? [] : [task.driver, task.navigator];
+      return task.isReviewOnly ? [] : everyone;
     case 'ask':
       return [step.reviewer];
     case 'answer':
-      return task.state === 'approved' ? [task.driver, requester] : [task.driver];
+      return [task.driver, reviewer, isOver ? requester : undefined];
     case 'done':
       return task.navigator === undefined ? [requester] : [];
     case 'fail':
-      return [task.driver, task.navigator, requester];
     case 'swap':
     case 'resolve':
-      return [task.driver];
+      return [...everyone, isOver ? requester : undefined];
+    case 'archive':
+      return isOpen(before) ? everyone : [];
     default:
       return [];
   }
 }
 
-/** What the task expects of a participant now. `brief.ts` has the words for each. */
+/** What the task expects of a participant now. `messages/render.ts` has the words for each. */
 export function nextMove(task: TaskSummary, name: string | undefined): string | undefined {
-  if (name === undefined || task.isArchived) return undefined;
+  if (name === undefined) return undefined;
+  if (!isOpen(task)) return moveOnceClosed(task, name);
   if (task.escalation) return 'stop';
   const review = pendingReview(task);
   if (review) return review.reviewer === name ? `review ${review.kind}` : undefined;
-  if (task.state === 'failed' || task.state === 'done') return undefined;
-  if (task.state === 'approved')
-    return name === task.driver && !task.isReviewOnly ? 'finish' : undefined;
+  if (task.state === 'done') return undefined;
   if (name === task.navigator) return 'navigate';
   if (name !== task.driver) return undefined;
   if (task.state === 'changes requested') return 'revise';
   const opening = task.state === 'sent' ? TAKE_FIRST : '';
   if (task.navigator === undefined) return `${opening}work alone`;
   return opening + (task.driverTurns === 0 ? 'plan' : 'implement');
+}
+
+function moveOnceClosed(task: TaskSummary, name: string): string | undefined {
+  if (![task.driver, task.navigator, task.review?.reviewer].includes(name)) return undefined;
+  const wasCutShort = isOpen({ ...task, isArchived: false });
+  if (wasCutShort || task.state === 'failed') return 'ended';
+  if (task.isArchived || task.state !== 'approved') return undefined;
+  return name === task.driver && !task.isReviewOnly ? 'finish' : 'approved';
 }

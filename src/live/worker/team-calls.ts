@@ -1,10 +1,10 @@
-import { openDecisions } from '../../core/guard/decisions';
 import { KINDS } from '../../core/memory/entries/format';
 import { reachOf } from '../../core/messages/say';
 import { readFolds } from '../../core/state/folds/read';
 import { rosterOf } from '../../core/state/participants/roster';
 import { readState } from '../../core/state/update';
 import { syncInBackground } from '../../core/sync/background';
+import { wholeDecisions } from '../../core/team/decisions';
 import { findTask, withTimeline } from '../../core/team/task-steps';
 import { listTasks } from '../../core/team/task-views';
 import type { Context } from '../../operations/operation';
@@ -17,10 +17,10 @@ const syncers = new Map<string, () => void>();
 
 /** What the editor asks of a worker for tasks, decisions, memory and sync. */
 export const TEAM_CALLS = {
-  agenda({ repo }: Context) {
-    const folds = readFolds(repo);
-    return { decisions: openDecisions(folds, Date.now()), tasks: folds.tasks };
-  },
+  agenda: (context: Context) => ({
+    decisions: wholeDecisions(context),
+    tasks: readFolds(context.repo).tasks,
+  }),
   reaches(context: Context) {
     const state = readState(context);
     return rosterOf(state).participants.map(({ name }) => [name, reachOf(state, name)] as const);

@@ -58,7 +58,9 @@ function readFileToAttach(path: string): FileToAttach {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new PairError('not-found', `${word(path)} is not a file.`);
   checkSize(path, stats.size);
-  return { name: basename(path), bytes: readFileSync(path), isPrivate: !(stats.mode & 0o004) };
+  // No file may pass for the message itself.
+  const name = basename(path) === WHOLE_MESSAGE ? `attached-${WHOLE_MESSAGE}` : basename(path);
+  return { name, bytes: readFileSync(path), isPrivate: !(stats.mode & 0o004) };
 }
 
 export function attach(
@@ -84,6 +86,17 @@ export function readAttachment(repo: Repo, attachment: Attachment): Buffer {
   if (!bytes) throw new PairError('not-found', `${path} was deleted, or has not arrived.`);
   if (sha256(bytes) === attachment.sha256) return bytes;
   throw new PairError('storage', `${path} was changed after it was attached.`);
+}
+
+/** The board holds only the start of a long message. Undefined when the rest is gone or changed. */
+export function readWholeText(repo: Repo, { text, attachments }: Body): string | undefined {
+  const whole = attachments?.find(({ name }) => name === WHOLE_MESSAGE);
+  if (!whole) return text;
+  try {
+    return new TextDecoder().decode(readAttachment(repo, whole));
+  } catch {
+    return undefined;
+  }
 }
 
 function checkSize(name: string, size: number): void {

@@ -59,6 +59,11 @@ export function isMessage(event: EventDraft): boolean {
   return (MESSAGE_KINDS as readonly string[]).includes(event.kind);
 }
 
+/** A message, a step of a task or an answer. The other events only report what has happened. */
+export function isSpeech(event: EventDraft): boolean {
+  return isMessage(event) || ['task', 'review', 'answer'].includes(event.kind);
+}
+
 export function serializeEvent({ id: _id, stamp, refs, ts, ...draft }: BoardEvent): string {
   return JSON.stringify({ ts, ...draft, refs: refs.length > 0 ? refs : undefined, ...stamp });
 }

@@ -1,5 +1,6 @@
 import { clip } from '../../base/format';
 import { asString, isObject, type JsonObject } from '../../base/json';
+import { LIMITS } from '../../base/limits';
 import type { BoardEvent, EventDraft } from '../board/event';
 import { isRemoteName, PERSON } from '../model/participant';
 
@@ -27,6 +28,8 @@ export interface Decision {
   /** Who waits for the answer. */
   agent: string;
   text: string;
+  /** That may be only its start, so the event must be read. */
+  isCut?: boolean;
   refs: string[];
   raised: number;
   /** What an answer acts on: the guard's `call`, the `task`, a memory proposal. */
@@ -54,7 +57,8 @@ export function foldDecisions(open: Decision[], event: BoardEvent): Decision[] {
     type,
     agent: event.agent,
     text: clip(event.text, TEXT_LENGTH),
-    refs: event.refs.slice(0, 20),
+    isCut: event.text.length > TEXT_LENGTH || event.attachments !== undefined || undefined,
+    refs: event.refs.slice(0, LIMITS.refsPerMessage),
     raised: Date.parse(event.ts) || 0,
     about: isObject(about) ? about : {},
   };

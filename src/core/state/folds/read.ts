@@ -11,7 +11,7 @@ import { foldTask } from './task-fold';
 
 const CHECKPOINT_FILE = 'folds.json';
 /** Raise it when a fold changes, so that older checkpoints are rebuilt. */
-const CHECKPOINT_VERSION = 2;
+const CHECKPOINT_VERSION = 3;
 /** Reading this much of the board again costs more than writing a checkpoint. */
 const CHECKPOINT_AFTER_BYTES = 4 * 1024;
 const MOST_OPEN_DECISIONS = 200;

@@ -1,19 +1,10 @@
-import { clip } from '../../base/format';
 import { word } from '../../base/safe-text';
 import { type BoardEvent, compareEvents, writtenAt } from '../board/event';
 import { isAnyPerson, personBeside } from '../model/participant';
 import { type Resolution, type Step, stepOf, type Verdict } from './step';
-import {
-  isOpen,
-  pendingReview,
-  type Task,
-  type TaskSummary,
-  type TimelineEntry,
-  withoutVerdict,
-} from './task';
+import { isOpen, pendingReview, type Task, type TaskSummary, type TimelineEntry } from './task';
 
 const OBJECTIONS_TO_ESCALATE = 3;
-const REASON_LENGTH = 1000;
 
 /** A task from its events. The order in which they arrived makes no difference. */
 export function foldTask(events: readonly BoardEvent[]): Task | undefined {
@@ -134,10 +125,7 @@ function afterVerdict(
     return { state: 'changes requested', objections };
   }
   const cause = verdict === 'escalate' ? 'escalated' : `objected ${objections} times`;
-  const reason = clip(
-    `${event.agent} ${cause}. ${withoutVerdict(event.text)}`.trim(),
-    REASON_LENGTH,
-  );
+  const reason = `${event.agent} ${cause}.`;
   return { objections, escalation: { event: event.id, at: writtenAt(event) || 0, reason } };
 }
 

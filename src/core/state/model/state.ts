@@ -25,6 +25,8 @@ export interface State {
 /** A state that is being changed. Its changes and its events are stored together. */
 export interface Draft extends State {
   post(event: EventDraft): BoardEvent;
+  /** The person has joined in this change. A stored name cannot tell that, as anyone can write it. */
+  isByPerson?: boolean;
 }
 
 /** A claim that waits for its paths. The queue is in order of arrival. */

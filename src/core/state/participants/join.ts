@@ -8,6 +8,7 @@ import { participantNamed, participantsOfSession, requireName, withEvidence } fr
 /** Records a call: finds or adds the caller's participant, and renews its claims. */
 export function join(draft: Draft, caller: Caller): Participant {
   const participant = recordFor(draft, caller, requireName(draft, caller));
+  if (caller.isPerson) draft.isByPerson = true;
 
   if (participant.gone !== undefined) {
     participant.gone = undefined;
