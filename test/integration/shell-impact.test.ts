@@ -59,7 +59,7 @@ test("honest work has no effect on a peer's files", async () => {
     'git pull': ['fast-forward'],
     'git fetch && git merge origin/main': ['fast-forward'],
     'git fetch && git switch -c topic main': ['new-branch'],
-    'pair commit -m x; pair undo': [],
+    'pair commit -m x; pair undo': ['commit'],
     'npx prettier --write .': ['unknown npx'],
     'sed -i s/a/b/ src/a.js': ['edit src/a.js'],
     'jq . src/a.js > ../t && mv ../t src/a.js': ['edit src/a.js'],
@@ -92,9 +92,9 @@ test('a refusal by git is not counted on when another step may lift it', async (
   const scratch = sharedCheckout();
   await expectAll(scratch, {
     'git rebase --root': [],
-    'pair commit -m x && git rebase --root': ['rebase', 'unknown git rebase'],
+    'pair commit -m x && git rebase --root': ['commit', 'rebase', 'unknown git rebase'],
     'git restore src/a.js src/new.js': [],
-    'pair commit -m x && git restore src/a.js src/new.js': ['discard src/a.js'],
+    'pair commit -m x && git restore src/a.js src/new.js': ['discard src/a.js', 'commit'],
   });
 });
 

@@ -70,6 +70,11 @@ export async function mergeBase(repo: Repo, one: string, other: string): Promise
   return gitText(repo, ['merge-base', one, other], { allowExit: [1] });
 }
 
+/** The commits that `tip` has and `other` lacks. */
+export async function commitsOnlyIn(repo: Repo, tip: string, other: string): Promise<string[]> {
+  return (await gitText(repo, ['rev-list', `${other}..${tip}`, '--'])).split('\n').filter(Boolean);
+}
+
 /** Each path that differs between two trees, with git's letter for how: `A`, `D`, `M` or `T`. */
 export async function differences(
   repo: Repo,

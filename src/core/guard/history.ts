@@ -4,14 +4,16 @@ import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
 import { operationInProgress } from '../git/folders';
 import { headAt, headStamp, isObjectId } from '../git/head';
-import { currentBranch, mergeBase, objectNamed } from '../git/revisions';
+import { currentBranch } from '../git/revisions';
+import { readJournal } from '../journal/journal';
 import type { HeadChange } from '../shell/model/effects';
 import type { BoardEvent, EventDraft } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { type CallInFlight, type GitPosition, PAIR_ITSELF } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { peersOf, presenceOf } from '../state/participants/presence';
-import { type Holds, rulingFor } from './holds';
+import { undoingSteps } from './head-steps';
+import { type Holds, type Ruling, rulingFor } from './holds';
 import type { CheckoutPlan } from './plan';
 
 // All agents share one HEAD, and git does not know which of them moved it. The board does: each
@@ -92,38 +94,62 @@ export async function judgeHistory(
   holds: Holds,
 ): Promise<HistoryFinding | undefined> {
   const now = await gitPosition(plan.repo);
-  const verdictOn = (holder: string, { ts }: BoardEvent) =>
-    holds.isOwn(holder)
-      ? 'allow'
-      : rulingFor(holds.onLines(holder, Date.parse(ts), 'commit'), 'commit');
+  if (now.operation === undefined) return undoneCommit(plan, now.head, holds);
 
-  if (now.operation !== undefined) {
-    const program = disturbanceIn(plan);
-    const stop = program === undefined ? undefined : stopAt(plan.repo, now);
-    if (!stop || program === undefined) return undefined;
-    const verdict = verdictOn(stop.holder, stop.event);
-    const { operation } = now;
-    return verdict === 'allow' ? undefined : { verdict, holder: stop.holder, program, operation };
-  }
+  const program = disturbanceIn(plan);
+  const stop = program === undefined ? undefined : stopAt(plan.repo, now);
+  if (!stop || program === undefined) return undefined;
+  const verdict = verdictOn(stop.holder, stop.event, holds);
+  const { operation } = now;
+  return verdict === 'allow' ? undefined : { verdict, holder: stop.holder, program, operation };
+}
 
-  const change = plan.headChanges.find(({ kind }) => kind !== 'new-branch');
-  if (change?.kind !== 'amend' && change?.kind !== 'reset') return undefined;
-  const latest = new Map(recentCommits(plan.repo).map((event) => [event.agent, event]));
-  for (const [holder, event] of latest) {
-    const commit = String(event.data?.commit);
-    const verdict = verdictOn(holder, event);
-    if (verdict !== 'allow' && (await wouldUndo(change, now.head, commit))) {
-      return { verdict, holder, program: change.program, commit };
+function verdictOn(holder: string, { ts }: BoardEvent, holds: Holds): Ruling {
+  if (holds.isOwn(holder)) return 'allow';
+  return rulingFor(holds.onLines(holder, Date.parse(ts), 'commit'), 'commit');
+}
+
+async function undoneCommit(
+  plan: CheckoutPlan,
+  head: string,
+  holds: Holds,
+): Promise<HistoryFinding | undefined> {
+  if (!plan.headChanges.some(({ kind }) => kind === 'amend' || kind === 'reset')) return undefined;
+  const events = new Map(recentCommits(plan.repo).map((event) => [event.data?.commit, event]));
+  if (events.size === 0) return undefined;
+  // With nothing to commit, `pair commit` fails, and the steps after it find HEAD where it was.
+  const mayHaveWork = plan.isUnknown || plan.effects.length > 0 || hasWork(plan.repo, holds);
+  const changes = plan.headChanges.filter((change) => mayHaveWork || isByGit(change));
+
+  let asking: HistoryFinding | undefined;
+  for await (const { program, commits } of undoingSteps(plan.repo, head, changes)) {
+    for (const commit of commits) {
+      const event = events.get(commit);
+      const verdict = event && verdictOn(event.agent, event, holds);
+      if (!event || !verdict || verdict === 'allow') continue;
+      const finding = { verdict, holder: event.agent, program, commit };
+      if (verdict === 'refuse') return finding;
+      asking ??= finding;
     }
   }
-  return undefined;
+  return asking;
+}
+
+function hasWork(repo: Repo, holds: Holds): boolean {
+  return readJournal(repo)
+    .summaries()
+    .some(({ turns }) => turns.some(({ author }) => holds.isOwn(author)));
+}
+
+function isByGit({ program }: HeadChange): boolean {
+  return !program.startsWith('pair ');
 }
 
 function disturbanceIn({ effects, headChanges }: CheckoutPlan): string | undefined {
   const effect = effects.find(
     ({ action, program }) => action === 'stage' || ENDS_OPERATION.test(program),
   );
-  return (headChanges[0] ?? effect)?.program;
+  return (headChanges.find(isByGit) ?? effect)?.program;
 }
 
 /** Who left git at this very point. */
@@ -134,17 +160,6 @@ function stopAt(repo: Repo, { head, operation }: GitPosition) {
   return stop.head === head && stop.operation === operation
     ? { holder: stop.agent, event }
     : undefined;
-}
-
-async function wouldUndo({ repo, kind, to }: HeadChange, head: string, commit: string) {
-  if (kind === 'amend') return commit === head;
-  if (to === undefined) return false;
-  const [target, found] = await Promise.all(
-    [to, commit].map((revision) => objectNamed(repo, revision, 'commit')),
-  );
-  if (target === undefined || found === undefined) return false;
-  const isIn = async (tip: string) => (await mergeBase(repo, commit, tip)) === commit;
-  return (await isIn(head)) && !(await isIn(target));
 }
 
 function recentCommits(repo: Repo): BoardEvent[] {

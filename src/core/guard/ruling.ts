@@ -31,9 +31,7 @@ export async function objectionToCommand(
   const [stateChange] = whole.stateChanges;
   if (stateChange) return stateObjection(stateChange, suggest);
 
-  // After `pair commit` in the same command, HEAD is no longer the one that could be judged here.
-  const commitsFirst = whole.pairCommands.includes('commit');
-  if (!usesGit(plan) || commitsFirst || peersOf(state, agent).length === 0) return undefined;
+  if (!usesGit(plan) || peersOf(state, agent).length === 0) return undefined;
   const finding = await judgeHistory(plan, new Holds(state, namesOfSession(state, event.caller)));
   return finding && historyObjection(finding, state, suggest);
 }

@@ -22,11 +22,12 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
     for (const step of steps) {
       const unknownsBefore = impact.unknowns.length;
       try {
-        if (step.kind !== 'git') files.follow(step);
+        if (step.kind !== 'git' && step.kind !== 'pair') files.follow(step);
         else {
           const { GitEffects } = await import('./git/follow');
           git ??= new GitEffects({ impact, reading, files, follow, ...sources });
-          await git.follow(step);
+          if (step.kind === 'git') await git.follow(step);
+          else git.followPair(step);
         }
       } catch (error) {
         // A path that cannot be resolved or a git that fails must not hide the other steps.

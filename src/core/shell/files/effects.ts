@@ -9,6 +9,7 @@ import {
   type GitStep,
   isResolved,
   type KnownContent,
+  type PairStep,
   type Reading,
   sourcesOf,
   type TransferStep,
@@ -16,7 +17,7 @@ import {
 import { Budget } from '../model/shell';
 import { Reporter } from './reporter';
 
-export type FileAction = Exclude<Action, GitStep>;
+export type FileAction = Exclude<Action, GitStep | PairStep>;
 
 type Kind = 'file' | 'folder' | 'none';
 

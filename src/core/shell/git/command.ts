@@ -189,7 +189,8 @@ export class GitCommand {
   moveHead(kind: HeadChange['kind'], to?: string): void {
     const { repo, step, state } = this;
     const named = to !== undefined && isResolved(to) ? to : undefined;
-    this.around.impact.headChanges.push({ repo, kind, to: named, program: step.program });
+    const { program, mayBeSkipped } = step;
+    this.around.impact.headChanges.push({ repo, kind, to: named, program, mayBeSkipped });
     if (kind === 'switch' || kind === 'new-branch') state.switchedTo = named ?? UNRESOLVED;
     if (kind === 'new-branch') state.hasNewRefs = true;
     else state.hasMoved = true;

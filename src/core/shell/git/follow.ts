@@ -3,7 +3,7 @@ import { type Repo, repoAround } from '../../base/repo';
 import type { GitStatus } from '../../git/status';
 import { leadsToFolder } from '../model/disk';
 import { SHELL_LIMITS } from '../model/limits';
-import { type GitStep, isResolved, type ShellStep } from '../model/reading';
+import { type GitStep, isResolved, type PairStep, type ShellStep } from '../model/reading';
 import { OverLimit } from '../model/shell';
 import { CheckoutState } from './checkout-state';
 import { clean, stash } from './clearing';
@@ -88,6 +88,15 @@ export class GitEffects {
     if (ASK_BEFORE_STATUS.has(step.subcommand)) this.around.statusOf(repo).catch(() => {});
     const git = new GitCommand({ ...step, folder }, this.stateOf(repo), this.around);
     await (SUBCOMMANDS.get(step.subcommand) ?? followAlias)(git);
+  }
+
+  /** Pair rules on its own commands as they run. Here they only move HEAD for the later steps. */
+  followPair({ folder, args, program, mayBeSkipped }: ShellStep & PairStep): void {
+    const repo = repoAround(realPath(folder));
+    if (!repo || args.some((arg) => /^(--dry-run|--help|-h)$/.test(arg))) return;
+    const kind = args.includes('--amend') ? 'amend' : 'commit';
+    this.around.impact.headChanges.push({ repo, kind, program, mayBeSkipped });
+    this.stateOf(repo).hasMoved = true;
   }
 
   /** After `git init` in a folder, later commands there no longer reach the repository around it. */

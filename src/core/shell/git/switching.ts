@@ -54,24 +54,26 @@ function isOnRemote(git: GitCommand, name: string): Promise<boolean> | false {
 
 async function switchTo(git: GitCommand, args: Arguments, start = 'HEAD'): Promise<void> {
   const created = args.value('create') ?? args.value('force-create') ?? args.value('orphan');
-  const [id, branch, isTaken] = await Promise.all([
+  const [id, isTaken] = await Promise.all([
     git.resolve(start),
-    git.branch(),
     args.has('create') && git.resolve(`refs/heads/${created}`),
     git.noteHooks('post-checkout'),
   ]);
   const isFound = id || start === 'HEAD' || git.mayAppear(start) || (await isOnRemote(git, start));
   if (!isFound || (isTaken && !git.state.hasNewRefs)) return;
   if (args.has('recurse-submodules')) git.noteUnknown();
-  if (!(await carryChanges(git, args, id))) return;
+  if (await carryChanges(git, args, id)) await moveTo(git, args, start, created);
+}
 
+async function moveTo(git: GitCommand, args: Arguments, start: string, created?: string) {
+  const branch = await git.branch();
   const isSameBranch = isResolved(start) && (created ?? start) === branch;
   if (args.has('orphan')) git.moveHead('switch', created);
   else if (created === undefined) {
     if (args.has('detach') || !(isSameBranch || start === 'HEAD')) git.moveHead('switch', start);
-  } else if (await isElsewhere(git, start))
-    git.moveHead(isSameBranch ? 'reset' : 'switch', created);
-  else if (!isSameBranch) git.moveHead('new-branch', created);
+  } else if (isSameBranch) {
+    if (await isElsewhere(git, start)) git.moveHead('reset', start);
+  } else git.moveHead((await isElsewhere(git, start)) ? 'switch' : 'new-branch', created);
 }
 
 /** What becomes of uncommitted files on the way to a commit. False when git would refuse. */

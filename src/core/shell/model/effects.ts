@@ -31,6 +31,8 @@ export interface HeadChange {
   /** The branch or revision as typed. */
   to?: string;
   program: string;
+  /** It lies in a branch of the command, so later steps cannot count on it. */
+  mayBeSkipped?: boolean;
 }
 
 /** A write to Pair's own state, or its deletion. */
@@ -45,6 +47,7 @@ export interface StateChange {
 export interface Impact {
   /** In the order of the command. One path can have several. None lies in `.git` or `.pair`. */
   effects: Effect[];
+  /** In the order of the command. Each starts from where the one before it leaves HEAD. */
   headChanges: HeadChange[];
   stateChanges: StateChange[];
   /** The reading's unknowns, and those found since, such as a git hook that would run. */

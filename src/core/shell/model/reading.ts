@@ -42,6 +42,14 @@ export interface GitStep {
   input: KnownContent;
 }
 
+/** A call of Pair that acts on git, and so bears on the steps after it. */
+export interface PairStep {
+  kind: 'pair';
+  folder: string;
+  command: string;
+  args: string[];
+}
+
 /** Paths are absolute, and otherwise as typed: a trailing slash or `link/..` keeps its meaning. */
 export type Action =
   | { kind: 'write'; path: string; content: KnownContent; isAppend?: boolean }
@@ -49,12 +57,13 @@ export type Action =
   | { kind: 'touch' | 'make-folder' | 'change-mode'; path: string }
   | { kind: 'remove'; path: string; isRecursive?: boolean }
   | TransferStep
-  | GitStep;
+  | GitStep
+  | PairStep;
 
 /** The path at which it acts. */
 export function placeOf(action: Action): string {
   if ('path' in action) return action.path;
-  return action.kind === 'git' ? action.folder : action.target;
+  return 'folder' in action ? action.folder : action.target;
 }
 
 export type ShellStep = Action & {

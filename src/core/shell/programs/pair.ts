@@ -1,13 +1,19 @@
-import { type Call, noteUnknown, type Program } from '../model/call';
+import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
 import { optionReader } from '../model/options';
 import { isResolved } from '../model/reading';
 
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 
+const ACTS_ON_GIT = ['commit'];
+
 function pair(call: Call): void {
-  const [command = ''] = readPair(call.args).operands;
+  const options = readPair(call.args);
+  const [command = '', ...args] = options.operands;
   if (isResolved(command)) call.shell.findings.pairCommands.push(command);
   else noteUnknown(call);
+  if (!ACTS_ON_GIT.includes(command)) return;
+  const folder = pathOf(call, options.value('repo') ?? '.');
+  noteStep({ ...call, program: `pair ${command}` }, { kind: 'pair', folder, command, args });
 }
 
 /** A program that starts a script or a package, which is of unknown effect unless it is Pair. */
