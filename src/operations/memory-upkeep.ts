@@ -8,7 +8,7 @@ import type { ImportReport } from '../core/memory/import';
 import type { Proposal } from '../core/memory/tidy';
 import { requirePerson } from '../core/state/model/participant';
 import { suggestCommand } from './context';
-import { entryName, headline } from './memory';
+import { entryName, headline, proposedText } from './memory';
 import { type Context, defineOperation } from './operation';
 
 /** Fewer are done before anyone wonders. */
@@ -23,7 +23,12 @@ export const importNotes = defineOperation({
 
   async run({ folder }, context) {
     const { importFolder } = await import('../core/memory/import');
-    return importFolder(context, resolveFolder(folder, context.cwd), progressOf(context));
+    return importFolder(
+      context,
+      resolveFolder(folder, context.cwd),
+      progressOf(context),
+      context.caller.isPerson,
+    );
   },
 
   render({ added, updated, unchanged, skipped }) {
@@ -127,16 +132,30 @@ function chosen(proposals: Proposal[], ids: string[]): Proposal[] {
   return proposals.filter(({ entry }) => ids.includes(entry.id));
 }
 
-export const restore = defineOperation({
-  summary: 'Bring back an entry that was merged or archived.',
-  input: z.strictObject({ id: entryName() }),
-  help: { id: 'An id or title' },
-  effect: 'write',
-  cli: { positional: ['id'] },
+function archiving(summary: string, isArchived: boolean) {
+  return defineOperation({
+    summary,
+    input: z.strictObject({ id: entryName() }),
+    help: { id: 'An id or title' },
+    effect: 'write',
+    cli: { positional: ['id'] },
 
-  async run({ id }, context) {
-    return (await import('../core/memory/tidy')).restoreEntry(context, id);
-  },
+    async run({ id }, context) {
+      const { editOrPropose } = await import('../core/memory/change');
+      return editOrPropose(context, context.caller, id, { isArchived });
+    },
 
-  render: (entry) => `Restored ${headline(entry)}.`,
-});
+    render(entry, context) {
+      if ('proposal' in entry) return proposedText(entry);
+      if (!isArchived) return `Restored ${headline(entry)}.`;
+      const undo = suggestCommand(context, ['memory', 'restore', entry.id]);
+      return `Archived ${headline(entry)}. To reverse: ${undo}`;
+    },
+  });
+}
+
+export const archive = archiving(
+  'Put an entry away, so that agents neither find nor hear of it.',
+  true,
+);
+export const restore = archiving('Bring back an entry that was merged or archived.', false);

@@ -3,9 +3,8 @@ import { clipBytes, fitLines, mention, someOf } from '../core/base/format';
 import { toRepoPath } from '../core/base/paths';
 import { framed, quoted, word } from '../core/base/safe-text';
 import { KINDS, MEMORY_LIMITS } from '../core/memory/entries/format';
+import type { Proposed } from '../core/memory/proposals';
 import type { EntryLabel, Reference } from '../core/memory/read';
-import { nameOf } from '../core/state/participants/identify';
-import { readState } from '../core/state/update';
 import { suggestCommand } from './context';
 import { type Context, countUpTo, defineOperation } from './operation';
 
@@ -116,14 +115,25 @@ export const add = defineOperation({
   tool: {},
 
   async run({ title, text = '', kind = 'lesson', paths = [] }, context) {
-    const { addEntry } = await import('../core/memory/write');
-    const author = nameOf(readState(context), context.caller);
-    return addEntry(context, { title, text, kind, author, paths: storedPaths(context, paths) });
+    const { addOrPropose } = await import('../core/memory/change');
+    return addOrPropose(context, context.caller, {
+      title,
+      text,
+      kind,
+      paths: storedPaths(context, paths),
+    });
   },
 
   render(entry) {
+    if ('proposal' in entry) return proposedText(entry);
     const duplicates = entry.duplicates.map((each) => `It may repeat ${headline(each)}.`);
-    return [`Added ${headline(entry)}, version ${entry.version}.`, ...duplicates].join('\n');
+    const isUnheard = entry.kind === 'rule' && entry.paths.length === 0;
+    const hint = `Agents hear of a rule at its paths, and it has none: pair memory edit ${entry.id} --path .`;
+    return [
+      `Added ${headline(entry)}, version ${entry.version}.`,
+      ...(isUnheard ? [hint] : []),
+      ...duplicates,
+    ].join('\n');
   },
 });
 
@@ -152,12 +162,22 @@ export const edit = defineOperation({
   tool: { omit: ['append'] },
 
   async run({ id, paths, ...changes }, context) {
-    const { editEntry } = await import('../core/memory/write');
-    return editEntry(context, id, { ...changes, paths: paths && storedPaths(context, paths) });
+    const { editOrPropose } = await import('../core/memory/change');
+    return editOrPropose(context, context.caller, id, {
+      ...changes,
+      paths: paths && storedPaths(context, paths),
+    });
   },
 
-  render: (entry) => `Saved ${headline(entry)}, version ${entry.version}.`,
+  render: (entry) =>
+    'proposal' in entry
+      ? proposedText(entry)
+      : `Saved ${headline(entry)}, version ${entry.version}.`,
 });
+
+export function proposedText({ proposal, title }: Proposed): string {
+  return `Proposed to the person, as decision ${proposal}: ${quoted(title)}. Rules and the person's entries are theirs to change, so nothing is saved yet. Go on with your work: their answer comes as a message.`;
+}
 
 function named({ id, title }: Reference): string {
   return `${id} ${quoted(title)}`;
@@ -165,6 +185,7 @@ function named({ id, title }: Reference): string {
 
 export function headline(entry: EntryLabel): string {
   const author = entry.author === undefined ? '' : ` by ${mention(entry.author)}`;
+  const editors = entry.editedBy ? `, edited by ${someOf(entry.editedBy, 3)}` : '';
   const paths = entry.paths.length === 0 ? '' : `, on ${someOf(entry.paths, 3)}`;
-  return `${named(entry)} (${entry.kind}${author}${paths})`;
+  return `${named(entry)} (${entry.kind}${author}${editors}${paths})`;
 }

@@ -355,18 +355,9 @@ describe('pairing', () => {
 
 test('the titles of rules about a path are told once, on its first claim or edit', async () => {
   const { scratch, b } = await twoAgents();
-  const rule = [
-    'Keep b constant',
-    '--text',
-    'Others inline it.',
-    '--kind',
-    'rule',
-    '--path',
-    'src/b.js',
-  ];
-  scratch.json(['memory', 'add', ...rule, '--agent', 'elder']);
+  await asPerson(scratch, ['memory', 'add', 'Keep b constant', '--kind=rule', '--path=src/b.js']);
   const claim = () => scratch.pair(['claim', 'src/b.js', '--agent', 'c']).stdout;
-  expect(claim()).toMatch(/without your user's authority.*rule \S+: "Keep b constant"/s);
+  expect(claim()).toMatch(/Your user's rules.*rule \S+ by human: {2}"Keep b constant"/s);
   expect(claim()).not.toContain('Keep b');
   scratch.json(['release', '--agent', 'c']);
 

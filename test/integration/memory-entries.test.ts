@@ -27,14 +27,14 @@ test('what one agent adds at the CLI, another finds and edits over MCP in anothe
   scratch.commit({ 'src/db.ts': '' });
   const other = join(scratch.base, 'other');
   scratch.git('worktree', 'add', '-q', other);
-  const args = ['add', 'Close the pool', '--text', 'Tests hang\u001b[2J otherwise.', '--kind=rule'];
+  const args = ['add', 'Close the pool', '--text', 'Tests hang\u001b[2J otherwise.'];
   const { id, version } = scratch.json(['memory', ...args, '--path=db.ts', '--agent=alpha'], {
     cwd: scratch.path('src'),
   });
 
   const agent = await mcpAgent(scratch, { agent: 'beta', cwd: other });
   expect((await agent.call('memory', { action: 'search', query: 'why do tests hang?' })).text).toBe(
-    `${id} "Close the pool" (rule by alpha, on src/db.ts)\n  | Tests hang\\u001b[2J otherwise.`,
+    `${id} "Close the pool" (lesson by alpha, on src/db.ts)\n  | Tests hang\\u001b[2J otherwise.`,
   );
   const edit = (text) => agent.call('memory', { action: 'edit', id, version, text });
   expect((await edit('First.')).isError).toBe(false);
@@ -51,7 +51,7 @@ test('what one agent adds at the CLI, another finds and edits over MCP in anothe
 
 test('of edits that race from one version one wins, and racing appends all land', async () => {
   const { scratch, scope, add } = memoryRepo();
-  const { id, version } = await add('Race', 'Start.');
+  const { id, version } = await add('Race', 'Start.', { author: 'alpha' });
   const race = (argsOf) =>
     Promise.all([1, 2, 3, 4].map((n) => scratch.start(['memory', 'edit', id, ...argsOf(n)]).done));
   const replaced = await race((n) => [`--version=${version}`, `--text=T${n}`]);

@@ -6,6 +6,7 @@ import { editEntry } from '../../src/core/memory/write';
 import { readFolds } from '../../src/core/state/folds/read';
 import { THE_PERSON } from '../../src/core/state/model/participant';
 import { answerDecision } from '../../src/core/team/decisions';
+import { asPerson } from '../support/guarded';
 import { memoryRepo } from '../support/memory';
 
 const TEXT =
@@ -37,7 +38,7 @@ test('a merge and an archiving hide entries, keep their paths and links, and can
   expect((await getEntry(scope, kept.id)).backlinks).toMatchObject([{ title: 'Pointer' }]);
   expect(await proposeTidying(scope)).toEqual([]);
 
-  scratch.json(['memory', 'restore', copy.id]);
+  await asPerson(scratch, 'memory restore', { id: copy.id });
   expect(await getEntry(scope, copy.id)).toMatchObject({
     version: copy.version,
     supersededBy: undefined,
@@ -78,4 +79,24 @@ test('a decision that an edit has overtaken cannot be applied, and is withdrawn'
   );
   scratch.json(['memory', 'tidy']);
   expect(readFolds(scope.repo).decisions).toEqual([merge]);
+});
+
+test.each([
+  ['Never use mocks in tests', 'Always use mocks in tests', false],
+  ['Use mocks in tests', "Don't use mocks in tests", false],
+  ['Use pnpm not npm', 'Use npm not pnpm', false],
+  ['Prefer tabs to spaces', 'Prefer spaces to tabs', false],
+  ['Use Node 20 in tests', 'Use Node 22 in tests', false],
+  ['测试中使用模拟', '测试中不使用模拟', false],
+  ['Never use mocks in tests', 'Never use mocks in the tests', true],
+])('"%s" and "%s" are duplicates: %s', async (first, second, areDuplicates) => {
+  const { scope, add } = memoryRepo();
+  for (const title of [first, second]) await add(title, TEXT);
+  expect(await proposeTidying(scope)).toHaveLength(Number(areDuplicates));
+});
+
+test('a short title that says something is not empty', async () => {
+  const { scope, add } = memoryRepo();
+  for (const title of ['Use pnpm not npm', 'No mocks', '不用模拟', 'Untitled 2']) await add(title);
+  expect(await proposeTidying(scope)).toMatchObject([{ entry: { title: 'Untitled 2' } }]);
 });

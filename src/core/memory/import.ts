@@ -4,13 +4,15 @@ import { realPath } from '../base/paths';
 import type { Scope } from '../base/repo';
 import { word } from '../base/safe-text';
 import { findSecret } from '../base/secrets';
+import { UNKNOWN } from '../journal/by-author';
 import { noteExists, readNote, writeNote } from '../store/notes';
 import { isFolder, listTree, type Tree } from '../store/tree';
-import { idFrom, isMarkdown, versionOf } from './entries/entry';
+import { idFrom, isMarkdown, parseEntry, versionOf } from './entries/entry';
 import { MEMORY_LIMITS } from './entries/format';
 import { changeNote, rawValueOf, splitNote } from './entries/front-matter';
 import { prepareHome } from './folders';
 import { type Memory, openMemory } from './open';
+import { isPersons } from './persons';
 import { readEntryText } from './read';
 import { vectorsFor } from './search';
 import { rewriteEntry } from './write';
@@ -28,6 +30,8 @@ interface Source {
   folder: string;
   /** The subfolder that its entries go to. */
   label: string;
+  /** Anyone else's import may not add or change a rule, or write in the person's name. */
+  isByPerson: boolean;
 }
 
 /** Copies the notes of a folder, with its layout. The folder itself is only read. */
@@ -35,8 +39,9 @@ export async function importFolder(
   scope: Scope,
   folder: string,
   onProgress: (done: number, total: number) => void,
+  isByPerson = false,
 ): Promise<ImportReport> {
-  const source = sourceAt(folder);
+  const source = { ...sourceAt(folder), isByPerson };
   const { files, skipped } = listTree(source.folder, MEMORY_LIMITS.files);
   const { roots } = await prepareHome(scope);
   const memory = await openMemory(scope);
@@ -59,7 +64,7 @@ export async function importFolder(
   return report;
 }
 
-function sourceAt(typed: string): Source {
+function sourceAt(typed: string): Omit<Source, 'isByPerson'> {
   const folder = realPath(typed);
   if (!isFolder(folder)) throw new PairError('not-found', `${word(typed)} is not a folder.`);
   return { folder, label: basename(folder).replace(/^\.+|^node_modules$/, '') || 'notes' };
@@ -80,11 +85,19 @@ async function importNote(
   const id = idFrom(posix.join(source.folder, name));
   const imported = versionOf(original);
   const known = memory.catalog.entries.get(id);
+  const checkRight = async () => {
+    if (source.isByPerson) return;
+    const notes = [(await parseEntry(name, original)).summary, ...(known ? [known] : [])];
+    // Most imported notes name no author, which makes no claim to be the person's.
+    if (!notes.some((note) => isPersons({ ...note, author: note.author ?? UNKNOWN }))) return;
+    throw skip("a rule or the person's note, which only they can import");
+  };
   if (known) {
     const stored = readEntryText(known);
     const [storedImport, storedCopy] = marksOf(stored);
     if (storedImport === imported) return 'unchanged';
     if (storedCopy !== copyVersionOf(stored)) throw skip('changed both there and in memory');
+    await checkRight();
     await rewriteEntry(scope, memory, known, versionOf(stored), () => asEntry(original, id));
     return 'updated';
   }
@@ -95,6 +108,7 @@ async function importNote(
     const target = `${label}/${name}`;
     const taken = roots.map((root) => join(root, target)).find(noteExists);
     if (taken === undefined) {
+      await checkRight();
       writeNote(home, target, asEntry(original, id));
       return 'added';
     }

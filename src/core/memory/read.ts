@@ -13,7 +13,7 @@ import { openMemory } from './open';
 
 /** An entry as lists show it. */
 export interface EntryLabel
-  extends Pick<Summary, 'id' | 'version' | 'title' | 'kind' | 'author' | 'paths'> {
+  extends Pick<Summary, 'id' | 'version' | 'title' | 'kind' | 'author' | 'editedBy' | 'paths'> {
   /** Absolute. */
   file: string;
   supersededBy?: string;
@@ -37,8 +37,8 @@ export interface FullEntry extends LinkedEntry {
 }
 
 export function labelOf(entry: Entry): EntryLabel {
-  const { id, version, title, kind, author, paths, supersededBy } = entry;
-  return { id, version, title, kind, author, paths, file: fileOf(entry), supersededBy };
+  const { id, version, title, kind, author, editedBy, paths, supersededBy } = entry;
+  return { id, version, title, kind, author, editedBy, paths, file: fileOf(entry), supersededBy };
 }
 
 const referenceTo = ({ id, title }: Reference): Reference => ({ id, title });

@@ -5,7 +5,7 @@ import type { Scope } from '../base/repo';
 import { quoted } from '../base/safe-text';
 import { decisionEvent } from '../state/folds/decision';
 import { readFolds } from '../state/folds/read';
-import { PAIR_ITSELF } from '../state/model/participant';
+import { PAIR_ITSELF, PERSON } from '../state/model/participant';
 import { updateState } from '../state/update';
 import { readText } from '../store/files';
 import { writeNote } from '../store/notes';
@@ -14,15 +14,15 @@ import { ARCHIVED } from './entries/entry';
 import { changeNote } from './entries/front-matter';
 import { linkGraphOf } from './entries/links';
 import { rowOf } from './entries/term-table';
-import { wordsOf } from './entries/terms';
 import { memoryFolders, prepareHome, underLock } from './folders';
+import { mayStandFor, saysNothing } from './meaning';
 import { openMemory } from './open';
+import { isPersons } from './persons';
 import { findRepeats } from './ranking/similarity';
-import { type EntryLabel, findEntry, labelOf } from './read';
+import { findEntry } from './read';
 import { rewriteEntry } from './write';
 
 const DUPLICATE = 0.8;
-const MOST_STUB_WORDS = 5;
 
 interface EntryVersion {
   id: string;
@@ -41,19 +41,19 @@ const asVersion = ({ id, version, title }: Entry): EntryVersion => ({ id, versio
 export async function proposeTidying(scope: Scope): Promise<Proposal[]> {
   const { catalog } = await openMemory(scope);
   const { backlinks } = linkGraphOf(catalog);
-  // An entry with no text may still matter: a long title can be the whole lesson, and one that
+  // An entry with no text may still matter: its title can be the whole lesson, and one that
   // others link to serves as a tag.
   const isEmpty = (entry: Entry) =>
     entry.isStub &&
     entry.paths.length === 0 &&
     entry.kind !== 'rule' &&
-    wordsOf(entry.title).length <= MOST_STUB_WORDS &&
+    saysNothing(entry.title) &&
     !backlinks.has(entry);
   const stubs = new Set(catalog.live.filter(isEmpty));
   const others = catalog.live.filter((entry) => !stubs.has(entry)).sort(byWorth(catalog));
   return [
     ...Array.from(
-      findRepeats(catalog, others, DUPLICATE),
+      findRepeats(catalog, others, DUPLICATE, mayStandFor),
       ([entry, original]): Proposal => ({
         action: 'merge',
         entry: asVersion(entry),
@@ -65,11 +65,15 @@ export async function proposeTidying(scope: Scope): Promise<Proposal[]> {
   ];
 }
 
-/** Of duplicates, the one to keep is the one that agents are told of, and then the fuller one. */
+/** Of duplicates, the one to keep is the one that agents are told of, then the person's, then the fuller. */
 function byWorth({ table }: Catalog): (a: Entry, b: Entry) => number {
   const force = ({ kind }: Entry) => ['lesson', 'rule'].indexOf(kind);
   const size = ({ row }: Entry) => rowOf(table, row).length;
-  return (a, b) => force(b) - force(a) || size(b) - size(a) || a.id.localeCompare(b.id);
+  return (a, b) =>
+    force(b) - force(a) ||
+    Number(isPersons(b)) - Number(isPersons(a)) ||
+    size(b) - size(a) ||
+    a.id.localeCompare(b.id);
 }
 
 /** Marks each entry superseded. One that has changed since stops the work there. */
@@ -100,18 +104,6 @@ function outdated({ title }: Entry): PairError {
     'refused',
     `${quoted(title)} has changed since this was proposed. Tidy again.`,
   );
-}
-
-/** Reverses a proposal, given the id of its entry. */
-export async function restoreEntry(scope: Scope, name: string): Promise<EntryLabel> {
-  await prepareHome(scope);
-  const memory = await openMemory(scope);
-  const entry = findEntry(memory.catalog, name);
-  if (isLive(entry)) throw new PairError('refused', `${quoted(entry.title)} is not superseded.`);
-  await rewriteEntry(scope, memory, entry, undefined, (note) =>
-    changeNote(note, { superseded_by: undefined }),
-  );
-  return labelOf(findEntry((await openMemory(scope)).catalog, entry.id));
 }
 
 const SKIPPED_FILE = 'memory-skipped.txt';
@@ -145,7 +137,13 @@ export async function raiseProposals(scope: Scope, proposals: Proposal[]): Promi
     const wanted = new Map(proposals.slice(0, MOST_OPEN).map((each) => [keyOf(each), each]));
     for (const { id, about } of raised()) {
       if (wanted.delete(asString(about.proposal) ?? '')) continue;
-      draft.post({ agent: PAIR_ITSELF, kind: 'done', text: 'No longer proposed.', replyTo: id });
+      draft.post({
+        agent: PAIR_ITSELF,
+        kind: 'done',
+        text: 'No longer proposed.',
+        to: PERSON,
+        replyTo: id,
+      });
     }
     for (const [key, proposal] of wanted) {
       const text = `Tidy memory: ${describeProposal(proposal)}? Nothing is deleted, and \`pair memory restore ${proposal.entry.id}\` reverses it.`;

@@ -3,9 +3,10 @@ import { randomId } from '../base/ids';
 import type { Scope } from '../base/repo';
 import { quoted } from '../base/safe-text';
 import { refuseSecrets } from '../base/secrets';
+import { PERSON } from '../state/model/participant';
 import { writeNote } from '../store/notes';
 import type { Entry } from './entries/catalog';
-import { idFrom, tidyLine, versionOf } from './entries/entry';
+import { ARCHIVED, idFrom, parseEntry, tidyLine, versionOf } from './entries/entry';
 import { type Kind, MEMORY_LIMITS } from './entries/format';
 import { changeNote, splitNote } from './entries/front-matter';
 import { prepareHome, underLock } from './folders';
@@ -31,6 +32,10 @@ export interface Edit extends Partial<Omit<NewEntry, 'author'>> {
   version?: string;
   /** A paragraph to add at the end. */
   append?: string;
+  /** False also brings back an entry that was merged. */
+  isArchived?: boolean;
+  /** Who makes the edit. */
+  editor?: string;
 }
 
 export async function addEntry(
@@ -53,15 +58,10 @@ export async function addEntry(
   return { ...labelOf(added), duplicates: duplicates.map((each) => labelOf(each.entry)) };
 }
 
-export async function editEntry(scope: Scope, name: string, edit: Edit): Promise<EntryLabel> {
-  const { version, title, text, append, kind, paths } = edit;
-  const given = Object.entries({
-    title: title === undefined ? title : checkedTitle(title),
-    kind,
-    paths,
-  });
-  const fields = Object.fromEntries(given.filter(([, value]) => value !== undefined));
-  if (Object.keys(fields).length === 0 && text === undefined && append === undefined) {
+/** Refuses an edit that no entry could take. */
+export async function checkEdit(edit: Edit): Promise<void> {
+  const { version, title, text, append, kind, paths, isArchived } = edit;
+  if ([title, text, append, kind, paths, isArchived].every((value) => value === undefined)) {
     throw new PairError('usage', 'Give a title, text, kind or paths to change, or text to append.');
   }
   if (text !== undefined && version === undefined) {
@@ -71,15 +71,30 @@ export async function editEntry(scope: Scope, name: string, edit: Edit): Promise
     );
   }
   await refuseSecrets([title, text, append, ...(paths ?? [])].join('\n'));
+}
+
+export async function editEntry(scope: Scope, name: string, edit: Edit): Promise<EntryLabel> {
+  await checkEdit(edit);
+  const { version, title, text, append, kind, paths, isArchived, editor } = edit;
+  const given = Object.entries({
+    title: title === undefined ? title : checkedTitle(title),
+    kind,
+    paths,
+  });
+  const fields = Object.fromEntries(given.filter(([, value]) => value !== undefined));
 
   await prepareHome(scope);
   const memory = await openMemory(scope);
   const entry = findEntry(memory.catalog, name);
   const isRenamed = fields.title !== undefined && fields.title !== entry.title;
-  await rewriteEntry(scope, memory, entry, version, (note) => {
+  await rewriteEntry(scope, memory, entry, version, async (note) => {
+    const { author = PERSON, editedBy = [] } = (await parseEntry(entry.name, note)).summary;
+    const isNewEditor = editor !== undefined && ![author, ...editedBy].includes(editor);
     const body = text === undefined ? splitNote(note).body : asBody(text);
     const others = {
       ...(paths && { path: undefined }),
+      ...(isNewEditor && { edited_by: [...editedBy, editor] }),
+      ...(isArchived !== undefined && { superseded_by: isArchived ? ARCHIVED : undefined }),
       // Links by the old title keep working.
       ...(isRenamed && { aliases: [...new Set([...(entry.aliases ?? []), entry.title])] }),
     };
@@ -98,26 +113,31 @@ export function rewriteEntry(
   { folders }: Memory,
   entry: Entry,
   version: string | undefined,
-  change: (note: string) => string,
+  change: (note: string) => string | Promise<string>,
 ): Promise<void> {
   return underLock(scope, folders, async () => {
     const note = readEntryText(entry);
-    const current = versionOf(note);
-    if (version !== undefined && version !== current) {
-      throw new PairError(
-        'refused',
-        `Nothing was changed: ${quoted(entry.title)} is at another version than the one you gave. Get ${entry.id} again, and redo your change on that.`,
-        { id: entry.id, version: current },
-      );
-    }
+    checkVersion({ ...entry, version: versionOf(note) }, version);
     // Until now its id may have come from its file's name.
-    const changed = changeNote(change(note), { id: entry.id });
+    const changed = changeNote(await change(note), { id: entry.id });
     checkSize(changed);
     writeNote(entry.root, entry.name, changed);
   });
 }
 
-function checkedTitle(typed: string): string {
+export function checkVersion(
+  { id, title, version }: Pick<Entry, 'id' | 'title' | 'version'>,
+  given: string | undefined,
+): void {
+  if (given === undefined || given === version) return;
+  throw new PairError(
+    'refused',
+    `Nothing was changed: ${quoted(title)} is at another version than the one you gave. Get ${id} again, and redo your change on that.`,
+    { id, version },
+  );
+}
+
+export function checkedTitle(typed: string): string {
   const title = tidyLine(typed);
   if (title === '') throw new PairError('usage', 'The title is empty.');
   return title;
@@ -128,7 +148,7 @@ function checkSize(note: string): void {
   throw new PairError('limit', `An entry may have ${MEMORY_LIMITS.entryBytes} bytes. Split it.`);
 }
 
-function asBody(text: string): string {
+export function asBody(text: string): string {
   if (text.includes('\0')) throw new PairError('usage', 'The text holds a NUL character.');
   const trimmed = text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd();
   return trimmed === '' ? '' : `\n${trimmed}\n`;

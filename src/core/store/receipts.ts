@@ -13,6 +13,11 @@ export function addReceipts(digests: string[]): void {
   appendLines(receiptsPath(), digests);
 }
 
+/** Receipts that cannot be read prove nothing, and must hold nothing up. */
 export function hasReceipt(digest: string): boolean {
-  return readLog(receiptsPath(), (log) => !log.backwardsContaining(digest).next().done);
+  try {
+    return readLog(receiptsPath(), (log) => !log.backwardsContaining(digest).next().done);
+  } catch {
+    return false;
+  }
 }

@@ -81,9 +81,10 @@ function noted(ledger: Ledger, id: string, version: string, person: string): Not
 }
 
 /** The text as every checkout has it, with all that its file's name and place would say. */
-function sharedText(text: string, { id, title, author = PERSON }: Summary, person: string): string {
-  const name = isRemoteName(author) ? author : sharedName(author, person);
-  return changeNote(text, { id, title, author: name });
+function sharedText(text: string, summary: Summary, person: string): string {
+  const { id, title, author = PERSON, editedBy } = summary;
+  const shared = (name: string) => (isRemoteName(name) ? name : sharedName(name, person));
+  return changeNote(text, { id, title, author: shared(author), edited_by: editedBy?.map(shared) });
 }
 
 export async function receiveEntries(

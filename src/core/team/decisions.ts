@@ -4,6 +4,7 @@ import { asString } from '../base/json';
 import type { Scope } from '../base/repo';
 import { type OpenDecision, openDecisions } from '../guard/decisions';
 import { grantPass } from '../guard/overrule';
+import { acceptProposed, describeProposed } from '../memory/proposals';
 import { prepareBody, readWholeText } from '../state/board/attachments';
 import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
@@ -23,6 +24,8 @@ export interface Answer {
 const WORDING: Record<string, string> = {
   allow: 'Allowed once. Make the same call again.',
   deny: 'Not allowed. Leave that work as it is.',
+  accept: 'Your proposal is accepted, and is in memory now.',
+  reject: 'Your proposal is rejected. Memory stays as it was.',
   dismiss: 'Dismissed, which grants nothing.',
 };
 
@@ -31,7 +34,7 @@ const RESOLUTION_WORDING: Record<string, string> = {
   approve: 'The review was stuck. I approve it as it is.',
   stop: 'The review was stuck. I am stopping the task.',
 };
-const REFUSING_CHOICES = ['no', 'stop', 'deny', 'skip', 'dismiss'];
+const REFUSING_CHOICES = ['no', 'stop', 'deny', 'skip', 'reject', 'dismiss'];
 const SUBJECT_LENGTH = 120;
 
 /** What the person can answer now, each with all of its text. */
@@ -41,7 +44,8 @@ export function wholeDecisions(scope: Scope): OpenDecision[] {
     open.map((decision) => {
       if (!decision.isCut) return decision;
       const event = board.find(decision.id);
-      const text = event && readWholeText(scope.repo, event);
+      const read = decision.type === 'rule' ? describeProposed : readWholeText;
+      const text = event && read(scope.repo, event);
       if (text === undefined) return withoutConsent(decision);
       if (decision.type !== 'escalation') return { ...decision, text };
       return { ...decision, text: `${decision.text} ${withoutVerdict(text)}`.trim() };
@@ -115,6 +119,10 @@ function checkAnswer({ type, choices }: OpenDecision, { choice, text }: Answer):
 async function carryOut(scope: Scope, decision: OpenDecision, choice?: string): Promise<void> {
   if (decision.type === 'memory') {
     return (await import('../memory/tidy')).answerProposal(scope, decision.about, choice);
+  }
+  if (choice === 'accept') {
+    const event = readBoard(scope.repo, (board) => board.find(decision.id));
+    if (event) await acceptProposed(scope, event);
   }
   if (choice === 'allow')
     await grantPass(scope, decision.agent, asString(decision.about.call) ?? '');

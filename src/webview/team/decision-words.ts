@@ -10,6 +10,7 @@ export const DECISION_ICONS: Record<DecisionType, string> = {
   refusal: 'shield',
   loop: 'debug-pause',
   memory: 'book',
+  rule: 'law',
   conflict: 'git-merge',
 };
 
@@ -22,6 +23,7 @@ export function decisionTitle(type: DecisionType, asker: string): string {
     refusal: t('{0} was refused', asker),
     loop: t('Waking is paused'),
     memory: t('Proposal'),
+    rule: t('{0} proposes', asker),
     conflict: t('Both versions were kept'),
   }[type];
 }
@@ -39,6 +41,8 @@ export function choiceLabel(type: DecisionType, choice: string): string {
     resume: t('Resume'),
     apply: t('Apply'),
     skip: t('Skip'),
+    accept: t('Accept'),
+    reject: t('Reject'),
   };
   return labels[choice] ?? choice;
 }

@@ -11,7 +11,7 @@ export const ARCHIVED = 'archive';
 
 const ID = /^[0-9a-f]{10}$/;
 const HEADING = /^\s*# +(.{1,2000})/;
-const READ_KEYS = /^(id|title|kind|author|paths?|alias(es)?|superseded_by)$/;
+const READ_KEYS = /^(id|title|kind|author|edited_by|paths?|alias(es)?|superseded_by)$/;
 const UNSEARCHED_KEYS = /^(created|updated|modified|date|imported|original_id|cssclass(es)?)$/;
 
 /** What is known of an entry without opening its file. */
@@ -23,6 +23,8 @@ export interface Summary {
   title: string;
   kind: Kind;
   author?: string;
+  /** Who else has changed it through Pair. */
+  editedBy?: string[];
   /** Repo paths, or patterns with `*`. The whole repository is `.`. */
   paths: string[];
   aliases?: string[];
@@ -75,6 +77,7 @@ export async function parseEntry(name: string, text: string): Promise<ParsedEntr
     title: title.normalize(),
     kind: KINDS.find((kind) => kind === one('kind')?.toLowerCase()) ?? 'fact',
     author: one('author'),
+    editedBy: unlessEmpty(listOf(fields.get('edited_by'))),
     paths: listOf(fields.get('paths') ?? fields.get('path')).flatMap(storedPath),
     aliases: unlessEmpty(listOf(fields.get('aliases') ?? fields.get('alias'))),
     links: unlessEmpty(linkTargets(text)),
@@ -98,7 +101,7 @@ function headingOf(body: string): string {
   return tidyLine(withoutImages.replace(/\[([^\]]*)\]\([^)]*\)/g, '$1'));
 }
 
-function listOf(value: FieldValue = []): string[] {
+export function listOf(value: FieldValue = []): string[] {
   const items = Array.isArray(value) ? value : value.split(/,(?![^{]{0,200}\})/);
   return items.map((item) => item.trim()).filter(Boolean);
 }

@@ -106,14 +106,17 @@ export function findRepeats(
   catalog: Catalog,
   entries: Entry[],
   least: number,
+  isRepeat: (entry: Entry, original: Entry) => boolean,
 ): Map<Entry, Similar> {
   const originalsByTerm = new Map<number, Entry[]>();
   const repeats = new Map<Entry, Similar>();
   for (const entry of entries) {
     const terms = rareTermsOf(catalog, entry);
     const candidates = new Set(terms.flatMap((term) => originalsByTerm.get(term) ?? []));
-    const [closest] = compare(catalog, entry, candidates);
-    if (closest && closest.similarity >= least) {
+    const closest = compare(catalog, entry, candidates).find(
+      (each) => each.similarity >= least && isRepeat(entry, each.entry),
+    );
+    if (closest) {
       repeats.set(entry, closest);
       continue;
     }

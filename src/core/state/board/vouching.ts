@@ -15,12 +15,7 @@ export function vouchFor(repo: Repo, events: BoardEvent[]): void {
 }
 
 export function isVouchedFor(repo: Repo, event: BoardEvent): boolean {
-  try {
-    return hasReceipt(digestOf(repo, event)) && readWholeText(repo, event) !== undefined;
-  } catch {
-    // Receipts that cannot be read must not hold up the message.
-    return false;
-  }
+  return hasReceipt(digestOf(repo, event)) && readWholeText(repo, event) !== undefined;
 }
 
 function digestOf(repo: Repo, event: BoardEvent): string {

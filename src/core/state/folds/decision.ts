@@ -14,7 +14,10 @@ export const CHOICES = {
   /** The guard refused. Nothing waits for the person, who may overrule it all the same. */
   refusal: ['allow', 'dismiss'],
   loop: ['resume'],
+  /** Pair proposes to tidy memory. */
   memory: ['apply', 'skip'],
+  /** An agent proposes a rule, or a change to an entry of the person's. */
+  rule: ['accept', 'reject'],
   /** Two checkouts changed one thing at once, and both versions were kept. */
   conflict: ['dismiss'],
 } as const;

@@ -12,6 +12,7 @@ import { describePaths, inert, shownName } from '../../text';
 import { wholeTextOf } from '../../whole-text';
 import { TEAM_LIMITS } from '../limits';
 import { type Library, openEntry } from './library';
+import { pickPaths } from './pick-paths';
 
 const SUGGESTED_TITLE_LENGTH = 80;
 const MOST_SCANNED_BYTES = 2 ** 21;
@@ -69,12 +70,13 @@ export function addingCommands(pair: Pair, library: Library): void {
       const options = { title: heading, placeHolder: l10n.t('Kind'), ignoreFocusOut: true };
       const kind = (await window.showQuickPick(items, options))?.value;
       if (!kind) return false;
-      const input = { title, text, kind, paths };
-      const { file, duplicates } = await library.background.perform(
-        repository,
-        'memory add',
-        input,
-      );
+      const isTold = kind === 'rule' || (kind === 'lesson' && paths.length === 0);
+      const about = isTold ? await pickPaths(pair, repository, paths, kind) : paths;
+      if (!about) return false;
+      const input = { title, text, kind, paths: about };
+      const added = await library.background.perform(repository, 'memory add', input);
+      if ('proposal' in added) return true;
+      const { file, duplicates } = added;
       library.reload(repository);
       if (duplicates[0]) void offerDuplicate(repository, duplicates[0]);
       return pair.attempt(() => openEntry(repository, file));
