@@ -50,7 +50,9 @@ function describe(
     framed(text),
     ...(call === undefined ? [] : ['  The call:', framed(call)]),
     ...(refs.length === 0 ? [] : [`  About ${someOf(refs, 20)}`]),
-    ...(task === undefined ? [] : [`  To see what was reviewed: pair task show ${word(task)}`]),
+    ...(task === undefined
+      ? []
+      : [`  What was reviewed: pair task ${about.hasDiff ? 'diff' : 'show'} ${word(task)}`]),
     `  pair decide ${id} ${choices.join('|')}`,
   ].join('\n');
 }

@@ -1,5 +1,6 @@
 import { createContext } from 'preact';
 import { useContext, useEffect, useState } from 'preact/hooks';
+import type { PairError } from '../core/base/errors';
 import { MINUTE } from '../core/base/format';
 import type { BoardEvent } from '../core/state/board/event';
 import { coalesced } from '../live/coalesced';
@@ -53,17 +54,26 @@ export function useAnswer<Name extends RequestName>(
   tick?: number,
 ): { answer?: Answer<Name>; error?: string } {
   const { root } = usePage().session;
-  const [outcome, setOutcome] = useState<{ answer?: Answer<Name>; error?: string }>({});
+  const [outcome, setOutcome] = useState<{
+    answer?: Answer<Name>;
+    error?: string;
+    question?: string;
+  }>({});
+  const question = JSON.stringify([root, name, input]);
   useEffect(
     () =>
       follow(topics, async (isOver) => {
-        const next = await request(root, name, input).then(
-          (answer) => ({ answer }),
-          (error: Error) => ({ error: error.message }),
-        );
-        if (!isOver()) setOutcome(next);
+        try {
+          const answer = await request(root, name, input);
+          if (!isOver()) setOutcome({ answer, question });
+        } catch (failure) {
+          const { code, message: error } = failure as PairError;
+          // While the line is down the last answer stays, and so does what was typed into its forms.
+          const isKept = (last: typeof outcome) => code === 'timeout' && last.question === question;
+          if (!isOver()) setOutcome((last) => (isKept(last) ? { ...last, error } : { error }));
+        }
       }).stop,
-    [root, name, JSON.stringify(input), topics.join(), tick],
+    [question, topics.join(), tick],
   );
   return outcome;
 }

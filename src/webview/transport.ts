@@ -43,14 +43,17 @@ function browserTransport(): Transport {
   let deliver = (_message: ToPage) => {};
 
   async function post(request: Request): Promise<Reply> {
-    let message = t('The dashboard cannot be reached. Is pair ui still running?');
+    let error: Reply['error'] = {
+      code: 'timeout',
+      message: t('The dashboard cannot be reached. Is pair ui still running?'),
+    };
     try {
       const body = JSON.stringify(request);
       const response = await fetch(`${base}/request`, { method: 'POST', body });
       if (response.ok) return await response.json();
-      message = await response.text();
+      error = { code: 'refused', message: await response.text() };
     } catch {}
-    return { type: 'reply', id: request.id, error: { code: 'refused', message }, warnings: [] };
+    return { type: 'reply', id: request.id, error, warnings: [] };
   }
 
   return {

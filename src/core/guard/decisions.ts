@@ -11,23 +11,25 @@ export interface OpenDecision extends Decision {
 
 /** What this checkout's person can answer now, oldest first. */
 export function openDecisions({ decisions, tasks }: Folds, now: number): OpenDecision[] {
-  const escalations = tasks.flatMap(({ id, title, driver = '', escalation }): Decision[] => {
-    if (!escalation || personBeside(driver) !== PERSON) return [];
-    const { event, at, reason } = escalation;
-    const text = `${title}: ${reason}`;
-    return [
-      {
-        id: event,
-        type: 'escalation',
-        agent: driver,
-        text,
-        isCut: true,
-        refs: [],
-        raised: at,
-        about: { task: id },
-      },
-    ];
-  });
+  const escalations = tasks.flatMap(
+    ({ id, title, driver = '', escalation, review }): Decision[] => {
+      if (!escalation || personBeside(driver) !== PERSON) return [];
+      const { event, at, reason } = escalation;
+      const text = `${title}: ${reason}`;
+      return [
+        {
+          id: event,
+          type: 'escalation',
+          agent: driver,
+          text,
+          isCut: true,
+          refs: [],
+          raised: at,
+          about: { task: id, hasDiff: review?.diff !== undefined },
+        },
+      ];
+    },
+  );
   const isStale = ({ type, raised }: Decision) =>
     (type === 'ask' || type === 'refusal') && now - raised > PASS_LIFETIME_MS;
 

@@ -124,7 +124,12 @@ function announce(
     validate: task.validate,
     hasSwapped: step.type === 'swap' || undefined,
   });
-  const data = { task: task.id, step, told: told(first) };
+  const data = {
+    task: task.id,
+    title: step.type === 'add' ? undefined : task.title,
+    step,
+    told: told(first),
+  };
   draft.post({ agent: by, kind, ...body, to: first, data });
   for (const to of others)
     draft.post({ agent: by, kind: 'task', ...body, to, data: { told: told(to) } });

@@ -1,4 +1,5 @@
-import { l10n, type TreeItem, window, workspace } from 'vscode';
+import { commands, l10n, type MessageItem, type TreeItem, Uri, window, workspace } from 'vscode';
+import { clip } from '../../core/base/format';
 import { asString } from '../../core/base/json';
 import { safeLines } from '../../core/base/safe-text';
 import type { OpenDecision } from '../../core/guard/decisions';
@@ -13,6 +14,7 @@ import {
 import { askUntilTaken } from '../ask';
 import { takeForThisWindow } from '../once';
 import type { Pair } from '../pair';
+import { registerReadOnlyFiles } from '../read-only-files';
 import type { Repository } from '../repository';
 import { inert, shownName } from '../text';
 import { registerTree, type TreeNode } from '../views/tree';
@@ -20,6 +22,9 @@ import type { Agenda } from './agenda';
 import type { Background } from './background';
 import { iconOf } from './icons';
 import { entriesOf, showEntries } from './memory/compare';
+
+const SCHEME = 'pair-decision';
+const MOST_DIALOG_LINES = 12;
 
 interface Selected {
   repository: Repository;
@@ -57,9 +62,9 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
   async function answer({ repository, decision }: Selected): Promise<void> {
     const { id, type } = decision;
     const send = (choice?: string, text?: string) =>
-      // A proposal is worked out again from all of memory.
-      type === 'memory'
-        ? background.perform(repository, 'decide', { id, choice })
+      // These read all of memory.
+      type === 'memory' || type === 'rule'
+        ? background.perform(repository, 'decide', { id, choice, text })
         : repository.perform('decide', { id, choice, text });
 
     const title = titleOf(decision);
@@ -68,18 +73,17 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
       choice,
     }));
     const inWords = { title: l10n.t('Reply…'), choice: undefined };
-    const show = { title: l10n.t('Show'), choice: undefined };
-    const entries = entriesOf(decision);
+    const subject = subjectOf({ repository, decision });
+    const show = subject && { title: subject.title, choice: undefined };
     // Enter presses the first button, which must grant nothing.
     const buttons = [
       ...(takesWords(decision) ? [inWords] : []),
-      ...(entries.length > 0 ? [show] : []),
+      ...(show ? [show] : []),
       ...choices,
     ];
-    const options = { modal: true, detail: detailOf(decision) };
-    const chosen = await window.showInformationMessage(title, options, ...buttons);
+    const chosen = await offer({ repository, decision }, buttons);
     if (!chosen) return;
-    if (chosen === show) return showEntries(background, repository, entries);
+    if (chosen === show) return void (await subject?.show());
     if (chosen.choice) return void (await send(chosen.choice));
 
     await askUntilTaken(pair, { title, prompt: inert(decision.text, 300) }, async (text) => {
@@ -89,6 +93,25 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
       return picked !== undefined && send(picked.choice, text);
     });
   }
+
+  /** What the person may want to see before they answer. */
+  function subjectOf({ repository, decision }: Selected) {
+    const entries = entriesOf(decision);
+    if (entries.length > 0) {
+      return { title: l10n.t('Show'), show: () => showEntries(background, repository, entries) };
+    }
+    const task = agenda.of(repository).tasks.find(({ id }) => id === decision.about.task);
+    if (!task) return undefined;
+    const [title, command] = task.review?.diff
+      ? [l10n.t('Open frozen diff'), 'pair.openFrozenDiff']
+      : [l10n.t('Show Timeline'), 'pair.showTask'];
+    return { title, show: () => commands.executeCommand(command, { repository, task }) };
+  }
+
+  registerReadOnlyFiles(pair, SCHEME, async (repository, { id }) => {
+    const decision = agenda.of(repository).decisions.find((each) => each.id === id);
+    return Buffer.from(decision ? wrapped(detailOf(decision)) : l10n.t('It is no longer open.'));
+  });
 
   /** Messages and the guard have toasts of their own. These two stop agents without a word. */
   async function toast(repository: Repository, raised: OpenDecision[]): Promise<void> {
@@ -105,6 +128,28 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
   }
 }
 
+/** A system's dialog does not scroll, so a long text opens as a document, with the choices above. */
+async function offer<Button extends MessageItem>(
+  { repository, decision }: Selected,
+  buttons: Button[],
+): Promise<Button | undefined> {
+  const [title, detail] = [titleOf(decision), detailOf(decision)];
+  if (wrapped(detail).split('\n').length <= MOST_DIALOG_LINES) {
+    return window.showInformationMessage(title, { modal: true, detail }, ...buttons);
+  }
+  const { id, raised } = decision;
+  const query = JSON.stringify({ root: repository.repo.root, id, raised });
+  await window.showTextDocument(Uri.from({ scheme: SCHEME, path: `/decision ${id}.txt`, query }));
+  const items = buttons.map((button) => ({ label: button.title, button }));
+  const placeHolder = l10n.t('It is long, and has opened in the editor. Read it to its end.');
+  return (await window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true }))?.button;
+}
+
+/** The editor does not wrap by default, and stops drawing a very long line. */
+function wrapped(text: string): string {
+  return text.replace(/(?=.{81})(.{1,80} |.{80})/gu, '$1\n');
+}
+
 function titleOf({ type, agent }: OpenDecision): string {
   return decisionTitle(type, shownName(agent));
 }
@@ -116,7 +161,7 @@ function detailOf({ text, about, refs }: OpenDecision): string {
   const parts = [
     text,
     call && l10n.t('The call: {0}', call),
-    paths.length > 0 && l10n.t('About {0}', listOf(paths, 10)),
+    paths.length > 0 && l10n.t('About {0}', listOf(paths, paths.length)),
   ];
   return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
 }
@@ -128,7 +173,7 @@ function decisionNode(selected: Selected): TreeNode {
     id: JSON.stringify([repository.repo.root, id]),
     label: titleOf(decision),
     description: inert(text, 200),
-    tooltip: detailOf(decision),
+    tooltip: clip(detailOf(decision), 2000),
     iconPath: iconOf({ icon: DECISION_ICONS[type], tone: type === 'blocker' ? 'bad' : 'caution' }),
     command: { command: 'pair.answerDecision', title: l10n.t('Answer'), arguments: [selected] },
   };

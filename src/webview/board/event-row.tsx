@@ -1,5 +1,5 @@
 import { clip } from '../../core/base/format';
-import { isString } from '../../core/base/json';
+import { asString, isObject, isString } from '../../core/base/json';
 import { oneLine } from '../../core/base/safe-text';
 import {
   attachmentPath,
@@ -16,6 +16,7 @@ import { Icon, IconButton } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
 import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
+import { choiceLabel } from '../team/decision-words';
 import { stepMark, wordsOf } from '../team/task-words';
 import { isInEditor } from '../transport';
 import { happeningLabel, KIND_ICONS, kindLabel } from './kinds';
@@ -90,8 +91,8 @@ function Message({ event, answered, onReply }: EventProps) {
 function Happening({ event }: { event: BoardEvent }) {
   const { agent, kind, text, refs } = event;
   const verb = refs.length > 0 ? verbOf(event) : undefined;
-  const step = stepOf(event)?.step;
-  const label = step ? stepMark(step).text : happeningLabel(kind);
+
+  const { label, subject, words } = happeningOf(event);
   const note = verb && kind === 'claim' ? noteOf(event) : undefined;
   // A text that names some of its paths also counts the others.
   const paths = !verb && refs.some((path) => text.includes(path)) ? [] : refs;
@@ -100,8 +101,9 @@ function Happening({ event }: { event: BoardEvent }) {
       <Icon name={KIND_ICONS.get(kind) ?? 'circle-small-filled'} />
       <div>
         <Name name={agent} /> {verb ?? <span class="label">{oneLine(label)}</span>}{' '}
-        {!verb && <Markdown text={step ? wordsOf({ step, text }) : text} />}{' '}
-        <PathList paths={paths} /> {note && <q>{oneLine(clip(note, 500))}</q>}
+        {subject && <q class="subject">{oneLine(subject.replace(/\s+/g, ' '))}</q>}{' '}
+        {!verb && <Markdown text={words} />} <PathList paths={paths} />{' '}
+        {note && <q>{oneLine(clip(note, 500))}</q>}
         <Attachments of={event} />
       </div>
       <Age of={event.ts} />
@@ -109,10 +111,32 @@ function Happening({ event }: { event: BoardEvent }) {
   );
 }
 
+/** What was done, what to, and the doer's own words. */
+function happeningOf(event: BoardEvent): { label: string; subject?: string; words: string } {
+  const { kind, text, data } = event;
+  const step = stepOf(event)?.step;
+  if (step) {
+    return {
+      label: stepMark(step).text,
+      subject: asString(data?.title),
+      words: wordsOf({ step, text }),
+    };
+  }
+  if (kind !== 'answer' || !isObject(data?.answers))
+    return { label: happeningLabel(kind), words: text };
+  const choice = asString(data.choice);
+  const label =
+    choice === undefined ? t('answered') : t('answered “{0}” to', choiceLabel('question', choice));
+  // The first line words the choice for the agent.
+  const words = choice === undefined ? text : text.split('\n').slice(1).join('\n');
+  return { label, subject: asString(data.answers.subject), words };
+}
+
 function verbOf({ kind, data }: BoardEvent): string | undefined {
   if (kind === 'claim') return t('claimed');
   if (kind !== 'release') return undefined;
-  if (data?.reason === 'forced') return t('force-released');
+  if (data?.reason === 'forced')
+    return t('force-released from {0}:', oneLine(asString(data.holder) ?? '?'));
   if (data?.reason === 'expired') return t('let a claim expire:');
   return data?.reason === 'gone' ? t('left, releasing') : t('released');
 }

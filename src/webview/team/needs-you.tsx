@@ -1,13 +1,12 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { clip } from '../../core/base/format';
 import { asString } from '../../core/base/json';
 import { oneLine, safeLines } from '../../core/base/safe-text';
 import { PERSON } from '../../core/state/model/participant';
-import { request } from '../connection';
+import { request, transport } from '../connection';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { Age } from '../parts/age';
-import { Markdown } from '../parts/markdown';
 import { Notice, Panel } from '../parts/panel';
 import { PathList } from '../parts/path-link';
 import { Rows } from '../parts/rows';
@@ -20,6 +19,7 @@ import {
   takesWordsAlone,
 } from './decision-words';
 import { MarkIcon } from './mark-icon';
+import { FrozenDiff, TaskSheet } from './task-sheet';
 
 type Decision = Answer<'decide'>['open'][number];
 
@@ -33,9 +33,12 @@ function Answerable() {
   const waiting = answer?.open.filter(({ needsYou }) => needsYou) ?? [];
   const refusals = answer?.open.filter(({ needsYou }) => !needsYou) ?? [];
   useCountInTitle(waiting.length);
+  const hasMoved = useHasMoved([...waiting, ...refusals].map(({ id }) => id));
   if (!error && !answer?.open.length) return null;
 
-  const card = (decision: Decision) => <Card key={decision.id} decision={decision} />;
+  const card = (decision: Decision) => (
+    <Card key={decision.id} decision={decision} hasMoved={hasMoved} />
+  );
   return (
     <Panel
       id="needs-you"
@@ -54,6 +57,21 @@ function Answerable() {
       )}
     </Panel>
   );
+}
+
+/** Longer than a double click, and than it takes to see that a card is another one. */
+const SETTLE_MS = 700;
+
+/** True for a moment after a card has gone or come between others, which moves those below it. */
+function useHasMoved(ids: string[]): boolean {
+  const [settled, setSettled] = useState(ids);
+  const hasMoved = settled.some((id, at) => id !== ids[at]);
+  useLayoutEffect(() => {
+    if (!hasMoved) return setSettled(ids);
+    const timer = setTimeout(() => setSettled(ids), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [ids.join()]);
+  return hasMoved;
 }
 
 /** A page that is not the person's cannot answer. */
@@ -83,14 +101,18 @@ function useCountInTitle(count: number): void {
   }, [count]);
 }
 
-function Card({ decision }: { decision: Decision }) {
+function Card({ decision, hasMoved }: { decision: Decision; hasMoved: boolean }) {
   const { id, type, agent, text, refs, raised, about, choices } = decision;
   const { root } = usePage().session;
-  const [words, setWords] = useState('');
+  const key = `answer ${root} ${id} ${raised}`;
+  const [words, setWords] = useState(() => asString(transport.kept(key)) ?? '');
+  useLayoutEffect(() => transport.keep(key, words), [key, words]);
+  const [isShowingReview, setShowingReview] = useState(false);
   const [isSending, setSending] = useState(false);
   const [error, setError] = useState<string>();
   const title = decisionTitle(type, oneLine(clip(agent, 60)));
-  const call = asString(about.call);
+  const [call, task] = [asString(about.call), asString(about.task)];
+  const Review = about.hasDiff ? FrozenDiff : TaskSheet;
   const canSendWords = takesWordsAlone(decision) && words.trim() !== '';
 
   function send(choice?: string): void {
@@ -113,12 +135,18 @@ function Card({ decision }: { decision: Decision }) {
           <h3 class="clipped grow">{title}</h3>
           <Age of={raised} />
         </header>
-        <Markdown text={text} />
+        {/* Markdown can hide words, as in a link's title. */}
+        <p class="asked">{safeLines(text).join('\n')}</p>
         {call !== undefined && <pre>{safeLines(call).join('\n')}</pre>}
         {refs.length > 0 && (
           <div class="refs">
             <PathList paths={refs} />
           </div>
+        )}
+        {task !== undefined && (
+          <button type="button" class="link" onClick={() => setShowingReview(true)}>
+            {about.hasDiff ? t('Open frozen diff') : t('Show Timeline')}
+          </button>
         )}
         {error && <Notice>{error}</Notice>}
         <fieldset disabled={isSending}>
@@ -137,12 +165,21 @@ function Card({ decision }: { decision: Decision }) {
             </button>
           )}
           {choices.map((choice) => (
-            <button key={choice} type="button" class="choice" onClick={() => send(choice)}>
+            <button
+              key={choice}
+              type="button"
+              class="choice"
+              disabled={hasMoved}
+              onClick={() => send(choice)}
+            >
               {choiceLabel(type, choice)}
             </button>
           ))}
         </fieldset>
       </form>
+      {isShowingReview && task !== undefined && (
+        <Review id={task} onClose={() => setShowingReview(false)} />
+      )}
     </li>
   );
 }

@@ -79,7 +79,7 @@ export function TaskSheet({ id, onClose }: { id: string; onClose(): void }) {
           )}
         </div>
       </Sheet>
-      {review && <FrozenDiff id={id} review={review} onClose={() => setReview(undefined)} />}
+      {review && <FrozenDiff id={id} event={review.event} onClose={() => setReview(undefined)} />}
     </>
   );
 }
@@ -106,15 +106,16 @@ function StepRow({ entry, onDiff }: { entry: TimelineEntry; onDiff(): void }) {
 
 interface FrozenDiffProps {
   id: string;
-  review: TimelineEntry;
+  /** By default, the latest review. */
+  event?: string;
   onClose(): void;
 }
 
-function FrozenDiff({ id, review, onClose }: FrozenDiffProps) {
-  const { answer, error } = useAnswer('task diff', { id, event: review.event }, []);
+export function FrozenDiff({ id, event, onClose }: FrozenDiffProps) {
+  const { answer, error } = useAnswer('task diff', { id, event }, []);
   const patch = answer?.patch;
   return (
-    <Sheet title={t('Frozen diff, round {0}', review.round)} onClose={onClose} isWide>
+    <Sheet title={t('Frozen diff, round {0}', answer?.round ?? '…')} onClose={onClose} isWide>
       {error && <Notice>{error}</Notice>}
       {patch === '' && <Empty icon="diff">{t('The diff is empty.')}</Empty>}
       {patch && <pre>{patchLines(patch.slice(0, MOST_DIFF_CHARACTERS))}</pre>}

@@ -31,7 +31,7 @@ export function taskCommands(pair: Pair): void {
 
   taskCommand(pair, 'pair.archiveTask', isCurrent, async ({ repository, task }) => {
     const question = l10n.t('“{0}” is still open. Archive it?', inert(task.title, 60));
-    const detail = l10n.t('Its agents are not told, and can take no further step in it.');
+    const detail = l10n.t('Its agents are told to stop, and can take no further step in it.');
     if (isOpen(task) && !(await askToConfirm(question, detail, l10n.t('Archive')))) return;
     await repository.perform('task archive', { id: task.id });
   });
