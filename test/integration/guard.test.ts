@@ -357,7 +357,7 @@ test('the titles of rules about a path are told once, on its first claim or edit
   const { scratch, b } = await twoAgents();
   await asPerson(scratch, ['memory', 'add', 'Keep b constant', '--kind=rule', '--path=src/b.js']);
   const claim = () => scratch.pair(['claim', 'src/b.js', '--agent', 'c']).stdout;
-  expect(claim()).toMatch(/Your user's rules.*rule \S+ by human: {2}"Keep b constant"/s);
+  expect(claim()).toMatch(/Your user's rules.*rule \S+ by human: "Keep b constant"/s);
   expect(claim()).not.toContain('Keep b');
   scratch.json(['release', '--agent', 'c']);
 
