@@ -11,6 +11,7 @@ import { registerJournalFiles } from './journal-files';
 import { launcherUpkeep } from './launcher';
 import { mcpServer } from './mcp-server';
 import type { Feature } from './pair';
+import { explorerActs, sourceControlActs } from './person/acts';
 import { windowPresence } from './person/presence';
 import { personsSaves } from './person/saves';
 import { recording } from './recording';
@@ -51,6 +52,8 @@ export const FEATURES: Feature[] = [
   lossToasts,
   refusalToasts,
   personsSaves,
+  explorerActs,
+  sourceControlActs,
   windowPresence,
   mcpServer,
   terminalPath,

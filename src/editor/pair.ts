@@ -8,6 +8,7 @@ import {
 } from 'vscode';
 import { toPairError } from '../core/base/errors';
 import { randomId } from '../core/base/ids';
+import { agentsInEditorAt } from './person/agents';
 import { Buffers } from './person/buffers';
 import { Repositories } from './repositories';
 import { StatusMarks } from './status-marks';
@@ -30,7 +31,9 @@ export class Pair {
     this.context = context;
     this.log = log;
     this.repositories = new Repositories(log, context.asAbsolutePath('dist/worker.js'));
-    this.buffers = new Buffers();
+    this.buffers = new Buffers((document) =>
+      agentsInEditorAt(this.repositories.locateDocument(document)),
+    );
     this.own(this.repositories, this.buffers, log);
   }
 

@@ -8,7 +8,7 @@ import {
   type Uri,
   workspace,
 } from 'vscode';
-import { isString, type JsonObject, parseObject } from '../core/base/json';
+import { type JsonObject, parseObject } from '../core/base/json';
 import type { Pair } from './pair';
 import type { Repository } from './repository';
 
@@ -27,10 +27,14 @@ export function registerReadOnlyFiles(
 
   async function readFile(uri: Uri): Promise<Uint8Array> {
     if (uri.query === '') return new Uint8Array();
-    // A restored tab asks before the repositories are open.
-    if (pair.repositories.all.length === 0) await pair.repositories.discover();
+    const { repositories } = pair;
     const query = parseObject(uri.query) ?? {};
-    const repository = isString(query.root) ? pair.repositories.at(query.root) : undefined;
+    const root = String(query.root);
+    // A restored tab asks before the repositories are open.
+    if (!repositories.at(root)) await repositories.discover();
+    const repository =
+      repositories.at(root) ??
+      repositories.locate(uri.with({ scheme: 'file', query: '' }))?.repository;
     if (!repository) throw FileSystemError.FileNotFound(uri);
     return read(repository, query, uri);
   }

@@ -3,6 +3,8 @@ import {
   Disposable,
   EventEmitter,
   type LogOutputChannel,
+  TabInputCustom,
+  TabInputNotebook,
   type TextDocument,
   Uri,
   window,
@@ -37,6 +39,7 @@ export class Repositories {
   readonly onDidChange = this.changes.event;
   /** A repository was opened or closed. */
   readonly onDidChangeList = this.listChanges.event;
+  /** `current`, `onBoard` or `shown` may differ. */
   readonly onDidChangeCurrent = this.currentChanges.event;
   /** Opens the repositories that have appeared, and closes those that are gone. */
   readonly discover = coalesced(() => this.scan().catch((error) => this.log.error(error)));
@@ -49,6 +52,8 @@ export class Repositories {
   private readonly subscriptions: Disposable;
   private folderWatchers: { close(): void }[] = [];
   private chosen: Repository | undefined;
+  private visited: Repository | undefined;
+  private lastShown: string | undefined;
 
   constructor(log: LogOutputChannel, workerPath: string) {
     this.log = log;
@@ -65,7 +70,9 @@ export class Repositories {
       markers.onDidCreate((uri) => this.discover().then(() => this.locate(uri))),
       markers.onDidDelete(this.discover),
       workspace.onDidChangeWorkspaceFolders(this.discover),
-      window.onDidChangeActiveTextEditor(() => this.followEditor()),
+      window.onDidChangeActiveTextEditor(() => this.onTabChange()),
+      window.tabGroups.onDidChangeTabs(() => this.onTabChange()),
+      window.tabGroups.onDidChangeTabGroups(() => this.onTabChange()),
     );
   }
 
@@ -78,10 +85,26 @@ export class Repositories {
     return this.chosen ?? this.all[0];
   }
 
+  /** The one whose board is shown. */
+  get onBoard(): Repository | undefined {
+    return this.visited ?? this.current;
+  }
+
+  /** The file in front, be it text or not. */
+  get shown(): Located | undefined {
+    const uri = shownUri();
+    return uri && this.locate(uri);
+  }
+
   choose(repository: Repository): void {
-    const before = this.current;
     this.chosen = repository;
-    if (repository !== before) this.currentChanges.fire();
+    this.visit(undefined);
+  }
+
+  /** Shows a repository's board until another file comes to the front. Commands do not follow. */
+  visit(repository: Repository | undefined): void {
+    this.visited = repository;
+    this.currentChanges.fire();
   }
 
   at(root: string): Repository | undefined {
@@ -168,12 +191,14 @@ export class Repositories {
     repository.dispose();
     this.byRoot.delete(repository.repo.root);
     if (this.chosen === repository) this.chosen = undefined;
+    if (this.visited === repository) this.visited = undefined;
     this.log.info(`Closed ${repository.repo.root}`);
     this.announceList();
   }
 
   private announceList(): void {
     this.folders.clear();
+    for (const repository of this.all) repository.isOneOfSeveral = this.byRoot.size > 1;
     // A look-up can open a repository, and listeners look things up.
     queueMicrotask(() => {
       this.publishCount();
@@ -186,9 +211,22 @@ export class Repositories {
     setContext('pair.repositoryCount', this.byRoot.size);
   }
 
-  private followEditor(): void {
-    const uri = window.activeTextEditor?.document.uri;
-    const located = uri && this.locate(uri);
-    if (located) this.choose(located.repository);
+  private onTabChange(): void {
+    const shown = shownUri()?.toString();
+    if (shown === this.lastShown) return;
+    this.lastShown = shown;
+    this.followEditor();
   }
+
+  private followEditor(): void {
+    const { shown } = this;
+    if (shown) this.choose(shown.repository);
+    else this.currentChanges.fire();
+  }
+}
+
+function shownUri(): Uri | undefined {
+  const input = window.tabGroups.activeTabGroup.activeTab?.input;
+  const isOtherEditor = input instanceof TabInputCustom || input instanceof TabInputNotebook;
+  return isOtherEditor ? input.uri : window.activeTextEditor?.document.uri;
 }

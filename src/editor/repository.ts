@@ -17,6 +17,7 @@ export const NO_WORK: Work = { authors: [], turns: [], touches: new Map() };
 export class Repository extends LiveRepo {
   readonly context: Context;
   work = NO_WORK;
+  isOneOfSeveral = false;
   private readonly worker: WorkerClient;
   private spellings: { real: Repo; uri: Uri }[] | undefined;
 
@@ -41,6 +42,11 @@ export class Repository extends LiveRepo {
     ...args: ArgumentsOf<Name>
   ): Promise<OutcomeOf<Name>> {
     return this.worker.call(this.repo, name, ...args);
+  }
+
+  /** A prompt or a reply, with this repository's name where the window has others too. */
+  naming(text: string): string {
+    return this.isOneOfSeveral ? `${inert(this.name, 60)}: ${text}` : text;
   }
 
   setWork(work: Work): void {

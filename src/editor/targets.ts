@@ -1,6 +1,7 @@
 import { l10n, Uri } from 'vscode';
 import { PairError } from '../core/base/errors';
 import { isObject } from '../core/base/json';
+import { groupBy } from '../core/base/lists';
 import type { Repositories } from './repositories';
 import { Repository } from './repository';
 
@@ -15,20 +16,30 @@ export interface Target {
   changed?: string[];
   /** The turn that was selected, or whose files were. `several` when the rows are not of one. */
   turn?: number | 'several';
+  /** The selected rows, where there are several. */
+  rows?: Target[];
 }
 
 /** The selection in a command's arguments, as one target for each repository. */
 export function targetsOf(repositories: Repositories, args: unknown[]): Target[] {
   // The explorer and trees pass the clicked item, then the selection. Source control spreads it.
   const items = Array.isArray(args[1]) && args[1].length > 0 ? args[1] : args.flat();
-  const targets = new Map<Repository, Target>();
-  for (const target of items.flatMap((item) => toTarget(repositories, item) ?? [])) {
-    const earlier = targets.get(target.repository);
-    targets.set(target.repository, earlier ? merge(earlier, target) : target);
-  }
-  if (targets.size > 0) return [...targets.values()];
+  const rows = items.flatMap((item) => toTarget(repositories, item) ?? []);
+  if (rows.length > 0) return mergedBy(rows, ({ repository }) => repository);
   if (repositories.current) return [{ repository: repositories.current }];
   throw new PairError('no-repo', l10n.t('Pair works in a git repository. Open a folder with one.'));
+}
+
+/** One target for each author whose rows were selected, so that none gets another's files. */
+export function splitByAuthor(target: Target): Target[] {
+  const authored = target.rows?.filter(({ agent, changed }) => agent && changed?.length !== 0);
+  return authored ? mergedBy(authored, ({ agent }) => agent) : [target];
+}
+
+function mergedBy(rows: Target[], keyOf: (row: Target) => unknown): Target[] {
+  return [...groupBy(rows, keyOf).values()].map((group) =>
+    group.length === 1 ? (group[0] as Target) : { ...group.reduce(merge), rows: group },
+  );
 }
 
 function toTarget(repositories: Repositories, item: unknown): Target | undefined {

@@ -53,7 +53,7 @@ async function warn({ repository, path }: Located, claim: Holder): Promise<void>
   if (!workspace.getConfiguration('pair.notifications').get('typingInClaimedFile')) return;
   const actions = [{ title: l10n.t('Message {0}', shownName(claim.agent)), command: 'pair.say' }];
   if (!isRemoteName(claim.agent)) {
-    actions.push({ title: l10n.t('Force Release'), command: 'pair.forceRelease' });
+    actions.push({ title: l10n.t('Release by Force'), command: 'pair.forceRelease' });
   }
   const chosen = await window.showWarningMessage(inert(warningOf(claim, path)), ...actions);
   const target = { repository, paths: [path], agent: claim.agent };

@@ -71,7 +71,7 @@ function deadlockAdvice(circle: string[]): string {
 }
 
 function nextSteps(context: Context, paths: string[], holder: string): string {
-  if (context.surface === 'ui') return `Ask ${mention(holder)}, or use Force Release.`;
+  if (context.surface === 'ui') return `Ask ${mention(holder)}, or use Release by Force.`;
   if (context.surface === 'tool') {
     return `Work on something else, claim again with wait, or ask with pair_say to ${mention(holder)}.`;
   }
@@ -89,22 +89,25 @@ export const release = defineOperation({
   input: z.strictObject({
     paths: z.optional(pathList()),
     force: z.optional(z.boolean()),
+    holders: z.optional(z.array(shortText())),
   }),
   help: {
     paths: 'Files or folders; none means all',
     force: "End anyone's claims on these paths (the person only)",
+    holders: 'With force: end nothing if anyone but these holds the paths',
   },
   effect: 'write',
   cli: { positional: ['paths'] },
-  tool: { omit: ['force'] },
+  tool: { omit: ['force', 'holders'] },
 
-  async run({ paths: typed = [], force }, context) {
+  async run({ paths: typed = [], force, holders }, context) {
     const paths = typed.map((path) => toRepoPath(context.repo, context.cwd, path));
     if (force && paths.length === 0) {
       throw new PairError('usage', 'Name the paths to release by force.');
     }
-    const end = force ? forceRelease : releaseClaims;
-    const result = await end(context, context.caller, paths.length > 0 ? paths : ['']);
+    const result = await (force
+      ? forceRelease(context, context.caller, paths, holders)
+      : releaseClaims(context, context.caller, paths.length > 0 ? paths : ['']));
     await snapshotClaimed(context, result.released, 'release');
     return result;
   },

@@ -72,7 +72,7 @@ export function announceLosses(
     const refs = paths.slice(0, MOST_PATHS);
     draft.post({
       agent: PAIR_ITSELF,
-      kind: isDeliberate ? 'notice' : 'loss',
+      kind: isDeliberate || writer === PERSON ? 'notice' : 'loss',
       text,
       refs,
       to: isPeer ? author : PERSON,
@@ -110,7 +110,7 @@ export function noticeOfLoss(report: LossReport, agent: string): string {
 }
 
 function describeLoss(
-  { author, paths, lines, isDeliberate }: LossReport,
+  { writer, author, paths, lines, isDeliberate }: LossReport,
   who: string,
   isSetAside = false,
 ): string {
@@ -119,6 +119,9 @@ function describeLoss(
   if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
   if (isDeliberate)
     return `${who} changed ${what}, on purpose. Read the file again before you edit it.`;
+  if (writer === PERSON) {
+    return `${who} removed ${what}. That is their decision, so bring the work back only if they ask. Read the file again before you edit it.`;
+  }
   const operands =
     paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand).map(shellWord);
   return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;

@@ -29,6 +29,11 @@ function checkClaimable(repo: Repo, path: string): void {
   }
 
   // Each file has one set of claims, or it could be granted once in each repository.
+  if (isRepoRoot(join(repo.root, path))) {
+    throw refusal(
+      `${word(path)} is a nested repository, which has its own claims. Claim files or folders inside it.`,
+    );
+  }
   const nested = parentsOf(path).find((folder) => isRepoRoot(join(repo.root, folder)));
   if (nested === undefined) return;
   const command = `pair claim --repo ${shellWord(join(repo.root, nested))} ${shellWord(join(repo.root, path))}`;

@@ -10,7 +10,7 @@ import { grant, releasePaths } from '../state/claims/changes';
 import { obstaclesTo } from '../state/claims/obstacles';
 import { type Conflict, findConflicts, indexClaims, pathsHeldBy } from '../state/model/claim';
 import { hasRemoteRoster, QUEUE_FILE } from '../state/model/files';
-import { type Caller, requirePerson } from '../state/model/participant';
+import { type Caller, PAIR_ITSELF, PERSON, requirePerson } from '../state/model/participant';
 import type { Draft, Waiter } from '../state/model/state';
 import { join } from '../state/participants/join';
 import { refuseNavigator } from '../state/participants/navigator';
@@ -190,8 +190,16 @@ export function releaseClaims(scope: Scope, caller: Caller, paths: string[]): Pr
   });
 }
 
-/** Ends whichever claims overlap the repo paths, and tells their holders. */
-export function forceRelease(scope: Scope, caller: Caller, paths: string[]): Promise<Released> {
+/**
+ * Ends whichever claims overlap the repo paths, and tells their holders. Given the holders that the
+ * person `expected`, it ends nothing if there is another.
+ */
+export function forceRelease(
+  scope: Scope,
+  caller: Caller,
+  paths: string[],
+  expected?: string[],
+): Promise<Released> {
   requirePerson(caller, "release someone else's claim");
   return updateState(scope, (draft) => {
     const agent = join(draft, caller).name;
@@ -200,7 +208,15 @@ export function forceRelease(scope: Scope, caller: Caller, paths: string[]): Pro
       ...paths,
       ...paths.flatMap((path) => held.covering(path).map((at) => at.path)),
     ];
-    const holders = new Set(draft.claims.map((claim) => claim.agent));
+    const isTarget = coveredBy(draft.repo, targets);
+    const holders = new Set(
+      draft.claims.filter((claim) => claim.paths.some(isTarget)).map((claim) => claim.agent),
+    );
+    const newcomer = expected && [...holders].find((holder) => !expected.includes(holder));
+    if (newcomer !== undefined) {
+      const message = `Nothing was released: ${word(newcomer)} has a claim there now.`;
+      throw new PairError('refused', message, { hasChangedHands: true });
+    }
     const released = [...holders].flatMap((holder) =>
       releasePaths(draft, holder, targets, {
         reason: holder === agent ? 'released' : 'forced',
@@ -208,6 +224,27 @@ export function forceRelease(scope: Scope, caller: Caller, paths: string[]): Pro
       }),
     );
     return { agent, released, held: pathsHeldBy(draft.claims, agent) };
+  });
+}
+
+/** Moves the claims on a path that the person renamed, and inside it, and tells their holders. */
+export function followRename(scope: Scope, from: string, to: string): Promise<void> {
+  return updateState(scope, (draft) => {
+    const isMoved = coveredBy(draft.repo, [from]);
+    for (const { agent, paths, note } of [...draft.claims]) {
+      const moved = paths.filter(isMoved);
+      if (moved.length === 0) continue;
+      releasePaths(draft, agent, moved, { reason: 'released' });
+      const renamed = moved.map((path) => to + path.slice(from.length));
+      const [conflict] = findConflicts(indexClaims(draft.repo, draft.claims), agent, renamed);
+      if (!conflict) grant(draft, agent, renamed, note);
+      if (agent === PERSON) continue;
+      const outcome = conflict
+        ? `has ended, since ${word(conflict.holder)} holds that`
+        : 'has moved with it';
+      const text = `the person renamed ${word(from)} to ${word(to)}. Your claim ${outcome}.`;
+      draft.post({ agent: PAIR_ITSELF, kind: 'notice', text, refs: [to], to: agent });
+    }
   });
 }
 

@@ -18,7 +18,7 @@ export function guardCommands(pair: Pair): void {
       minutes,
     }));
     const chosen = await window.showQuickPick(items, {
-      title: l10n.t('Pause Guard'),
+      title: repository.naming(l10n.t('Pause Guard')),
       placeHolder: l10n.t('Nothing is refused for this long. Recording goes on.'),
     });
     if (chosen) await repository.perform('pause', { minutes: chosen.minutes });
@@ -39,7 +39,9 @@ export async function allowOnce(repository: Repository, id?: string): Promise<vo
   const { open } = await repository.perform('decide', {});
   const refusals = open.filter((each) => isRefusal(each.type) && (id ?? each.id) === each.id);
   if (refusals.length === 0) {
-    return void window.showInformationMessage(l10n.t('No refused call is waiting.'));
+    return void window.showInformationMessage(
+      repository.naming(l10n.t('No refused call is waiting.')),
+    );
   }
   const refusal = refusals.length === 1 ? refusals[0] : await pickRefusal(refusals);
   if (!refusal) return;
@@ -48,7 +50,7 @@ export async function allowOnce(repository: Repository, id?: string): Promise<vo
   // A long call would push the reason out of sight.
   const detail = [inert(refusal.text), '', ...safeLines(callOf(refusal))].join('\n');
   const question = l10n.t('Let {0} make this call once?', name);
-  if (!(await askToConfirm(question, detail, l10n.t('Allow Once')))) return;
+  if (!(await askToConfirm(repository.naming(question), detail, l10n.t('Allow Once')))) return;
   await repository.perform('decide', { id: refusal.id, choice: 'allow' });
   showDone(l10n.t('{0} may now repeat the call', name));
 }

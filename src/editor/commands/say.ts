@@ -1,16 +1,29 @@
 import { l10n, window } from 'vscode';
+import { PairError } from '../../core/base/errors';
+import { LIMITS } from '../../core/base/limits';
 import { MESSAGE_KINDS, type MessageKind } from '../../core/state/board/event';
 import { PERSON } from '../../core/state/model/participant';
 import { askUntilTaken } from '../ask';
 import type { Pair } from '../pair';
-import { describePaths, shownName } from '../text';
+import { describePaths, showDone, shownName } from '../text';
 
 export function sayCommand(pair: Pair): void {
   pair.repositoryCommand('pair.say', async ({ repository, paths = [], agent }) => {
     const to = agent === PERSON ? undefined : agent;
     // A participant's row stands for all of its claims, which the message is seldom about.
     const refs = agent !== undefined && paths.length > 1 ? [] : paths;
-    const title = to ? l10n.t('Say to {0}', shownName(to)) : l10n.t('Say to Everyone');
+    if (refs.length > LIMITS.refsPerMessage) {
+      throw new PairError(
+        'limit',
+        l10n.t(
+          'A message can be about up to {0} paths. Select fewer, or their folder.',
+          LIMITS.refsPerMessage,
+        ),
+      );
+    }
+    const title = repository.naming(
+      to ? l10n.t('Say to {0}', shownName(to)) : l10n.t('Say to Everyone'),
+    );
     const box = {
       title,
       prompt: refs.length > 0 ? l10n.t('About {0}', describePaths(refs)) : undefined,
@@ -18,7 +31,9 @@ export function sayCommand(pair: Pair): void {
     };
     await askUntilTaken(pair, box, async (text) => {
       const kind = await pickKind(title);
-      return kind !== undefined && repository.perform('say', { text, kind, to, refs });
+      if (kind === undefined) return false;
+      await repository.perform('say', { text, kind, to, refs });
+      return showDone(repository.naming(l10n.t('Posted on the board')));
     });
   });
 }

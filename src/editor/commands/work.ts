@@ -5,6 +5,7 @@ import { countFiles } from '../../webview/authors';
 import { openDiffs, type Sides } from '../diffs';
 import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
+import { splitByAuthor } from '../targets';
 import { authorLabel, showDone, shownName } from '../text';
 import { type Chosen, chooseTurn, chooseWork, describeFiles } from '../work/chosen';
 import { commitChosen } from '../work/commit';
@@ -15,19 +16,22 @@ export function workCommands(pair: Pair): void {
   const acts: [verb: string, title: string, run: (chosen: Chosen) => Promise<void>][] = [
     ['show', l10n.t('Show Changes'), showChosen],
     ['commit', l10n.t('Commit Changes'), (chosen) => commitChosen(pair, chosen)],
-    ['undo', l10n.t('Undo Changes'), undoChosen],
+    ['undo', l10n.t('Undo Changes'), (chosen) => undoChosen(pair, chosen)],
   ];
   for (const [verb, title, run] of acts) {
     const register = (id: string, choose: typeof chooseWork) =>
       pair.repositoryCommand(id, async (target) => {
-        const chosen = await choose(target, title);
-        if (chosen) await run(chosen);
+        for (const ofOneAuthor of splitByAuthor(target)) {
+          const chosen = await choose(ofOneAuthor, title);
+          if (chosen) await run(chosen);
+        }
       });
     register(`pair.${verb}Work`, chooseWork);
     register(`pair.${verb}Turn`, chooseTurn);
   }
   pair.repositoryCommand('pair.assignWork', async (target) => {
-    const chosen = await chooseWork({ ...target, agent: UNKNOWN, turn: undefined }, '');
+    const rows = splitByAuthor(target).find(({ agent }) => agent === UNKNOWN) ?? target;
+    const chosen = await chooseWork({ ...rows, agent: UNKNOWN, turn: undefined }, '');
     if (chosen) await assignChosen(chosen);
   });
 }

@@ -10,6 +10,8 @@ import {
   workspace,
 } from 'vscode';
 
+import type { AgentsInEditor } from './agents';
+
 /** Imports and formatting that follow a keystroke this soon are part of it. */
 const AFTERMATH_MS = 1000;
 /** The cursor's move is reported right after the change that moved it. */
@@ -18,24 +20,31 @@ const MOST_FOREIGN_LINES = 5000;
 
 /** Who has written in a buffer since it was last saved. */
 export interface Edits {
-  /** When the person last typed in it. Absent when they have not. */
+  /** When the person last changed it. Absent when they have not. */
   typed?: number;
+  /** Some of that was at their cursor. Otherwise it is theirs only for want of anyone else. */
+  isSeen?: boolean;
   /** The text of the lines that something else wrote, such as an agent inside the editor. */
   foreignLines: Set<string>;
+  /** Whose tool calls ran as those were written. Such a call may end long before the save. */
+  writers: Set<string>;
   /** The latest change, if it was taken for foreign. */
   doubtful?: { at: number; lines: string[] };
 }
 
-/** Tells the person's typing from other changes to buffers. The editor does not say who made one. */
+/**
+ * Tells the person's changes to buffers from those of agents inside the editor, since the editor
+ * does not say who made one. A change at the cursor is the person's. So is any other, such as a
+ * rename or a replace in files, while they use the window and no such agent is at work.
+ */
 export class Buffers {
+  private readonly agentsAt: (document: TextDocument) => AgentsInEditor;
   private readonly edits = new WeakMap<TextDocument, Edits>();
   private readonly changes = new EventEmitter<TextDocument>();
   private readonly saves = new EventEmitter<{ document: TextDocument; edits?: Edits }>();
   /** A buffer may have begun or ceased to hold the person's typing, other than by a save. */
   readonly onDidChange = this.changes.event;
-  private readonly foreignWrites = new EventEmitter<{ document: TextDocument; edits: Edits }>();
-  /** Something other than the person wrote into a buffer, or it was reloaded. */
-  readonly onDidWriteForeign = this.foreignWrites.event;
+
   readonly onDidSave = this.saves.event;
 
   private readonly subscriptions = Disposable.from(
@@ -52,7 +61,8 @@ export class Buffers {
     workspace.onDidOpenTextDocument((document) => this.adopt(document)),
   );
 
-  constructor() {
+  constructor(agentsAt: Buffers['agentsAt']) {
+    this.agentsAt = agentsAt;
     for (const document of workspace.textDocuments) this.adopt(document);
   }
 
@@ -79,7 +89,7 @@ export class Buffers {
   /** What is unsaved from an earlier session is most likely the person's. */
   private adopt(document: TextDocument): void {
     if (!document.isDirty) return;
-    this.edits.set(document, { typed: 0, foreignLines: new Set() });
+    this.edits.set(document, { ...noEdits(), typed: 0, isSeen: true });
     this.changes.fire(document);
   }
 
@@ -94,62 +104,74 @@ export class Buffers {
 
   private classify({ document, contentChanges, reason }: TextDocumentChangeEvent): void {
     // A change to a clean buffer starts afresh, whether it is a reload or a first keystroke.
-    const edits: Edits = (document.isDirty && this.edits.get(document)) || {
-      foreignLines: new Set(),
-    };
+    const edits = (document.isDirty && this.edits.get(document)) || noEdits();
     this.edits.set(document, edits);
     edits.doubtful = undefined;
 
     const editor = window.activeTextEditor;
     const isShown = editor?.document === document;
-    const hasTyped = edits.typed !== undefined;
-    const isAtCursor =
-      isShown && contentChanges.some((each) => isKeystroke(each, editor, hasTyped));
-    if (isAtCursor || (isShown && reason !== undefined))
-      return void this.markTyped(document, edits);
+    const atCursor = isShown ? contentChanges.filter((each) => isAtCursor(each, editor)) : [];
+    const isKeystroke = atCursor.some(({ text }) => edits.typed !== undefined || isShort(text));
+    const isUndo = isShown && reason !== undefined;
+    if (isKeystroke || isUndo) return void this.markTyped(document, edits, true);
     if (Date.now() - (edits.typed ?? 0) < AFTERMATH_MS) return;
 
+    const { writing, isAnyAtWork } = this.agentsAt(document);
+    const isTheirs = atCursor.length > 0 ? writing.length === 0 : !isAnyAtWork;
+    if (isTheirs && isUsingWindow())
+      return void this.markTyped(document, edits, atCursor.length > 0);
+
     // A formatter only moves space and punctuation, and the lines stay whose they were.
-    const written = contentChanges.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
-    const lines = written ? linesWritten(document, contentChanges) : [];
+    const isWritten = contentChanges.some(({ text }) => /[\p{L}\p{N}]/u.test(text));
+    const lines = isWritten ? linesWritten(document, contentChanges) : [];
     edits.doubtful = { at: Date.now(), lines };
     for (const line of lines) edits.foreignLines.add(line);
-    if (written || !hasTyped) this.foreignWrites.fire({ document, edits });
+    if (isWritten || edits.typed === undefined)
+      for (const agent of writing) edits.writers.add(agent);
   }
 
   /** The keyboard moved the cursor, so a change just before that was a paste or the like. */
   private onKey(document: TextDocument): void {
     const edits = this.edits.get(document);
-    if (!document.isDirty || !edits?.doubtful) return;
-    if (Date.now() - edits.doubtful.at > CURSOR_LAG_MS) return;
+    if (!edits?.doubtful || Date.now() - edits.doubtful.at > CURSOR_LAG_MS) return;
     for (const line of edits.doubtful.lines) edits.foreignLines.delete(line);
-    this.markTyped(document, edits);
+    this.markTyped(document, edits, true);
   }
 
-  private markTyped(document: TextDocument, edits: Edits): void {
+  private markTyped(document: TextDocument, edits: Edits, isSeen: boolean): void {
     const isFirst = edits.typed === undefined;
     edits.typed = Date.now();
+    edits.isSeen ||= isSeen;
     if (isFirst) this.changes.fire(document);
   }
 }
 
+function noEdits(): Edits {
+  return { foreignLines: new Set(), writers: new Set() };
+}
+
+/** Whether the person has pressed a key or a button in this window within about a minute. */
+export function isUsingWindow(): boolean {
+  return window.state.focused && window.state.active;
+}
+
 /** The editor still has the selections from before the change. */
-function isKeystroke(
-  { range, text }: TextDocumentContentChangeEvent,
+function isAtCursor(
+  { range }: TextDocumentContentChangeEvent,
   { selections }: TextEditor,
-  hasTyped: boolean,
 ): boolean {
-  const isSmall = text.indexOf('\n') === text.lastIndexOf('\n');
-  return (
-    (hasTyped || isSmall) &&
-    selections.some(
-      ({ start, end }) =>
-        range.start.line >= start.line - 1 &&
-        range.end.line <= end.line + 1 &&
-        range.start.line <= end.line &&
-        range.end.line >= start.line,
-    )
+  return selections.some(
+    ({ start, end }) =>
+      range.start.line >= start.line - 1 &&
+      range.end.line <= end.line + 1 &&
+      range.start.line <= end.line &&
+      range.end.line >= start.line,
   );
+}
+
+/** No more than one key writes. */
+function isShort(text: string): boolean {
+  return text.indexOf('\n') === text.lastIndexOf('\n');
 }
 
 function linesWritten(

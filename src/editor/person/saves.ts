@@ -1,10 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type TextDocument, workspace } from 'vscode';
-import { coveredBy } from '../../core/base/overlap';
-import type { Scope } from '../../core/base/repo';
+import type { Attribution } from '../../core/ownership/sheet';
 import { PERSON } from '../../core/state/model/participant';
-import { callsInFlight } from '../../core/state/participants/presence';
-import { readState } from '../../core/state/update';
 import type { ComingSave } from '../../live/worker/saves';
 import type { Pair } from '../pair';
 import { bytesOfBuffer, type Edits } from './buffers';
@@ -19,29 +16,13 @@ export function personsSaves(pair: Pair): void {
     return located?.repository.isInUse ? located : undefined;
   }
 
-  /** Whose tool calls ran as the buffer was written. Such a call may end long before the save. */
-  const writers = new WeakMap<Edits, Set<string>>();
-
-  function soleWriter(edits: Edits | undefined): string | undefined {
-    const [writer, ...others] = (edits && writers.get(edits)) ?? [];
-    return others.length === 0 ? writer : undefined;
-  }
-
   async function comingSave(document: TextDocument): Promise<ComingSave | undefined> {
-    const { buffers } = pair;
-    const author = buffers.isTyped(document) ? PERSON : soleWriter(buffers.editsOf(document));
-    return author === undefined ? undefined : { author, bytes: await bytesOfBuffer(document) };
+    const edits = document.isDirty ? pair.buffers.editsOf(document) : undefined;
+    const by = personIn(edits) ?? agentIn(edits);
+    return by && { by, bytes: await bytesOfBuffer(document) };
   }
 
   pair.own(
-    pair.buffers.onDidWriteForeign(({ document, edits }) => {
-      const located = locateRecorded(document);
-      if (!located) return;
-      // Not in the worker: by the time that it looked, the call could be over.
-      const agents = agentsWriting(located.repository.context, located.path);
-      writers.set(edits, new Set([...(writers.get(edits) ?? []), ...agents]));
-    }),
-
     workspace.onWillSaveTextDocument((save) => {
       const located = locateRecorded(save.document);
       if (!located) return;
@@ -59,9 +40,9 @@ export function personsSaves(pair: Pair): void {
       const { repository, path } = located;
       const save = {
         path,
-        isTyped: edits?.typed !== undefined,
+        byPerson: personIn(edits),
         foreignLines: [...(edits?.foreignLines ?? [])],
-        foreignAuthor: soleWriter(edits),
+        byAgent: agentIn(edits),
       };
       const written = bytesOfBuffer(document);
       pair.inBackground(async () =>
@@ -71,12 +52,13 @@ export function personsSaves(pair: Pair): void {
   );
 }
 
-/** The agents that are in a tool call which is known to change the file. */
-function agentsWriting(scope: Scope, path: string): string[] {
-  const { participants, now } = readState(scope);
-  return participants
-    .filter((each) =>
-      callsInFlight(each, now).some(({ paths }) => coveredBy(scope.repo, paths)(path)),
-    )
-    .map(({ name }) => name);
+function personIn(edits: Edits | undefined): Attribution | undefined {
+  if (edits?.typed === undefined) return undefined;
+  return { author: PERSON, evidence: edits.isSeen ? 'observed' : 'inferred' };
+}
+
+/** The one agent that wrote into the buffer, where its hooks said so. */
+function agentIn(edits: Edits | undefined): Attribution | undefined {
+  const [author, ...others] = edits?.writers ?? [];
+  return author !== undefined && others.length === 0 ? { author, evidence: 'inferred' } : undefined;
 }

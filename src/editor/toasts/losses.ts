@@ -1,18 +1,56 @@
 import { l10n, window, workspace } from 'vscode';
-import { PairError } from '../../core/base/errors';
 import { asString, isObject } from '../../core/base/json';
 import type { BoardEvent } from '../../core/state/board/event';
-import { isLossForPerson } from '../../core/state/board/queries';
+import { isLossForPerson, LOSS_SHOWN_MS } from '../../core/state/board/queries';
 import { PERSON } from '../../core/state/model/participant';
 import { countFiles } from '../../webview/authors';
 import { followBoards, toAnnounce } from '../board-feed';
 import { compareWithWorkingFiles } from '../journal-files';
 import type { Pair } from '../pair';
+import { perRepository } from '../per-repository';
 import type { Repository } from '../repository';
-import { describePaths, inert, showDone, shownName } from '../text';
+import { inert, shownName } from '../text';
+import { restoreLost } from '../work/restore';
+
+const MOST_KEPT = 3;
+
+interface Accident {
+  paths: string[];
+  time: number;
+  message: string;
+}
 
 /** One notification for each accident, however many files and authors it hit. */
 export function lossToasts(pair: Pair): void {
+  const storage = pair.context.workspaceState;
+  const keyOf = ({ repo }: Repository) => `pair.losses:${repo.root}`;
+  /** The accidents whose notification is still open. A reload would drop it. */
+  const unanswered = (repository: Repository) => storage.get<Accident[]>(keyOf(repository), []);
+
+  function forget(repository: Repository, accident: Accident) {
+    const others = unanswered(repository).filter(({ time }) => time !== accident.time);
+    return storage.update(keyOf(repository), others);
+  }
+
+  async function offer(repository: Repository, accident: Accident): Promise<void> {
+    await forget(repository, accident);
+    await storage.update(
+      keyOf(repository),
+      [...unanswered(repository), accident].slice(-MOST_KEPT),
+    );
+    await offerRestore(pair, repository, accident);
+    await forget(repository, accident);
+  }
+
+  async function offerAgain(repository: Repository): Promise<void> {
+    for (const accident of unanswered(repository)) {
+      const since = accident.time - LOSS_SHOWN_MS;
+      if (await repository.inWorker('isStillLost', accident.paths, since)) {
+        void pair.attempt(() => offer(repository, accident));
+      } else await forget(repository, accident);
+    }
+  }
+
   followBoards(pair, {
     matches: (event) =>
       isLossForPerson(event) &&
@@ -20,43 +58,33 @@ export function lossToasts(pair: Pair): void {
     burstMs: 500,
     async onEvents(repository, events) {
       const losses = await toAnnounce(pair, repository, events);
-      if (losses.length > 0) await offerRestore(repository, losses);
+      if (losses.length > 0) await offer(repository, accidentOf(repository, losses));
     },
+  });
+  perRepository(pair, (repository) => {
+    pair.inBackground(() => offerAgain(repository));
+    return { dispose() {} };
   });
 }
 
-async function offerRestore(repository: Repository, events: BoardEvent[]): Promise<void> {
+function accidentOf(repository: Repository, events: BoardEvent[]): Accident {
   const paths = [...new Set(events.flatMap(({ refs }) => refs))];
   const time = Math.max(...events.map(({ ts }) => Date.parse(ts)));
-  const findLost = () => repository.inWorker('versionsBeforeLoss', paths, time);
-  const [compare, restore] = [l10n.t('Compare'), l10n.t('Restore')];
-  const message = describeLoss(events, paths);
-
-  // Any button closes a notification, so it is shown again after Compare, to offer Restore.
-  let chosen = await window.showWarningMessage(message, compare, restore);
-  while (chosen === compare) {
-    const files = (await findLost()).map(({ path, version }) => ({ path, side: { version } }));
-    await compareWithWorkingFiles(repository, files, l10n.t('Before the Overwrite ↔ Now'));
-    chosen = await window.showWarningMessage(message, compare, restore);
-  }
-  if (chosen !== restore) return;
-  await restoreLost(repository, paths, time);
+  return { paths, time, message: repository.naming(describeLoss(events, paths)) };
 }
 
-async function restoreLost(repository: Repository, paths: string[], until: number): Promise<void> {
-  const { files, failures } = await repository.perform('restore', { paths, until });
-  const restored = files.filter(({ isChanged }) => isChanged).map(({ path }) => path);
-  if (restored.length > 0) showDone(l10n.t('Restored {0}', describePaths(restored)));
-  else void window.showInformationMessage(l10n.t('Already restored: {0}', describePaths(paths)));
-  const edited = files.filter(({ hadConflict }) => hadConflict).map(({ path }) => path);
-  if (edited.length > 0) {
-    const note = l10n.t(
-      'Restored. Lines in {0} that were edited since stay as they are.',
-      describePaths(edited),
-    );
-    void window.showInformationMessage(note);
+/** Any button closes a notification, so it is shown again until it is dismissed or has restored. */
+async function offerRestore(pair: Pair, repository: Repository, accident: Accident): Promise<void> {
+  const { paths, time, message } = accident;
+  const [compare, restore] = [l10n.t('Compare'), l10n.t('Restore')];
+  for (;;) {
+    const chosen = await window.showWarningMessage(message, compare, restore);
+    if (chosen === compare) {
+      const lost = await repository.inWorker('versionsBeforeLoss', paths, time);
+      const files = lost.map(({ path, version }) => ({ path, side: { version } }));
+      await compareWithWorkingFiles(repository, files, l10n.t('Before the Overwrite ↔ Now'));
+    } else if (!chosen || (await restoreLost(pair, repository, paths, time))) return;
   }
-  if (failures.length > 0) throw new PairError('refused', failures.join('\n'));
 }
 
 function describeLoss(events: BoardEvent[], paths: string[]): string {

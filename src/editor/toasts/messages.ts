@@ -37,7 +37,7 @@ async function toast(repository: Repository, events: BoardEvent[]): Promise<void
 
   const reply = l10n.t('Reply');
   const show = isBlocker ? window.showWarningMessage : window.showInformationMessage;
-  const chosen = await show(message + others, reply, l10n.t('Show Board'));
+  const chosen = await show(repository.naming(message + others), reply, l10n.t('Show Board'));
   if (!chosen) return;
   await commands.executeCommand('pair.showBoard', repository, chosen === reply ? event : undefined);
 }

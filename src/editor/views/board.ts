@@ -7,8 +7,7 @@ export function boardView(pair: Pair): void {
   const view = new PanelView(pair, 'pair.board', ['board']);
 
   pair.command('pair.showBoard', (repository?: Repository, toAnswer?: BoardEvent) => {
-    if (repository && pair.repositories.all.includes(repository))
-      pair.repositories.choose(repository);
+    pair.repositories.visit(pair.repositories.all.find((each) => each === repository));
     return view.reveal({ type: 'compose', event: toAnswer });
   });
 }

@@ -21,7 +21,9 @@ export function claimDecorations(pair: Pair): void {
     if (!hold) return touchDecoration(located) ?? remoteDecoration(located);
     const { badge, color } = lookOf(located.repository.looks, hold.claim.agent);
     const tooltip = describeHold(hold, located.path);
-    return { badge, tooltip, color: new ThemeColor(`pair.${color}`), propagate: true };
+    // A dot that came up from the files inside would replace the claimed folder's own badge.
+    const propagate = hold.path === located.path;
+    return { badge, tooltip, color: new ThemeColor(`pair.${color}`), propagate };
   }
 
   /** Names each file that differs. Refreshing all at once would erase the dots on parents. */

@@ -1,14 +1,5 @@
 import { posix } from 'node:path';
-import {
-  commands,
-  EventEmitter,
-  l10n,
-  ThemeColor,
-  ThemeIcon,
-  type TreeItem,
-  window,
-  workspace,
-} from 'vscode';
+import { commands, EventEmitter, l10n, ThemeColor, ThemeIcon, type TreeItem, window } from 'vscode';
 import { PairError } from '../../core/base/errors';
 import type { Version } from '../../core/journal/records';
 import { coalesced } from '../../live/coalesced';
@@ -18,8 +9,10 @@ import { listOf } from '../../webview/phrases';
 import { askToConfirm } from '../ask';
 import { compareWithWorkingFiles, journalUri } from '../journal-files';
 import type { Pair } from '../pair';
+import { saveFirst } from '../person/save-first';
 import type { Located } from '../repositories';
 import { ago, authorLabel, inert, showDone, shownName, shownTime } from '../text';
+import { restoreLost } from '../work/restore';
 import { rowCommand, rowsOrNone } from './tree';
 
 const SETTLE_MS = 80;
@@ -69,15 +62,15 @@ export function historyView(pair: Pair): void {
   function followEditor(): void {
     const document = window.activeTextEditor?.document;
     if (shown && !repositories.all.includes(shown.repository)) shown = undefined;
-    shown = (document && repositories.locateDocument(document)) ?? shown;
+    shown = (document && repositories.locateDocument(document)) ?? repositories.shown ?? shown;
     void redraw();
   }
   pair.own(
     view,
     changes,
     view.onDidChangeVisibility(redraw),
-    window.onDidChangeActiveTextEditor(followEditor),
-    repositories.onDidChangeList(followEditor),
+    repositories.onDidChangeCurrent(followEditor),
+
     repositories.onDidChange(
       ({ repository, topic }) => topic === 'work' && repository === shown?.repository && redraw(),
     ),
@@ -102,7 +95,10 @@ export function historyView(pair: Pair): void {
         l10n.t('Version {0} ↔ Now', number),
       ),
   );
-  rowCommand(pair, 'pair.restoreVersion', restoreVersion);
+  rowCommand(pair, 'pair.restoreVersion', (node: VersionNode) => restoreVersion(pair, node));
+  rowCommand(pair, 'pair.restoreLost', ({ repository, path, version }: VersionNode) =>
+    restoreLost(pair, repository, [path], version.time),
+  );
 }
 
 function itemOf(node: VersionNode): TreeItem {
@@ -139,7 +135,7 @@ function itemOf(node: VersionNode): TreeItem {
     description,
     tooltip: [label, description, shownTime(time)].join('\n'),
     iconPath: isBaseline ? new ThemeIcon('git-commit') : new ThemeIcon(icon, color),
-    contextValue: 'version',
+    contextValue: victims && !version.isDeliberate ? 'version.loss' : 'version',
     command: { command: 'pair.showVersion', title: l10n.t('Show Changes'), arguments: [node] },
   };
 }
@@ -152,15 +148,11 @@ async function showVersion({ repository, path, version }: VersionNode): Promise<
   await commands.executeCommand('vscode.diff', before, after, title);
 }
 
-async function restoreVersion({ repository, path, version }: VersionNode): Promise<void> {
-  const file = repository.uriOf(path);
-  if (
-    workspace.textDocuments.some(
-      ({ uri, isDirty }) => isDirty && uri.toString() === file.toString(),
-    )
-  ) {
-    throw new PairError('refused', l10n.t('Save or revert your edits in {0} first.', path));
-  }
+async function restoreVersion(
+  pair: Pair,
+  { repository, path, version }: VersionNode,
+): Promise<void> {
+  if (!(await saveFirst(pair, repository, [path]))) return;
   const question = l10n.t('Restore version {0} of {1}?', version.number, inert(path));
   const detail = l10n.t(
     'The whole file becomes that version. What it holds now stays in File History.',

@@ -6,7 +6,7 @@ import type { FromPage, Request, ToPage } from '../../webview/protocol';
 import { openPath } from '../commands/navigation';
 import type { Pair } from '../pair';
 
-/** A webview view that shows panels of the app, for the current repository. */
+/** A webview view that shows panels of the app, for one repository. */
 export class PanelView {
   private readonly pair: Pair;
   private readonly id: string;
@@ -25,7 +25,7 @@ export class PanelView {
       }),
       repositories.onDidChangeCurrent(() => this.postSession()),
       repositories.onDidChange(({ repository, topic }) => {
-        if (repository !== repositories.current) return;
+        if (repository !== repositories.onBoard) return;
         if (topic === 'state') this.postSession();
         this.post({ type: 'changed', topic });
       }),
@@ -88,9 +88,9 @@ export class PanelView {
   }
 
   private postSession(): void {
-    const { current, all } = this.pair.repositories;
-    if (this.view) this.view.description = all.length > 1 ? current?.name : undefined;
-    if (this.isReady) this.post({ type: 'session', session: current?.sessionFor(PERSON) });
+    const { onBoard, all } = this.pair.repositories;
+    if (this.view) this.view.description = all.length > 1 ? onBoard?.name : undefined;
+    if (this.isReady) this.post({ type: 'session', session: onBoard?.sessionFor(PERSON) });
   }
 
   private post(message: ToPage): void {

@@ -27,7 +27,12 @@ export async function chooseWork(target: Target, title: string): Promise<Chosen 
       return { label: authorLabel(by), description: describeWork(work), by };
     })
     .filter(({ by }) => (agent ?? by) === by);
-  const item = await pick(items, agent !== undefined, title, l10n.t('Whose changes?'));
+  const item = await pick(
+    items,
+    agent !== undefined,
+    repository.naming(title),
+    l10n.t('Whose changes?'),
+  );
   return item && { repository, choice: { by: item.by, paths: changed } };
 }
 
@@ -44,7 +49,7 @@ export async function chooseTurn(target: Target, title: string): Promise<Chosen 
       description: [authorLabel(turn.author), ago(turn.time), describeWork(turn)].join(' · '),
       choice: { by: turn.author, turn: String(turn.id), paths: changed },
     }));
-  const item = await pick(items, id !== undefined, title, l10n.t('Which turn?'));
+  const item = await pick(items, id !== undefined, repository.naming(title), l10n.t('Which turn?'));
   return item && { repository, choice: item.choice };
 }
 

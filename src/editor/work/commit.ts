@@ -40,7 +40,7 @@ export async function commitChosen(pair: Pair, chosen: Chosen, draft?: string): 
     describeWorking(chosen),
   ];
   const box = {
-    title: choiceTitle('commit', choice, shownName),
+    title: repository.naming(choiceTitle('commit', choice, shownName)),
     prompt: notes.filter(Boolean).join(' '),
     placeHolder: l10n.t('Commit message'),
     value: draft,

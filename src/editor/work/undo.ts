@@ -1,12 +1,16 @@
 import { l10n, window } from 'vscode';
 import { countFiles } from '../../webview/authors';
 import { choiceTitle, describeInferred, WHOLE_TREE } from '../../webview/work/choice';
+import type { Pair } from '../pair';
+import { saveFirst } from '../person/save-first';
 import { describePaths, inert, showDone, shownName } from '../text';
 import { type Chosen, describeFiles, describeWorking, quotePrompt } from './chosen';
 import { withWaysOn } from './ways-on';
 
-export async function undoChosen(chosen: Chosen): Promise<void> {
+export async function undoChosen(pair: Pair, chosen: Chosen): Promise<void> {
   const { repository, choice } = chosen;
+  const { files: touched } = await repository.inWorker('preview', choice);
+  if (!(await saveFirst(pair, repository, touched.listed))) return;
   const preview = await repository.inWorker('preview', choice);
   const hasInferred = preview.inferred.count > 0;
   const notes = [
@@ -20,7 +24,7 @@ export async function undoChosen(chosen: Chosen): Promise<void> {
   // An undo that names its paths takes the inferred changes there too.
   const ways = hasInferred && !preview.inferred.isAll && !choice.paths ? [all, observed] : [all];
   const way = await window.showWarningMessage(
-    choiceTitle('undo', choice, shownName),
+    repository.naming(choiceTitle('undo', choice, shownName)),
     { modal: true, detail: notes.filter(Boolean).join(' ') },
     ...ways,
   );
@@ -37,5 +41,5 @@ export async function undoChosen(chosen: Chosen): Promise<void> {
     );
     void window.showWarningMessage(warning);
   });
-  if (wider) await undoChosen({ repository, choice: wider });
+  if (wider) await undoChosen(pair, { repository, choice: wider });
 }

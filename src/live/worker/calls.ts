@@ -4,9 +4,11 @@ import { readGitStatus } from '../../core/git/status';
 import { readJournal } from '../../core/journal/journal';
 import { versionsOf } from '../../core/journal/versions';
 import { type Message, say } from '../../core/messages/say';
+import type { PersonsAct } from '../../core/state/model/state';
 import { updateState } from '../../core/state/update';
 import { closeWindow, reportWindow } from '../../core/state/windows';
 import { hasPairFolder } from '../../core/store/folders';
+import { followRename } from '../../core/team/claims';
 import type { SetupOptions } from '../../hosts/setup/apply';
 import type { Context } from '../../operations/operation';
 import { perform } from '../../operations/perform';
@@ -18,7 +20,7 @@ import { preview } from '../preview';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
 import type { ComingSave, Save } from './saves';
-import { bytesOfSide, versionsBeforeLoss } from './sides';
+import { bytesOfSide, isStillLost, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
 
 const setup = () => import('../../hosts/setup/setup');
@@ -31,6 +33,8 @@ export const CALLS = {
   bytesOfSide,
   preview,
   versionsBeforeLoss,
+  isStillLost,
+  followRename,
   ...TEAM_CALLS,
 
   // These two must not create `.pair/` again after it was deleted.
@@ -44,6 +48,11 @@ export const CALLS = {
   beforeSave: (context: Context, path: string, save?: ComingSave) =>
     recorderOf(context)?.beforeSave(path, save),
   afterSave: (context: Context, save: Save) => recorderOf(context)?.afterSave(save),
+  recordNow: (context: Context, paths: string[]) => recorderOf(context)?.recordNow(paths),
+  beginAct: (context: Context, windowId: string, act: Omit<PersonsAct, 'until'>) =>
+    recorderOf(context)?.beginAct(windowId, act),
+  endAct: (context: Context, windowId: string, paths: string[]) =>
+    recorderOf(context)?.endAct(windowId, paths),
   recordAll: (context: Context) => recorderOf(context)?.recordSoon(),
   versionsOf: ({ repo }: Context, path: string) =>
     versionsOf(readJournal(repo), path, LIVE_LIMITS.listedVersions),

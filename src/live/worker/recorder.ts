@@ -12,8 +12,9 @@ import { journalFolder, readJournal } from '../../core/journal/journal';
 import { describeStat, statAt } from '../../core/journal/working-file';
 import { recordAndTell } from '../../core/recording/record';
 import { PARTICIPANTS_FILE } from '../../core/state/model/files';
+import type { PersonsAct } from '../../core/state/model/state';
 import { readState } from '../../core/state/update';
-import { unsavedPaths } from '../../core/state/windows';
+import { reportAct, unsavedPaths } from '../../core/state/windows';
 import { BOARD_FILE, hasPairFolder } from '../../core/store/folders';
 import { INDEX_FILE } from '../../core/store/journal-files';
 import { type Watcher, watchFiles, watchPairFiles } from '../../core/store/watch';
@@ -80,7 +81,18 @@ class Recorder {
     return this.enqueue(() => recordSave(this.scope, save, this.saves.end(this.scope, save.path)));
   }
 
-  private recordNow(paths?: string[]): Promise<void> {
+  beginAct(windowId: string, act: Omit<PersonsAct, 'until'>): Promise<void> {
+    return this.enqueue(() => reportAct(this.scope, windowId, act));
+  }
+
+  async endAct(windowId: string, paths: string[]): Promise<void> {
+    await Promise.all([
+      this.recordNow(paths.length > MOST_NAMED_PATHS ? undefined : paths),
+      this.enqueue(() => reportAct(this.scope, windowId, undefined)),
+    ]);
+  }
+
+  recordNow(paths?: string[]): Promise<void> {
     return this.enqueue(async () => {
       // The hooks of a commit may have set others' lines aside for a moment.
       if (whoIsCommitting(this.scope.repo) === undefined)

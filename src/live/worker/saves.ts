@@ -22,24 +22,18 @@ import { changeAuthors } from '../../core/work/rewrite';
 export interface Save {
   path: string;
   bytes: Uint8Array;
-  /** Whether the person typed any of it. */
-  isTyped: boolean;
+  /** Present when the person wrote any of it. */
+  byPerson?: Attribution;
   /** The lines that something else wrote into the buffer, without trailing space. */
   foreignLines: string[];
   /** The agent that wrote those, where its hooks said so. */
-  foreignAuthor?: string;
+  byAgent?: Attribution;
 }
 
 /** What the editor is about to write, and who wrote that into the buffer. */
 export interface ComingSave {
   bytes: Uint8Array;
-  author: string;
-}
-
-const BY_THE_PERSON: Attribution = { author: PERSON, evidence: 'observed' };
-
-function attributionTo(author: string): Attribution {
-  return author === PERSON ? BY_THE_PERSON : { author, evidence: 'inferred' };
+  by: Attribution;
 }
 
 /** A save that takes longer has failed. */
@@ -65,24 +59,21 @@ export class ExpectedSaves {
     return (path, found) => {
       const save = this.saves.get(path);
       const isRecent = save && scope.now() - save.since < SAVE_LIFETIME_MS;
-      return isRecent && found?.equals(save.bytes)
-        ? attributionTo(save.author)
-        : byCalls(path, found);
+      return isRecent && found?.equals(save.bytes) ? save.by : byCalls(path, found);
     };
   }
 }
 
 export async function recordSave(scope: Scope, save: Save, started: number): Promise<void> {
-  const { path, bytes, isTyped, foreignLines, foreignAuthor: author } = save;
+  const { path, bytes, byPerson, foreignLines, byAgent } = save;
   const byCalls = attributeToCalls(scope);
-  const byAgent = author === undefined ? undefined : attributionTo(author);
-  const bySaver = isTyped ? BY_THE_PERSON : byAgent;
+  const bySaver = byPerson ?? byAgent;
   // A program may have written the file again since.
   const attribute: Attribute = (_path, found) =>
     bySaver && found?.equals(bytes) ? bySaver : byCalls(path, found);
   const { journal } = await recordAndTell(scope, { paths: [path], attribute });
   const entry = journal.entry(path);
-  if (!isTyped || !entry?.sheet || entry.isWhole) return;
+  if (!byPerson || !entry?.sheet || entry.isWhole) return;
 
   const recorded = sheetOf(journal, entry);
   const time = scope.now();
@@ -96,8 +87,7 @@ export async function recordSave(scope: Scope, save: Save, started: number): Pro
     foreignLines.length > 0
       ? withForeignLines(recorded, foreignLines, foreignMark())
       : withPersonAsCreator(recorded, latest);
-  if (sheet !== recorded)
-    await changeAuthors(scope, [{ entry, sheet }], { ...BY_THE_PERSON, time });
+  if (sheet !== recorded) await changeAuthors(scope, [{ entry, sheet }], { ...byPerson, time });
 }
 
 /** Takes from the person those lines of this save that they did not type. */
@@ -107,7 +97,7 @@ function withForeignLines(sheet: Sheet, lines: string[], mark: Mark): Sheet {
 }
 
 /**
- * A file made in the explorer starts empty and without an author. If the person then writes all of
+ * A file made with `touch` starts empty and without an author. If the person then writes all of
  * it, they become its creator.
  */
 function withPersonAsCreator(sheet: Sheet, mark: Mark): Sheet {

@@ -1,6 +1,7 @@
 import { toRepoPath } from '../../core/base/paths';
 import type { Scope } from '../../core/base/repo';
 import { type Journal, readJournal } from '../../core/journal/journal';
+import { hasRecentLoss } from '../../core/journal/lost-work';
 import { bytesOfContent, bytesWith, madeBy } from '../../core/journal/queries';
 import type { Version } from '../../core/journal/records';
 import { findVersion, keptBytes, sheetOf, versionsOf } from '../../core/journal/versions';
@@ -68,4 +69,9 @@ export function versionsBeforeLoss({ repo }: Scope, paths: string[], time: numbe
     const damaging = versionsOf(journal, path).find((each) => each.losses && each.time <= time);
     return damaging ? { path, version: damaging.number - 1 } : [];
   });
+}
+
+export function isStillLost({ repo }: Scope, paths: string[], since: number): boolean {
+  const journal = readJournal(repo);
+  return paths.some((path) => hasRecentLoss(journal, path, since));
 }

@@ -48,7 +48,7 @@ function Participant({ participant, setError }: ParticipantProps) {
   const force = name !== you;
   const release = (path: string) => {
     if (force && !confirm(t('End the claim of {0} on {1}? No file changes.', name, path))) return;
-    request(root, 'release', { paths: [path], force }).then(
+    request(root, 'release', { paths: [path], force, holders: [name] }).then(
       () => setError(undefined),
       (error: Error) => setError(error.message),
     );

@@ -43,7 +43,7 @@ test("a dead holder's badge clears with no change to any file", async ({ editor,
   await badgeOf(editor, 'a.txt').toBe('');
 });
 
-test('the context menu claims a selection, and Force Release asks first', async ({
+test('the context menu claims a selection, and Release by Force asks first', async ({
   editor,
   repo,
 }) => {
@@ -55,11 +55,11 @@ test('the context menu claims a selection, and Force Release asks first', async 
 
   repo.json(['claim', 'lib', '--agent', 'codex']);
   await badgeOf(editor, 'lib').not.toBe('');
-  await editor.run('Pair: Force Release');
+  await editor.run('Pair: Release by Force');
   const dialog = editor.page.locator('.monaco-dialog-box');
   expect(await dialog.innerText()).toContain('Claimed by codex');
   expect(holdersIn(repo)).toHaveLength(2);
-  await dialog.getByRole('button', { name: 'Force Release' }).click();
+  await dialog.getByRole('button', { name: 'Release by Force' }).click();
   await expect.poll(() => holdersIn(repo)).toEqual([['human', 'a.txt', 'b.txt']]);
 });
 

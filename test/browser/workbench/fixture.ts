@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { test as base, expect } from 'vitest';
+import { test as base, expect, vi } from 'vitest';
 import { findRepo } from '../../../src/core/base/repo';
 import { readJournal } from '../../../src/core/journal/journal';
 import { lineRunsOf } from '../../../src/core/journal/queries';
@@ -17,6 +17,10 @@ const FILES = {
   'lib/c.txt': 'c\n',
   'closed/deep/d.txt': 'd\n',
 };
+
+/** The editor may still be writing there. */
+const remove = (folder) =>
+  vi.waitFor(() => rmSync(folder, { recursive: true, force: true }), 30_000);
 
 /** All files share one editor. Each test gets `repo` and `editor` back as they were at the start. */
 export const test = base.extend({
@@ -47,11 +51,11 @@ export const test = base.extend({
     const toastsAreWelcome = sleep(TOAST_BURST_MS);
     await window.tidy();
     // The journal goes first, since participants are recalled from it.
-    rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
-    rmSync(repo.path('.pair'), { recursive: true, force: true, maxRetries: 5 });
+    await remove(repo.path('.git/pair'));
+    await remove(repo.path('.pair'));
     repo.git('clean', '-qffd');
     await expect.poll(() => window.statusItem.innerText()).toMatch(/^\s*Pair$/);
-    rmSync(repo.path('.git/pair'), { recursive: true, force: true, maxRetries: 5 });
+    await remove(repo.path('.git/pair'));
     repo.git('reset', '-q', '--hard', start);
     await toastsAreWelcome;
   },

@@ -13,14 +13,16 @@ test('an unsaved buffer holds its file until the toast saves or reverts it', asy
   repo,
 }) => {
   const claude = await agentIn(repo, 'claude');
-  const toast = editor.toasts.filter({ hasText: 'claude needs to change a.txt' });
+  const toast = editor.toasts.filter({
+    hasText: 'Your unsaved edits in a.txt keep claude waiting',
+  });
   await editor.openFile('a.txt');
   await editor.page.locator('.view-lines', { hasText: /^(one|two|three){3}$/ }).waitFor();
   await editor.page.keyboard.press('Control+Home');
   await editor.page.keyboard.type('x');
   await unsavedIn(repo).toEqual(['a.txt']);
   expect((await claude.edit('a.txt', 'three', '3')).refusal).toContain('unsaved');
-  await toast.getByRole('button', { name: 'Save' }).click();
+  await toast.getByRole('link', { name: 'Save' }).click();
   await unsavedIn(repo).toEqual([]);
   expect((await claude.edit('a.txt', 'three', '3')).told).toContain('go ahead');
 
@@ -31,7 +33,7 @@ test('an unsaved buffer holds its file until the toast saves or reverts it', asy
   await editor.page.keyboard.type('y');
   await unsavedIn(repo).toEqual(['a.txt']);
   await claude.edit('a.txt', 'two', '2');
-  await toast.getByRole('button', { name: 'Revert' }).click();
+  await toast.getByRole('link', { name: 'Revert' }).click();
   await unsavedIn(repo).toEqual([]);
   expect(repo.read('a.txt')).toBe('xone\ntwo\n3\n');
   await authorsOf(repo, 'a.txt').toEqual({ 1: 'human', 3: 'claude' });

@@ -192,7 +192,7 @@ test('sync starts after its disclosure, and a remote claim only warns', async ({
   await editor.openFile('b.txt');
   await editor.page.keyboard.type('x');
   await editor.toasts.filter({ hasText: 'claude@dev has claimed b.txt in another' }).waitFor();
-  await editor.run('Pair: Force Release');
+  await editor.run('Pair: Release by Force');
   await editor.toasts.filter({ hasText: 'There is no claim to release' }).waitFor();
   await editor.run('Pair: Turn Sync Off');
   await editor.statusItem.locator('.codicon-cloud').waitFor({ state: 'detached' });

@@ -86,7 +86,8 @@ function isWindow(value: unknown): value is EditorWindow {
     isString(value.id) &&
     isProcessRef(value.process) &&
     isStringList(value.unsaved) &&
-    typeof value.unsavedUntil === 'number'
+    typeof value.unsavedUntil === 'number' &&
+    (value.act === undefined || (isObject(value.act) && isStringList(value.act.paths)))
   );
 }
 

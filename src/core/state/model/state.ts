@@ -47,4 +47,14 @@ export interface EditorWindow {
   unsaved: string[];
   /** When the hold on them lapses, unless the window renews it. */
   unsavedUntil: number;
+  act?: PersonsAct;
+}
+
+/** The person is changing files without a buffer, as by a rename in the explorer. */
+export interface PersonsAct {
+  /** Repo paths of files and folders. */
+  paths: string[];
+  evidence: 'observed' | 'inferred';
+  /** When it lapses, should the window never report its end. */
+  until: number;
 }
