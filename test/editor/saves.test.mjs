@@ -48,12 +48,13 @@ test("an agent's edit through the buffer is its own, and does not block it", asy
 
 test('of a buffer that both changed, only the typed lines are the person’s', async () => {
   const { repo, document } = await repoWithAgent();
+  repo.json(['claim', 'a.txt', '--agent', 'cline']);
   await editBuffer(document, 3, 'foreign\n');
   await commands.executeCommand('type', { text: 'x' });
   await document.save();
   await assertAuthors(repo, /human/, [
     [1, 'human'],
-    [4, undefined],
+    [4, 'cline'],
   ]);
 });
 

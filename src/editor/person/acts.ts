@@ -15,7 +15,7 @@ export function explorerActs(pair: Pair): void {
 
   function begin(event: Pick<FileWillCreateEvent, 'waitUntil'>, uris: readonly Uri[]): void {
     const files = recordedAmong(pair, uris).filter(
-      (file) => isUsingWindow() && agentsInEditorAt(file).writing.length === 0,
+      (file) => isUsingWindow() && !agentsInEditorAt(file).isWritingHere,
     );
     const begun = pathsByRepository(files).map(async ([repository, paths]) => {
       await repository.inWorker('recordNow', paths);

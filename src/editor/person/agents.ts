@@ -4,24 +4,27 @@ import { callsInFlight, presenceOf } from '../../core/state/participants/presenc
 import { readState } from '../../core/state/update';
 import type { Located } from '../repositories';
 
-/** The hosts whose agents write through the editor. One in a terminal can only write to the disk. */
+/** The hosts whose agents write through the editor as a rule. */
 const EDITOR_HOSTS = ['vscode', 'cursor'];
 
 /** What is known of the agents that could be changing a file through the editor. */
 export interface AgentsInEditor {
-  /** Those in a tool call that is known to change it. */
+  /** Those of any host that are in a tool call known to change it. */
   writing: string[];
-  /** Any of them is working, with or without hooks to say on what. */
+  /** One of those lives in the editor, so that even a change at the cursor may be its own. */
+  isWritingHere: boolean;
+  /** One that lives in the editor is working, with or without hooks to say on what. */
   isAnyAtWork: boolean;
 }
 
 /** Reads the state here, not in the worker: by the time that it looked, a call could be over. */
 export function agentsInEditorAt(located: Located | undefined): AgentsInEditor {
-  if (!located?.repository.isInUse) return { writing: [], isAnyAtWork: false };
+  if (!located?.repository.isInUse)
+    return { writing: [], isWritingHere: false, isAnyAtWork: false };
   const { repository, path } = located;
   const state = readState(repository.context);
   const inEditor = state.participants.filter(livesInEditor);
-  const writing = inEditor
+  const writing = state.participants
     .filter((each) =>
       callsInFlight(each, state.now).some(({ paths }) => coveredBy(state.repo, paths)(path)),
     )
@@ -29,14 +32,15 @@ export function agentsInEditorAt(located: Located | undefined): AgentsInEditor {
 
   // An agent that only runs `pair claim` could live anywhere, and keeps to its claims.
   const hosted = state.participants.filter(({ session }) => session).map(({ name }) => name);
-  const holders = repository.held
-    .covering(path)
-    .map(({ claim }) => claim.agent)
+  const holders = state.claims
+    .filter(({ paths }) => coveredBy(state.repo, paths)(path))
+    .map(({ agent }) => agent)
     .filter((name) => name !== PERSON && !hosted.includes(name));
   const isAnyAtWork = [...inEditor.map(({ name }) => name), ...holders].some(
     (name) => presenceOf(state, name).presence === 'working',
   );
-  return { writing, isAnyAtWork };
+  const isWritingHere = inEditor.some(({ name }) => writing.includes(name));
+  return { writing, isWritingHere, isAnyAtWork };
 }
 
 /** A host that Pair does not know may be an extension. */

@@ -116,8 +116,8 @@ export class Buffers {
     if (isKeystroke || isUndo) return void this.markTyped(document, edits, true);
     if (Date.now() - (edits.typed ?? 0) < AFTERMATH_MS) return;
 
-    const { writing, isAnyAtWork } = this.agentsAt(document);
-    const isTheirs = atCursor.length > 0 ? writing.length === 0 : !isAnyAtWork;
+    const { writing, isWritingHere, isAnyAtWork } = this.agentsAt(document);
+    const isTheirs = atCursor.length > 0 ? !isWritingHere : !isAnyAtWork && writing.length === 0;
     if (isTheirs && isUsingWindow())
       return void this.markTyped(document, edits, atCursor.length > 0);
 
