@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
 import { LIMITS } from '../core/base/limits';
+import type { Repo } from '../core/base/repo';
+import { readWholeText } from '../core/state/board/attachments';
 import type { BoardEvent } from '../core/state/board/event';
 import { readPage } from '../core/state/board/queries';
 import { renderEvent } from '../core/state/board/render';
@@ -14,7 +16,7 @@ const PAGE_BYTES: Record<Context['surface'], number> = {
   cli: 32 * 1024 * 1024,
 };
 
-/** A search must not hold up the extension host. The page asks again from where this stopped. */
+/** A search must not hold up the worker. The page asks again from where this stopped. */
 const UI_SCAN_BYTES = 512 * 1024;
 
 export const board = defineOperation({
@@ -42,7 +44,7 @@ export const board = defineOperation({
     const leftOut = only_other ? requireName(state, context.caller) : undefined;
     const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
     const matches = (event: BoardEvent) =>
-      event.agent !== leftOut && !isCopy(event) && hasAllWords(event, words);
+      event.agent !== leftOut && !isCopy(event) && hasAllWords(context.repo, event, words);
     const maxBytes = PAGE_BYTES[context.surface];
     const maxScanBytes = context.surface === 'ui' ? UI_SCAN_BYTES : undefined;
     return readPage(context, { limit, since, before, matches, maxBytes, maxScanBytes });
@@ -68,8 +70,10 @@ function isCopy({ data }: BoardEvent): boolean {
   return data?.told !== undefined && data.step === undefined;
 }
 
-function hasAllWords({ agent, kind, to, text, refs }: BoardEvent, words: string[]): boolean {
+function hasAllWords(repo: Repo, event: BoardEvent, words: string[]): boolean {
   if (words.length === 0) return true;
+  const { agent, kind, to, refs } = event;
+  const text = readWholeText(repo, event) ?? event.text;
   const searched = [agent, kind, to, text, ...refs].join(' ').toLowerCase();
   return words.every((word) => searched.includes(word));
 }

@@ -7,6 +7,7 @@ import { setTranslations, t } from './l10n';
 import { PANELS } from './panels/table';
 import { DiffDialog } from './parts/diff-dialog';
 import { Empty } from './parts/panel';
+import { placeOf } from './places';
 import type { Session } from './protocol';
 import { isInEditor } from './transport';
 
@@ -43,7 +44,7 @@ export function App() {
         compose: (event) => setComposing({ event }),
         open(path, line) {
           if (isInEditor) transport.send({ type: 'open', root: session.root, path, line });
-          else setDiffPath(path);
+          else setDiffPath(placeOf(path).path);
         },
       },
     [session, now, composing],

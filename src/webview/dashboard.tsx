@@ -19,12 +19,16 @@ export function Dashboard({ isOnline }: { isOnline: boolean }) {
     <div class="dashboard">
       <header class="top">
         <span class="logo" />
-        <h1>{name}</h1>
+        <h1 class="clipped" title={name}>
+          {name}
+        </h1>
         <span class="muted clipped grow">{root}</span>
         {you !== PERSON && (
           <span class="tag">
             <Icon name={you === undefined ? 'lock' : 'hubot'} />
-            {you === undefined ? t('Read-only') : t('Acting as {0}', you)}
+            <span class="clipped">
+              {you === undefined ? t('Read-only') : t('Acting as {0}', you)}
+            </span>
           </span>
         )}
         <span class={`connection ${isOnline ? 'online' : 'offline'}`} role="status">

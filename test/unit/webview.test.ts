@@ -4,12 +4,13 @@ import { PairError } from '../../src/core/base/errors';
 import { DAY } from '../../src/core/base/format';
 import { turnsByAuthor } from '../../src/live/turns';
 import { assignLooks } from '../../src/webview/looks';
+import { plainText } from '../../src/webview/plain-text';
 import { renderMarkdown } from '../../src/webview/render-markdown';
 import { confirmedChoice } from '../../src/webview/work/choice';
 import { stopOf } from '../../src/webview/work/stop';
 
 const pathsIn = (text) =>
-  [...renderMarkdown(text).matchAll(/data-path="(.*?)" data-line="(.*?)"/g)].map(
+  [...renderMarkdown(text, '/home/me/shop').matchAll(/data-path="(.*?)" data-line="(.*?)"/g)].map(
     ([, path, line]) => (line ? `${path}:${line}` : path),
   );
 
@@ -17,11 +18,36 @@ test.each([
   ['See src/a.ts, then `b.json`.', ['src/a.ts', 'b.json']],
   ['`app/[id]/page.tsx:12:3` and src/é.py:4', ['app/[id]/page.tsx:12', 'src/é.py:4']],
   ['[the cart](src/my%20cart.js#L7) in `src/`', ['src/my cart.js:7', 'src/']],
+  ['README.md:9, not Node.js or 12:30.', ['README.md:9']],
+  [
+    'In app/[id]/page.tsx:5 (app/(shop)/[[...rest]]/a.ts).',
+    ['app/[id]/page.tsx:5', 'app/(shop)/[[...rest]]/a.ts'],
+  ],
+  [
+    'pkg/__init__.py:8, **pkg/__main__.py**, _a/b_c.py_',
+    ['pkg/__init__.py:8', 'pkg/__main__.py', 'a/b_c.py'],
+  ],
+  [
+    '`pkg/__init__.py` [it](pkg/__init__.py#L2-L4) [me](README.md:3)',
+    ['pkg/__init__.py', 'pkg/__init__.py:2', 'README.md:3'],
+  ],
+  ['/home/me/shop/a.ts:3 `/home/me/shop/b/c.ts` /home/me/shop2/d.ts', ['a.ts:3', 'b/c.ts']],
   ['and/or 1/2.5 `user.name` `cat a/b.ts` /etc/a.conf', []],
   ['https://example.invalid/a/b.ts [a/b.ts](https://example.invalid)', []],
   ['```\nsrc/a.ts\n```', []],
 ])('finds the paths in %j', (text, paths) => {
   expect(pathsIn(text)).toEqual(paths);
+});
+
+test.each([
+  ['There are **two codes**: `A_1` and *B*.', 'There are two codes: A_1 and B.'],
+  ['## Plan\n> see [the cart](src/cart.js)', 'Plan\nsee the cart'],
+  [
+    'a * b * c, src/**/*.ts, __init__.py and `f[i](x)`',
+    'a * b * c, src/**/*.ts, __init__.py and f[i](x)',
+  ],
+])('a row shows %j without its marks', (text, plain) => {
+  expect(plainText(text)).toBe(plain);
 });
 
 test('no text makes a tag that runs or loads, or a link that is not to the web', () => {
@@ -34,7 +60,7 @@ test('no text makes a tag that runs or loads, or a link that is not to the web',
     .array(fc.constantFrom(...pieces), { maxLength: 10 })
     .map((each) => each.join(''));
   const property = fc.property(texts, (text) => {
-    const html = renderMarkdown(text);
+    const html = renderMarkdown(text, '/home/me/shop');
     for (const [, tag] of html.matchAll(/<(\w+)/g)) {
       expect(['p', 'a', 'br', 'code', 'pre', 'button', 'span', 'blockquote']).toContain(tag);
     }

@@ -1,5 +1,8 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { commands, FileType, l10n, Range, window, workspace } from 'vscode';
 import { PairError } from '../../core/base/errors';
+import { placeOf } from '../../webview/places';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { inert } from '../text';
@@ -23,8 +26,14 @@ export function navigationCommands(pair: Pair): void {
   });
 }
 
-/** Opens a file or reveals a folder. The path may come from anyone. */
-export async function openPath(repository: Repository, path: string, line?: number): Promise<void> {
+/** Opens a file or reveals a folder. The path may come from anyone, and may end in a line. */
+export async function openPath(
+  repository: Repository,
+  named: string,
+  atLine?: number,
+): Promise<void> {
+  const isWholeName = existsSync(join(repository.repo.root, named));
+  const { path, line = atLine } = isWholeName ? { path: named } : placeOf(named);
   const uri = repository.checkedUriOf(path);
   const { type } = await workspace.fs.stat(uri).then(undefined, () => {
     throw new PairError('not-found', l10n.t('{0} does not exist.', path));

@@ -4,6 +4,7 @@ import { asString } from '../../core/base/json';
 import { safeLines } from '../../core/base/safe-text';
 import type { OpenDecision } from '../../core/guard/decisions';
 import { listOf } from '../../webview/phrases';
+import { plainText } from '../../webview/plain-text';
 import {
   choiceLabel,
   DECISION_ICONS,
@@ -12,6 +13,7 @@ import {
   takesWordsAlone,
 } from '../../webview/team/decision-words';
 import { askUntilTaken } from '../ask';
+import { isRefusal } from '../commands/guard';
 import { takeForThisWindow } from '../once';
 import type { Pair } from '../pair';
 import { registerReadOnlyFiles } from '../read-only-files';
@@ -86,7 +88,7 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
     if (chosen === show) return void (await subject?.show());
     if (chosen.choice) return void (await send(chosen.choice));
 
-    await askUntilTaken(pair, { title, prompt: inert(decision.text, 300) }, async (text) => {
+    await askUntilTaken(pair, { title, prompt: excerptOf(decision, 300) }, async (text) => {
       if (takesWordsAlone(decision)) return send(undefined, text);
       const items = choices.map((each) => ({ label: each.title, choice: each.choice }));
       const picked = await window.showQuickPick(items, { title, ignoreFocusOut: true });
@@ -121,7 +123,7 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
       JSON.stringify([repository.repo.root, each.id, each.type]);
     const decision = (await takeForThisWindow(pair, stopping, keyOf)).at(-1);
     if (!decision) return;
-    const message = `${titleOf(decision)}: ${inert(decision.text, 200)}`;
+    const message = `${titleOf(decision)}: ${excerptOf(decision, 200)}`;
     if (await window.showWarningMessage(message, l10n.t('Answer…'))) {
       await pair.attempt(() => answer({ repository, decision }));
     }
@@ -166,13 +168,18 @@ function detailOf({ text, about, refs }: OpenDecision): string {
   return safeLines(parts.filter(Boolean).join('\n\n')).join('\n');
 }
 
+/** What was refused is a command, in which each character counts. */
+function excerptOf({ type, text }: OpenDecision, length: number): string {
+  return inert(isRefusal(type) ? text : plainText(text), length);
+}
+
 function decisionNode(selected: Selected): TreeNode {
   const { repository, decision } = selected;
-  const { id, type, text } = decision;
+  const { id, type } = decision;
   const item: TreeItem = {
     id: JSON.stringify([repository.repo.root, id]),
     label: titleOf(decision),
-    description: inert(text, 200),
+    description: excerptOf(decision, 200),
     tooltip: clip(detailOf(decision), 2000),
     iconPath: iconOf({ icon: DECISION_ICONS[type], tone: type === 'blocker' ? 'bad' : 'caution' }),
     command: { command: 'pair.answerDecision', title: l10n.t('Answer'), arguments: [selected] },
@@ -187,7 +194,7 @@ async function pickDecision({ repositories }: Pair, agenda: Agenda): Promise<Sel
       agenda.of(repository).decisions.map((decision) => ({
         label: `$(${DECISION_ICONS[decision.type]}) ${titleOf(decision)}`,
         description: repositories.all.length > 1 ? inert(repository.name) : undefined,
-        detail: inert(decision.text, 300),
+        detail: excerptOf(decision, 300),
         repository,
         decision,
       })),

@@ -2,6 +2,7 @@ import { commands, l10n, window, workspace } from 'vscode';
 import type { BoardEvent } from '../../core/state/board/event';
 import { PERSON } from '../../core/state/model/participant';
 import { wantsThePerson } from '../../webview/attention';
+import { plainText } from '../../webview/plain-text';
 import { followBoards, toAnnounce } from '../board-feed';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
@@ -28,7 +29,7 @@ async function toast(repository: Repository, events: BoardEvent[]): Promise<void
   const event = events.findLast(({ kind }) => kind === 'blocker') ?? events.at(-1);
   if (!event) return;
   const isBlocker = event.kind === 'blocker';
-  const [name, text] = [shownName(event.agent), inert(event.text, 300)];
+  const [name, text] = [shownName(event.agent), inert(plainText(event.text), 300)];
   const message = isBlocker
     ? l10n.t('{0} is blocked: {1}', name, text)
     : l10n.t('{0} asks: {1}', name, text);

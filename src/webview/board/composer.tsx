@@ -66,18 +66,25 @@ export function Composer({ composing, onSent }: ComposerProps) {
     setSending(false);
   }
 
+  function dismiss(): void {
+    setNotice(undefined);
+    input.current?.focus();
+  }
+
   const stopReplying = () => edit({ answers: undefined, to: '' });
   function onKeyDown(key: KeyboardEvent): void {
     if (key.isComposing) return;
     if (key.key === 'Enter' && !key.shiftKey) void send(key);
-    if (key.key === 'Escape' && draft.answers) stopReplying();
+    if (key.key !== 'Escape') return;
+    if (notice) dismiss();
+    else if (draft.answers) stopReplying();
   }
 
   const names = new Set([PERSON, ...participants.map(({ name }) => name), draft.to]);
   const addressees = [...names].filter((name) => name !== '' && name !== you);
   return (
     <form class="composer" onSubmit={send}>
-      {notice && <Notice>{notice}</Notice>}
+      {notice && <Notice onDismiss={dismiss}>{notice}</Notice>}
       <div class="field">
         {draft.answers && (
           <div class="excerpt">

@@ -16,6 +16,7 @@ import { Icon, IconButton } from '../parts/icon';
 import { Markdown } from '../parts/markdown';
 import { Avatar, Name } from '../parts/participant';
 import { PathList } from '../parts/path-link';
+import { plainText } from '../plain-text';
 import { choiceLabel } from '../team/decision-words';
 import { stepMark, wordsOf } from '../team/task-words';
 import { isInEditor } from '../transport';
@@ -37,7 +38,7 @@ export function Excerpt({ agent, text }: Pick<BoardEvent, 'agent' | 'text'>) {
     <>
       <Icon name="reply" />
       <Name name={agent} />
-      <span class="clipped grow">{oneLine(clip(text, 200).replace(/\s+/g, ' '))}</span>
+      <span class="clipped grow">{oneLine(clip(plainText(text), 200).replace(/\s+/g, ' '))}</span>
     </>
   );
 }

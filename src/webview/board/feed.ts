@@ -32,15 +32,29 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
 
   useEffect(() => {
     let held: Answer<'board'> | undefined;
+    let isStopped = false;
     const read = (query: { limit?: number; since?: string; before?: string }) =>
       request(root, 'board', { limit: PAGE, filter, ...query });
+
+    /** One request looks through only so much of the board, and may find nothing. */
+    async function readBack(before?: string): Promise<Answer<'board'>> {
+      let page = await read({ before });
+      while (page.earlier && page.events.length < PAGE && filter && !isStopped) {
+        const { events, earlier } = await read({
+          before: page.earlier,
+          limit: PAGE - page.events.length,
+        });
+        page = { ...page, earlier, events: [...events, ...page.events] };
+      }
+      return page;
+    }
 
     async function readOn(): Promise<void> {
       if (!mayDropEarlier.current && (held?.events.length ?? 0) > MOST_WHILE_READING) return;
       const page = held && (await read({ since: held.cursor, limit: CATCH_UP }));
       const isTooMany = page?.more || (held?.events.length ?? 0) > MOST_KEPT;
       if (!held || !page || page.restarted || (isTooMany && mayDropEarlier.current)) {
-        held = await read({});
+        held = await readBack();
         return;
       }
       held = { ...held, cursor: page.cursor, events: [...held.events, ...page.events] };
@@ -48,7 +62,7 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
     }
 
     async function readEarlier(before: string): Promise<void> {
-      const { events, earlier } = await read({ before });
+      const { events, earlier } = await readBack(before);
       if (held?.earlier === before)
         held = { ...held, earlier, events: [...events, ...held.events] };
     }
@@ -66,7 +80,10 @@ export function useFeed(filter: string, isAtEnd: boolean): Feed {
 
     const { reload, stop } = follow(['board'], (isOver) => show(readOn(), isOver));
     catchUp.current = reload;
-    return stop;
+    return () => {
+      isStopped = true;
+      stop();
+    };
   }, [root, filter]);
 
   return feed;

@@ -11,7 +11,8 @@ interface MarkdownProps {
 export function Markdown({ text, onPath }: MarkdownProps) {
   const page = usePage();
   const open = onPath ?? page.open;
-  const html = useMemo(() => ({ __html: renderMarkdown(text) }), [text]);
+  const { root } = page.session;
+  const html = useMemo(() => ({ __html: renderMarkdown(text, root) }), [text, root]);
 
   function openClickedPath({ target }: Event): void {
     const { path, line } = (target as Element).closest<HTMLElement>('[data-path]')?.dataset ?? {};

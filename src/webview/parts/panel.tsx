@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
+import { t } from '../l10n';
 import { isInEditor } from '../transport';
-import { Icon } from './icon';
+import { Icon, IconButton } from './icon';
 
 interface PanelProps {
   id: string;
@@ -27,11 +28,17 @@ export function Panel({ id, title, aside, error, children }: PanelProps) {
   );
 }
 
-export function Notice({ children }: { children: ComponentChildren }) {
+interface NoticeProps {
+  children: ComponentChildren;
+  onDismiss?(): void;
+}
+
+export function Notice({ children, onDismiss }: NoticeProps) {
   return (
     <p class="notice" role="alert">
       <Icon name="warning" />
-      <span>{children}</span>
+      <span class="grow">{children}</span>
+      {onDismiss && <IconButton icon="close" label={t('Dismiss')} onClick={onDismiss} />}
     </p>
   );
 }

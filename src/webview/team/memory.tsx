@@ -4,6 +4,7 @@ import { useAnswer, useSettled } from '../hooks';
 import { t } from '../l10n';
 import { Notice, Panel } from '../parts/panel';
 import { SearchField } from '../parts/search-field';
+import { plainText } from '../plain-text';
 import { EntrySheet } from './entry-sheet';
 import { MarkIcon } from './mark-icon';
 import { kindWords } from './memory-words';
@@ -40,7 +41,9 @@ function Hits({ query, onOpen }: { query: string; onOpen(id: string): void }) {
             <MarkIcon icon={kindWords(kind).icon} />
             <span class="lines">
               <span class="clipped">{oneLine(title)}</span>
-              <span class="muted clipped">{oneLine(snippet) || kindWords(kind).one}</span>
+              <span class="muted clipped">
+                {oneLine(plainText(snippet)) || kindWords(kind).one}
+              </span>
             </span>
           </button>
         </li>

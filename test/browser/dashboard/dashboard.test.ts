@@ -46,8 +46,12 @@ test('the board pages back, filters all of its history and survives being replac
   const range = (from, to) => Array.from({ length: to - from }, (_, index) => `n${from + index}.`);
 
   await expect.poll(texts).toEqual(range(70, 120));
+  await page.getByText('Show earlier events').scrollIntoViewIfNeeded();
+  const heightOfOldest = async () => (await page.getByText('n70.').boundingBox()).y;
+  const place = await heightOfOldest();
   await page.getByText('Show earlier events').click();
   await expect.poll(texts).toEqual(range(20, 120));
+  expect(await heightOfOldest()).toBeCloseTo(place, -1);
   repo.json(['say', 'n120.', '--agent', 'claude']);
   await expect.poll(texts).toEqual(range(20, 121));
   await page.getByRole('button', { name: 'Latest' }).click();
@@ -137,4 +141,33 @@ test('a reader who has scrolled back is not flooded, and catches up at the end',
   await page.getByRole('button', { name: 'Latest' }).click();
   await page.getByText('n2999.').waitFor();
   expect(await rows.count()).toBe(50);
+});
+
+test('on a phone, the filter finds an old word and a late one, and the page fits', async ({
+  page,
+}) => {
+  const repo = scratchRepo();
+  const name = 'a-very-long-name-'.repeat(4);
+  repo.git('init', '-q', name);
+  const inner = { cwd: repo.path(name) };
+  const list = Array.from({ length: 12 }, (_, at) => `${at + 1}. step`).join('\n');
+  repo.json(['say', `needle in pkg/__init__.py:8\n\n${list}`, '--agent', 'claude'], inner);
+  repo.json(['say', `${'hay '.repeat(3000)}thimble`, '--agent', 'claude'], inner);
+  const chatter = JSON.stringify({
+    ts: '2020-01-01T00:00:00Z',
+    agent: 'old',
+    text: 'x '.repeat(200),
+  });
+  appendFileSync(repo.path(name, '.pair/board.jsonl'), `${chatter}\n`.repeat(3000));
+  await page.setViewportSize({ width: 360, height: 700 });
+  await page.goto((await startDashboard(repo, ['--port', '0', '--repo', inner.cwd])).url);
+
+  await page.getByLabel('Filter the board').fill('thimble');
+  await page.getByText('hay hay').waitFor();
+  await page.getByLabel('Filter the board').fill('needle');
+  await page.getByRole('button', { name: 'pkg/__init__.py:8' }).waitFor();
+  expect(await page.locator('.markdown ol').getAttribute('data-digits')).toBe('2');
+  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  await page.getByLabel('Filter the board').fill('absent');
+  await page.getByText('Nothing matches.').waitFor();
 });

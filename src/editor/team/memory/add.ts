@@ -4,6 +4,7 @@ import { KINDS, MEMORY_LIMITS } from '../../../core/memory/entries/format';
 import type { Reference } from '../../../core/memory/read';
 import { isMessage } from '../../../core/state/board/event';
 import { readPage } from '../../../core/state/board/queries';
+import { plainText } from '../../../webview/plain-text';
 import { kindWords } from '../../../webview/team/memory-words';
 import { askUntilTaken } from '../../ask';
 import type { Pair } from '../../pair';
@@ -44,7 +45,11 @@ export function addingCommands(pair: Pair, library: Library): void {
       return void window.showInformationMessage(l10n.t('The board has no recent message.'));
     }
     const items = events.toReversed().map((event) => {
-      return { label: inert(event.text, 200), description: shownName(event.agent), event };
+      return {
+        label: inert(plainText(event.text), 200),
+        description: shownName(event.agent),
+        event,
+      };
     });
     const options = { title: l10n.t('Add a Board Message to Memory'), matchOnDescription: true };
     const event = (await window.showQuickPick(items, options))?.event;

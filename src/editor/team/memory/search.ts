@@ -2,6 +2,7 @@ import { l10n, type QuickPickItem, window } from 'vscode';
 import { MEMORY_LIMITS } from '../../../core/memory/entries/format';
 import type { EntryLabel } from '../../../core/memory/read';
 import { coalesced } from '../../../live/coalesced';
+import { plainText } from '../../../webview/plain-text';
 import { kindWords } from '../../../webview/team/memory-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
@@ -64,7 +65,7 @@ function toItem({ title, kind, paths, file, snippet }: EntryLabel & { snippet?: 
   return {
     label: `$(${kindWords(kind).icon}) ${inert(title)}`,
     description: inert(paths.join(', ')),
-    detail: snippet ? inert(snippet) : undefined,
+    detail: snippet ? inert(plainText(snippet)) : undefined,
     alwaysShow: true,
     file,
   };

@@ -5,6 +5,7 @@ import type { TimelineEntry } from '../../../core/state/folds/task';
 import type { TaskView } from '../../../core/team/task-views';
 import { coalesced } from '../../../live/coalesced';
 import { listOf } from '../../../webview/phrases';
+import { plainText } from '../../../webview/plain-text';
 import {
   factsOf,
   hasFrozenDiff,
@@ -179,8 +180,8 @@ function stepNode(ofTask: TaskTarget, entry: TimelineEntry): TaskNode {
   const command = hasFrozenDiff(entry) ? 'pair.openFrozenDiff' : 'pair.showTask';
   const item: TreeItem = {
     label,
-    description: inert(words, 200),
-    tooltip: [`${label}, ${time}`, ...safeLines(clip(words, 1500))].join('\n').trimEnd(),
+    description: inert(plainText(words), 200),
+    tooltip: [`${label}, ${time}`, ...safeLines(clip(plainText(words), 1500))].join('\n').trimEnd(),
     iconPath: iconOf(mark),
     contextValue: hasFrozenDiff(entry) ? 'step.diff' : 'step',
     command: { command, title: l10n.t('Open'), arguments: [target] },
