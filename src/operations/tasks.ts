@@ -5,10 +5,10 @@ import { framed, quoted, safeLines, word } from '../core/base/safe-text';
 import { briefLines } from '../core/messages/render';
 import { readAttachment } from '../core/state/board/attachments';
 import { attachmentPath } from '../core/state/board/event';
-import { isOpen, type TaskSummary, type TimelineEntry } from '../core/state/folds/task';
+import type { TimelineEntry } from '../core/state/folds/task';
 import { nameOf } from '../core/state/participants/identify';
 import { observeState } from '../core/state/update';
-import { findTask, nextMove, requireTask, withTimeline } from '../core/team/task-steps';
+import { findTask, nextMove, taskToShow, withTimeline } from '../core/team/task-steps';
 import { listTasks, type TaskView, viewTasks } from '../core/team/task-views';
 import {
   addTask,
@@ -144,10 +144,7 @@ export const show = defineOperation({
   async run({ id }, context) {
     const state = await observeState(context, context.caller);
     const name = nameOf(state, context.caller);
-    const isMine = (task: TaskSummary) =>
-      isOpen(task) && [task.driver, task.navigator, task.review?.reviewer].includes(name ?? '');
-    const found = findTask(context.repo, id ?? requireTask(context, id, isMine).id);
-    const task = withTimeline(context.repo, found);
+    const task = withTimeline(context.repo, taskToShow(context.repo, id, name));
     const [view] = await viewTasks(context, state, [task]);
     return { ...task, ...(view as TaskView), next: nextMove(task, name) };
   },

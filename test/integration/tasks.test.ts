@@ -4,6 +4,7 @@ import { readState } from '../../src/core/state/update';
 import { findTask } from '../../src/core/team/task-steps';
 import { healthOf } from '../../src/core/team/task-views';
 import { mcpAgent, mcpAgents, scopeOf, scratchRepo } from '../support/fixtures';
+import { asPerson as inProcess, pairOfAgents } from '../support/guarded';
 import { asPerson } from '../support/person.mjs';
 
 /** A task with the driver `dev` and the navigator `nav`, and a shell for each. */
@@ -244,4 +245,15 @@ test('a driver with a navigator is asked for its plan until it has sent one', ()
   as('alpha', 'review', 'ask', 'Retry', '--kind=plan', '--wait=0');
   as('beta', 'review', 'answer', 'agree');
   expect(as('alpha', 'task', 'show')).toContain('Do the work');
+});
+
+test('nobody drives one open task and navigates another', async () => {
+  const { scratch } = await pairOfAgents();
+  const add = (roles) => inProcess(scratch, 'task add', { text: 'Fix', ...roles });
+  const { task } = await add({ driver: 'claude', navigator: 'claude-2' });
+  await expect(add({ driver: 'claude-2' })).rejects.toThrow(`it navigates task ${task.id}`);
+  await expect(add({ navigator: 'claude' })).rejects.toThrow(`it drives task ${task.id}`);
+  await inProcess(scratch, 'task fail', { id: task.id, text: 'Not needed' });
+  expect(await inProcess(scratch, 'task show', {})).toMatchObject({ id: task.id });
+  await add({ driver: 'claude-2', navigator: 'claude' });
 });

@@ -2,13 +2,20 @@ import { PairError } from '../base/errors';
 import { clip, mention, someOf } from '../base/format';
 import { LIMITS } from '../base/limits';
 import type { Repo } from '../base/repo';
+import { word } from '../base/safe-text';
 import { checkForLoop } from '../messages/loop';
 import { TAKE_FIRST } from '../messages/render';
 import type { BoardEvent, EventDraft } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { type IndexedTask, readFolds } from '../state/folds/read';
 import type { Step } from '../state/folds/step';
-import { isOpen, pendingReview, type Task, type TaskSummary } from '../state/folds/task';
+import {
+  isOpen,
+  pendingReview,
+  type Task,
+  type TaskSummary,
+  taskInTheWay,
+} from '../state/folds/task';
 import { applyStep, foldTask, newTask, objectionTo } from '../state/folds/task-fold';
 import { isAnyPerson } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
@@ -47,6 +54,29 @@ export function requireTask(
   const task = pickTask(repo, id, fits);
   if (task) return task;
   throw new PairError('not-found', 'No task of yours fits that. Name one, or see pair task list.');
+}
+
+/** With no id: the caller's open task or its latest. Failing those, anyone's. */
+export function taskToShow(
+  repo: Repo,
+  id: string | undefined,
+  name: string | undefined,
+): IndexedTask {
+  const isMine = (task: TaskSummary) =>
+    name !== undefined && [task.driver, task.navigator, task.review?.reviewer].includes(name);
+  const latest = readFolds(repo)
+    .tasks.filter(({ isArchived }) => !isArchived)
+    .toSorted((a, b) => b.updated - a.updated);
+  const task =
+    pickTask(repo, id, (each) => isMine(each) && isOpen(each)) ??
+    latest.find(isMine) ??
+    pickTask(repo, undefined, isOpen) ??
+    latest[0];
+  if (task) return task;
+  throw new PairError(
+    'not-found',
+    'There is no task. Archived ones are in pair task list --archived.',
+  );
 }
 
 /** No vowels, so an id spells no word, and no characters that look alike. */
@@ -113,6 +143,7 @@ function announce(
   const kind = step.type === 'ask' || step.type === 'answer' ? 'review' : 'task';
   const ts = new Date(draft.now).toISOString();
   const task = taskAfter({ id: '', ts, agent: by, kind, ...body, refs: body.refs ?? [] });
+  if (['add', 'take', 'swap'].includes(step.type)) refuseDoubleRole(draft.repo, task);
   const recipients = [...new Set(whoMustHear(task, step, before))].filter(
     (name): name is string => name !== undefined && name !== by,
   );
@@ -140,6 +171,24 @@ function announce(
   }
   if (kind === 'review' && !isAnyPerson(by)) checkForLoop(draft);
   return { task, recipients };
+}
+
+/** A navigator changes no file, so it could never do the work of a task that it drove. */
+function refuseDoubleRole(repo: Repo, task: TaskSummary): void {
+  if (task.isReviewOnly) return;
+  const others = readFolds(repo).tasks.filter(({ id }) => id !== task.id);
+  for (const [role, name] of [
+    ['driver', task.driver],
+    ['navigator', task.navigator],
+  ] as const) {
+    const other = name && taskInTheWay(others, name, role);
+    if (!other) continue;
+    const does = role === 'driver' ? 'navigates' : 'drives';
+    throw new PairError(
+      'refused',
+      `${word(name)} cannot be the ${role}: it ${does} task ${other.id}, and a navigator changes no file. Choose someone else, or let that task end first.`,
+    );
+  }
 }
 
 function whoMustHear(task: TaskSummary, step: Step, before = task): (string | undefined)[] {

@@ -1,4 +1,5 @@
 import type { Attachment } from '../board/event';
+import { isRemoteName } from '../model/participant';
 import type { Fingerprint, ReviewKind, Step } from './step';
 
 export type TaskState =
@@ -76,6 +77,19 @@ export function taskNavigatedBy<Summary extends TaskSummary>(
 ): Summary | undefined {
   return tasks.find(
     (task) => task.navigator !== undefined && names.has(task.navigator) && isOpen(task),
+  );
+}
+
+/** The open task that keeps a participant from a role, since it has the other one there. */
+export function taskInTheWay(
+  tasks: readonly TaskSummary[],
+  name: string,
+  role: 'driver' | 'navigator',
+): TaskSummary | undefined {
+  // To navigate for another checkout keeps nobody from editing here.
+  const here = tasks.filter((task) => !task.isReviewOnly && !isRemoteName(task.driver));
+  return here.find(
+    (task) => isOpen(task) && name === (role === 'driver' ? task.navigator : task.driver),
   );
 }
 

@@ -1,6 +1,6 @@
 import { l10n, type QuickPickItem, QuickPickItemKind, window } from 'vscode';
 import type { Reach } from '../../../core/messages/say';
-import { isOpen } from '../../../core/state/folds/task';
+import { isOpen, taskInTheWay } from '../../../core/state/folds/task';
 import { isAnyPerson } from '../../../core/state/model/participant';
 import { firstFreeName } from '../../../core/state/participants/identify';
 import { readState } from '../../../core/state/update';
@@ -19,6 +19,8 @@ export interface Choice {
 interface Wanted {
   title: string;
   placeHolder: string;
+  /** Whoever has the other role in an open task is not offered. */
+  role?: 'driver' | 'navigator';
   /** Who has the other role. */
   besides?: string;
   /** The label of choosing nobody, where that is allowed. */
@@ -37,7 +39,7 @@ export async function pickAgent(
 ): Promise<Choice | undefined> {
   const { title, placeHolder, besides, nobody, replacing } = wanted;
   const items: Item[] = [
-    ...group(l10n.t('Here now'), replacing ? [] : await presentAgents(repository, besides)),
+    ...group(l10n.t('Here now'), replacing ? [] : await presentAgents(repository, wanted)),
     ...group(l10n.t('New conversation'), availablePrograms().map(programItem)),
     { label: '', kind: QuickPickItemKind.Separator },
     ...(nobody ? [{ label: `$(circle-slash) ${nobody}` }] : []),
@@ -67,12 +69,13 @@ function programItem(program: Program): Item {
 }
 
 /** Those who are free and idle come first. */
-async function presentAgents(repository: Repository, besides?: string): Promise<Item[]> {
+async function presentAgents(repository: Repository, { besides, role }: Wanted): Promise<Item[]> {
   const reaches = new Map(await repository.inWorker('reaches'));
   const tasks = await repository.inWorker('listTasks');
   const open = tasks.filter((task) => isOpen(task) && !task.isArchived);
   return repository.roster.participants
     .filter(({ name, presence }) => !isAnyPerson(name) && name !== besides && presence !== 'gone')
+    .filter(({ name }) => !role || !taskInTheWay(open, name, role))
     .map(({ name, presence, prompt }) => {
       const task = open.find(({ driver, navigator }) => name === driver || name === navigator);
       const busyWith = task ? l10n.t('In the task “{0}”', task.title) : prompt;

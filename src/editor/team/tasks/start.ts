@@ -25,11 +25,13 @@ export function startCommands(pair: Pair, terminals: Terminals): void {
     const driver = await pickAgent(pair, repository, {
       title: l10n.t('Start Task (2/3)'),
       placeHolder: l10n.t('The driver, who does the work'),
+      role: 'driver',
     });
     if (!driver) return false;
     const navigator = await pickAgent(pair, repository, {
       title: l10n.t('Start Task (3/3)'),
       placeHolder: l10n.t('The navigator, who reviews the plan and the changes'),
+      role: 'navigator',
       besides: driver.name,
       nobody: l10n.t('No Navigator'),
     });
