@@ -1,6 +1,6 @@
 import { clip } from '../base/format';
 import { asString, isObject } from '../base/json';
-import { quoted } from '../base/safe-text';
+import { quoted, word } from '../base/safe-text';
 import type { BoardEvent } from '../state/board/event';
 import { renderEvent } from '../state/board/render';
 import { isTaskId, stepOf } from '../state/folds/step';
@@ -25,8 +25,18 @@ export function renderDelivery(messages: Delivered[], more: boolean, now: number
     ...(preambles[at] === preambles[at - 1] ? [] : [preambleOf(event)]),
     renderEvent(event, now),
     ...briefFor(event),
+    ...howToAnswer(event),
   ]);
   return [...entries, ...(more ? ['More are waiting.'] : [])].join('\n');
+}
+
+/** An agent would answer its user in its own window, which is not where they asked. */
+function howToAnswer({ id, kind, data, isVouchedFor }: Delivered): string[] {
+  const isAsked = isVouchedFor && !data?.told && (kind === 'question' || isObject(data?.comment));
+  if (!isAsked) return [];
+  return [
+    `They read your answer on the board: use pair_say with reply_to ${word(id)} (or pair say --reply-to ${word(id)}).`,
+  ];
 }
 
 /** The prefix of the next move of a driver who has not taken the task yet. */

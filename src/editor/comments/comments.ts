@@ -11,14 +11,19 @@ import {
 } from 'vscode';
 import { PairError } from '../../core/base/errors';
 import { randomId } from '../../core/base/ids';
+import type { Message } from '../../core/messages/say';
+import type { BoardEvent } from '../../core/state/board/event';
 import { PERSON } from '../../core/state/model/participant';
 import { followBoards } from '../board-feed';
 import { linesOfRun, runsIn } from '../line-authors';
 import type { Pair } from '../pair';
 import { perRepository } from '../per-repository';
+import type { Repository } from '../repository';
+import { shownName } from '../text';
+import { findLines, isSameCode, linesAt } from './lines';
 import { commentMessage } from './message';
 import { agentsIn, isAgent, offerCommentingRanges } from './ranges';
-import { isReply, Threads } from './threads';
+import { mayAnswer, Threads } from './threads';
 
 /** Comments on lines go to those lines' authors over the board, and replies come back to the thread. */
 export function lineComments(pair: Pair): void {
@@ -44,20 +49,29 @@ export function lineComments(pair: Pair): void {
     const located = locate(document);
     if (!located || !thread.range) throw notInRepository();
     const { repository, path } = located;
-    const { start, end } = document.validateRange(thread.range);
-    const anchor = { thread: randomId(), path, first: start.line + 1, last: end.line + 1 };
-    const message = commentMessage(anchor, (line) => document.lineAt(line - 1).text, text);
+    const selected = linesAt(document, thread.range);
+    // The side of a diff numbers its lines otherwise than the file, which may also be gone.
+    const working = await workspace
+      .openTextDocument(repository.uriOf(path))
+      .then(undefined, () => document);
+    const now = findLines(selected, working);
+    const anchor = { thread: randomId(), path, first: now.first, last: now.last };
+    const lines = document
+      .getText()
+      .split(/\r?\n/)
+      .slice(selected.first - 1, selected.last);
+    const message = commentMessage(anchor, { lines, isOutdated: !isSameCode(selected, now) }, text);
 
-    const authors = (await runsIn(pair, document)).flatMap((run) => {
-      const { first, last } = linesOfRun(run, document);
-      return first <= end.line && last >= start.line && isAgent(run.author) ? [run.author] : [];
+    const authors = (await runsIn(pair, working)).flatMap((run) => {
+      const { first, last } = linesOfRun(run, working);
+      return first < now.last && last + 1 >= now.first && isAgent(run.author) ? [run.author] : [];
     });
     const recipients = new Set(authors.length > 0 ? authors : agentsIn(located));
     for (const to of recipients.size > 0 ? recipients : [undefined]) {
-      const event = await repository.inWorker('say', { ...message, to });
+      const event = await send(repository, { ...message, to });
       const threads = threadsIn.get(repository);
       if (threads?.of(thread)) threads.add(event);
-      else threads?.start(anchor.thread, thread, [event]);
+      else threads?.start({ id: anchor.thread, thread, events: [event], lines: selected });
     }
   }
 
@@ -65,8 +79,8 @@ export function lineComments(pair: Pair): void {
   async function answer(threads: Threads, { thread, text }: CommentReply): Promise<void> {
     const events = threads.of(thread)?.events ?? [];
     const last = events.findLast(({ agent }) => agent !== PERSON) ?? events[0];
-    const message = { kind: 'note' as const, text, replyTo: last?.id, refs: events[0]?.refs };
-    threads.add(await threads.repository.inWorker('say', message));
+    const message = { text, replyTo: last?.id, refs: events[0]?.refs, data: { comment: {} } };
+    threads.add(await send(threads.repository, { ...message, kind: 'note' }));
   }
 
   pair.command('pair.sendComment', async (reply: CommentReply) => {
@@ -97,13 +111,35 @@ export function lineComments(pair: Pair): void {
   });
 
   followBoards(pair, {
-    matches: isReply,
+    matches: mayAnswer,
     burstMs: 0,
     onEvents(repository, events) {
       for (const event of events) threadsIn.get(repository)?.add(event);
     },
   });
-  pair.own(controller);
+  function followLines(document: TextDocument): void {
+    for (const threads of threadsIn.values()) threads.followLines(document);
+  }
+  pair.own(
+    controller,
+    workspace.onDidOpenTextDocument(followLines),
+    workspace.onDidSaveTextDocument(followLines),
+    // The editor itself moves a thread with typing, but not well with a reload from the disk.
+    workspace.onDidChangeTextDocument(({ document }) => document.isDirty || followLines(document)),
+    repositories.onDidChange(
+      ({ repository, topic }) => topic === 'state' && threadsIn.get(repository)?.showLabels(),
+    ),
+  );
+}
+
+async function send(repository: Repository, message: Message): Promise<BoardEvent> {
+  const { reach, everyone: _everyone, ...event } = await repository.inWorker('say', message);
+  if (reach === 'gone' || reach === 'unknown') {
+    void window.showWarningMessage(
+      l10n.t('{0} is gone, and gets your comment only if it comes back.', shownName(event.to)),
+    );
+  }
+  return event;
 }
 
 function notInRepository(): PairError {

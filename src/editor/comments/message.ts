@@ -8,7 +8,7 @@ const MOST_QUOTED_LINES = 12;
 const QUOTED_LINE_LENGTH = 160;
 const MOST_SHOWN = 16_000;
 
-/** Where a comment belongs. Lines count from 1. */
+/** Where a comment belongs. Lines are the working file's, and count from 1. */
 export interface Anchor {
   /** The same on each message of one thread's start, when it goes to several authors. */
   thread: string;
@@ -17,19 +17,23 @@ export interface Anchor {
   last: number;
 }
 
+/** The lines that the person selected. */
+interface Selected {
+  lines: string[];
+  /** They are from a side of a diff, and the working file has others in their place. */
+  isOutdated: boolean;
+}
+
 /** A comment as its recipient reads it: the place, a bounded quote, and the person's words. */
 export function commentMessage(
   anchor: Anchor,
-  lineAt: (line: number) => string,
+  { lines, isOutdated }: Selected,
   words: string,
 ): Message {
   const { path, first, last } = anchor;
-  const count = last - first + 1;
-  const quote = Array.from({ length: Math.min(count, MOST_QUOTED_LINES) }, (_, at) =>
-    clip(lineAt(first + at), QUOTED_LINE_LENGTH),
-  );
-  if (count > quote.length) quote.push(`… ${count - quote.length} more lines`);
-  const place = `${path}:${first}${count > 1 ? `-${last}` : ''}`;
+  const quote = lines.slice(0, MOST_QUOTED_LINES).map((line) => clip(line, QUOTED_LINE_LENGTH));
+  if (lines.length > quote.length) quote.push(`… ${lines.length - quote.length} more lines`);
+  const place = `${isOutdated ? 'what used to be at ' : ''}${path}:${first}${last > first ? `-${last}` : ''}`;
   // Indented, so that no quoted line can end the block as it could a fence.
   const block = quote.map((line) => `    ${line}`).join('\n');
   const text = `Comment on ${place}\n\n${block}\n\n${words}`;
