@@ -17,7 +17,7 @@ import {
 } from '../core/state/participants/roster';
 import { observeState } from '../core/state/update';
 import { unsavedPaths } from '../core/state/windows';
-import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER } from '../core/store/folders';
+import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER, STOPPED_FILE } from '../core/store/folders';
 import { watchPairFiles } from '../core/store/watch';
 import { assignLooks, type Look } from '../webview/looks';
 import type { Session, Topic } from '../webview/protocol';
@@ -36,7 +36,7 @@ export class LiveRepo {
   heldElsewhere: PathIndex<{ path: string; claim: ClaimView }>;
   looks = new Map<string, Look>();
   problems: string[] = [];
-  /** Whether anything has written Pair's state here. Until then nothing is recorded. */
+  /** Whether anything has written Pair's state here, and the setup is not removed. Otherwise nothing is recorded. */
   isInUse = false;
   /** The editor windows that have reported, and the files that they hold as unsaved. */
   windowIds: string[] = [];
@@ -59,7 +59,7 @@ export class LiveRepo {
     this.scope = { repo, now: Date.now, warn, signal: this.closing.signal };
     const announceBoard = coalesced(async () => this.emit('board'));
     this.watchers = [
-      watchPairFiles(repo, STATE_FILES, this.refresh),
+      watchPairFiles(repo, [...STATE_FILES, STOPPED_FILE], this.refresh),
       watchPairFiles(repo, [BOARD_FILE], announceBoard),
     ];
     void this.refresh();
@@ -98,7 +98,8 @@ export class LiveRepo {
       }
       this.looks = assignLooks(inOrderOfArrival(state, this.roster));
       this.problems = findProblems(state);
-      this.isInUse = existsSync(join(this.repo.root, PAIR_FOLDER, CONFIG_FILE));
+      const has = (name: string) => existsSync(join(this.repo.root, PAIR_FOLDER, name));
+      this.isInUse = has(CONFIG_FILE) && !has(STOPPED_FILE);
       this.windowIds = state.windows.map(({ id }) => id);
       this.unsaved = unsavedPaths(state);
       this.awaitSilentChanges(state);

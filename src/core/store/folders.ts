@@ -11,6 +11,8 @@ export const CLAIMS_FILE = 'claims.json';
 export const CHECKS_FILE = 'checks.jsonl';
 export const CONFIG_FILE = 'config.json';
 export const LOCK_FILE = 'claims.lock';
+/** While it exists, editor windows record nothing. */
+export const STOPPED_FILE = 'stopped';
 export const DAMAGED_MARK = '.damaged-';
 
 export function pairFolder(repo: Repo): string {

@@ -1,6 +1,7 @@
 import { homedir } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commands, EventEmitter, l10n, ProgressLocation, Uri, window, workspace } from 'vscode';
+import { relativeToRepo } from '../../core/base/paths';
 import { shellWord } from '../../core/base/safe-text';
 import { ownInstallation } from '../../hosts/launcher';
 import type { SetupReport } from '../../hosts/setup/apply';
@@ -10,7 +11,7 @@ import { listOf } from '../../webview/phrases';
 import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
-import { asMarkdown, inert } from '../text';
+import { asMarkdown, inert, shownName } from '../text';
 
 const SCHEME = 'pair-report';
 const WALKTHROUGH_LOAD_MS = 300;
@@ -53,11 +54,13 @@ export function setupCommands(pair: Pair): void {
     const hosts = await pickHosts(repository);
     if (!hosts) return;
     const plan = await busy(() => repository.inWorker('planSetup', { hosts }));
-    if (plan.changes.length > 0 && !(await confirmPlan(plan))) return;
+    const isNews = plan.changes.length > 0 || !repository.isInUse;
+    if (isNews && !(await confirmPlan(repository, plan))) return;
     const applied = await busy(() => repository.inWorker('applySetup', { hosts }));
     setContext('pair.isSetUp', true);
     await showFindings(repository, applied);
   });
+  pair.repositoryCommand('pair.removeSetup', ({ repository }) => removeSetup(repository));
   pair.command('pair.getStarted', () => openWalkthrough(`${pair.context.extension.id}#start`));
 }
 
@@ -98,8 +101,8 @@ async function pickHosts(repository: Repository): Promise<SetupName[] | undefine
   }
 }
 
-async function confirmPlan({ changes, hosts }: SetupReport): Promise<boolean> {
-  const lines = changes.map(({ action, file }) => {
+function changeLines({ changes }: SetupReport): string[] {
+  return changes.map(({ action, file }) => {
     const shown = inert(shortened(file));
     return {
       create: l10n.t('Create {0}', shown),
@@ -107,11 +110,56 @@ async function confirmPlan({ changes, hosts }: SetupReport): Promise<boolean> {
       delete: l10n.t('Delete {0}', shown),
     }[action];
   });
-  const detail = [...lines, '', l10n.t('Your other settings in these files stay as they are.')];
-  const titles = listOf(hosts.map(({ title }) => title));
-  const question = l10n.t("Add Pair's hooks and tools to {0}?", titles);
-  const options = { modal: true, detail: detail.join('\n') };
+}
+
+async function shownJournalFolder(repository: Repository): Promise<string> {
+  const folder = await repository.inWorker('journalFolder');
+  return inert(relativeToRepo(repository.repo, folder) ?? shortened(folder));
+}
+
+async function confirmPlan(repository: Repository, plan: SetupReport): Promise<boolean> {
+  const paragraphs = [
+    changeLines(plan).join('\n'),
+    plan.changes.length > 0 && l10n.t('Your other settings in these files stay as they are.'),
+    l10n.t(
+      'From now on Pair keeps a copy of each version of your changed files for 30 days, on this machine, in {0}. It copies no file that git ignores. Remove Setup stops this.',
+      await shownJournalFolder(repository),
+    ),
+  ];
+  const titles = listOf(plan.hosts.map(({ title }) => title));
+  const question = repository.naming(l10n.t("Add Pair's hooks and tools to {0}?", titles));
+  const options = { modal: true, detail: paragraphs.filter(Boolean).join('\n\n') };
   return (await window.showInformationMessage(question, options, l10n.t('Set Up'))) !== undefined;
+}
+
+async function removeSetup(repository: Repository): Promise<void> {
+  const plan = await busy(() => repository.inWorker('planSetup', { isRemoval: true }));
+  const running = repository.roster.participants
+    .filter(({ isGuarded, isRemote, presence }) => isGuarded && !isRemote && presence !== 'gone')
+    .map(({ name }) => shownName(name));
+  const paragraphs = [
+    changeLines(plan).join('\n'),
+    l10n.t('The editor stops recording until you set Pair up again. Your own files do not change.'),
+    l10n.t(
+      'You can also delete what Pair stored: the copies and authors of changed files in {0}, and the board, tasks, claims and config in .pair. Overwritten work can then no longer be restored. Memory stays.',
+      await shownJournalFolder(repository),
+    ),
+    running.length > 0 &&
+      l10n.t('Close these sessions first, or their hooks go on recording: {0}', listOf(running, 5)),
+  ];
+  const [keep, erase] = [l10n.t('Remove'), l10n.t('Remove and Delete Data')];
+  const question = l10n.t('Remove the setup of Pair from {0}?', inert(repository.name));
+  const options = { modal: true, detail: paragraphs.filter(Boolean).join('\n\n') };
+  const chosen = await window.showWarningMessage(question, options, keep, erase);
+  if (!chosen) return;
+
+  const { hosts } = await busy(() =>
+    repository.inWorker('removeSetup', { deletesStored: chosen === erase }),
+  );
+  const left = new Set(hosts.flatMap(({ problems, notes }) => [...problems, ...notes]));
+  const done = l10n.t('The editor has stopped recording in {0}.', inert(repository.name));
+  const show = left.size > 0 ? window.showWarningMessage : window.showInformationMessage;
+  void show([done, ...[...left].map((text) => inert(shortened(text)))].join(' '));
 }
 
 /** The editor's terminals have `pair`, where the doctor would spell out its runtime and script. */
@@ -125,7 +173,8 @@ function shortened(text: string): string {
 function stepLines({ hosts }: SetupReport): string[] {
   const items = hosts.flatMap(({ title, changes, problems, steps, notes }) => {
     const restart = changes.length > 0 ? [l10n.t('Restart the sessions that are open here.')] : [];
-    const remarks = [...problems, ...steps, ...restart, ...notes];
+    // Nothing else can help until its files are written.
+    const remarks = problems.length > 0 ? problems : [...steps, ...restart, ...notes];
     return remarks.map((text) => `- **${asMarkdown(title)}:** ${asMarkdown(shortened(text))}`);
   });
   return section(l10n.t('Next steps'), items);

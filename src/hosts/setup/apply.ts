@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { toPairError } from '../../core/base/errors';
 import { relativeToRepo } from '../../core/base/paths';
 import type { Repo } from '../../core/base/repo';
 import { isPresent } from '../../core/state/participants/presence';
 import { readState } from '../../core/state/update';
 import { readText, removeFile } from '../../core/store/files';
+import { pairFolder, STOPPED_FILE } from '../../core/store/folders';
 import { writeUserFile } from '../../core/store/user-files';
 import { launcherPath } from '../launcher';
 import { SETUP_NAMES, type SetupName } from '../signs';
@@ -65,6 +66,7 @@ export async function applySetup(repo: Repo, options: SetupOptions = {}): Promis
       problems.push(toPairError(error).message);
     }
   }
+  if (!options.isRemoval) removeFile(join(pairFolder(repo), STOPPED_FILE));
   return { ...report, isDryRun: false };
 }
 

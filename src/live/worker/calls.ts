@@ -5,11 +5,9 @@ import { readJournal } from '../../core/journal/journal';
 import { versionsOf } from '../../core/journal/versions';
 import { type Message, say } from '../../core/messages/say';
 import type { PersonsAct } from '../../core/state/model/state';
-import { updateState } from '../../core/state/update';
 import { closeWindow, reportWindow } from '../../core/state/windows';
 import { hasPairFolder } from '../../core/store/folders';
 import { followRename } from '../../core/team/claims';
-import type { SetupOptions } from '../../hosts/setup/apply';
 import type { Context } from '../../operations/operation';
 import { perform } from '../../operations/perform';
 import type { InputOf, OperationName } from '../../operations/table';
@@ -20,10 +18,9 @@ import { preview } from '../preview';
 import { lineRunsIn } from './line-runs';
 import { recorderOf, startRecorder, stopRecorder } from './recorder';
 import type { ComingSave, Save } from './saves';
+import { SETUP_CALLS } from './setup-calls';
 import { bytesOfSide, isStillLost, versionsBeforeLoss } from './sides';
 import { TEAM_CALLS } from './team-calls';
-
-const setup = () => import('../../hosts/setup/setup');
 
 /** What an editor window can ask of its worker. Each acts as the person. */
 export const CALLS = {
@@ -35,6 +32,7 @@ export const CALLS = {
   versionsBeforeLoss,
   isStillLost,
   followRename,
+  ...SETUP_CALLS,
   ...TEAM_CALLS,
 
   // These two must not create `.pair/` again after it was deleted.
@@ -68,16 +66,6 @@ export const CALLS = {
   answerPage: async ({ repo, caller }: Context, request: Request): Promise<Reply> =>
     JSON.parse(JSON.stringify(await answer(request, repo, caller))),
   say: (context: Context, message: Message) => say(context, context.caller, message),
-
-  planSetup: async ({ repo }: Context, options: SetupOptions) =>
-    (await setup()).planSetup(repo, options),
-  /** From then on Pair is in use here, so the person's edits are theirs before any agent comes. */
-  async applySetup(context: Context, options: SetupOptions) {
-    const report = await (await setup()).applySetup(context.repo, options);
-    await updateState(context, () => {});
-    return report;
-  },
-  diagnose: async (context: Context) => (await setup()).diagnose(context),
 };
 
 export type Calls = typeof CALLS;

@@ -116,10 +116,12 @@ class Recorder {
     return run;
   }
 
-  close(): void {
+  /** Resolves once the recording under way has ended. */
+  async close(): Promise<void> {
     this.isClosed = true;
     clearTimeout(this.timer);
     for (const watcher of [...this.watchers, this.journalWatcher]) watcher?.close();
+    await this.queue;
   }
 
   private async record(): Promise<void> {
@@ -174,15 +176,16 @@ export function recorderOf({ repo }: Scope): Recorder | undefined {
 }
 
 export function startRecorder(scope: Scope): void {
-  stopRecorder(scope);
+  void stopRecorder(scope);
   recorders.set(scope.repo.root, new Recorder(scope));
 }
 
-export function stopRecorder(scope: Scope): void {
-  recorderOf(scope)?.close();
+export async function stopRecorder(scope: Scope): Promise<void> {
+  const recorder = recorderOf(scope);
   recorders.delete(scope.repo.root);
+  await recorder?.close();
 }
 
 export function stopRecorders(): void {
-  for (const recorder of recorders.values()) recorder.close();
+  for (const recorder of recorders.values()) void recorder.close();
 }

@@ -1,0 +1,39 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { format1Folder, journalFolder } from '../../core/journal/journal';
+import { updateState } from '../../core/state/update';
+import { createFile } from '../../core/store/files';
+import { hasPairFolder, pairFolder, STOPPED_FILE } from '../../core/store/folders';
+import type { SetupOptions } from '../../hosts/setup/apply';
+import type { Context } from '../../operations/operation';
+import { stopRecorder } from './recorder';
+
+const setup = () => import('../../hosts/setup/setup');
+
+export const SETUP_CALLS = {
+  planSetup: async ({ repo }: Context, options: SetupOptions) =>
+    (await setup()).planSetup(repo, options),
+  diagnose: async (context: Context) => (await setup()).diagnose(context),
+  journalFolder: ({ repo }: Context) => journalFolder(repo),
+
+  /** From then on Pair is in use here, so the person's edits are theirs before any agent comes. */
+  async applySetup(context: Context, options: SetupOptions) {
+    const report = await (await setup()).applySetup(context.repo, options);
+    await updateState(context, () => {});
+    return report;
+  },
+
+  /** Also ends the recording by every window, until the next setup. */
+  async removeSetup(context: Context, { deletesStored }: { deletesStored: boolean }) {
+    const { repo } = context;
+    const report = await (await setup()).applySetup(repo, { isRemoval: true });
+    // A recording that is under way would write its folder again.
+    await stopRecorder(context);
+    if (hasPairFolder(repo)) createFile(join(pairFolder(repo), STOPPED_FILE), '');
+    // Memory stays, since people wrote it and nothing could make it again.
+    const stored = [pairFolder(repo), journalFolder(repo), format1Folder(repo)];
+    for (const folder of deletesStored ? stored : [])
+      await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    return report;
+  },
+};
