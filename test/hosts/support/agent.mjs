@@ -12,6 +12,7 @@ import { PATIENCE_MS, until } from './waiting.mjs';
 export class Agent {
   #driver;
   #model;
+  #thread;
   #request;
   #turns = 0;
 
@@ -20,6 +21,7 @@ export class Agent {
     this.host = host;
     this.#driver = DRIVERS[host];
     this.#model = new ScriptedModel(this.#driver.protocol, this.#driver.shellTool);
+    this.#thread = this.#model.mainThread;
   }
 
   /** With a `prompt` of null, an interactive session is started and left alone. */
@@ -79,6 +81,26 @@ export class Agent {
     return this.call(this.#driver.mcp(name, input));
   }
 
+  /**
+   * Starts a subagent with this task, which has the same methods for tool calls. With `waits`, this
+   * agent is blocked until the subagent has finished, and must then `listen`.
+   */
+  async spawn(description, { waits, ...input } = {}) {
+    const prompt = `${description}, and report back.`;
+    const subagent = new Agent(this.stage, this.host);
+    subagent.console = this.console;
+    subagent.#model = this.#model;
+    subagent.#thread = this.#model.threadFor(prompt);
+    this.#request.reply(this.#driver.spawn({ description, prompt, ...input }));
+    await Promise.all([subagent.listen(), waits || this.listen()]);
+    return subagent;
+  }
+
+  /** A subagent's last words. Its host shows no sign of its end. */
+  finish() {
+    this.#request.reply({ text: 'Finished.' });
+  }
+
   call(step) {
     this.#request.reply(step);
     return this.listen();
@@ -95,7 +117,7 @@ export class Agent {
       }, 250);
     });
     try {
-      this.#request = await Promise.race([this.#model.nextRequest(), failure]);
+      this.#request = await Promise.race([this.#thread.nextRequest(), failure]);
       return this.#request.news;
     } finally {
       clearInterval(watch);

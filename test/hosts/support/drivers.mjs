@@ -50,6 +50,10 @@ const claude = {
   write: (file_path, content) => ({ tool: 'Write', input: { file_path, content } }),
   shell: (command) => ({ tool: 'Bash', input: { command } }),
   mcp: (name, input) => ({ tool: `mcp__plugin_pair_pair__pair_${name}`, input }),
+  spawn: ({ description, prompt, ...rest }) => ({
+    tool: 'Agent',
+    input: { description, prompt, run_in_background: true, ...rest },
+  }),
 };
 
 /** Codex's default model has one tool, which runs a script that calls the others. */
@@ -119,6 +123,11 @@ const codex = {
   write: (path, content) => codexPatch(`*** Add File: ${path}`, marked('+', content)),
   shell: (cmd) => codexCall('exec_command', { cmd, login: false }),
   mcp: (name, input) => codexCall(`mcp__pair__pair_${name}`, input),
+  spawn: ({ description, prompt }) => ({
+    namespace: 'collaboration',
+    tool: 'spawn_agent',
+    input: { task_name: description.toLowerCase().replaceAll(' ', '_'), message: prompt },
+  }),
 };
 
 const gemini = {
@@ -172,6 +181,10 @@ const copilot = {
   write: (path, file_text) => ({ tool: 'create', input: { path, file_text } }),
   shell: (command) => ({ tool: 'bash', input: { command, description: 'Run it.' } }),
   mcp: (name, input) => ({ tool: `pair-pair_${name}`, input }),
+  spawn: ({ description, prompt, ...rest }) => ({
+    tool: 'task',
+    input: { description, prompt, name: 'helper', agent_type: 'general-purpose', mode: 'background', ...rest },
+  }),
 };
 
 export const DRIVERS = { claude, codex, gemini, copilot };

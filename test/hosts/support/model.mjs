@@ -2,14 +2,35 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
+/** The requests of one conversation: an agent's, or a subagent's. */
+class Thread {
+  #held = [];
+  #onRequest;
+
+  /** The next request: what is `news` to the model, its `tools`, and a way to `reply`. */
+  async nextRequest() {
+    if (this.#held.length === 0) {
+      await new Promise((resolve) => {
+        this.#onRequest = resolve;
+      });
+    }
+    return this.#held.shift();
+  }
+
+  hold(request) {
+    this.#held.push(request);
+    this.#onRequest?.();
+  }
+}
+
 /**
  * A model on loopback that holds each of the agent's requests open until the test replies.
  * Requests that offer no shell tool are the host's own (titles, summaries), and get a stock answer.
  */
 export class ScriptedModel {
   #server = createServer((request, response) => this.#receive(request, response).catch(() => {}));
-  #held = [];
-  #onRequest;
+  #threadsByPrompt = new Map();
+  mainThread = new Thread();
 
   constructor(protocol, shellTool) {
     this.protocol = protocol;
@@ -21,14 +42,10 @@ export class ScriptedModel {
     this.url = `http://127.0.0.1:${this.#server.address().port}`;
   }
 
-  /** The next request: what is `news` to the model, its `tools`, and a way to `reply`. */
-  async nextRequest() {
-    if (this.#held.length === 0) {
-      await new Promise((resolve) => {
-        this.#onRequest = resolve;
-      });
-    }
-    return this.#held.shift();
+  /** The conversation of a subagent that is about to be given this prompt. */
+  threadFor(prompt) {
+    this.#threadsByPrompt.set(prompt, new Thread());
+    return this.#threadsByPrompt.get(prompt);
   }
 
   close() {
@@ -49,7 +66,9 @@ export class ScriptedModel {
     const isAside = /count_?tokens/i.test(request.url) || this.protocol.isAside?.(body);
     if (isAside || !tools.includes(this.shellTool)) return reply({ text: 'Fine.' });
 
-    this.#held.push({ news: this.protocol.newsOf(body), tools, reply });
-    this.#onRequest?.();
+    const asked = this.protocol.promptsOf?.(body) ?? '';
+    const prompt = [...this.#threadsByPrompt.keys()].findLast((each) => asked.includes(each));
+    const thread = this.#threadsByPrompt.get(prompt) ?? this.mainThread;
+    thread.hold({ news: this.protocol.newsOf(body), tools, reply });
   }
 }

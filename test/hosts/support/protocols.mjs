@@ -19,6 +19,13 @@ const textAfter = (items, isModels) => textOf(items.slice(items.findLastIndex(is
 export const anthropic = {
   toolsOf: (body) => (body.tools ?? []).map(({ name }) => name),
   newsOf: (body) => textAfter(body.messages, ({ role }) => role === 'assistant'),
+  promptsOf: (body) =>
+    textOf(
+      body.messages
+        .filter(({ role }) => role === 'user')
+        .flatMap(({ content }) => content)
+        .filter(({ type }) => type !== 'tool_result'),
+    ),
   encode({ text, tool, input }, body) {
     const usage = { input_tokens: 1, output_tokens: 1 };
     const message = { id: newId('msg'), type: 'message', role: 'assistant', model: body.model };
@@ -53,11 +60,15 @@ export const responses = {
       .flatMap((tool) => tool.tools ?? tool)
       .map(({ name }) => name),
   newsOf: (body) =>
-    textAfter(body.input, ({ role, type }) => role === 'assistant' || type === 'custom_tool_call'),
-  encode({ text, tool, input }) {
+    textAfter(body.input, ({ role, type }) => role === 'assistant' || /_call$/.test(type)),
+  promptsOf: (body) => textOf(body.input.filter(({ type }) => !/_call/.test(type))),
+  encode({ text, tool, input, namespace }) {
     const id = newId('resp');
+    const call = namespace
+      ? { type: 'function_call', namespace, arguments: JSON.stringify(input) }
+      : { type: 'custom_tool_call', input };
     const item = tool
-      ? { type: 'custom_tool_call', call_id: newId('call'), name: tool, input }
+      ? { ...call, call_id: newId('call'), name: tool }
       : { type: 'message', role: 'assistant', content: [{ type: 'output_text', text }] };
     const usage = { input_tokens: 1, output_tokens: 1, total_tokens: 2 };
     return serverEvents([
