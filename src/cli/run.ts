@@ -1,9 +1,10 @@
 import { chosenName, shellCaller } from '../hosts/caller';
+import { withSubagent } from '../hosts/expected-calls';
 import { patienceMs } from '../hosts/limits';
 import { createContext, locate } from '../operations/context';
 import type { Operation } from '../operations/operation';
 import { afterReplyQueue, messagesForReply } from '../operations/reply';
-import type { Common } from './arguments';
+import { type Common, splitCommand } from './arguments';
 import { isInteractive, isTerminal, print, printJson, printLine, STDERR, STDOUT } from './terminal';
 
 export async function runOperation(
@@ -13,7 +14,11 @@ export async function runOperation(
 ): Promise<void> {
   const { env } = process;
   const location = locate(process.cwd(), repo, env);
-  const caller = await shellCaller(chosenName(agent, env), env, isInteractive);
+  const session = await shellCaller(chosenName(agent, env), env, isInteractive);
+  // The command's name comes first, wherever the flags stand.
+  const args = process.argv.slice(2);
+  const words = [splitCommand(args).name, ...args].join(' ');
+  const caller = await withSubagent(session, process.cwd(), 'cli', words);
   const afterReply = afterReplyQueue();
   const context = createContext(location, caller, {
     surface: 'cli',

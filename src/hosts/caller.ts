@@ -42,11 +42,15 @@ export async function shellCaller(
   if (name !== undefined) checkChosenName(name);
   const host = nearest?.host ?? marked[0];
   if (!host) return { name };
-  return {
-    name,
-    session: sessionOf(host, await idIn(host, env), nearest?.process),
-    isInHost: true,
-  };
+  const session = sessionOf(host, await idIn(host, env), nearest?.process);
+  const thread = host.subagentVariable && env[host.subagentVariable];
+  return asSubagent({ name, session, isInHost: true }, thread === session?.id ? undefined : thread);
+}
+
+/** The subagent with this id in the caller's session. Without an id, the caller as it is. */
+export function asSubagent(caller: Caller, subagent: string | undefined): Caller {
+  const { session } = caller;
+  return session && subagent ? { ...caller, session: { ...session, subagent } } : caller;
 }
 
 /** Whose hook this process is. */
@@ -71,7 +75,8 @@ export async function openConnection(
 
   function evidenceOf(host: HostSigns, id: string | undefined, meta: Meta) {
     const session = sessionOf(host, id, nearest?.process);
-    if (!session || session.process || isSubagentCall(meta, id)) return session;
+    if (!session || session.process) return session;
+    if (isSubagentCall(meta, id)) return { ...session, subagent: String(meta?.threadId) };
     return { ...session, lifeline: ownProcess() };
   }
 

@@ -14,6 +14,10 @@ export interface HostSigns {
   shellMarkers: string[];
   /** The variable that holds the session id in its shell, and perhaps in its MCP servers. */
   idVariable?: string;
+  /** The variable that holds a subagent's id in its shell, and the session's id in the agent's own. */
+  subagentVariable?: string;
+  /** Only its hooks tell which subagent calls: see expected-calls.ts. */
+  hidesSubagents?: boolean;
   /** The variable that holds the pid of its process. */
   pidVariable?: string;
   /** Whether one process serves one session. Codex runs all of them under one daemon. */
@@ -31,6 +35,7 @@ export const HOSTS: HostSigns[] = [
     program: /(^|\/)codex(\.js)?$/,
     shellMarkers: ['CODEX_SESSION_ID', 'CODEX_THREAD_ID'],
     idVariable: 'CODEX_SESSION_ID',
+    subagentVariable: 'CODEX_THREAD_ID',
     hasProcessPerSession: false,
     hasOwnShellPath: true,
   },
@@ -41,6 +46,7 @@ export const HOSTS: HostSigns[] = [
     shellMarkers: ['CLAUDE_CODE_SESSION_ID', 'CLAUDECODE'],
     idVariable: 'CLAUDE_CODE_SESSION_ID',
     pidVariable: 'CLAUDE_PID',
+    hidesSubagents: true,
     hasProcessPerSession: true,
   },
   {
@@ -57,6 +63,7 @@ export const HOSTS: HostSigns[] = [
     program: /(^|\/)copilot$/,
     shellMarkers: ['COPILOT_AGENT_SESSION_ID', 'COPILOT_CLI'],
     idVariable: 'COPILOT_AGENT_SESSION_ID',
+    hidesSubagents: true,
     hasProcessPerSession: true,
   },
   {

@@ -14,6 +14,7 @@ import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
 import { protocolText } from '../core/team/protocol';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
+import { toolCallText, withSubagent } from '../hosts/expected-calls';
 import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
 import { HOOK_TOOL } from '../hosts/signs';
@@ -64,7 +65,15 @@ export async function serve(options: ServeOptions): Promise<void> {
     }
     const tool = tools.get(params.name);
     if (!tool) throw new McpError(ErrorCode.InvalidParams, `No tool ${mention(params.name)}.`);
-    const identify = async () => (await connect()).toolCaller(params._meta);
+    const identify = async () => {
+      const opened = await connect();
+      const text = toolCallText(
+        params.name,
+        JSON.stringify(args),
+        params._meta?.['claudecode/toolUseId'],
+      );
+      return withSubagent(await opened.toolCaller(params._meta), process.cwd(), 'tool', text);
+    };
     return callTool(tool, { args, identify, defaultRepo: options.repo, signal });
   });
 

@@ -58,6 +58,20 @@ export class HookedAgent {
     return (await this.hook({ type: 'prompt', prompt })).context;
   }
 
+  /** A subagent, which `stop` ends. */
+  async spawn(id, task = `task of ${id}`) {
+    const subagent = new HookedAgent(this.scratch, this.id);
+    const { session } = this.common.caller;
+    subagent.calls = 1000 * ++this.calls;
+    subagent.common = {
+      ...this.common,
+      caller: { ...this.common.caller, session: { ...session, subagent: id } },
+      assignment: { task, parentId: session.subagent },
+    };
+    await subagent.hook({ type: 'subagent-start' });
+    return subagent;
+  }
+
   async stop(fields) {
     return (await this.hook({ type: 'turn-end', ...fields })).context;
   }

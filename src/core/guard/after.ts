@@ -11,6 +11,7 @@ import { announceLosses, noticeOfLoss, withoutFalseAlarms } from '../recording/l
 import { type Recording, recordChanges } from '../recording/record';
 import { type CallInFlight, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
+import { areKin } from '../state/participants/family';
 import { recordOf } from '../state/participants/identify';
 import { presenceOf } from '../state/participants/presence';
 import { isPublished, publishTouches } from '../state/participants/touches';
@@ -140,7 +141,11 @@ function announceSweptUp(
 
   return draft.participants.flatMap(({ name, activity }) => {
     // A peer with a call in flight, or without hooks, may have made the commit itself.
-    const isBystander = name !== agent && name !== PERSON && activity?.calls.length === 0;
+    const isBystander =
+      name !== agent &&
+      name !== PERSON &&
+      !areKin(draft, name, agent) &&
+      activity?.calls.length === 0;
     if (!isBystander || presenceOf(draft, name).presence === 'gone') return [];
     const refs = candidates
       .filter(

@@ -43,9 +43,15 @@ export type HostEvent = {
   canBeWoken?: boolean;
   /** What runs Pair in this session's shell, for the commands that a refusal suggests. */
   pairCommand: string;
+  /** What the host tells of the subagent that calls. `parentId` is for one that another started. */
+  assignment?: { task?: string; parentId?: string };
 } & (
   | { type: 'session-start' }
   | { type: 'prompt'; prompt: string }
+  /** Also when it is resumed. It ends with its `turn-end`. */
+  | { type: 'subagent-start' }
+  /** One of Pair's own tools is about to be called. */
+  | { type: 'pair-tool' }
   /** `callId` is the same before and after one call. */
   | { type: 'before-tool'; callId: string; call: ToolCall }
   | { type: 'after-tool'; callId: string; call: ToolCall; hasFailed?: boolean }

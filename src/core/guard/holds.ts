@@ -6,6 +6,7 @@ import type { Claim } from '../state/model/claim';
 import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { hasAllowed } from '../state/participants/allowing';
+import { withKin } from '../state/participants/family';
 import { participantNamed } from '../state/participants/identify';
 import { presenceOf } from '../state/participants/presence';
 import { touchesSince } from '../state/participants/touches';
@@ -53,13 +54,17 @@ export interface PathHold {
 /** Everyone else's holds in a checkout, as they stand against one session. */
 export class Holds {
   private readonly state: State;
+  private readonly names: ReadonlySet<string>;
+  /** With their kin. */
   private readonly own: ReadonlySet<string>;
   private readonly byPath: PathIndex<PathHold>;
   private navigators: Set<string> | undefined;
   readonly all: PathHold[];
 
-  constructor(state: State, own: ReadonlySet<string>) {
+  constructor(state: State, names: ReadonlySet<string>) {
+    const own = withKin(state, names);
     this.state = state;
+    this.names = names;
     this.own = own;
     const holders = new Set(state.claims.map(({ agent }) => agent));
     const holdOf = new Map([...holders].map((holder) => [holder, claimHold(state, holder)]));
@@ -83,7 +88,7 @@ export class Holds {
 
   /** Whether the holder has let this session edit and commit its lines at the path. */
   isAllowedBy(holder: string | undefined, path: string): boolean {
-    return hasAllowed(this.state, holder, this.own, path);
+    return hasAllowed(this.state, holder, this.names, path);
   }
 
   onPath(path: string): PathHold[] {

@@ -2,10 +2,14 @@ import { clip } from '../base/format';
 import { repoAround, type Scope, silentScope } from '../base/repo';
 import { findSecret } from '../base/secrets';
 import { readJournal } from '../journal/journal';
+import { readInbox } from '../messages/inbox';
 import { isWakeDue, WAKE_TEXT } from '../messages/wake';
+import { passSubagentsWork } from '../recording/subagents';
+import { isSpeech } from '../state/board/event';
 import { readFolds } from '../state/folds/read';
 import { isOpen } from '../state/folds/task';
 import type { Draft, State } from '../state/model/state';
+import { subagentsOf } from '../state/participants/family';
 import { participantsOfSession, recordOf } from '../state/participants/identify';
 import { publishTouches } from '../state/participants/touches';
 import { endSession } from '../state/settle';
@@ -39,6 +43,7 @@ async function inEachCheckout(
       change(participant, draft);
       return { scope, state: draft, name: participant.name };
     });
+    await passSubagentsWork(scope, place.state);
     places.push(place);
   }
   return places;
@@ -86,6 +91,13 @@ async function summaryOf(prompt: string): Promise<string | undefined> {
   return (await findSecret(start)) === undefined ? clip(start, PROMPT_LENGTH) : '(holds a secret)';
 }
 
+/** A subagent's task is shown as a prompt is. */
+export async function withTaskSummary(event: HostEvent): Promise<HostEvent> {
+  const { assignment } = event;
+  if (assignment?.task === undefined) return event;
+  return { ...event, assignment: { ...assignment, task: await summaryOf(assignment.task) } };
+}
+
 /** A message that would wake the agent at once keeps its turn going instead. */
 export async function finishTurn(event: HostEvent & { type: 'turn-end' }): Promise<GuardAnswer> {
   const { hasBackgroundWork } = event;
@@ -94,6 +106,9 @@ export async function finishTurn(event: HostEvent & { type: 'turn-end' }): Promi
   const places = await inEachCheckout(event, (participant, draft) => {
     const { activity } = participant;
     if (hasBackgroundWork === false && !activity.hasDetached) activity.backgroundUntil = undefined;
+    // A subagent that was interrupted fires no hook at its end.
+    const over = hasBackgroundWork === false ? subagentsOf(draft, [participant.name]) : [];
+    for (const each of over) if (each.gone === undefined) endSession(draft, each);
     if (event.canInform && isWakeDue(draft.repo, participant)) due.push(draft.repo.root);
     if (due.length === 0) endTurn(participant, draft.now);
     publishTouches(draft, readJournal(draft.repo).summaries());
@@ -104,14 +119,37 @@ export async function finishTurn(event: HostEvent & { type: 'turn-end' }): Promi
   );
 }
 
+/** A subagent ends with its turn, unless it has yet to read a message that was sent to it. */
+export async function finishSubagent(event: HostEvent): Promise<GuardAnswer> {
+  // Hosts also report the end of their own helpers, which never called.
+  const places = checkoutsOfSession(event).flatMap((scope) => {
+    const state = readState(scope);
+    const record = recordOf(state, event.caller);
+    const isKnown = record?.session?.subagent === event.caller.session?.subagent;
+    return record && isKnown && record.gone === undefined ? { scope, state, record } : [];
+  });
+  if (places.length === 0) return {};
+
+  await endCalls(event);
+  const withMail = places.filter(({ scope, record }) =>
+    readInbox(scope.repo, record).messages.some(
+      (each) => each.to === record.name && isSpeech(each),
+    ),
+  );
+  const answer = await inform(event, withMail);
+  return answer.context ? answer : finishSession(event);
+}
+
 export async function finishSession(event: HostEvent): Promise<GuardAnswer> {
   const { session } = event.caller;
   for (const scope of checkoutsOfSession(event).filter(({ repo }) => hasPairFolder(repo))) {
-    await updateState(scope, (draft) => {
+    const state = await updateState(scope, (draft) => {
       for (const participant of session ? participantsOfSession(draft, session) : []) {
         if (participant.gone === undefined) endSession(draft, participant);
       }
+      return draft;
     });
+    await passSubagentsWork(scope, state);
   }
   return {};
 }

@@ -4,7 +4,13 @@ import { beginDelivery } from '../messages/deliver';
 import { renewalInterval } from '../state/model/config';
 import type { Activity, Participant } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
-import { participantsOfSession, recordOf, sharesId } from '../state/participants/identify';
+import { ancestorsOf } from '../state/participants/family';
+import {
+  participantNamed,
+  participantsOfSession,
+  recordOf,
+  sharesId,
+} from '../state/participants/identify';
 import { join, renew } from '../state/participants/join';
 import { callsInFlight, endOf } from '../state/participants/presence';
 import { TOUCH_LIFETIME_MS } from '../state/participants/touches';
@@ -30,16 +36,38 @@ export function noteHook(draft: Draft, event: HostEvent): Guarded {
   for (const turn of participant.activity.turns) turn.start = Math.min(turn.start, draft.now);
   participant.activity.calls = callsInFlight(participant, draft.now);
   participant.activity.canBeWoken = event.canBeWoken ?? participant.activity.canBeWoken;
+  if (participant.parent !== undefined) noteAssignment(draft, participant as Guarded, event);
   return participant as Guarded;
 }
 
+function noteAssignment(draft: Draft, subagent: Guarded, { assignment = {} }: HostEvent): void {
+  const { task, parentId } = assignment;
+  subagent.activity.prompt = task ?? subagent.activity.prompt;
+  const starter = draft.participants.find(
+    ({ session }) => parentId && session?.subagent === parentId,
+  );
+  if (starter && starter !== subagent) subagent.parent = starter.name;
+
+  // A parent that waits for its subagent fires no hook, but its turn and its claims go on.
+  for (const name of ancestorsOf(draft, subagent.name)) {
+    const ancestor = participantNamed(draft, name);
+    if (!ancestor || ancestor.gone !== undefined) continue;
+    renew(draft, ancestor);
+    ancestor.lastHook = ancestor.lastSeen;
+  }
+}
+
 /** The caller's record, if it is so fresh that this hook has nothing to add to it. */
-export function upToDateRecord(state: State, { caller }: HostEvent): Guarded | undefined {
+export function upToDateRecord(
+  state: State,
+  { caller, assignment }: HostEvent,
+): Guarded | undefined {
   const participant = recordOf(state, caller);
   if (!participant?.activity || participant.gone !== undefined) return undefined;
   const isKnownId = !caller.session?.id || sharesId(participant.session, caller.session);
   const isFresh = Math.abs(state.now - participant.lastSeen) < renewalInterval(state.config);
-  return isKnownId && isFresh ? (participant as Guarded) : undefined;
+  const isTaskKnown = [undefined, participant.activity.prompt].includes(assignment?.task);
+  return isKnownId && isFresh && isTaskKnown ? (participant as Guarded) : undefined;
 }
 
 export function isInTurn({ activity }: Guarded): boolean {

@@ -8,6 +8,7 @@ import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
 import { type Caller, isRemoteName, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { heirOf } from '../state/participants/family';
 import { knownName, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { isLeaseHeld, presenceOf } from '../state/participants/presence';
@@ -38,7 +39,8 @@ export async function say(scope: Scope, caller: Caller, message: Message): Promi
     const { name } = join(draft, caller);
     const otherSide = answered?.agent === name ? answered.to : answered?.agent;
     const listener = otherSide === PAIR_ITSELF ? undefined : otherSide;
-    const to = message.to === undefined ? listener : knownName(draft, message.to);
+    const named = message.to === undefined ? listener : knownName(draft, message.to);
+    const to = named && heirOf(draft, named);
     const event = draft.post({ agent: name, ...fields, ...body, to });
     if (!caller.isPerson) checkForLoop(draft);
     if (to !== undefined) return { ...event, reach: reachOf(draft, to) };

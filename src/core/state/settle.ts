@@ -5,11 +5,13 @@ import { announceRelease, grant, releasePaths } from './claims/changes';
 import { obstaclesTo } from './claims/obstacles';
 import type { Participant } from './model/participant';
 import type { Draft } from './model/state';
+import { hasEnded, subagentsOf } from './participants/family';
 
 /** A process of another pid namespace, as of a container since rebuilt, is never seen to die. */
 const UNSEEN_FOR_MS = DAY;
 const FORGET_AFTER_MS = 30 * DAY;
 const MOST_REMEMBERED = 200;
+const MOST_ENDED_SUBAGENTS = 20;
 
 /** Applies what time and the death of processes have done since the state was stored. */
 export function settle(draft: Draft): void {
@@ -36,6 +38,9 @@ export function endSession(draft: Draft, participant: Participant): void {
   participant.gone = draft.now;
   participant.activity &&= { prompt: participant.activity.prompt, turns: [], calls: [] };
   participant.advised = undefined;
+  // A subagent's own subagents may outlive it.
+  const below = participant.parent === undefined ? subagentsOf(draft, [participant.name]) : [];
+  for (const each of below) if (each.gone === undefined) endSession(draft, each);
   draft.publishedTouches = draft.publishedTouches.filter(({ agent }) => agent !== participant.name);
   if (participant.chosen === undefined) {
     releasePaths(draft, participant.name, [''], { reason: 'gone' });
@@ -76,5 +81,8 @@ function forgetLongAbsent(draft: Draft): void {
       ({ lastSeen }, rank) => rank >= MOST_REMEMBERED || draft.now - lastSeen > FORGET_AFTER_MS,
     ),
   );
+  const parents = new Set(draft.participants.map(({ parent }) => parent));
+  const ended = absent.filter((each) => hasEnded(each) && !parents.has(each.name));
+  for (const each of ended.slice(MOST_ENDED_SUBAGENTS)) forgotten.add(each);
   draft.participants = draft.participants.filter((each) => !forgotten.has(each));
 }

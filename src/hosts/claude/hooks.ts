@@ -1,12 +1,16 @@
+import { join } from 'node:path';
 import type { JsonObject } from '../../core/base/json';
+import { readJsonCache } from '../../core/store/cache';
 import {
   commonReply,
   editCall,
   type HookAdapter,
   objectsIn,
+  optionalTextIn,
   pathIn,
   replaceCall,
   replacement,
+  type Subagent,
   shellCall,
   textIn,
   writeCall,
@@ -23,6 +27,23 @@ export function isInTerminal(env: NodeJS.ProcessEnv): boolean {
   return env.CLAUDE_CODE_ENTRYPOINT === 'cli' && env.CLAUDE_CODE_SESSION_ATTENDED !== '0';
 }
 
+export const TOOL_PREFIX = 'mcp__plugin_pair_pair__pair_';
+
+/** Its task and its parent are in a file beside the transcript, from just after its start. */
+function subagentOf(payload: JsonObject): Subagent | undefined {
+  const id = optionalTextIn(payload, 'agent_id');
+  if (id === undefined) return undefined;
+  const folder = optionalTextIn(payload, 'transcript_path')?.replace(/\.jsonl$/, '');
+  const meta = (folder && readJsonCache(join(folder, 'subagents', `agent-${id}.meta.json`))) || {};
+  const kind =
+    payload.hook_event_name === 'SubagentStart' ? optionalTextIn(payload, 'agent_type') : undefined;
+  return {
+    id,
+    task: optionalTextIn(meta, 'description') ?? kind,
+    parentId: optionalTextIn(meta, 'parentAgentId'),
+  };
+}
+
 export const claudeHooks: HookAdapter = {
   events: {
     SessionStart: { type: 'session-start', canInform: true },
@@ -32,6 +53,8 @@ export const claudeHooks: HookAdapter = {
     PostToolUseFailure: { type: 'after-tool', canInform: true, hasFailed: true },
     Stop: { type: 'turn-end', canInform: true },
     StopFailure: { type: 'turn-end' },
+    SubagentStart: { type: 'subagent-start' },
+    SubagentStop: { type: 'turn-end', canInform: true },
     SessionEnd: { type: 'session-end' },
   },
   tools: {
@@ -45,6 +68,8 @@ export const claudeHooks: HookAdapter = {
     PowerShell: (input) => shellCall(input, input.run_in_background, true),
     Monitor: (input) => ('command' in input ? shellCall(input, true, false) : undefined),
   },
+  subagentOf,
+  pairToolPrefix: TOOL_PREFIX,
   canAsk: (payload, env) =>
     isInTerminal(env) && !UNATTENDED_MODES.includes(String(payload.permission_mode)),
   canBeWoken: isInTerminal,

@@ -14,10 +14,10 @@ import {
   verbatimStart,
 } from '../setup/entries';
 import type { HostSetup, Part, SettingsEntry } from '../setup/wiring';
-import { claudeHooks } from './hooks';
+import { claudeHooks, TOOL_PREFIX } from './hooks';
 
 const SERVER = 'plugin:pair:pair';
-const TOOL_PREFIX = 'mcp__plugin_pair_pair__pair_';
+
 const LOCAL_SETTINGS = '.claude/settings.local.json';
 const SHARED_SETTINGS = '.claude/settings.json';
 const ENABLED: SettingsEntry = { at: ['enabledPlugins', 'pair@skills-dir'], value: true };
@@ -26,6 +26,7 @@ const TOOL_FIELDS = ['tool_name', 'tool_input', 'tool_use_id', 'permission_mode'
 /** The server is not up at the start of a session, nor at its end, so those take a process. */
 const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   prompt: ['prompt'],
+  'subagent-start': ['agent_type'],
   'before-tool': TOOL_FIELDS,
   'after-tool': TOOL_FIELDS,
   'turn-end': ['stop_hook_active', 'background_tasks'],
@@ -43,7 +44,7 @@ function hookFor({ name, type, matcher }: HookSlot) {
       ? verbatimStart('hook claude')
       : { command: hookCommands('claude', { isInHome: false }).posix };
   const hook = fields
-    ? inProcessHook(SERVER, fields, { host: 'claude' })
+    ? inProcessHook(SERVER, [...fields, 'agent_id', 'transcript_path'], { host: 'claude' })
     : { type: 'command', ...start, timeout: HOOK_SECONDS };
   return { matcher, hooks: WAKER_EVENTS.includes(name) ? [hook, wakerHook()] : [hook] };
 }

@@ -28,6 +28,7 @@ const TOOL_FIELDS = ['tool_name', 'tool_input', 'tool_use_id'];
 /** Each must be in every such event: a field that is missing fails the hook. */
 const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   prompt: ['prompt'],
+  'subagent-start': ['agent_id', 'transcript_path'],
   'before-tool': TOOL_FIELDS,
   'after-tool': TOOL_FIELDS,
   'turn-end': ['stop_hook_active'],

@@ -40,6 +40,16 @@ export const copilotHooks: HookAdapter = {
     Write: readEdit,
     Bash: (input) => shellCall(input, input.mode === 'async' || input.detach),
   },
+  // A subagent's hooks give its own id as the session's. It starts with a prompt, and ends with Stop.
+  normalize: (payload) => ({
+    ...payload,
+    session_id: payload.parent_agent_id ?? payload.session_id,
+  }),
+  subagentOf(payload) {
+    const id = optionalTextIn(payload, 'agent_id');
+    return id === undefined ? undefined : { id };
+  },
+  pairToolPrefix: 'pair-pair_',
   reply(answer, event) {
     if (event.type === 'turn-end') return { decision: 'block', reason: answer.context };
     return { ...permissionFields(answer, event), additionalContext: answer.context };

@@ -21,6 +21,14 @@ export interface EventMeaning {
   hasFailed?: boolean;
 }
 
+/** What a hook shows of the subagent for which it fires. */
+export interface Subagent {
+  id: string;
+  task?: string;
+  /** The id of the subagent that started it, if one did. */
+  parentId?: string;
+}
+
 /** One host's hook messages, to and from the guard's terms. */
 export interface HookAdapter {
   /** By the host's name for the event. Other events are ignored. */
@@ -29,6 +37,10 @@ export interface HookAdapter {
   tools: Record<string, ToolReader>;
   /** Rewrites a payload whose fields differ from Claude Code's, which most hosts follow. */
   normalize?(payload: JsonObject): JsonObject;
+  /** Undefined in the hooks of the session's own agent. */
+  subagentOf?(payload: JsonObject): Subagent | undefined;
+  /** How the names of Pair's tools begin. Present where calls to Pair do not show the subagent. */
+  pairToolPrefix?: string;
   /** Present where a test shows that the host's own prompt appears. */
   canAsk?(payload: JsonObject, env: NodeJS.ProcessEnv): boolean;
   /** Present where the hooks' environment tells. */

@@ -1,6 +1,8 @@
 import { isString, type JsonObject } from '../../core/base/json';
 import type { HostEvent } from '../../core/guard/events';
 import type { Caller } from '../../core/state/model/participant';
+import { asSubagent } from '../caller';
+import { followCallsToPair } from '../expected-calls';
 import { pairCommand } from '../launcher';
 import { leaveSessionId } from '../session-id';
 import { type HostName, type HostSigns, signsOf } from '../signs';
@@ -48,11 +50,13 @@ export async function answerHook(request: HookRequest): Promise<HookAnswer> {
 
     const read: HostEvent = {
       ...reading.event,
-      caller: await request.identify(signs, reading.sessionId),
+      caller: asSubagent(await request.identify(signs, reading.sessionId), reading.subagentId),
       pairCommand: pairCommand(signs.hasOwnShellPath ? undefined : env.PATH),
     };
     const event = request.amend?.(read) ?? read;
     const answer = await (await import('../../core/guard/handle')).handleHostEvent(event);
+    if (adapter.pairToolPrefix && answer.ruling?.verdict !== 'refuse')
+      await followCallsToPair(event, payload);
     const hasNews = answer.ruling !== undefined || Boolean(answer.context);
     return {
       event,

@@ -21,12 +21,14 @@ export class InProcessHooks {
   /** The tool's arguments are the hook's payload, and `host`. */
   async answer(args: JsonObject, meta: JsonObject | undefined): Promise<HookAnswer> {
     if (!isHostName(args.host)) return {};
-    const isCodexThread = args.host === 'codex' && !isSubagentCall(meta, args.session_id);
+    const isSubagent = isSubagentCall(meta, args.session_id);
+    const isCodexThread = args.host === 'codex' && !isSubagent;
     const waking = isCodexThread ? { canBeWoken: this.#codexWaker !== undefined } : {};
     const answer = await answerHook({
       host: args.host,
       ifListed: args.if_listed === true,
-      readPayload: () => args,
+      // Codex fails a hook that asks for a field which the event lacks, but names the thread itself.
+      readPayload: () => (isSubagent ? { ...args, agent_id: meta?.threadId } : args),
       identify: async (host, sessionId) => this.#connection.hookCaller(host, sessionId, meta),
       amend: (event) => ({ ...event, ...waking, cwd: this.#startFolderOf(event) }),
     });

@@ -10,6 +10,7 @@ type Without<Event, Key extends string> = Event extends unknown ? Omit<Event, Ke
 interface HookReading {
   eventName: string;
   sessionId: string;
+  subagentId?: string;
   event: Without<HostEvent, 'caller' | 'pairCommand'>;
 }
 
@@ -38,7 +39,12 @@ export function readHook(
   const canInform = meaning.canInform === true && !wasContinued;
   const canAsk = adapter.canAsk?.(payload, env) ?? false;
   const canBeWoken = adapter.canBeWoken?.(env);
-  return { eventName, sessionId, event: { cwd, canAsk, canInform, canBeWoken, ...details } };
+  const event = { cwd, canAsk, canInform, canBeWoken, ...details };
+  const subagent = adapter.subagentOf?.(payload);
+  if (!subagent)
+    return eventName.startsWith('Subagent') ? undefined : { eventName, sessionId, event };
+  const { id: subagentId, ...assignment } = subagent;
+  return { eventName, sessionId, subagentId, event: { ...event, canBeWoken: false, assignment } };
 }
 
 function readDetails(
@@ -49,6 +55,8 @@ function readDetails(
 ) {
   switch (type) {
     case 'session-start':
+    case 'subagent-start':
+    case 'pair-tool':
       return { type };
     case 'prompt':
       return { type, prompt: optionalTextIn(payload, 'prompt') ?? '' };
@@ -57,10 +65,16 @@ function readDetails(
     case 'session-end':
       return GOES_ON.includes(String(payload.reason)) ? undefined : { type };
     default: {
-      const read = entryOf(adapter.tools, textIn(payload, 'tool_name'));
+      const tool = textIn(payload, 'tool_name');
+      if (adapter.pairToolPrefix !== undefined && tool.startsWith(adapter.pairToolPrefix)) {
+        return type === 'before-tool' ? { type: 'pair-tool' as const } : undefined;
+      }
+      const read = entryOf(adapter.tools, tool);
       const call = read?.(toolInput(payload), cwd);
       if (!call) return undefined;
-      const callId = optionalTextIn(payload, 'tool_use_id') ?? digest(payload.session_id, call);
+      const callId =
+        optionalTextIn(payload, 'tool_use_id') ??
+        digest(payload.agent_id || payload.session_id, call);
       return type === 'before-tool' ? { type, call, callId } : { type, call, callId, hasFailed };
     }
   }

@@ -78,7 +78,11 @@ export function hookEntries(
   itemFor: (slot: HookSlot) => unknown,
 ): SettingsEntry[] {
   return Object.entries(adapter.events).map(([name, { type }]) => {
-    const matcher = type.endsWith('-tool') ? Object.keys(adapter.tools).join('|') : undefined;
+    const { pairToolPrefix } = adapter;
+    const own = type === 'before-tool' && pairToolPrefix ? [`${pairToolPrefix}.*`] : [];
+    const matcher = type.endsWith('-tool')
+      ? [...Object.keys(adapter.tools), ...own].join('|')
+      : undefined;
     return { at: ['hooks', name], items: [itemFor({ name, type, matcher })], isOurs: callsPair };
   });
 }

@@ -183,7 +183,14 @@ const copilot = {
   mcp: (name, input) => ({ tool: `pair-pair_${name}`, input }),
   spawn: ({ description, prompt, ...rest }) => ({
     tool: 'task',
-    input: { description, prompt, name: 'helper', agent_type: 'general-purpose', mode: 'background', ...rest },
+    input: {
+      description,
+      prompt,
+      name: 'helper',
+      agent_type: 'general-purpose',
+      mode: 'background',
+      ...rest,
+    },
   }),
 };
 

@@ -7,13 +7,15 @@ import { readFolds } from '../folds/read';
 import { navigatorsOf } from '../folds/task';
 import { type Conflict, findConflicts, indexClaims } from '../model/claim';
 import type { State } from '../model/state';
+import { areKin, withKin } from '../participants/family';
 import { namesInSessionOf } from '../participants/identify';
 import { presenceOf } from '../participants/presence';
 import { touchesIn } from '../participants/touches';
 
 /** What stands in the way of a claim: others' claims, and the touches of working agents. */
 export function obstaclesTo(state: State, agent: string, paths: readonly string[]): Conflict[] {
-  const conflicts = findConflicts(indexClaims(state.repo, state.claims), agent, paths);
+  const ofOthers = state.claims.filter((claim) => !areKin(state, claim.agent, agent));
+  const conflicts = findConflicts(indexClaims(state.repo, ofOthers), agent, paths);
   return conflicts.length > 0 ? conflicts : touchConflicts(state, agent, paths);
 }
 
@@ -22,7 +24,7 @@ export function obstaclesTo(state: State, agent: string, paths: readonly string[
  * releasing its claim.
  */
 function touchConflicts(state: State, agent: string, paths: readonly string[]): Conflict[] {
-  const own = namesInSessionOf(state, agent);
+  const own = withKin(state, namesInSessionOf(state, agent));
   const working = state.participants
     .filter(({ name, lastHook }) => lastHook !== undefined && !own.has(name))
     .map(({ name }) => name)

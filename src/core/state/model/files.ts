@@ -33,6 +33,8 @@ function isParticipant(value: unknown): value is Participant {
     (value.activity === undefined || isActivity(value.activity)) &&
     [value.loan, value.waiting, value.waker].every((lease) => !lease || isLease(lease)) &&
     isStringList(value.advised ?? []) &&
+    isString(value.parent ?? '') &&
+    Array.isArray(value.passed ?? []) &&
     (value.allows === undefined || (Array.isArray(value.allows) && value.allows.every(hasPaths)))
   );
 }
@@ -52,6 +54,10 @@ function hasPaths(value: unknown): boolean {
   return isObject(value) && isStringList(value.paths);
 }
 
+function hasWords(value: unknown): boolean {
+  return isObject(value) && isStringList(value.words);
+}
+
 function isActivity(value: unknown): boolean {
   return (
     isObject(value) &&
@@ -60,7 +66,9 @@ function isActivity(value: unknown): boolean {
     Array.isArray(value.turns) &&
     value.turns.every(isObject) &&
     Array.isArray(value.calls) &&
-    value.calls.every(hasPaths)
+    value.calls.every(hasPaths) &&
+    (value.expected === undefined ||
+      (Array.isArray(value.expected) && value.expected.every(hasWords)))
   );
 }
 

@@ -20,6 +20,8 @@ export interface SessionEvidence {
   lifeline?: ProcessRef;
   /** An MCP connection of an unknown host, which a shell has no way to recognise. */
   isBareConnection?: boolean;
+  /** The host's id for the subagent that calls. `id` is then that of its session, or of its parent. */
+  subagent?: string;
 }
 
 export interface Caller {
@@ -40,6 +42,7 @@ export interface Session {
   process?: ProcessRef;
   lifelines: ProcessRef[];
   isBareConnection?: boolean;
+  subagent?: string;
 }
 
 export interface Turn {
@@ -62,6 +65,19 @@ export interface Activity {
   /** The roots of other checkouts in which it has worked. */
   elsewhere?: string[];
   canBeWoken?: boolean;
+  /** Its coming calls to Pair, where its host does not say which subagent makes one. */
+  expected?: ExpectedCall[];
+}
+
+export interface ExpectedCall {
+  /** That of the tool call which makes it. */
+  id: string;
+  time: number;
+  /** Short digests of its words. The text could be a secret. */
+  words: string[];
+  surface: 'cli' | 'tool';
+  /** `late`: the tool call has returned, but may go on in the background. */
+  stage: 'due' | 'made' | 'late';
 }
 
 /** Something that one process does for a participant, void when that process dies. */
@@ -76,6 +92,10 @@ export interface Participant {
   /** The name that the caller asked for. Absent when Pair chose. */
   chosen?: string;
   session?: Session;
+  /** Present for a subagent: the participant that started it. */
+  parent?: string;
+  /** The journal's turns that went to its parent when it ended. They return if it is resumed. */
+  passed?: number[];
   joined: number;
   lastSeen: number;
   /** When one of its hooks last fired. Until one has, it is unguarded. */

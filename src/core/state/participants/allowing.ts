@@ -2,6 +2,7 @@ import { HOUR } from '../../base/format';
 import { coveredBy } from '../../base/overlap';
 import type { Participant } from '../model/participant';
 import type { State } from '../model/state';
+import { areKin, withAncestors } from './family';
 import { namesInSessionOf, participantNamed } from './identify';
 
 export const ALLOWANCE_MS = HOUR;
@@ -13,15 +14,18 @@ export function addAllowance(owner: Participant, peer: string, paths: string[], 
   owner.allows = [...current, { peer, paths, until: now + ALLOWANCE_MS }];
 }
 
-/** Whether `owner` has allowed one of the names in `peers` at the path. */
+/** Whether `owner` has allowed one of the names in `peers` at the path. Kin need no leave. */
 export function hasAllowed(
   state: State,
   owner: string | undefined,
   peers: Iterable<string>,
   path: string,
 ): boolean {
-  if (owner === undefined || !state.participants.some(({ allows }) => allows)) return false;
-  const names = new Set([...peers].flatMap((peer) => [...namesInSessionOf(state, peer)]));
+  if (owner === undefined || !state.participants.some(({ allows, parent }) => allows || parent))
+    return false;
+  const asking = [...peers].flatMap((peer) => [...namesInSessionOf(state, peer)]);
+  if (asking.some((name) => areKin(state, name, owner))) return true;
+  const names = withAncestors(state, asking);
   return [...namesInSessionOf(state, owner)]
     .flatMap((name) => participantNamed(state, name)?.allows ?? [])
     .some(({ peer, paths, until }) => {

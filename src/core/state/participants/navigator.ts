@@ -4,6 +4,7 @@ import { readFolds } from '../folds/read';
 import { type TaskSummary, taskNavigatedBy } from '../folds/task';
 import { type Caller, isRemoteName } from '../model/participant';
 import type { State } from '../model/state';
+import { withAncestors } from './family';
 import { nameOf, namesOfSession } from './identify';
 
 export const NAVIGATOR_ADVICE =
@@ -17,7 +18,9 @@ export function navigatedTask(state: State, caller: Caller): TaskSummary | undef
   // name of its session.
   const names = caller.name === undefined ? namesOfSession(state, caller) : new Set([name]);
   const local = readFolds(state.repo).tasks.filter(({ driver }) => !isRemoteName(driver));
-  return taskNavigatedBy(local, names);
+  // A navigator's subagents navigate too, unless one of them drives.
+  const driven = local.filter(({ driver }) => driver !== name);
+  return taskNavigatedBy(local, names) ?? taskNavigatedBy(driven, withAncestors(state, names));
 }
 
 export function navigatorReason({ id, driver }: TaskSummary): string {

@@ -9,6 +9,7 @@ import { indexClaims } from '../model/claim';
 import { hasRemoteRoster, REMOTE_ROSTER_FILE } from '../model/files';
 import { isRemoteName, PERSON } from '../model/participant';
 import type { State } from '../model/state';
+import { areKin } from './family';
 import { participantNamed } from './identify';
 import { isPresent, type Presence, presenceOf } from './presence';
 
@@ -26,6 +27,8 @@ export interface ClaimView {
 export interface ParticipantView {
   name: string;
   host?: string;
+  /** Present for a subagent. */
+  parent?: string;
   presence: Presence;
   /** Whether one of its hooks has fired. */
   isGuarded: boolean;
@@ -76,6 +79,7 @@ export function findOverlaps(state: State): Overlap[] {
       held
         .covering(path)
         .filter((other) => other.claim.agent !== claim.agent)
+        .filter((other) => !areKin(state, other.claim.agent, claim.agent))
         // Equal paths cover each other, and are one overlap.
         .filter((other) => other.path !== path || other.claim.agent < claim.agent)
         .map((other): Overlap => ({ path, holders: [other.claim.agent, claim.agent] })),
@@ -94,6 +98,7 @@ export function viewOf(state: State, name: string): ParticipantView {
   return {
     name,
     host: record?.session?.host,
+    parent: record?.parent,
     ...presenceOf(state, name),
     isGuarded: record?.lastHook !== undefined,
     prompt: record?.activity?.prompt,

@@ -1,0 +1,206 @@
+import { sleep } from '../core/base/async';
+import { PairError } from '../core/base/errors';
+import { MINUTE, SECOND, someOf } from '../core/base/format';
+import { quickHash } from '../core/base/ids';
+import { isString, type JsonObject } from '../core/base/json';
+import { repoAround, type Scope, silentScope } from '../core/base/repo';
+import type { HostEvent } from '../core/guard/events';
+import type { Caller, ExpectedCall, Participant } from '../core/state/model/participant';
+import type { State } from '../core/state/model/state';
+import { ancestorsOf, subagentsOf } from '../core/state/participants/family';
+import {
+  participantNamed,
+  participantsOfSession,
+  recordOf,
+} from '../core/state/participants/identify';
+import { callsInFlight } from '../core/state/participants/presence';
+import { readState, updateState } from '../core/state/update';
+import { asSubagent } from './caller';
+import { HOSTS } from './signs';
+
+// In some hosts, a subagent's commands and MCP calls look exactly like its parent's, and only its
+// hooks name it. So while a session has subagents, the hook before a call to Pair notes the call's
+// words under the one who makes it, and the call finds its maker by them.
+
+const RUNS_PAIR = /\bpair(?:[.@][\w.]+)?["']?(?=\s+[-a-z]|\s*$)/;
+/** Time for a sibling's command to start. One that takes longer waits at a prompt, or for a test. */
+const SIBLING_WAIT_MS = 2 * SECOND;
+const POLL_MS = 20;
+const EXPECTED_FOR_MS = 30 * MINUTE;
+const MOST_EXPECTED = 12;
+const MOST_WORDS = 60;
+
+type Surface = ExpectedCall['surface'];
+
+/** For each hook that lets its call through. */
+export async function followCallsToPair(event: HostEvent, payload: JsonObject): Promise<void> {
+  const texts = callsIn(event, payload);
+  const repo = texts.length > 0 ? repoAround(event.cwd) : undefined;
+  if (!repo) return;
+  const scope = silentScope(repo);
+  if (familyOf(readState(scope), event.caller).length < 2) return;
+
+  const id = 'callId' in event ? event.callId : '';
+  if (event.type === 'after-tool') return close(scope, event.caller, id);
+  const surface = event.type === 'pair-tool' ? 'tool' : 'cli';
+  const calls = texts.map((text): ExpectedCall => {
+    return { id, time: scope.now(), words: wordsOf(text), surface, stage: 'due' };
+  });
+  // Calls that start one after the other cannot be mistaken for each other.
+  const patience = scope.now() + SIBLING_WAIT_MS;
+  while (!(await expect(scope, event.caller, calls, scope.now() > patience))) await sleep(POLL_MS);
+}
+
+/** The text of each call to Pair that the tool call makes. */
+function callsIn(event: HostEvent, payload: JsonObject): string[] {
+  if (event.type === 'pair-tool') {
+    const { tool_name: tool, tool_input: input, tool_use_id: id } = payload;
+    return [toolCallText(String(tool), isString(input) ? input : JSON.stringify(input), id)];
+  }
+  const isShell = 'call' in event && event.call.type === 'shell';
+  return isShell && 'command' in event.call ? event.call.command.split(RUNS_PAIR).slice(1) : [];
+}
+
+export function toolCallText(tool: string, input: string, callId: unknown): string {
+  return [tool.replace(/.*pair_/, ''), callId, input].join(' ');
+}
+
+function wordsOf(text: string): string[] {
+  const words = [...new Set(text.match(/[\p{L}\p{N}]+/gu))].slice(0, MOST_WORDS);
+  return words.map((word) => quickHash(Buffer.from(word)).slice(-3));
+}
+
+/** The session's own agent, and those of its subagents that are at work. */
+function familyOf(state: State, { session }: Caller): Participant[] {
+  if (!session) return [];
+  const own = participantsOfSession(state, { ...session, subagent: undefined });
+  // The hooks of a nested subagent may show only its parent's id, and not the session's.
+  const above = ancestorsOf(state, recordOf(state, { session })?.name).at(-1);
+  const top = own.length > 0 ? own : state.participants.filter(({ name }) => name === above);
+  const below = subagentsOf(
+    state,
+    top.map(({ name }) => name),
+  ).filter(({ gone }) => gone === undefined);
+  return below.length > 0 ? [...top, ...below] : [];
+}
+
+function expectedOf({ activity }: Participant, now: number): ExpectedCall[] {
+  return activity?.expected?.filter(({ time }) => now - time < EXPECTED_FOR_MS) ?? [];
+}
+
+function expect(scope: Scope, caller: Caller, calls: ExpectedCall[], isForced: boolean) {
+  return updateState(scope, (draft) => {
+    const maker = recordOf(draft, caller);
+    if (!maker?.activity) return true;
+    const isFresh = ({ time }: ExpectedCall) => draft.now - time < SIBLING_WAIT_MS;
+    const isSiblingStarting = familyOf(draft, caller)
+      .filter((each) => each !== maker)
+      .flatMap((each) => expectedOf(each, draft.now))
+      .some((call) => call.stage === 'due' && isFresh(call));
+    if (isSiblingStarting && !isForced) return false;
+
+    // The agent has gone on, so what is still due was denied, or runs in the background.
+    const earlier = expectedOf(maker, draft.now).map(
+      (call): ExpectedCall => (isFresh(call) ? call : { ...call, stage: 'late' }),
+    );
+    const added = calls.map((call) => ({ ...call, time: draft.now }));
+    maker.activity.expected = [...earlier, ...added].slice(-MOST_EXPECTED);
+    return true;
+  });
+}
+
+function close(scope: Scope, caller: Caller, id: string): Promise<void> {
+  return updateState(scope, (draft) => {
+    const activity = recordOf(draft, caller)?.activity;
+    if (!activity) return;
+    activity.expected = activity.expected
+      ?.filter((call) => call.id !== id || call.stage !== 'made')
+      .map((call) => (call.id === id ? { ...call, stage: 'late' } : call));
+  });
+}
+
+interface Match {
+  maker: Participant;
+  call: ExpectedCall;
+  /** How many of the words it lacks. */
+  distance: number;
+}
+
+/**
+ * The caller, or that subagent of it which makes this call. The first of the words must be the
+ * command's or the tool's name.
+ */
+export async function withSubagent(
+  caller: Caller,
+  folder: string,
+  surface: Surface,
+  text: string,
+): Promise<Caller> {
+  const isHidden = HOSTS.some((host) => host.hidesSubagents && host.name === caller.session?.host);
+  const repo = isHidden ? repoAround(folder) : undefined;
+  if (!repo) return caller;
+  const scope = silentScope(repo);
+  const state = readState(scope);
+  const family = familyOf(state, caller);
+  if (family.length === 0) return caller;
+
+  const words = wordsOf(text);
+  const matches = family.flatMap((maker) =>
+    expectedOf(maker, state.now)
+      .filter((call) => call.surface === surface)
+      .filter((call) => words.slice(0, 1).every((name) => call.words.includes(name)))
+      .map((call) => ({
+        maker,
+        call,
+        distance: words.filter((word) => !call.words.includes(word)).length,
+      })),
+  );
+  const match = nearest(matches, 'due') ?? nearest(matches, 'made');
+  if (match) await noteMade(scope, match);
+  const maker = match?.maker ?? unannouncedMaker(state, family, matches, surface);
+  return asSubagent(caller, maker?.session?.subagent);
+}
+
+function nearest(all: Match[], stage: ExpectedCall['stage']): Match | undefined {
+  const matches = all.filter(({ call }) => call.stage === stage);
+  const least = Math.min(...matches.map(({ distance }) => distance));
+  const best = matches.filter(({ distance }) => distance === least);
+  refuseDoubt(best.map(({ maker }) => maker));
+  return best[0];
+}
+
+/** A script runs Pair out of the hooks' sight, and a background command after its call has returned. */
+function unannouncedMaker(state: State, family: Participant[], matches: Match[], surface: Surface) {
+  const late = nearest(matches, 'late');
+  if (late || surface === 'tool') return late?.maker;
+  const running = family.filter((each) =>
+    callsInFlight(each, state.now).some(({ isUnknown, isDoubted }) => isUnknown && !isDoubted),
+  );
+  refuseDoubt(running);
+  return running[0];
+}
+
+/** A guess could commit or undo the wrong one's work. */
+function refuseDoubt(makers: Participant[]): void {
+  if (new Set(makers.map(({ session }) => session?.subagent)).size < 2) return;
+  const names = someOf([...new Set(makers.map(({ name }) => name))]);
+  throw new PairError(
+    'unnamed',
+    `Nothing was done: Pair cannot tell which of ${names} makes this call. Make it again in a moment, as a command of its own.`,
+  );
+}
+
+function noteMade(scope: Scope, { maker, call }: Match): Promise<void> {
+  const key = JSON.stringify(call);
+  return updateState(scope, (draft) => {
+    const expected = participantNamed(draft, maker.name)?.activity?.expected ?? [];
+    const at = expected.findIndex((each) => JSON.stringify(each) === key);
+    // One command can run Pair many times, as in a loop.
+    if (at >= 0)
+      expected.splice(
+        at,
+        1,
+        ...(call.surface === 'cli' ? [{ ...call, stage: 'made' as const }] : []),
+      );
+  });
+}
