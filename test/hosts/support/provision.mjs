@@ -11,6 +11,10 @@ const PACKAGES = {
   codex: { name: '@openai/codex', version: '0.177.4' },
   gemini: { name: '@google/gemini-cli', version: '0.72.0' },
   copilot: { name: '@github/copilot', version: '1.0.102' },
+  // The runtime of VS Code's agent. It is a library, which vscode-window.mjs drives.
+  vscode: { name: '@github/copilot-sdk', version: '1.0.34', isLibrary: true },
+  opencode: { name: 'opencode-ai', version: '1.19.5', script: 'postinstall.mjs' },
+  opencode2: { name: '@opencode/cli', version: '2.2.5', script: 'postinstall.mjs' },
 };
 
 export const HOST_NAMES = Object.keys(PACKAGES);
@@ -37,7 +41,7 @@ export function provision(host) {
 }
 
 function install(host) {
-  const { name, version, script } = PACKAGES[host];
+  const { name, version, script, isLibrary } = PACKAGES[host];
   const folder = folderOf(host);
   const home = join(folder, 'home');
   rmSync(folder, { recursive: true, force: true });
@@ -47,6 +51,7 @@ function install(host) {
   execFileSync('npm', ['install', ...flags, `${name}@${version}`], { stdio: 'pipe' });
   const options = { cwd: home, env: cleanEnvironment(home), stdio: 'pipe' };
   if (script) execFileSync(process.execPath, [join(folder, 'node_modules', name, script)], options);
+  if (isLibrary) return;
   const [command, ...args] = [...offlinePrefix(), programOf(host), '--version'];
   execFileSync(command, args, options);
 }
