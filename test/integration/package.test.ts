@@ -2,7 +2,9 @@ import { execSync } from 'node:child_process';
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listFiles, PackageManager } from '@vscode/vsce';
+import { readZip } from '@vscode/vsce/out/zip';
 import { expect, test } from 'vitest';
+import { packForPublishing } from '../../scripts/vsix.mjs';
 import { scratchRepo } from '../support/fixtures';
 import { connectMcp } from '../support/mcp.mjs';
 import { PROJECT } from '../support/scratch.mjs';
@@ -66,4 +68,19 @@ test('the notices hold the licences of what is bundled, also indirectly', () => 
   ]) {
     expect(notices).toMatch(new RegExp(`^${name} \\d`, 'm'));
   }
+});
+
+test("given the repository, the .vsix's README leads there for its image and links", async () => {
+  const vsix = join(scratchRepo().base, 'pair.vsix');
+  await packForPublishing(vsix, 'git@github.com:owner/name.git');
+  const files = await readZip(vsix, (name) => /^extension\/(readme\.md|package\.json)$/.test(name));
+  const targets = [...String(files.get('extension/readme.md')).matchAll(/\]\(([^)]+)\)/g)].map(
+    ([, target]) => target,
+  );
+  expect(targets).toContain('https://github.com/owner/name/raw/HEAD/media/screenshots/editor.png');
+  expect(targets.filter((target) => !/^(https:|#)/.test(target))).toEqual([]);
+  expect(String(files.get('extension/package.json'))).toContain(
+    'https://github.com/owner/name.git',
+  );
+  await expect(packForPublishing(vsix, 'owner/name')).rejects.toThrow('takes an address');
 });
