@@ -34,6 +34,8 @@ async function twoClones(team) {
 
 async function conversation(team, transport, report) {
   const [one, two] = await twoClones(team);
+  // This times the transfer, and so leaves out the wait for a turn to push.
+  for (const clone of [one, two]) clone.git('config', 'pair.pushesPerMinute', '6000');
   const trace = join(one.base, 'trace.jsonl');
   const agents = await Promise.all([
     connectMcp(one, { agent: 'claude', env: { GIT_TRACE2_EVENT: trace } }),

@@ -111,6 +111,7 @@ describe.concurrent('sync', () => {
       connectMcp(two, { agent: 'far' }),
     ]);
     expect(hosted.host.requests).toBe(0);
+    for (const clone of [one, two]) clone.git('config', 'pair.pushesPerMinute', '600');
     await Promise.all([one.join(), two.join()]);
     await far.call('say', { text: 'Who is there?', to: 'first@one' });
     expect((await first.call('wait', { timeout: 30 })).text).toContain('Who is there?');

@@ -13,6 +13,7 @@ import {
 } from '../git/transfer';
 import { readConsent, type SyncConsent } from '../store/consent';
 import { asOnlyExchange, type SaveProgress } from './leases';
+import { notePush } from './pace';
 import { type Progress, type Run, readSync, type SyncProblem } from './progress';
 import { receiveNews } from './receive';
 import { commitNews } from './send';
@@ -25,17 +26,17 @@ export interface ExchangeOptions {
   connect?(consent: SyncConsent): Promise<Route>;
   /** Push what is new, and fetch nothing. */
   isSendOnly?: boolean;
+  /** Fetch, and leave what is new here for later. */
+  isFetchOnly?: boolean;
   /** Replace whatever the remote has under this checkout's ref. */
   isRestoring?: boolean;
-  /** A change of claims alone waits until the last one was sent this long ago. */
-  rosterGapMs?: number;
 }
 
 export interface Exchanged {
   /** Events and memory entries that were added to this checkout's history. */
   sent: number;
   received: number;
-  isRosterHeld?: boolean;
+
   problem?: SyncProblem;
 }
 
@@ -92,11 +93,10 @@ export function runOf(
 
 async function transferAll(run: Run, options: ExchangeOptions, result: Exchanged): Promise<void> {
   const { scope, progress } = run;
-  const recorded = await commitNews(run, options.rosterGapMs);
-  result.sent = recorded.count;
-  result.isRosterHeld = recorded.isRosterHeld;
+  if (!options.isFetchOnly) result.sent = await commitNews(run);
 
-  const isPushDue = progress.pushed !== progress.head || options.isRestoring;
+  const isPushDue =
+    options.isRestoring || (!options.isFetchOnly && progress.pushed !== progress.head);
   let refusal = isPushDue ? await push(run, options.isRestoring) : undefined;
   // One who may not push can still read along.
   if (!options.isSendOnly && refusal?.reason !== 'offline') {
@@ -104,7 +104,10 @@ async function transferAll(run: Run, options: ExchangeOptions, result: Exchanged
     result.received = await receiveNews(run, heads);
     progress.lastFetch = scope.now();
     // The ref was deleted, set back or replaced. A plain push mends the first two.
-    if (!refusal && heads.get(progress.person) !== progress.head) refusal = await push(run);
+    if (!refusal && heads.get(progress.person) !== progress.head) {
+      if (options.isFetchOnly) progress.pushed = undefined;
+      else refusal = await push(run);
+    }
     await run.save();
   }
   if (refusal) throw refusal;
@@ -126,6 +129,7 @@ async function push(run: Run, isForced?: boolean): Promise<TransferError | undef
     throw error;
   }
   progress.pushed = progress.head;
+  notePush(progress, { person: progress.person, at: scope.now() }, scope.now());
   await run.save();
   return undefined;
 }
@@ -162,7 +166,7 @@ export function problemFrom(error: unknown, remote: string): SyncProblem {
     credentials: error.message.includes('Host key')
       ? `ssh does not know the host key of ${name}, or it has changed. To see which, run git fetch ${name} in a terminal.`
       : `${name} refused the credentials, or wants some ${cause}. Sync prompts only at the person's terminal: use a credential helper or an SSH agent.`,
-    rejected: `${name} does not accept refs under ${REF_PREFIX} ${cause}. Allow them there, or sync through another remote.`,
+    rejected: `${name} rejected the push ${cause}. Exempt ${REF_PREFIX} from that rule there, or sync through another remote.`,
     rewritten: `Someone else has written this checkout's ref on ${name}. Nothing is lost here. To put it back, run pair sync --restore.`,
     failed: `The transfer with ${name} failed ${cause}.`,
   };

@@ -56,6 +56,8 @@ export interface Progress {
   privateTasks: string[];
   sentRoster?: { digest: string; at: number };
   peers: Peer[];
+  /** The team's, oldest first. */
+  pushes?: { person: string; at: number }[];
   lastFetch?: number;
   /** When this checkout last took part in a conversation. */
   lastTalk?: number;
@@ -85,4 +87,12 @@ export interface Run {
   progress: Progress;
   save(): Promise<void>;
   allows(kind: SyncKind): boolean;
+}
+
+/**
+ * When a batch that has just been fetched was sent. The sender's clock may be wrong, so its time is
+ * moved into the span since the previous fetch.
+ */
+export function localTimeOf({ progress, scope }: Run, time: number): number {
+  return Math.min(Math.max(time, progress.lastFetch ?? time), scope.now());
 }

@@ -14,7 +14,9 @@ import { BATCH, BATCH_FILE, BATCH_FORMAT, type Batch, filePath } from './batch';
 import { eventKey, type Incoming, postArrivals, toIncoming } from './incoming';
 import { SYNC_LIMITS } from './limits';
 import { isPersonName } from './names';
+import { notePush } from './pace';
 import type { Peer, Run } from './progress';
+import { localTimeOf } from './progress';
 import { storeRoster } from './rosters';
 
 export const BOARD_START = '0@0';
@@ -123,6 +125,8 @@ class HistoryReader {
 
   private async take(batch: Batch, reader: BatchReader): Promise<void> {
     const { run, peer } = this;
+    const at = localTimeOf(run, batch.time);
+    notePush(run.progress, { person: peer.person, at }, run.scope.now());
     if (batch.roster) this.lastWithRoster = batch;
     for (const stored of batch.events ?? []) {
       const incoming = toIncoming(stored, peer.person, run.progress.person);

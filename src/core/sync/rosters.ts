@@ -18,6 +18,7 @@ import {
 } from './batch';
 import { SYNC_LIMITS } from './limits';
 import type { Run } from './progress';
+import { localTimeOf } from './progress';
 
 // Claims travel as a whole roster and not as events, so that no missed release leaves one behind.
 
@@ -71,9 +72,7 @@ async function ownRoster({ scope }: Run): Promise<SharedRoster> {
 /** Replaces what is known of one checkout. `time` is when it sent the roster, by its own clock. */
 export function storeRoster(run: Run, person: string, roster: SharedRoster, time: number): void {
   const now = run.scope.now();
-  // The sender's clock may be wrong. The roster was sent between our previous fetch and now, so its
-  // time is moved into that span.
-  const heard = Math.min(Math.max(time, run.progress.lastFetch ?? time), now);
+  const heard = localTimeOf(run, time);
   const claims = roster.claims.map(({ agent, paths, note, heldForMs, lastsMs }) => ({
     agent: `${agent}@${person}`,
     paths,

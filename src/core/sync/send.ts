@@ -1,4 +1,5 @@
 import { SECOND } from '../base/format';
+
 import { settingNamed } from '../git/config';
 import { commitToRelay } from '../git/relay';
 import type { Route } from '../git/transfer';
@@ -15,31 +16,26 @@ import { rosterToSend } from './rosters';
 /** A batch is closed once it has this much, far below what a reader accepts. */
 const FULL_BATCH_BYTES = 8 * 1024 * 1024;
 
-export interface CommittedNews {
-  /** Events and memory entries. */
-  count: number;
-  /** The roster has changed, but was sent only a moment ago. */
-  isRosterHeld: boolean;
-}
-
-/** Commits all that is new here to this checkout's history. It needs no network. */
-export async function commitNews(run: Run, rosterGapMs = 0): Promise<CommittedNews> {
+/**
+ * Commits all that is new here to this checkout's history, and gives the number of events and memory
+ * entries. It needs no network.
+ */
+export async function commitNews(run: Run): Promise<number> {
   const { progress, scope } = run;
   let count = 0;
   let due = await rosterToSend(run);
-  const mayResend = Math.abs(scope.now() - (progress.sentRoster?.at ?? 0)) >= rosterGapMs;
 
   for (let hasMore = true; hasMore; ) {
     const gathered = await gatherEvents(run);
     const { events, files, notices } = gathered;
-    if (events.length > 0 || (due && mayResend)) {
+    if (events.length > 0 || due) {
       await append(run, { events, roster: due?.roster }, files);
       if (due) progress.sentRoster = { digest: due.digest, at: scope.now() };
       due = undefined;
     }
-    const hasMoved = gathered.reached.cursor !== progress.cursor;
+
     Object.assign(progress, gathered.reached);
-    if (hasMoved || !due) await run.save();
+    await run.save();
     if (notices.length > 0) await updateState(scope, (draft) => notices.map(draft.post));
     count += events.length;
     hasMore = gathered.hasMore;
@@ -52,7 +48,7 @@ export async function commitNews(run: Run, rosterGapMs = 0): Promise<CommittedNe
       await run.save();
     });
   }
-  return { count, isRosterHeld: due !== undefined };
+  return count;
 }
 
 /** Agents post many notes that nobody answers, and those must not keep a whole team polling. */

@@ -13,13 +13,14 @@ import { stampOf } from '../store/tree';
 import { waitFor } from '../store/watch';
 import { connect, exchange } from './exchange';
 import { releaseLease, takeLease } from './leases';
-import { readSync } from './progress';
+import { fetchGap, nextTurn, pushBudget } from './pace';
+import { readSync, type SyncProblem } from './progress';
 
 const LEASE_MS = 3 * MINUTE;
 const STANDBY_MS = 2 * SECOND;
 /** Events that come this close together make one push. */
 const GATHER_MS = 40;
-const ROSTER_GAP_MS = 5 * SECOND;
+
 /** While exchanges fail, a new event brings the next attempt this close. */
 const EAGER_RETRY_MS = 15 * SECOND;
 
@@ -31,7 +32,6 @@ export class Syncer {
   private failures = 0;
   private lastPoll = Number.NEGATIVE_INFINITY;
   private sentStamp = 0;
-  private rosterDue = Number.POSITIVE_INFINITY;
 
   constructor(scope: Scope) {
     this.scope = scope;
@@ -53,21 +53,24 @@ export class Syncer {
   }
 
   private async exchangeWhatIsDue(): Promise<void> {
-    const isSendOnly = this.failures === 0 && this.untilPoll() > 0;
-    this.sentStamp = this.localStamp();
-    const { problem, isRosterHeld } = await exchange(this.scope, {
-      connect: (consent) => this.connect(consent),
-      isSendOnly,
-      rosterGapMs: ROSTER_GAP_MS,
-    });
-    const now = performance.now();
-    if (!isSendOnly || problem) this.lastPoll = now;
-    this.rosterDue = isRosterHeld && !problem ? now + ROSTER_GAP_MS : Number.POSITIVE_INFINITY;
+    const problem = await (this.failures > 0 ? this.send(false) : this.pollAndSend());
+    this.lastPoll = performance.now();
     this.failures = problem ? this.failures + 1 : 0;
     if (!problem) return;
     this.route = undefined;
     // Hosts strip the environment of their MCP servers, so another process may have the keys.
     if (problem.code === 'credentials') await releaseLease(this.scope.repo, 'syncer', this.lease);
+  }
+
+  /** The fetch comes first, since it shows whether a teammate has just taken the turn. */
+  private async pollAndSend(): Promise<SyncProblem | undefined> {
+    const { problem } = await exchange(this.scope, { connect: this.connect, isFetchOnly: true });
+    return problem ?? (this.untilTurn() > 0 ? undefined : this.send(true));
+  }
+
+  private async send(isSendOnly: boolean): Promise<SyncProblem | undefined> {
+    this.sentStamp = this.localStamp();
+    return (await exchange(this.scope, { connect: this.connect, isSendOnly })).problem;
   }
 
   /** Until a poll is due, or there may be something to send. */
@@ -87,10 +90,26 @@ export class Syncer {
   }
 
   private untilDue(): number {
-    const hasNews = this.localStamp() !== this.sentStamp;
-    const now = performance.now();
-    const untilSend = this.failures > 0 ? this.lastPoll + EAGER_RETRY_MS - now : 0;
-    return Math.min(this.untilPoll(), this.rosterDue - now, hasNews ? untilSend : Infinity);
+    const progress = readSync(this.scope.repo)?.progress;
+    const sincePoll = performance.now() - this.lastPoll;
+    // A remote that rejects one push will reject the next, and counts them all the same.
+    if (progress?.problem?.code === 'rejected') return LONGEST_RETRY_MS - sincePoll;
+
+    const isBehind = this.failures === 0 && progress?.pushed !== progress?.head;
+    const hasNews = isBehind || this.localStamp() !== this.sentStamp;
+    const untilSend = this.failures > 0 ? EAGER_RETRY_MS - sincePoll : this.untilTurn();
+    const gap = fetchGap((progress?.peers.length ?? 0) + 1);
+    // A poll just before the turn would make it late.
+    const isSendNext = hasNews && untilSend < this.untilPoll() + gap;
+    return Math.max(gap - sincePoll, isSendNext ? untilSend : this.untilPoll());
+  }
+
+  private untilTurn(): number {
+    const progress = readSync(this.scope.repo)?.progress;
+    if (!progress) return 0;
+    const now = this.scope.now();
+    const budget = this.route && pushBudget(this.route.found);
+    return nextTurn(progress, now, budget) - now;
   }
 
   private untilPoll(): number {
@@ -112,12 +131,12 @@ export class Syncer {
   }
 
   /** The route is reused until its settings change, so that an idle poll is one git call. */
-  private async connect(consent: SyncConsent): Promise<Route> {
+  private readonly connect = async (consent: SyncConsent): Promise<Route> => {
     const { repo } = this.scope;
     const key = JSON.stringify([consent, stampOf(join(commonGitFolder(repo), 'config'))]);
     if (this.route?.key !== key) this.route = { key, found: await connect(repo, consent, false) };
     return this.route.found;
-  }
+  };
 }
 
 const LIVE_MS = 2 * MINUTE;
