@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { readProcStat } from '../core/base/processes';
 
 const MOST_ANCESTORS = 32;
+const MOST_WORDS_IN_PATH = 12;
 
 interface Ancestor {
   pid: number;
@@ -38,13 +39,36 @@ async function lookUpWithPs(): Promise<LookUp> {
   const { spawnSync } = await import('node:child_process');
   // A sandbox may forbid ps. The list is then empty.
   const options = { encoding: 'utf8', maxBuffer: Number.POSITIVE_INFINITY } as const;
-  const { stdout } = spawnSync('/bin/ps', ['-axo', 'pid=,ppid=,args='], options);
-  const processes = new Map<number, ReturnType<LookUp>>();
-  for (const line of (stdout ?? '').split('\n')) {
-    const [pid, parent, ...args] = line.trim().split(/\s+/);
-    processes.set(Number(pid), { parent: Number(parent), args });
+  const { stdout } = spawnSync('/bin/ps', ['-axww', '-o', 'pid=,ppid=,args='], options);
+  const rows = new Map<number, [number, string]>();
+  for (const [, pid, parent, line = ''] of (stdout ?? '').matchAll(/^ *(\d+) +(\d+) +(.*)$/gm)) {
+    rows.set(Number(pid), [Number(parent), line]);
   }
-  return (pid) => processes.get(pid);
+  return (pid) => {
+    const [parent, line] = rows.get(pid) ?? [];
+    return parent === undefined ? undefined : { parent, args: splitCommandLine(line ?? '') };
+  };
+}
+
+/** ps joins the arguments with spaces. Words are one path again where that names a file. */
+export function splitCommandLine(line: string): string[] {
+  const words = line.split(' ');
+  const args: string[] = [];
+  while (words.length > 0) {
+    const paths = words[0]?.startsWith('/')
+      ? words.slice(0, MOST_WORDS_IN_PATH).map((_, last) => words.slice(0, last + 1).join(' '))
+      : [];
+    args.push(words.splice(0, Math.max(paths.findLastIndex(isFile), 0) + 1).join(' '));
+  }
+  return args;
+}
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
 }
 
 function programOf([program = '', ...args]: string[]): string {

@@ -50,6 +50,11 @@ export function pairCommand(searchPath: string | undefined): string {
     const path = launcherPath().replaceAll(sep, '/');
     return shellWord(path) === path ? path : `~/${relative(homedir(), path).replaceAll(sep, '/')}`;
   }
+  return ownCommand(searchPath);
+}
+
+/** What runs this copy of Pair without the launcher. */
+export function ownCommand(searchPath: string | undefined): string {
   const { runtime, script } = ownInstallation();
   const program = findOnPath('node', searchPath) === runtime ? 'node' : shellWord(runtime);
   return `${program} ${shellWord(script)}`;

@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { splitCommandLine } from '../../src/hosts/ancestors';
 import { repointLauncher } from '../../src/hosts/setup/launcher-file';
 import { mcpAgent, SOME_FILES, scratchRepo } from '../support/fixtures';
 import { PAIR_BIN } from '../support/scratch.mjs';
@@ -270,6 +271,46 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     expect(await repoints(/"version":"[^"]*"/g, '"version":"0.0.1"')).toBe(true);
     expect(await repoints(PAIR_BIN, '/gone/pair.js')).toBe(true);
     expect(readFileSync(launcher, 'utf8')).not.toContain('/gone');
+  });
+
+  test('a launcher whose runtime is gone shows as failing, with a fix that works', () => {
+    const scratch = bareMachine();
+    scratch.json(['setup', 'codex']);
+    const launcher = join(scratch.home, LAUNCHER);
+    const dead = readFileSync(launcher, 'utf8').replaceAll(process.execPath, '/tmp/.mount_x/code');
+    const hook = () => fire(scratch, `"${launcher}" hook codex`);
+
+    writeFileSync(launcher, dead.replace(/^spare=.*/m, `spare='${process.execPath}'`));
+    hook();
+    expect(scratch.json(['status']).participants).toMatchObject([{ name: 'codex' }]);
+
+    writeFileSync(launcher, dead);
+    expect(hook()).toMatchObject({ status: 0, stdout: '', stderr: '' });
+    const [{ fix }, ...others] = problems(scratch);
+    expect(JSON.stringify(others)).toContain('went through unguarded');
+    expect(fire(scratch, `${fix.replace('Run ', '')} codex`).status).toBe(0);
+    expect(problems(scratch)).toEqual([]);
+  });
+
+  test("setup from an editor's temporary profile outlasts the profile", async () => {
+    const scratch = bareMachine();
+    const profile = join(scratch.base, 'temporary');
+    const copy = copyOfPair(join(profile, 'extensions', 'pair', 'dist'));
+    scratch.env.TMPDIR = profile;
+    await scratch.spawn(process.execPath, [join(copy, 'pair.js'), 'setup', 'codex']).done;
+    rmSync(join(profile, 'extensions'), { recursive: true });
+    fire(scratch, startCommand(scratch.read('.codex/hooks.json')));
+    expect(scratch.json(['status']).participants).toMatchObject([{ name: 'codex' }]);
+  });
+
+  test('a path with spaces is one argument again in what ps prints', () => {
+    const scratch = scratchRepo({ 'My Tools/bin/claude': '', 'My Tools/gemini.js': '', My: '' });
+    for (const args of [
+      [scratch.path('My Tools/bin/claude'), '--resume', 'x'],
+      ['node', '--no-warnings', scratch.path('My Tools/gemini.js'), '-p', '/no/such', 'file'],
+    ]) {
+      expect(splitCommandLine(args.join(' '))).toEqual(args);
+    }
   });
 
   test('once Pair is uninstalled, hooks and the server pass in silence', async () => {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { toPairError } from '../base/errors';
 import { clip, DAY } from '../base/format';
@@ -6,7 +6,12 @@ import { isObject, isString } from '../base/json';
 import { type Repo, repoAround, type Scope } from '../base/repo';
 import { readState } from '../state/update';
 import { readJsonCache, writeJsonCache } from '../store/cache';
-import { createPairFolder, PAIR_FOLDER, userDataFolder } from '../store/folders';
+import {
+  createPairFolder,
+  launcherFailureFile,
+  PAIR_FOLDER,
+  userDataFolder,
+} from '../store/folders';
 import { pausedUntil } from './overrule';
 
 export const FAULTS_FILE = 'faults.json';
@@ -51,8 +56,10 @@ export function recordFault(cwd: string, host: string, error: unknown): void {
 
 export function recentFaults(scope: Scope): Fault[] {
   const { root } = scope.repo;
-  return [join(root, PAIR_FOLDER), userDataFolder()]
-    .flatMap(readFaults)
+  return [
+    ...[join(root, PAIR_FOLDER), userDataFolder()].flatMap(readFaults),
+    ...launcherFaults(root),
+  ]
     .filter((fault) => fault.root === root && scope.now() - fault.at < FAULT_LIFETIME_MS)
     .sort((a, b) => a.at - b.at);
 }
@@ -71,4 +78,11 @@ function readFaults(folder: string): Fault[] {
   const isFault = (value: unknown): value is Fault =>
     isObject(value) && typeof value.at === 'number' && [value.host, value.message].every(isString);
   return Array.isArray(faults) ? faults.filter(isFault) : [];
+}
+
+/** The launcher cannot tell the repository, so its last failure counts in each. */
+function launcherFaults(root: string): Fault[] {
+  const at = statSync(launcherFailureFile(), { throwIfNoEntry: false })?.mtimeMs;
+  const message = 'The launcher found no Pair, or no Node.js to run it.';
+  return at === undefined ? [] : [{ at, root, host: 'launcher', message }];
 }

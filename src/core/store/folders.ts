@@ -68,3 +68,8 @@ export function userDataFolder(): string {
   if (process.platform === 'win32') return join(homedir(), 'AppData', 'Local', 'pair');
   return join(homedir(), '.local', 'share', 'pair');
 }
+
+/** The launcher writes to it when a hook finds nothing that could run Pair. */
+export function launcherFailureFile(): string {
+  return join(userDataFolder(), 'launcher-failed');
+}

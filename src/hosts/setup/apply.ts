@@ -7,7 +7,7 @@ import type { Repo } from '../../core/base/repo';
 import { isPresent } from '../../core/state/participants/presence';
 import { readState } from '../../core/state/update';
 import { readText, removeFile } from '../../core/store/files';
-import { pairFolder, STOPPED_FILE } from '../../core/store/folders';
+import { launcherFailureFile, pairFolder, STOPPED_FILE } from '../../core/store/folders';
 import { writeUserFile } from '../../core/store/user-files';
 import { launcherPath } from '../launcher';
 import { SETUP_NAMES, type SetupName } from '../signs';
@@ -57,7 +57,10 @@ export async function planSetup(repo: Repo, options: SetupOptions = {}): Promise
 export async function applySetup(repo: Repo, options: SetupOptions = {}): Promise<SetupReport> {
   const { report, outcomes, listWrites } = await plan(repo, options);
   // The launcher comes before what calls it, and a file is hidden from git before it exists.
-  if (!options.isRemoval) writeLauncher();
+  if (!options.isRemoval) {
+    writeLauncher();
+    removeFile(launcherFailureFile());
+  }
   for (const write of listWrites) perform(write, repo);
   for (const { writes, problems } of outcomes.values()) {
     try {

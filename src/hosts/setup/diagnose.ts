@@ -9,11 +9,11 @@ import { type GuardHealth, readGuardHealth, recentFaults } from '../../core/guar
 import { findDamage } from '../../core/journal/damage';
 import { findProblems } from '../../core/state/load';
 import { readState } from '../../core/state/update';
-import { findOnPath, isOurProgram, launcherPath, pairCommand } from '../launcher';
+import { findOnPath, isOurProgram, launcherPath, ownCommand, pairCommand } from '../launcher';
 import { isHostName, SETUP_NAMES, type SetupName } from '../signs';
 import { planHosts, unguardedOf } from './apply';
 import { isInstalled, SETUPS } from './hosts';
-import { isRunnable, readLauncherTarget } from './launcher-file';
+import { isRunnable, needsEditor, readLauncherTarget } from './launcher-file';
 import type { Outcome } from './planner';
 import { readSettings } from './settings-file';
 import type { SettingsReader, SetupFinding } from './wiring';
@@ -74,7 +74,8 @@ export async function diagnose(scope: Scope): Promise<Diagnosis> {
 }
 
 function runSetup(...hosts: string[]): string {
-  return `Run ${[pairCommand(process.env.PATH), 'setup', ...hosts].join(' ')}`;
+  const command = launcherFault() ? ownCommand : pairCommand;
+  return `Run ${[command(process.env.PATH), 'setup', ...hosts].join(' ')}`;
 }
 
 function nothingWired(): SetupFinding {
@@ -98,22 +99,34 @@ function checkJournal({ repo }: Scope): Remark[] {
   return findDamage(repo).map((message) => ({ level: 'problem', message }));
 }
 
-function checkLauncher(): Remark {
-  const launcher = `The launcher ${word(launcherPath())}`;
-  const problem = (cause: string): Remark => {
-    return {
-      level: 'problem',
-      message: `${launcher} ${cause}, so hooks do nothing.`,
-      fix: runSetup(),
-    };
-  };
+function launcherFault(): string | undefined {
   const target = readLauncherTarget();
-  if (!target) return problem('is missing or damaged');
-  if (!isRunnable(target)) return problem('starts a Pair or a Node.js that is gone');
+  if (!target) return 'is missing or damaged';
+  if (!isRunnable(target)) return 'starts a Pair or a Node.js that is gone';
   try {
     accessSync(launcherPath(), constants.X_OK);
+    return undefined;
   } catch {
-    return problem('is not executable');
+    return 'is not executable';
+  }
+}
+
+function checkLauncher(): Remark {
+  const launcher = `The launcher ${word(launcherPath())}`;
+  const [target, fault] = [readLauncherTarget(), launcherFault()];
+  if (!target || fault) {
+    return {
+      level: 'problem',
+      message: `${launcher} ${fault}, so hooks do nothing.`,
+      fix: runSetup(),
+    };
+  }
+  if (needsEditor(target)) {
+    return {
+      level: 'problem',
+      message: `${launcher} uses the runtime of an AppImage or a Flatpak, so hooks do nothing without that editor.`,
+      fix: `Install Node.js 20 or later. ${runSetup()}`,
+    };
   }
   return { level: 'ok', message: `${launcher} starts ${word(target.script)} (${target.version}).` };
 }
