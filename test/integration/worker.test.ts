@@ -67,7 +67,7 @@ test("a save is the person's only while the file still holds it", async () => {
     await call('afterSave', {
       path,
       bytes: Buffer.from('typed\n'),
-      isTyped: true,
+      byPerson: { author: 'human', evidence: 'observed' },
       foreignLines: [],
     });
   }
@@ -81,7 +81,10 @@ test.each(['human', 'a'])(
   'a save by %s is theirs also when the watcher finds it first',
   async (author) => {
     const { scratch, call, authors } = await recordedRepo({ 'a.txt': 'old\n' });
-    await call('beforeSave', 'a.txt', { bytes: Buffer.from('typed\n'), author });
+    await call('beforeSave', 'a.txt', {
+      bytes: Buffer.from('typed\n'),
+      by: { author, evidence: 'observed' },
+    });
     scratch.write({ 'a.txt': 'typed\n' });
     await authors.toEqual([[author, 1]]);
   },
