@@ -22,11 +22,17 @@ interface Action {
 /** Bounds are enforced and named on a breach. Listed, they would cost every agent context. */
 const UNLISTED_KEYWORDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'maxItems'];
 
+/** The tools whose actions are commands of their own in a shell. */
+const SHARED_TOOLS: Record<string, string> = {
+  branch: 'Your own branch, with HEAD unmoved. Use for git switch, pull and stash.',
+};
+
 export async function loadTools(): Promise<Map<string, PairTool>> {
   const families = new Map<string, Action[]>();
   for (const [fullName, operation] of await loadAllOperations()) {
     if (!operation.tool) continue;
-    const [family = '', name = ''] = fullName.split(' ');
+    const { family: shared, action = fullName } = operation.tool;
+    const [family = '', name = ''] = shared ? [shared, action] : fullName.split(' ');
     const omitted = operation.tool.omit ?? [];
     const fields = Object.entries(operation.input.shape).filter(([key]) => !omitted.includes(key));
     const input = z.strictObject(Object.fromEntries(fields));
@@ -79,7 +85,10 @@ function listingOf(family: string, actions: Action[]): Tool {
   const effects = actions.map(({ operation }) => operation.effect);
   return {
     name: `pair_${family}`,
-    description: [FAMILIES[family] ?? actions[0]?.operation.summary, ...signatures].join(' '),
+    description: [
+      FAMILIES[family] ?? SHARED_TOOLS[family] ?? actions[0]?.operation.summary,
+      ...signatures,
+    ].join(' '),
     inputSchema: {
       type: 'object',
       properties: {

@@ -1,15 +1,16 @@
 import * as z from 'zod/mini';
 import { PairError } from '../core/base/errors';
-import { count } from '../core/base/format';
+import { count, mention } from '../core/base/format';
 import { toRepoPath } from '../core/base/paths';
 import { checkFingerprint, recordCheck } from '../core/team/tasks';
-import { checkWork } from '../core/work/check';
+import { checkWork } from '../core/work/check/check';
 import { showAuthor } from '../core/work/selection';
 import { defineOperation, participantName, pathList, turnName } from './operation';
 import { turnNamed } from './work-paths';
 
 export const check = defineOperation({
-  summary: 'Run a command on HEAD plus only your own lines, in a copy outside the checkout.',
+  summary:
+    'Run a command on HEAD, or your branch, plus only your own lines, in a copy outside the checkout.',
   input: z.strictObject({
     command: pathList().check(z.minLength(1)),
     by: z.optional(participantName()),
@@ -36,12 +37,13 @@ export const check = defineOperation({
     return checked;
   },
 
-  render({ exitCode, author, files }) {
+  render({ exitCode, author, branch, files }) {
+    const where = branch === undefined ? 'HEAD' : mention(branch);
     const outcome = exitCode === 0 ? 'Passed' : `Failed with exit code ${exitCode}`;
     const whose = showAuthor(author);
     return files.length === 0
-      ? `${outcome} on HEAD alone: ${whose} has no uncommitted lines.`
-      : `${outcome} on HEAD plus the lines of ${whose} in ${count(files.length, 'file')}.`;
+      ? `${outcome} on ${where} alone: ${whose} has no uncommitted lines.`
+      : `${outcome} on ${where} plus the lines of ${whose} in ${count(files.length, 'file')}.`;
   },
   exitCode: ({ exitCode }) => exitCode,
 });

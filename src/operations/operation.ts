@@ -38,7 +38,12 @@ export interface Operation<Input extends z.ZodMiniObject = z.ZodMiniObject, Resu
     flags?: Partial<Record<Field<Input>, string | false>>;
   };
   /** Present when the operation is also the MCP tool `pair_<name>`, or an action of that tool. */
-  tool?: { omit?: Field<Input>[] };
+  tool?: {
+    omit?: Field<Input>[];
+    /** For a command of its own that shares a tool: that tool, and its action if not its name. */
+    family?: string;
+    action?: string;
+  };
   run(input: z.output<Input>, context: Context): Promise<Result>;
   render(result: Result, context: Context): string;
   /** The exact bytes for a pipe, where they differ from the text that is safe to show. */

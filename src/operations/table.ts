@@ -27,6 +27,12 @@ export const OPERATIONS = {
   adopt: async () => (await import('./work')).adopt,
   assign: async () => (await import('./work')).assign,
 
+  switch: async () => (await import('./branches')).switchTo,
+  pull: async () => (await import('./branches')).pull,
+  park: async () => (await import('./branches')).park,
+  branches: async () => (await import('./branches')).branches,
+  publish: async () => (await import('./branches')).publish,
+
   'task add': async () => (await import('./tasks')).add,
   'task take': async () => (await import('./tasks')).take,
   'task done': async () => (await import('./reviews')).done,

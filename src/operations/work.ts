@@ -4,12 +4,13 @@ import { clip, count, mention, someOf } from '../core/base/format';
 import { LIMITS } from '../core/base/limits';
 import { oneLine } from '../core/base/safe-text';
 import { adoptWork, assignUnknown } from '../core/work/assign';
-import { commitWork } from '../core/work/commit';
+import { commitWork } from '../core/work/branches/commit';
 import { describeChanges } from '../core/work/obstacles';
 import { describeUnconfirmed } from '../core/work/plan-commit';
 import { type Restored, restoreWork } from '../core/work/restore';
 import { startingOver } from '../core/work/rewrite';
 import { undoWork } from '../core/work/undo';
+import { branchRemarks } from './branch-text';
 import { countUpTo, defineOperation, participantName, pathList, turnName } from './operation';
 import { turnNamed, workPath, workPaths } from './work-paths';
 import { listCounts, shortList, showLoss } from './work-text';
@@ -17,11 +18,14 @@ import { listCounts, shortList, showLoss } from './work-text';
 export const commit = defineOperation({
   summary: 'Commit only your own lines, even in a file that others have changed too.',
   input: z.strictObject({
-    message: z.string().check(z.trim(), z.minLength(1), z.maxLength(4 * LIMITS.messageBytes)),
+    message: z.optional(
+      z.string().check(z.trim(), z.minLength(1), z.maxLength(4 * LIMITS.messageBytes)),
+    ),
     paths: z.optional(pathList()),
     by: z.optional(participantName()),
     turn: z.optional(turnName()),
     confirm: z.optional(pathList()),
+    amend: z.optional(z.boolean()),
     anyway: z.optional(z.boolean()),
   }),
   help: {
@@ -30,6 +34,7 @@ export const commit = defineOperation({
     by: 'Commit the lines of these authors, as in `a,unknown`. An agent needs their leave',
     turn: 'Only this turn: its number, or last',
     confirm: 'Files whose changes during your commands are yours',
+    amend: 'Change your last commit',
     anyway: "Even if it uses a peer's uncommitted name",
   },
   effect: 'destructive',
@@ -44,15 +49,19 @@ export const commit = defineOperation({
       confirm: confirm.map((path) => workPath(context, path)),
     }),
 
-  render({ commit: id, subject, files, overwritten, unconfirmed, allowed, failedCheck }, context) {
+  render(done, context) {
+    const { commit: id, subject, files, overwritten, unconfirmed, allowed, failedCheck } = done;
     const remarks = [
       allowed.length > 0 && `It holds the ${describeChanges(allowed)} too, as allowed.`,
       overwritten.length > 0 &&
         `Others have since changed some of these lines in ${someOf(overwritten)}. Their changes are still uncommitted.`,
       unconfirmed.length > 0 && describeUnconfirmed(unconfirmed),
       failedCheck && `The last check of these very lines failed: ${oneLine(failedCheck.command)}`,
+      ...branchRemarks(done),
     ];
-    const headline = `Committed ${id.slice(0, 7)}: ${oneLine(clip(subject, 200))}`;
+    const where = done.branch ? ` on ${mention(done.branch.name)}` : '';
+    const verb = done.amends ? 'Amended as' : 'Committed';
+    const headline = `${verb} ${id.slice(0, 7)}${where}: ${oneLine(clip(subject, 200))}`;
     return [headline, ...listCounts(files, context), ...remarks.filter(Boolean)].join('\n');
   },
 });
@@ -178,11 +187,16 @@ export const adopt = defineOperation({
 
   async run({ author, paths = [] }, context) {
     const request = { author, paths: paths.map((path) => workPath(context, path)) };
-    return { author, files: await startingOver(() => adoptWork(context, context.caller, request)) };
+    return { author, ...(await startingOver(() => adoptWork(context, context.caller, request))) };
   },
 
-  render: ({ author, files }) =>
-    files.length > 0
-      ? `The work of ${mention(author)} in ${someOf(files)} is yours now.`
-      : `Nothing to adopt: ${mention(author)} has no uncommitted changes there.`,
+  render({ author, files, branch }) {
+    const lines = [
+      files.length > 0 && `The work of ${mention(author)} in ${someOf(files)} is yours now.`,
+      branch && `Your commits now go to ${mention(branch)}.`,
+    ].filter(Boolean);
+    return (
+      lines.join('\n') || `Nothing to adopt: ${mention(author)} has no uncommitted changes there.`
+    );
+  },
 });

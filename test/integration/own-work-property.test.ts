@@ -2,7 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { THE_PERSON } from '../../src/core/state/model/participant';
-import { commitWork } from '../../src/core/work/commit';
+import { commitWork } from '../../src/core/work/branches/commit';
 import { undoWork } from '../../src/core/work/undo';
 import { journalRepo, TEN_LINES } from '../support/journal';
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { commitWork } from '../../src/core/work/commit';
+import { commitWork } from '../../src/core/work/branches/commit';
 import { journalRepo, lossesOf, performAsPerson, sharedFile, TEN_LINES } from '../support/journal';
 import { WITH_FAULTS } from '../support/scratch.mjs';
 

@@ -4,7 +4,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { whileCommitting } from '../../src/core/journal/committing';
 import * as recording from '../../src/core/recording/record';
 import { recordChanges } from '../../src/core/recording/record';
-import { commitWork } from '../../src/core/work/commit';
+import { commitWork } from '../../src/core/work/branches/commit';
 import { personContext } from '../../src/operations/context';
 import { perform } from '../../src/operations/perform';
 import { scopeOf, scratchRepo } from '../support/fixtures';

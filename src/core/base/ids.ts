@@ -24,8 +24,8 @@ function hashOf(algorithm: string, content: Uint8Array | string): string {
 }
 
 /** The id that git gives these bytes, in a repository whose ids look like `model`. */
-export function blobId(bytes: Buffer, model: string): string {
-  const object = Buffer.concat([Buffer.from(`blob ${bytes.length}\0`), bytes]);
+export function objectId(type: 'blob' | 'tree', bytes: Buffer, model: string): string {
+  const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
   return hashOf(model.length === 40 ? 'sha1' : 'sha256', object);
 }
 

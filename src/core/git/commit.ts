@@ -7,18 +7,12 @@ import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
 import { removeFile } from '../store/files';
 import { isOn, readSettings } from './config';
+import type { Setting } from './confine';
 import { commonGitFolder, gitFolder } from './folders';
 import { headAt, headStamp } from './head';
-import type { TreeEntry } from './objects';
-import {
-  type GitOptions,
-  gitFields,
-  gitText,
-  resultOf,
-  runGit,
-  startGit,
-  WITHOUT_HOOKS,
-} from './run';
+
+import { moveRefs } from './refs';
+import { AS_PLAIN_GIT, type GitOptions, gitText, runGit, WITHOUT_HOOKS } from './run';
 import { copyIndex } from './staging';
 import { isTrusted, mayNameFilters } from './trust';
 
@@ -51,63 +45,73 @@ export function writeTree(repo: Repo, env: Record<string, string>): Promise<stri
   return gitText(repo, ['write-tree'], { env });
 }
 
-/** What `after` has at each path where it differs from `before`. */
-export async function treeChanges(repo: Repo, before: string, after: string) {
-  const fields = await gitFields(repo, ['diff-tree', '-r', '-z', '--no-renames', before, after]);
-  const changes = new Map<string, TreeEntry | undefined>();
-  const records = fields.values();
-  for (const record of records) {
-    const [, mode = '', , oid = '', status] = record.split(' ');
-    changes.set(records.next().value ?? '', status === 'D' ? undefined : { mode, oid });
-  }
-  return changes;
+/** A commit's author, as git's variables give it. */
+type Authorship = Record<'GIT_AUTHOR_NAME' | 'GIT_AUTHOR_EMAIL' | 'GIT_AUTHOR_DATE', string>;
+
+export interface CommitData {
+  tree: string;
+  parents: string[];
+  message: string;
+  /** Without one, it is the user's, as of now. */
+  author?: Authorship;
 }
 
-export function createCommit(
-  repo: Repo,
-  commit: { tree: string; parent: string; message: string; isSigned: boolean },
-): Promise<string> {
-  const { tree, parent, message, isSigned } = commit;
-  const flags = [...(parent === '' ? [] : ['-p', parent]), ...(isSigned ? ['-S'] : [])];
-  return gitText(repo, ['commit-tree', ...flags, tree], { input: message });
+export type StoredCommit = CommitData & { id: string };
+
+export function createCommit(repo: Repo, commit: CommitData, isSigned: boolean): Promise<string> {
+  const { tree, parents, message, author } = commit;
+  const flags = [...parents.flatMap((parent) => ['-p', parent]), ...(isSigned ? ['-S'] : [])];
+  return gitText(repo, ['commit-tree', ...flags, tree], { input: message, env: author });
 }
 
-/**
- * Moves HEAD from `parent` to `commit`. False when it is no longer at `parent`. `stage` runs while
- * HEAD is locked and before it moves: a crash then leaves lines staged, and never a commit that the
- * index would revert.
- */
+/** The commits that these arguments of `git rev-list` select, the oldest first. */
+export async function readCommits(repo: Repo, selection: string[]): Promise<StoredCommit[]> {
+  const format = ['--format=%H%n%T%n%P%n%an%n%ae%n%ad%n%B%x00', '--date=raw', '--no-commit-header'];
+  const order = ['--topo-order', '--reverse'];
+  const text = await gitText(repo, ['rev-list', ...format, ...order, ...selection]);
+  return `${text}\n`
+    .split('\0\n')
+    .slice(0, -1)
+    .map((record) => {
+      const [id = '', tree = '', parents = '', name = '', email = '', date, ...lines] =
+        record.split('\n');
+      const author = {
+        GIT_AUTHOR_NAME: name,
+        GIT_AUTHOR_EMAIL: email,
+        GIT_AUTHOR_DATE: `@${date}`,
+      };
+      const message = lines.join('\n');
+      return { id, tree, parents: parents.split(' ').filter(Boolean), author, message };
+    });
+}
+
+export async function readCommit(repo: Repo, id: string): Promise<StoredCommit> {
+  return (await readCommits(repo, ['--max-count=1', id, '--']))[0] as StoredCommit;
+}
+
+export function subjectOf(message: string): string {
+  return message.split('\n', 1)[0] as string;
+}
+
+/** What git's own commit would write in the reflog. */
+export function reflogEntry({ parents, message }: CommitData, isAmend?: boolean): string {
+  const kind = isAmend ? ' (amend)' : parents.length === 0 ? ' (initial)' : '';
+  return `commit${kind}: ${clip(subjectOf(message), LONGEST_REFLOG_SUBJECT)}`;
+}
+
+/** Moves HEAD as `moveRefs` does. False when it is no longer at `from`. */
 export async function advanceHead(
   repo: Repo,
-  { parent, commit, subject }: { parent: string; commit: string; subject: string },
+  { from, to, reason }: { from: string; to: string; reason: string },
   stage: () => Promise<void>,
 ): Promise<boolean> {
-  const reason = `commit${parent === '' ? ' (initial)' : ''}: ${clip(subject, LONGEST_REFLOG_SUBJECT)}`;
-  const git = await startGit(repo, ['update-ref', '-m', reason, '--stdin']);
-  const failure = resultOf(git, {}).then(
-    () => undefined,
-    (error: Error) => error,
-  );
-  const isLocked = new Promise<boolean>((resolve) => {
-    let replies = '';
-    git.stdout.on('data', (chunk: Buffer) => {
-      replies += chunk;
-      if (replies.includes('prepare: ok')) resolve(true);
-    });
-    void failure.then(() => resolve(false));
-  });
-  git.stdin.write(`start\nupdate HEAD ${commit} ${parent || '0'.repeat(commit.length)}\nprepare\n`);
   try {
-    if (await isLocked) await stage();
-    git.stdin.write('commit\n');
-  } finally {
-    // If `commit` was not written, closing the input makes git abort and leave HEAD where it was.
-    git.stdin.end();
-    await failure;
+    await moveRefs(repo, [{ name: 'HEAD', from, to }], reason, stage);
+    return true;
+  } catch (error) {
+    if ((await headAt(repo, headStamp(repo))) === from) throw error;
+    return false;
   }
-  const error = await failure;
-  if (error && (await headAt(repo, headStamp(repo))) === parent) throw error;
-  return !error;
 }
 
 /** Tidies white space as `git commit -m` does. */
@@ -119,8 +123,6 @@ export async function cleanMessage(repo: Repo, message: string): Promise<string>
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'] as const;
 export type CommitHook = (typeof COMMIT_HOOKS)[number];
 
-/** Git hands its options on to hooks, which expect none of Pair's. */
-const AS_PLAIN_GIT = ['--no-literal-pathspecs', '-c', 'diff.autoRefreshIndex=true'];
 const ANY_EXIT = Array.from({ length: 257 }, (_, code) => code - 1);
 
 export interface CommitSettings {
@@ -128,10 +130,12 @@ export interface CommitSettings {
   hooks: Set<CommitHook>;
   /** `commit-tree` ignores commit.gpgSign, so it has to be told. */
   isSigned: boolean;
+  /** The folder of the hooks, as an absolute path. */
+  folder: string;
 }
 
-export async function readCommitSettings(repo: Repo): Promise<CommitSettings> {
-  const settings = await readSettings(repo);
+export async function readCommitSettings(repo: Repo, known?: Setting[]): Promise<CommitSettings> {
+  const settings = known ?? (await readSettings(repo));
   const isSigned = isOn(settings, 'commit.gpgsign');
   const hookPaths = settings.filter(([key]) => key === 'core.hookspath');
   const folder =
@@ -147,7 +151,7 @@ export async function readCommitSettings(repo: Repo): Promise<CommitSettings> {
   // refused. The confinement adds one hooks path, and a second one is the repository's.
   const runsCommands = () =>
     isSigned || hooks.size > 0 || hookPaths.length > 1 || mayNameFilters(repo);
-  if (isTrusted(repo) || !runsCommands()) return { hooks, isSigned };
+  if (isTrusted(repo) || !runsCommands()) return { hooks, isSigned, folder };
   throw new PairError(
     'refused',
     `Nothing was committed: ${word(repo.root)} may have hooks, filters or signing, and Pair runs those only where a host started or the person opened the folder. Run pair commit in your shell.`,

@@ -70,22 +70,27 @@ export class ObjectReader {
     return (await tree).get(posix.basename(path));
   }
 
-  private async readTree(revision: string, folder: string): Promise<Map<string, TreeEntry>> {
+  /** A folder's entries by name. Read as Latin-1, a name keeps its bytes whatever they are. */
+  async entriesOf(tree: string, encoding: 'utf8' | 'latin1'): Promise<Map<string, TreeEntry>> {
     const entries = new Map<string, TreeEntry>();
-    const own = folder === '.' ? undefined : await this.entryAt(revision, folder);
-    if (revision === '' || (folder !== '.' && own?.mode !== FOLDER_MODE)) return entries;
-    const bytes = (await this.ask('contents', own?.oid ?? `${revision}^{tree}`))?.bytes;
+    const bytes = (await this.ask('contents', `${tree}^{tree}`))?.bytes;
     for (let at = 0; bytes && at < bytes.length; ) {
       const space = bytes.indexOf(' ', at);
       const nul = bytes.indexOf(0, space);
       const mode = bytes.toString('latin1', at, space);
-      at = nul + 1 + revision.length / 2;
-      entries.set(bytes.toString('utf8', space + 1, nul), {
+      at = nul + 1 + tree.length / 2;
+      entries.set(bytes.toString(encoding, space + 1, nul), {
         mode,
         oid: bytes.toString('hex', nul + 1, at),
       });
     }
     return entries;
+  }
+
+  private async readTree(revision: string, folder: string): Promise<Map<string, TreeEntry>> {
+    const own = folder === '.' ? undefined : await this.entryAt(revision, folder);
+    if (revision === '' || (folder !== '.' && own?.mode !== FOLDER_MODE)) return new Map();
+    return this.entriesOf(own?.oid ?? revision, 'utf8');
   }
 
   private ask(command: 'info' | 'contents', name: string): Promise<Reply | undefined> {
@@ -148,7 +153,12 @@ export interface BlobSource {
 /** Stores each source, and gives its object id. All that need no filter share one git process. */
 export async function writeBlobs(repo: Repo, sources: BlobSource[]): Promise<Map<string, string>> {
   const plain = sources.filter(({ bytes, isFiltered }) => bytes && !isFiltered);
-  const oids = await writePlain(repo, plain);
+  const ids = await writeObjects(
+    repo,
+    'blob',
+    plain.map(({ bytes }) => bytes as Buffer),
+  );
+  const oids = new Map(plain.map(({ path }, at) => [path, ids[at] as string]));
   for (const { path, bytes } of sources.filter((source) => !oids.has(source.path))) {
     const source = bytes ? ['--stdin', `--path=${path}`] : ['--', path];
     oids.set(path, await gitText(repo, ['hash-object', '-w', ...source], { input: bytes }));
@@ -156,13 +166,16 @@ export async function writeBlobs(repo: Repo, sources: BlobSource[]): Promise<Map
   return oids;
 }
 
-async function writePlain(repo: Repo, sources: BlobSource[]): Promise<Map<string, string>> {
-  if (sources.length === 0) return new Map();
+/** Stores the objects as they are, and gives their ids. */
+export async function writeObjects(repo: Repo, type: 'blob' | 'tree', objects: Buffer[]) {
+  if (objects.length === 0) return [];
   return withTemporaryFolder(async (folder) => {
-    const files = sources.map((_, at) => join(folder, String(at)));
-    for (const [at, file] of files.entries()) writeFileSync(file, sources[at]?.bytes ?? '');
-    const args = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
-    const oids = (await gitText(repo, args, { input: files.join('\n') })).split('\n');
-    return new Map(sources.map(({ path }, at) => [path, oids[at] as string]));
+    const files = objects.map((bytes, at) => {
+      const file = join(folder, String(at));
+      writeFileSync(file, bytes);
+      return file;
+    });
+    const args = ['hash-object', '-w', '-t', type, '--no-filters', '--stdin-paths'];
+    return (await gitText(repo, args, { input: files.join('\n') })).split('\n');
   });
 }

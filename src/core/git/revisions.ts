@@ -66,8 +66,10 @@ export async function hasRef(repo: Repo, pattern: string): Promise<boolean> {
   return (await gitText(repo, ['for-each-ref', '--count=1', '--', pattern])) !== '';
 }
 
-export async function mergeBase(repo: Repo, one: string, other: string): Promise<string> {
-  return gitText(repo, ['merge-base', one, other], { allowExit: [1] });
+/** The newest commit that `one` shares with any of the others. Empty when there is none. */
+export async function mergeBase(repo: Repo, one: string, ...others: string[]): Promise<string> {
+  if (others.includes(one)) return one;
+  return gitText(repo, ['merge-base', one, ...others], { allowExit: [1] });
 }
 
 /** The commits that `tip` has and `other` lacks. */

@@ -19,6 +19,8 @@ export interface GitOptions {
   /** Stop git once it has printed more than this. */
   maxBytes?: number;
   signal?: AbortSignal;
+  /** In a process group of its own, where it cannot prompt at the terminal. */
+  detached?: boolean;
 }
 
 export interface GitResult {
@@ -36,6 +38,9 @@ const GIT_DEFAULTS = [
   ...['-c', 'diff.autoRefreshIndex=false'],
   ...['-c', 'core.quotePath=false'],
 ];
+
+/** Git hands its options on to hooks, which expect none of Pair's. */
+export const AS_PLAIN_GIT = ['--no-literal-pathspecs', '-c', 'diff.autoRefreshIndex=true'];
 
 /** For a command that would run one of the repository's hooks as a side effect. */
 export const WITHOUT_HOOKS = ['-c', `core.hooksPath=${devNull}`];
@@ -81,6 +86,7 @@ export async function startGit(
     spawnGit(repo, [...GIT_DEFAULTS, ...words], {
       env: { ...env, ...variables },
       signal: options.signal,
+      detached: options.detached,
     });
   const confined = await confinement(repo, env, async (variables) => {
     const git = start(['config', '--list', '--show-scope', '-z'], variables);

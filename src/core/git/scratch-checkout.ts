@@ -1,10 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { idOf } from '../base/ids';
 import { isRepoRoot, type Repo } from '../base/repo';
-import { unlessMissing } from '../store/files';
+import { removeFile, unlessMissing } from '../store/files';
 import { readSettings } from './config';
 import { asVariables } from './confine';
-import { commonGitFolder } from './folders';
+import { commonGitFolder, gitFolder } from './folders';
+import { HEADS } from './refs';
 import { emptyTree } from './revisions';
 import { gitEnvironment, gitText, runGit, WITHOUT_HOOKS } from './run';
 
@@ -45,4 +47,23 @@ export async function checkOutInto(repo: Repo, head: string, folder: string, kep
     const root = join(repo.root, path);
     if (isRepoRoot(root)) await checkOutInto({ ...repo, root }, oid, join(folder, path));
   }
+}
+
+/**
+ * Makes `folder` a worktree whose HEAD is `branch`, with `tree` in its index and its files. Git is
+ * not told of it, so the branch does not count as checked out. A second call writes only what differs.
+ */
+export async function checkOutAsBranch(repo: Repo, branch: string, tree: string, folder: string) {
+  const own = join(gitFolder(repo), 'pair', 'checkouts', idOf(folder));
+  for (const each of [own, folder]) mkdirSync(each, { recursive: true });
+  writeFileSync(join(own, 'commondir'), commonGitFolder(repo));
+  writeFileSync(join(own, 'HEAD'), `ref: ${HEADS}${branch}\n`);
+  // The caller has this folder to itself, so a lock here was left by a process that was killed.
+  removeFile(join(own, 'index.lock'));
+  writeFileSync(join(folder, '.git'), `gitdir: ${own}\n`);
+  const scratch = { ...repo, root: folder };
+  const reading = ['read-tree', '--reset', '-u', '--no-recurse-submodules', tree];
+  await runGit(scratch, [...WITHOUT_HOOKS, ...reading]);
+  await runGit(scratch, ['clean', '-ffdq']);
+  return scratch;
 }

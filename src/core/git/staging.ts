@@ -4,7 +4,7 @@ import { sleep } from '../base/async';
 import { PairError } from '../base/errors';
 import { someOf } from '../base/format';
 import type { Repo } from '../base/repo';
-import { unlessMissing } from '../store/files';
+import { unlessMissing, withTemporaryFolder } from '../store/files';
 import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
 import { emptyTree } from './revisions';
@@ -95,4 +95,21 @@ export async function findOverlooked(repo: Repo, paths: readonly string[]): Prom
     records.filter((record) => /^[Sa-z]/.test(record)).map((record) => record.slice('S '.length)),
   );
   return paths.filter((path) => marked.has(path));
+}
+
+/** Lets the index learn which files are unchanged. Failing to costs only time. */
+export async function refreshIndex(repo: Repo): Promise<void> {
+  await runGit(repo, [...WITHOUT_HOOKS, 'update-index', '-q', '--refresh'], {
+    allowExit: [1, 128],
+  });
+}
+
+/** Writes the files below `folder` as a checkout would write them, with filters and line endings. */
+export function checkOutEntries(repo: Repo, entries: Map<string, TreeEntry>, folder: string) {
+  return withTemporaryFolder(async (temporary) => {
+    const env = { GIT_INDEX_FILE: join(temporary, 'index') };
+    await writeIndexEntries(repo, entries, env);
+    const args = ['checkout-index', '--all', '--force', `--prefix=${folder}/`];
+    await runGit(repo, [...WITHOUT_HOOKS, ...args], { env });
+  });
 }

@@ -6,9 +6,9 @@ import { readText } from '../store/files';
 import { readSettings, withoutLogins } from './config';
 import type { Setting } from './confine';
 import { relayEnvironment, relayGitFolder } from './relay';
-import { type GitProcess, startRelayGit } from './run';
+import { AS_PLAIN_GIT, type GitProcess, startGit, startRelayGit } from './run';
 
-// Fetching and pushing for sync. In the background git gets a process group of its own, because ssh
+// Fetching and pushing. In the background git gets a process group of its own, because ssh
 // would open the terminal to prompt, and a transfer that hangs must end together with its ssh or curl.
 
 export const REF_PREFIX = 'refs/pair/';
@@ -122,7 +122,24 @@ function transfer(route: Route, args: string[], signal?: AbortSignal): Promise<v
   signal?.throwIfAborted();
   const detached = !route.mayPrompt && process.platform !== 'win32';
   // A remote given as a relative path starts at the checkout.
-  const git = startRelayGit(route.repo, args, { env: route.env, detached });
+  return endOf(startRelayGit(route.repo, args, { env: route.env, detached }), detached, signal);
+}
+
+/** Runs `git fetch` or `git push` in the checkout's own repository. */
+export async function transferInCheckout(
+  repo: Repo,
+  args: string[],
+  { mayPrompt, signal }: { mayPrompt: boolean; signal?: AbortSignal },
+): Promise<void> {
+  signal?.throwIfAborted();
+  const detached = !mayPrompt && process.platform !== 'win32';
+  const env = { ...(!mayPrompt && NO_PROMPTS), LC_ALL: 'C' };
+  const git = await startGit(repo, [...AS_PLAIN_GIT, ...args], { env, detached });
+  git.stdin.end();
+  return endOf(git, detached, signal);
+}
+
+function endOf(git: GitProcess, detached: boolean, signal?: AbortSignal): Promise<void> {
   let output = '';
   for (const stream of [git.stdout, git.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {

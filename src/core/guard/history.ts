@@ -3,12 +3,12 @@ import { isObject, isString } from '../base/json';
 import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
 import { operationInProgress } from '../git/folders';
-import { headAt, headStamp, isObjectId } from '../git/head';
+import { headAt, headStamp } from '../git/head';
 import { currentBranch } from '../git/revisions';
 import { readJournal } from '../journal/journal';
 import type { HeadChange } from '../shell/model/effects';
+import { recentCommits, recentEvents } from '../state/board/commits';
 import type { BoardEvent, EventDraft } from '../state/board/event';
-import { readBoard } from '../state/board/reader';
 import { type CallInFlight, type GitPosition, PAIR_ITSELF } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { peersOf, presenceOf } from '../state/participants/presence';
@@ -19,7 +19,6 @@ import type { CheckoutPlan } from './plan';
 // All agents share one HEAD, and git does not know which of them moved it. The board does: each
 // stopped merge is posted there, and each commit and switch while a peer is present.
 
-const LOOK_BACK_BYTES = 256 * 1024;
 const ENDS_OPERATION = /^git (merge|cherry-pick|revert|am)$/;
 
 /** A peer's commit that a call would undo, or its unfinished merge that a call would disturb. */
@@ -63,7 +62,7 @@ export async function headEvents(
   if (peers.length === 0) return [];
   const switching = await describeSwitch(repo, agent, call, hasMoved);
   const events = switching === undefined ? [] : peers.map((name) => notice(switching, name));
-  const isPosted = () => recentCommits(repo).some(({ data }) => data?.commit === now.head);
+  const isPosted = () => recentCommits(repo).has(now.head);
   if (call.commits && hasMoved && !isPosted()) {
     const text = `committed ${now.head.slice(0, 7)} with git`;
     events.push({ agent, kind: 'commit', text, data: { commit: now.head } });
@@ -115,7 +114,7 @@ async function undoneCommit(
   holds: Holds,
 ): Promise<HistoryFinding | undefined> {
   if (!plan.headChanges.some(({ kind }) => kind === 'amend' || kind === 'reset')) return undefined;
-  const events = new Map(recentCommits(plan.repo).map((event) => [event.data?.commit, event]));
+  const events = recentCommits(plan.repo);
   if (events.size === 0) return undefined;
   // With nothing to commit, `pair commit` fails, and the steps after it find HEAD where it was.
   const mayHaveWork = plan.isUnknown || plan.effects.length > 0 || hasWork(plan.repo, holds);
@@ -138,7 +137,7 @@ async function undoneCommit(
 function hasWork(repo: Repo, holds: Holds): boolean {
   return readJournal(repo)
     .summaries()
-    .some(({ turns }) => turns.some(({ author }) => holds.isOwn(author)));
+    .some(({ turns }) => turns.some(({ author, branch }) => holds.isOwn(author) && !branch));
 }
 
 function isByGit({ program }: HeadChange): boolean {
@@ -160,16 +159,4 @@ function stopAt(repo: Repo, { head, operation }: GitPosition) {
   return stop.head === head && stop.operation === operation
     ? { holder: stop.agent, event }
     : undefined;
-}
-
-function recentCommits(repo: Repo): BoardEvent[] {
-  return recentEvents(repo, /"commit"/).filter(
-    ({ kind, data }) => kind === 'commit' && isObjectId(String(data?.commit)),
-  );
-}
-
-function recentEvents(repo: Repo, hint: RegExp): BoardEvent[] {
-  return readBoard(repo, (board) =>
-    Array.from(board.forwards(board.offsetBack(LOOK_BACK_BYTES), hint), ({ event }) => event),
-  );
 }

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { sleep } from '../base/async';
 import { PairError } from '../base/errors';
@@ -9,12 +10,18 @@ import { changeJournal } from './change';
 import { journalFolder } from './journal';
 
 const MARKER_FILE = 'committing';
+export const TRANSITION_FILE = 'transition.json';
 const POLL_MS = 15;
 const LONGEST_QUEUE_MS = 10 * MINUTE;
 
 /** Who is in the middle of `pair commit`, whose git hooks may have set others' lines aside. */
 export function whoIsCommitting(repo: Repo): string | undefined {
   return leaseHolder(join(journalFolder(repo), MARKER_FILE));
+}
+
+/** Whether a move of branches and files has begun, and has not been recorded yet. */
+export function hasTransition(repo: Repo): boolean {
+  return existsSync(join(journalFolder(repo), TRANSITION_FILE));
 }
 
 /** Waits until no commit runs. Gives the committer's name if one still does after `timeoutMs`. */

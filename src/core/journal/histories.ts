@@ -15,8 +15,15 @@ export interface FileHistory {
 const LEAST_LIKENESS = 0.5;
 const MOST_CANDIDATES = 50;
 
-/** The histories of these changed files. A renamed one is joined with its other name. */
-export function fileHistories(journal: Journal, files: readonly FileSummary[]): FileHistory[] {
+/**
+ * The histories of these changed files. A renamed one is joined with its other name. A rename with no
+ * other change before or after it needs that only if more are to come, which `joinsAll` says.
+ */
+export function fileHistories(
+  journal: Journal,
+  files: readonly FileSummary[],
+  { joinsAll = false } = {},
+): FileHistory[] {
   const read = new Map<string, FileHistory | undefined>();
   const single = ({ path }: FileSummary) => {
     const entry = read.has(path) ? undefined : journal.entry(path);
@@ -28,16 +35,17 @@ export function fileHistories(journal: Journal, files: readonly FileSummary[]): 
   const isNew = ({ status, shares }: FileSummary) =>
     status === 'added' || (status === 'deleted' && shares.length === 0);
   const joined = files.some(({ status }) => status !== 'modified')
-    ? findRenames(journal.summaries(), isNew, single)
+    ? findRenames(journal.summaries(), isNew, single, joinsAll)
     : new Map<string, FileHistory>();
   return [...new Set(files.flatMap((file) => joined.get(file.path) ?? single(file) ?? []))];
 }
 
-/** By both names. A rename with no other change before or after it needs no joining. */
+/** By both names. */
 function findRenames(
   all: FileSummary[],
   isNew: (file: FileSummary) => boolean,
   historyOf: (file: FileSummary) => FileHistory | undefined,
+  joinsAll: boolean,
 ): Map<string, FileHistory> {
   const joined = new Map<string, FileHistory>();
   const taken = new Set<string>();
@@ -46,7 +54,7 @@ function findRenames(
   const changedAgain = added.filter(({ turns }) => turns.length > 1);
   for (const old of all.filter(({ status }) => status === 'deleted')) {
     const authors = old.turns.map(({ author }) => author);
-    const open = (old.turns.length > 1 ? added : changedAgain).filter(
+    const open = (joinsAll || old.turns.length > 1 ? added : changedAgain).filter(
       ({ path, turns }) =>
         path !== old.path && !taken.has(path) && authors.includes(turns[0]?.author),
     );

@@ -108,6 +108,11 @@ export class Journal {
       .some(({ summary }) => summary?.turns.some(({ author }) => author === name));
   }
 
+  /** Whether any change in the working tree was committed to a branch. */
+  hasBranchChanges(): boolean {
+    return [...this.rows.values()].some(({ text }) => text.includes('"branch":'));
+  }
+
   changedPaths(): string[] {
     return [...this.rows.values()].filter((row) => row.isChanged).map(({ path }) => path);
   }

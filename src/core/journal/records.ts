@@ -84,6 +84,12 @@ export interface PlannedVersion
   content?: string;
 }
 
+/** The sheet that a file is given when branches or HEAD move, over the blob `oid` in HEAD. */
+export interface GivenSheet extends Pick<PlannedVersion, 'sheet' | 'isWhole' | 'mark' | 'cause'> {
+  path: string;
+  oid?: string;
+}
+
 export interface FileSummary {
   path: string;
   /**
@@ -100,7 +106,7 @@ export interface FileSummary {
   isOverLimit?: boolean;
 }
 
-export interface Version extends Recorded, Mark {
+export interface Version extends Recorded, Omit<Mark, 'branch' | 'commit'> {
   /** Counts up from 1 for each file. */
   number: number;
   mode?: string;

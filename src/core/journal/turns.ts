@@ -55,9 +55,10 @@ function addCommit(turn: RecordedTurn, { commit, time }: { commit: string; time:
 
 function addUncommitted(turns: Map<number, RecordedTurn>, file: FileSummary): void {
   const { path, isWhole } = file;
-  for (const { turn: id = 0, author, added, removed, time } of file.turns) {
+  for (const { turn: id = 0, author, added, removed, time, commit } of file.turns) {
     const turn = turns.get(id);
-    if (!turn) continue;
+    if (turn && commit) addCommit(turn, { commit, time });
+    if (!turn || commit) continue;
     // Work that was adopted is listed under its new author.
     turn.author = author ?? turn.author;
     turn.time = Math.max(turn.time, time);

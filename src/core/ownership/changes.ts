@@ -57,7 +57,7 @@ export function contentAfter({ base, revisions }: History, count = revisions.len
 
 /** No selection can tell such changes apart, so they are kept as one. */
 function belongTogether(a: Mark, b: Mark): boolean {
-  return a.author === b.author && a.turn === b.turn && a.evidence === b.evidence;
+  return (['author', 'turn', 'evidence', 'commit'] as const).every((key) => a[key] === b[key]);
 }
 
 /** The sheet's changes and one more. `hunks` lead from the sheet's content to the revision's. */

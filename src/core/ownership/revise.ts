@@ -59,8 +59,10 @@ export function revise(sheet: Sheet, revision: Revision): Revised {
   const hunks = findHunks(before.lines, content.lines);
   const base = baseOf(sheet);
   if (isSameContent(base, content)) {
-    // Taking back another's change is a change too, and both can still be committed.
-    const isOnTop = sheet.changes.some((each) => each.mark.author !== mark.author);
+    // Taking back another's change, or one that a branch has, is a change that can be committed too.
+    const isOnTop = sheet.changes.some(
+      ({ mark: { author, branch } }) => author !== mark.author || branch !== undefined,
+    );
     const changes = isOnTop ? withChange(sheet, revision, hunks) : [];
     return {
       sheet: { ...cleanSheet(base, sheet), changes },

@@ -19,6 +19,9 @@ export interface Mark extends Partial<Attribution> {
   turn?: number;
   /** For a change that was made in several edits: the time of the first. */
   since?: number;
+  /** For a change that was committed to a branch, and that stays in the working tree until HEAD has it. */
+  branch?: string;
+  commit?: string;
 }
 
 export type MarkTest = (mark: Mark) => boolean;

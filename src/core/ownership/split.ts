@@ -145,7 +145,7 @@ function walk(
 
 /**
  * The fewest other changes that would have to join a selection before it could be committed, or
- * undone. They are sought by author, and within the selection's own author by turn.
+ * undone. They are sought by branch or author, and within the selection's own author by turn.
  */
 export function marksInTheWay(
   history: History,
@@ -154,8 +154,8 @@ export function marksInTheWay(
 ): Mark[] {
   const marks = history.revisions.map(({ mark }) => mark);
   const own = new Set(marks.filter(isSelected).map(({ author }) => author));
-  const keyOf = ({ author, turn, evidence }: Mark) =>
-    JSON.stringify(own.has(author) ? [author, turn, evidence] : [author]);
+  const keyOf = ({ author, turn, evidence, branch }: Mark) =>
+    JSON.stringify(branch ?? (own.has(author) ? [author, turn, evidence] : [author]));
   const others = marks.filter((mark) => !isSelected(mark));
   const needed = new Set(others.map(keyOf));
   const isTaken = (mark: Mark) => isSelected(mark) || needed.has(keyOf(mark));

@@ -51,7 +51,9 @@ export function addVersions(
     replaySnapshots(writer, batch, { path, basis }, sources);
 
     const latest = journal.entry(path);
-    if (latest && !isRepaired && !batch.asInHead.has(path) && isSame(latest, basis, file)) {
+    const given = batch.given?.get(path);
+    const mayBeSame = latest && !given && !isRepaired && !batch.asInHead.has(path);
+    if (mayBeSame && isSame(latest, basis, file)) {
       const seen = { epoch: journal.header.epoch ?? 0, isRacy: file.isRacy };
       journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
@@ -74,12 +76,19 @@ export function addVersions(
       isAsInHead,
       isHarmless,
       isDeliberate,
-      isOnTop: isWritten,
+      isOnTop: isWritten || revisesOwnCommit(journal, path, mark),
+      given,
     });
   }
   followRenames(writer, updates);
   for (const update of updates) writer.add(update);
   return writer;
+}
+
+/** An author who deletes a file that it committed to a branch means the branch to lose it. */
+function revisesOwnCommit(journal: Journal, path: string, { author, evidence }: Mark): boolean {
+  const turns = evidence === 'observed' ? (journal.summary(path)?.turns ?? []) : [];
+  return turns.some((share) => share.branch !== undefined && share.author === author);
 }
 
 /** A claim may have begun or ended since the files were found, and its snapshot counts too. */

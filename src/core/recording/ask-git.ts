@@ -16,7 +16,7 @@ import { type ObjectReader, type TreeEntry, withObjects } from '../git/objects';
 import { gitText } from '../git/run';
 import { listChanged } from '../git/status';
 import type { Journal } from '../journal/journal';
-import { type Attribute, type Basis, JOURNAL_LIMITS } from '../journal/records';
+import { type Attribute, type Basis, type GivenSheet, JOURNAL_LIMITS } from '../journal/records';
 import { bytesOf, cleaned, hasLines, isDamaged } from '../journal/versions';
 import { describeStat, statAt } from '../journal/working-file';
 import { isBinary } from '../ownership/lines';
@@ -33,6 +33,7 @@ export interface FileBatch {
   /** The files that git found unchanged, with the stat that they had then. */
   asInHead: Map<string, string>;
   attribute?: Attribute;
+  given?: ReadonlyMap<string, GivenSheet>;
 }
 
 /**
@@ -43,7 +44,7 @@ export async function askGit(
   { repo }: Scope,
   survey: Survey,
   paths: string[],
-  options: SurveyOptions & { attribute?: Attribute },
+  options: SurveyOptions & Pick<FileBatch, 'attribute' | 'given'>,
 ): Promise<FileBatch> {
   const { journal, head, stamp, isListed } = survey;
   const snapshots = new Map(paths.map((path): [string, Snapshot[]] => [path, []]));
@@ -77,7 +78,8 @@ export async function askGit(
   const stats = incomparable.map((path) => [path, describeStat(statAt(repo, path))] as const);
   const differing = new Set(stats.length > 0 ? await listChanged(repo, incomparable) : []);
   const asInHead = new Map(stats.filter(([path]) => !differing.has(path)));
-  return { survey, paths, lookups, snapshots, asInHead, attribute: options.attribute };
+  const { attribute, given } = options;
+  return { survey, paths, lookups, snapshots, asInHead, attribute, given };
 }
 
 /** A named path that is missing may be a folder of HEAD's, whose files must then be recorded too. */

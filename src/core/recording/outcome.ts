@@ -1,5 +1,5 @@
 import type { Journal } from '../journal/journal';
-import type { Basis, Version } from '../journal/records';
+import type { Basis, GivenSheet, Version } from '../journal/records';
 import { baseToken, cleanSheetOf, sheetOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
 import { type Loss, lossesIn, type Revised, revise } from '../ownership/revise';
@@ -24,6 +24,7 @@ export interface FileUpdate {
   isOnTop?: boolean;
   /** Its sheet, where it was just renamed. */
   carried?: Sheet;
+  given?: GivenSheet;
 }
 
 /** A file's new sheet, and how the version that holds it is to be described. */
@@ -53,6 +54,23 @@ export function plannedOutcome(journal: Journal, next: NextContent): Outcome | u
   const { sheet, hunks } = revise(planned, { mark, content });
   const written = entry.content === id ? hunks : nextSheet(journal, entry, next, mark).hunks;
   return { sheet, mark, cause, losses, isDeliberate, revised: { hunks: written, extended: [] } };
+}
+
+/** The outcome of a move of branches or HEAD. What was written since it was planned lies on top. */
+export function givenOutcome(
+  journal: Journal,
+  { given, file, mark: writer }: FileUpdate,
+  next: NextContent,
+): Outcome | undefined {
+  const { path, basis, isWhole, content } = next;
+  if (!given || given.oid !== basis.oid || isWhole !== Boolean(given.isWhole)) return undefined;
+  const planned = sheetOf(journal, { path, basis, isWhole, sheet: given.sheet });
+  // A file over the size limit is known by its stat, which no plan can foresee.
+  const lastMark = file.mode && !file.bytes ? planned.changes.at(-1)?.mark : undefined;
+  const { sheet } = revise(planned, { mark: lastMark ?? writer, content });
+  const { mark, cause } = given;
+  const { hunks } = nextSheet(journal, journal.entry(path), next, mark);
+  return { sheet, mark, cause, losses: [], revised: { hunks, extended: [] } };
 }
 
 /** The outcome of a change that someone else than Pair made, or of a move of HEAD. */

@@ -2,11 +2,18 @@ import { PairError, toPairError } from '../base/errors';
 import { MB } from '../base/limits';
 import type { Scope } from '../base/repo';
 import { headStamp } from '../git/head';
+import { BRANCHES_FILE, type Branches, readBranches } from '../journal/branches';
 import { changeJournal } from '../journal/change';
-import { whoIsCommitting } from '../journal/committing';
+import { hasTransition, whileCommitting, whoIsCommitting } from '../journal/committing';
 import { type Journal, readJournal } from '../journal/journal';
-import { type Attribute, JOURNAL_LIMITS, type RecordedChange } from '../journal/records';
+import {
+  type Attribute,
+  type GivenSheet,
+  JOURNAL_LIMITS,
+  type RecordedChange,
+} from '../journal/records';
 import { statAt } from '../journal/working-file';
+import { PAIR_ITSELF } from '../state/model/participant';
 import { keepAuthors } from '../state/participants/authors';
 import { publishTouches } from '../state/participants/touches';
 import { updateState } from '../state/update';
@@ -30,6 +37,8 @@ export interface RecordOptions extends SurveyOptions {
   attribute?: Attribute;
   /** Works out the same result in memory, and stores nothing. */
   isDryRun?: boolean;
+  /** Only for the recording that ends a transition. */
+  given?: ReadonlyMap<string, GivenSheet>;
 }
 
 export interface Recording {
@@ -85,16 +94,51 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
   const changes: RecordedChange[] = [];
   let hasHeadMoved = false;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    const mustWait = !options.isDryRun && !options.given && hasTransition(scope.repo);
+    if (mustWait) await exclusively(scope, PAIR_ITSELF, async () => {});
     const survey = await findFiles(scope, options);
+    // The files of a transition are recorded even if their bytes and their basis are as they were.
+    survey.paths = [...new Set([...survey.paths, ...(options.given?.keys() ?? [])])];
     const { header } = survey.journal;
     hasHeadMoved ||= header.head !== undefined && header.head !== survey.head;
 
-    const journal = isUpToDate(survey, options)
-      ? survey.journal
-      : await inBatches(scope, survey, options, changes);
+    const journal =
+      !options.given?.size && isUpToDate(survey, options)
+        ? survey.journal
+        : await inBatches(scope, survey, options, changes);
     if (journal) return { changes, hasHeadMoved, isListed: survey.isListed, journal };
   }
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
+}
+
+/** Runs `work` when no commit or transition is under way, and keeps others from starting meanwhile. */
+export function exclusively<Result>(scope: Scope, author: string, work: () => Promise<Result>) {
+  return whileCommitting(scope, author, async () => {
+    await finishTransition(scope, { isInterrupted: true });
+    return work();
+  });
+}
+
+/** Changes what is stored of the branches, where no ref or file has to change with it. */
+export function changeBranches(scope: Scope, change: (branches: Branches) => void): Promise<void> {
+  return exclusively(scope, PAIR_ITSELF, () =>
+    changeJournal(scope, (transaction) => {
+      const branches = readBranches(scope.repo);
+      change(branches);
+      transaction.write(BRANCHES_FILE, JSON.stringify(branches));
+    }),
+  );
+}
+
+/** Carries out the stored transition, if there is one. The caller must be in `exclusively`. */
+export async function finishTransition(scope: Scope, { isInterrupted = false } = {}) {
+  if (!hasTransition(scope.repo)) return;
+  const { carryOut } = await import('./transition');
+  const unstoppable = { ...scope, signal: undefined };
+  await carryOut(unstoppable, isInterrupted, async (sheets) => {
+    const given = new Map(sheets.map((sheet) => [sheet.path, sheet]));
+    await recordChanges(unstoppable, { paths: [], given });
+  });
 }
 
 /** Works through the files that were found, and adds to `changes`. Undefined when HEAD moved meanwhile. */
@@ -146,6 +190,7 @@ async function addVersionsAndSave(
 ): Promise<JournalWriter | undefined> {
   const writer = await changeJournal(scope, (transaction) => {
     if (headStamp(scope.repo) !== batch.survey.stamp) return undefined;
+    if (!batch.given && hasTransition(scope.repo)) return undefined;
     const done = addVersions(scope, new JournalWriter(scope, readJournal(scope.repo)), batch);
     if (!done) return undefined;
     saveAuthorsSessions(scope, transaction, done);

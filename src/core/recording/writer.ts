@@ -14,7 +14,13 @@ import { readState } from '../state/update';
 import { LOSSES_FILE, TURNS_FILE, writeObject } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
 import { type NextContent, nextContentFor, statusOf } from './next-sheet';
-import { type FileUpdate, foundOutcome, type Outcome, plannedOutcome } from './outcome';
+import {
+  type FileUpdate,
+  foundOutcome,
+  givenOutcome,
+  type Outcome,
+  plannedOutcome,
+} from './outcome';
 import { TurnKeeper } from './turns';
 
 const VERSIONS_SEARCHED = 12;
@@ -57,7 +63,10 @@ export class JournalWriter {
 
     const next = { ...this.nextContentOf(update), id: seen.content };
     const past = { versions: this.latest(path), inTurn: (mark: Mark) => this.inTurn(mark) };
-    const outcome = plannedOutcome(journal, next) ?? foundOutcome(journal, update, next, past);
+    const outcome =
+      givenOutcome(journal, update, next) ??
+      plannedOutcome(journal, next) ??
+      foundOutcome(journal, update, next, past);
     const isWhole = next.isWhole || undefined;
     const isChanged = outcome.sheet.changes.length > 0;
     const sheet = isChanged ? this.keep(encodeSheet(outcome.sheet)) : undefined;

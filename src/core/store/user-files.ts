@@ -1,4 +1,13 @@
-import { chmodSync, lstatSync, mkdirSync, rmdirSync, statSync, symlinkSync } from 'node:fs';
+import {
+  chmodSync,
+  cpSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmdirSync,
+  statSync,
+  symlinkSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { hasErrno, PairError } from '../base/errors';
 import { EXECUTABLE_MODE, LINK_MODE } from '../base/modes';
@@ -65,6 +74,27 @@ export function putFile(
   } catch (error) {
     if (hasErrno(error, 'EXDEV')) return replaceWith(target, stage);
     throw error;
+  }
+}
+
+/** Puts a file that was prepared elsewhere in its place, unless that was done already. */
+export function moveFileIn(root: string, path: string, prepared: string): void {
+  const stats = lstatSync(prepared, { throwIfNoEntry: false });
+  if (!stats) return;
+  checkPuttable(root, path);
+  const target = join(root, path);
+  const old = lstatSync(target, { throwIfNoEntry: false });
+  // What others could not read stays that way.
+  if (old?.isFile() && stats.isFile()) chmodSync(prepared, stats.mode & (old.mode | 0o711));
+  mkdirSync(dirname(target), { recursive: true });
+  try {
+    renameSync(prepared, target);
+  } catch (error) {
+    if (!hasErrno(error, 'EXDEV')) throw error;
+    replaceWith(target, (staged) => {
+      cpSync(prepared, staged, { verbatimSymlinks: true });
+      return true;
+    });
   }
 }
 

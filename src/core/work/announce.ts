@@ -5,6 +5,7 @@ import type { RecordedChange } from '../journal/records';
 import { announceLosses } from '../recording/losses';
 import type { EventDraft } from '../state/board/event';
 import { type Caller, PAIR_ITSELF } from '../state/model/participant';
+import type { Draft } from '../state/model/state';
 import { nameOf } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { publishTouches } from '../state/participants/touches';
@@ -21,6 +22,7 @@ export async function announce(
   caller: Caller,
   event: Omit<EventDraft, 'agent'>,
   changes: readonly RecordedChange[] = [],
+  tell?: (draft: Draft) => void,
 ) {
   try {
     const summaries = readJournal(scope.repo).summaries();
@@ -29,6 +31,7 @@ export async function announce(
       publishTouches(draft, summaries);
       draft.post({ ...event, agent, refs: event.refs?.slice(0, MOST_REFS) });
       announceLosses(draft, changes);
+      tell?.(draft);
     });
   } catch (error) {
     scope.warn(`The board was not told. ${toPairError(error).message}`);

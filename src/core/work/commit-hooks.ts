@@ -3,7 +3,8 @@ import { PairError } from '../base/errors';
 import { mention, someOf } from '../base/format';
 import type { Scope } from '../base/repo';
 import { framed } from '../base/safe-text';
-import { type CommitHook, runCommitHook, treeChanges, writeTree } from '../git/commit';
+import { type CommitHook, runCommitHook, writeTree } from '../git/commit';
+import { treeChanges } from '../git/trees';
 import type { Journal } from '../journal/journal';
 import { losersIn } from '../journal/lost-work';
 import { sheetsOfBlobs, UNSEEN } from '../journal/staged';
@@ -16,40 +17,49 @@ import type { Entries } from './shared-index';
 
 const OUTPUT_LENGTH = 4000;
 
-/** A commit that is being made. Git's hooks may change its tree, its entries and its message. */
-export interface Pending {
-  /** As it was before any hook ran. */
-  journal: Journal;
-  authors: Authors;
+/** What git's hooks need of a commit that is being made. They may change its message. */
+export interface HookRun {
   hooks: Set<CommitHook>;
   env: Record<string, string>;
   messageFile: string;
-  tree: string;
-  entries: Entries;
   message: string;
 }
 
-/** Runs the hooks that come before a commit. Refuses if one fails or stages another's lines. */
-export async function runHooksBefore(scope: Scope, pending: Pending): Promise<void> {
-  const { hooks, env, messageFile } = pending;
+/** A commit to HEAD. Its hooks run in the shared checkout, and may change its tree and entries. */
+export interface Pending extends HookRun {
+  /** As it was before any hook ran. */
+  journal: Journal;
+  authors: Authors;
+  tree: string;
+  entries: Entries;
+}
+
+/** Runs the hooks that come before a commit, in the scope's checkout. Refuses if one fails. */
+export async function runEachHook(
+  { repo, signal }: Scope,
+  run: HookRun,
+  afterEach?: (hook: CommitHook) => Promise<void>,
+): Promise<void> {
+  const { hooks, env, messageFile } = run;
   const steps: [CommitHook, string[]][] = [
     ['pre-commit', []],
     ['prepare-commit-msg', [messageFile, 'message']],
     ['commit-msg', [messageFile]],
   ];
-  const due = steps.filter(([hook]) => hooks.has(hook));
-  if (due.length === 0) return;
+  for (const [hook, args] of steps.filter(([name]) => hooks.has(name))) {
+    if (args.length > 0) writeFileSync(messageFile, run.message);
+    const { hasPassed, output } = await runCommitHook(repo, hook, args, { env, signal });
+    if (!hasPassed) throw hookFailure(hook, output);
+    if (args.length > 0) run.message = readFileSync(messageFile, 'utf8');
+    await afterEach?.(hook);
+  }
+}
+
+/** Also refuses if a hook stages another's lines. */
+export async function runHooksBefore(scope: Scope, pending: Pending): Promise<void> {
+  if (pending.hooks.size === 0) return;
   try {
-    for (const [hook, args] of due) {
-      if (args.length > 0) writeFileSync(messageFile, pending.message);
-      const { hasPassed, output } = await runCommitHook(scope.repo, hook, args, {
-        env,
-        signal: scope.signal,
-      });
-      if (!hasPassed) throw hookFailure(hook, output);
-      if (args.length > 0) pending.message = readFileSync(messageFile, 'utf8');
-      await acceptStaged(scope, pending, hook);
-    }
+    await runEachHook(scope, pending, (hook) => acceptStaged(scope, pending, hook));
   } finally {
     await repairDamage({ ...scope, signal: undefined }, pending);
   }

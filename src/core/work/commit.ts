@@ -1,44 +1,52 @@
 import { inBackground } from '../base/async';
 import { PairError, toPairError } from '../base/errors';
-import { clip } from '../base/format';
-import type { Scope } from '../base/repo';
+import type { Repo, Scope } from '../base/repo';
 import {
   advanceHead,
+  type CommitData,
   cleanMessage,
   createCommit,
+  readCommit,
   readCommitSettings,
+  reflogEntry,
+  type StoredCommit,
+  subjectOf,
   withOwnIndex,
   writeTree,
 } from '../git/commit';
 import { refuseDuringOperation } from '../git/folders';
 import { headAt, headStamp } from '../git/head';
+import { isAncestor } from '../git/refs';
+import { objectNamed } from '../git/revisions';
 import { waitForIndex, writeIndexEntries } from '../git/staging';
-import { whileCommitting } from '../journal/committing';
+import { UNKNOWN } from '../journal/by-author';
 import { madeBy } from '../journal/queries';
 import { sheetOf } from '../journal/versions';
 import { type Content, contentOf } from '../ownership/sheet';
 import { besides, wordsIn } from '../ownership/words';
-import { recordAndTell } from '../recording/record';
+import { exclusively, recordAndTell } from '../recording/record';
+import { recentCommits } from '../state/board/commits';
 import type { Caller } from '../state/model/participant';
-import { requireName } from '../state/participants/identify';
-import { announce } from './announce';
 import { type CheckRecord, lastCheckOf } from './check-log';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
 import { pathsOf, type SelectedCounts, type SelectedFile, sheetsAfter } from './parts';
-import { type CommitPlan, type CommitSelection, planCommit } from './plan-commit';
+import { type CommitPlan, type CommitSelection, NOT_COMMITTED, planCommit } from './plan-commit';
 import { planHead } from './rewrite';
-import { authorsMeant, showAuthors, stateWithCaller } from './selection';
+import { type Authors, showAuthor } from './selection';
 import { indexAfterCommit, storeContents } from './shared-index';
 
 const MOST_ATTEMPTS = 5;
 
 export interface CommitRequest extends CommitSelection {
-  message: string;
+  /** An amended commit may keep the one that it has. */
+  message?: string;
 }
 
 export interface Committed {
   commit: string;
   subject: string;
+  /** The commit that it replaces. */
+  amends?: string;
   files: SelectedCounts[];
   /** Files in which someone else has since replaced some of the committed lines. */
   overwritten: string[];
@@ -51,28 +59,19 @@ export interface Committed {
 }
 
 /** Commits one author's lines on the current HEAD, and leaves all other work as it is. */
-export async function commitWork(
+export function commitToHead(
   scope: Scope,
   caller: Caller,
   request: CommitRequest,
-): Promise<Committed> {
-  const state = await stateWithCaller(scope, caller);
-  const [actor, authors] = [requireName(state, caller), authorsMeant(state, caller, request.by)];
-  const done = await whileCommitting(scope, authors[0] ?? actor, async () => {
+  authors: Authors,
+) {
+  return exclusively(scope, authors[0] ?? UNKNOWN, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const result = await tryToCommit(scope, caller, request);
+      const result = await tryToCommit(scope, caller, request, authors);
       if (result) return result;
     }
-    throw new PairError('git', 'Nothing was committed: HEAD kept moving. Try again.');
+    throw new PairError('git', `${NOT_COMMITTED}: HEAD kept moving. Try again.`);
   });
-  const whose = authors[0] === actor ? '' : ` for ${showAuthors(authors)}`;
-  await announce(scope, caller, {
-    kind: 'commit',
-    text: `committed ${done.commit.slice(0, 7)}${whose}: ${clip(done.subject, 200)}`,
-    refs: done.files.map(({ path }) => path),
-    data: { commit: done.commit },
-  });
-  return done;
 }
 
 /** Undefined when another commit landed first. */
@@ -80,37 +79,37 @@ async function tryToCommit(
   scope: Scope,
   caller: Caller,
   request: CommitRequest,
+  meant: Authors,
 ): Promise<Committed | undefined> {
   const { repo } = scope;
-  refuseDuringOperation(repo, 'Nothing was committed');
-  const parent = await headAt(repo, headStamp(repo));
+  refuseDuringOperation(repo, NOT_COMMITTED);
+  const head = await headAt(repo, headStamp(repo));
+  const amended = request.amend ? await amendableHead(scope, caller, meant, head) : undefined;
   // In a large repository, the plan and the index each take as long as a `git status`.
   const preparing = inBackground(
     Promise.all([planAndStore(scope, caller, request), readCommitSettings(repo)]),
   );
 
-  return withOwnIndex(repo, parent, async (env, messageFile) => {
+  return withOwnIndex(repo, head, async (env, messageFile) => {
     const [{ entries, ...plan }, { hooks, isSigned }] = await preparing;
-    const { journal, authors, parts, files, unconfirmed } = plan;
-    const { message } = request;
-    if ((journal.header.head ?? '') !== parent) return undefined;
+    const { journal, authors, parts } = plan;
+    if ((journal.header.head ?? '') !== head) return undefined;
     await writeIndexEntries(repo, entries, env);
     const tree = await writeTree(repo, env);
+    const message = request.message ?? amended?.message ?? '';
     const pending: Pending = { journal, authors, hooks, env, messageFile, tree, entries, message };
     await runHooksBefore(scope, pending);
 
-    const text = await cleanMessage(repo, pending.message);
-    if (text === '') throw new PairError('usage', 'Nothing was committed: the message is empty.');
-    const [subject = ''] = text.split('\n');
+    const data = await commitData(repo, pending, head, amended);
     const [commit, staged] = await Promise.all([
-      createCommit(repo, { tree: pending.tree, parent, message: text, isSigned }),
+      createCommit(repo, data, isSigned),
       indexAfterCommit(journal, parts, pending.entries),
     ]);
     await Promise.all([waitForIndex(repo), planHead(scope, parts.flatMap(sheetsAfter), commit)]);
-    refuseDuringOperation(repo, 'Nothing was committed');
+    refuseDuringOperation(repo, NOT_COMMITTED);
     scope.signal?.throwIfAborted();
-    const stage = () => writeIndexEntries(repo, staged);
-    if (!(await advanceHead(repo, { parent, commit, subject }, stage))) return undefined;
+    const move = { from: head, to: commit, reason: reflogEntry(data, request.amend) };
+    if (!(await advanceHead(repo, move, () => writeIndexEntries(repo, staged)))) return undefined;
 
     // From here on the commit stands, and the rest must be done whatever the caller wants.
     const committed = { ...scope, signal: undefined };
@@ -119,17 +118,54 @@ async function tryToCommit(
       scope.warn(`The journal was not told. ${toPairError(error).message}`),
     );
     await runHookAfter(committed, pending);
-    const check = lastCheckOf(repo, files);
-    return {
-      commit,
-      subject,
-      files: files.map(({ summary }) => summary),
-      overwritten: overwrittenIn(plan),
-      unconfirmed,
-      allowed: plan.allowed.map(({ author, path }) => ({ author, path })),
-      failedCheck: check?.exitCode ? check : undefined,
-    };
+    return { commit, subject: subjectOf(data.message), amends: amended?.id, ...factsOf(plan) };
   });
+}
+
+/** The commit that follows `tip`, or that takes the place of `amended`. */
+export async function commitData(
+  repo: Repo,
+  { tree, message: typed }: { tree: string; message: string },
+  tip: string,
+  amended?: StoredCommit,
+): Promise<CommitData> {
+  const message = await cleanMessage(repo, typed);
+  if (message === '') throw new PairError('usage', `${NOT_COMMITTED}: the message is empty.`);
+  const parents = amended?.parents ?? (tip === '' ? [] : [tip]);
+  return { tree, message, parents, author: amended?.author };
+}
+
+/** Only those who made a commit may amend it. One that no agent is known to have made is the person's. */
+export function requireOwnCommit(caller: Caller, authors: Authors, commit: string, maker?: string) {
+  if (maker === undefined ? caller.isPerson : authors.includes(maker)) return;
+  const whose = maker === undefined ? 'not known to be yours' : `by ${showAuthor(maker)}`;
+  throw new PairError(
+    'refused',
+    `${NOT_COMMITTED}: the last commit, ${commit.slice(0, 7)}, is ${whose}. Leave out --amend.`,
+  );
+}
+
+async function amendableHead({ repo }: Scope, caller: Caller, authors: Authors, head: string) {
+  if (head === '') throw new PairError('not-found', `${NOT_COMMITTED}: there is none to amend.`);
+  requireOwnCommit(caller, authors, head, recentCommits(repo).get(head)?.agent);
+  const upstream = await objectNamed(repo, '@{upstream}', 'commit');
+  if (!upstream || !(await isAncestor(repo, head, upstream))) return readCommit(repo, head);
+  throw new PairError(
+    'refused',
+    `${NOT_COMMITTED}: ${head.slice(0, 7)} is pushed, and everyone here builds on it. Leave out --amend.`,
+  );
+}
+
+/** What the caller hears of a commit that was made by this plan. */
+export function factsOf(plan: CommitPlan): Omit<Committed, 'commit' | 'subject'> {
+  const check = lastCheckOf(plan.journal.repo, plan.files);
+  return {
+    files: plan.files.map(({ summary }) => summary),
+    overwritten: overwrittenIn(plan),
+    unconfirmed: plan.unconfirmed,
+    allowed: plan.allowed.map(({ author, path }) => ({ author, path })),
+    failedCheck: check?.exitCode ? check : undefined,
+  };
 }
 
 async function planAndStore(scope: Scope, caller: Caller, request: CommitRequest) {

@@ -106,7 +106,11 @@ async function settledAnswer(
   paths: string[],
 ): Promise<Answer | undefined> {
   const state = readState(scope);
-  const held = summariesIn(await currentJournal(scope, paths), { authors: [owner], paths });
+  const held = summariesIn(await currentJournal(scope, paths), {
+    authors: [owner],
+    paths,
+    takesCommitted: true,
+  });
   const wanted = [...held.map(({ path }) => path), ...claimedAmong(state, owner, paths)];
   if (wanted.length === 0) return 'free';
   const names = namesOfSession(state, caller);

@@ -20,8 +20,12 @@ const INSTALL_RECORDS = ['.package-lock.json', '.modules.yaml', '.yarn-state.yml
 const NAMES_THE_CHECKOUT = /[\\/](\.?bin|Scripts)[\\/][^\\/]+$|\.pth$|__editable__[^\\/]*$/;
 const LARGEST_LAUNCHER = 256 * 1024;
 
+export function isDependency(path: string): boolean {
+  return DEPENDENCY.test(path);
+}
+
 export async function findDependencies(repo: Repo): Promise<string[]> {
-  const found = (await listIgnored(repo)).filter((path) => DEPENDENCY.test(path));
+  const found = (await listIgnored(repo)).filter(isDependency);
   return found.filter((path) => !found.some((other) => path.startsWith(`${other}/`)));
 }
 

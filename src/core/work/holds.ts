@@ -22,6 +22,8 @@ const COMMANDS = {
   commit: { act: 'commit', headline: 'Nothing was committed.' },
   undo: { act: 'edit', headline: 'Nothing was undone.' },
   restore: { act: 'edit', headline: 'Nothing was restored.' },
+  switch: { act: 'edit', headline: 'Nothing was changed.' },
+  park: { act: 'edit', headline: 'Nothing was parked.' },
 } satisfies Record<string, { act: Act; headline: string }>;
 
 /** A file to act on. `written` is when the lines in question were last written. */

@@ -8,6 +8,7 @@ import { syntaxOf } from '../ownership/syntax';
 import { wordsIn } from '../ownership/words';
 import type { Dependency } from './obstacles';
 import { type Part, pathsOf } from './parts';
+import { committedTo } from './selection';
 
 /** The search looks at the files that were changed last, and asks git about so many names. */
 const MOST_FILES = 1000;
@@ -31,12 +32,16 @@ interface Use {
  * Finds the names that HEAD lacks, and that the result of a commit or an undo would use while their
  * definition stays out.
  */
-export async function nameDependencies(journal: Journal, parts: Part[]): Promise<Dependency[]> {
+export async function nameDependencies(
+  journal: Journal,
+  parts: Part[],
+  onto?: readonly string[],
+): Promise<Dependency[]> {
   const isCommit = parts[0]?.act === 'commit';
   const tests = new Map(
     parts.flatMap((part) => pathsOf(part).map((path) => [path, part.isSelected])),
   );
-  const isSelected = (path: string): MarkTest => tests.get(path) ?? (() => false);
+  const isSelected = (path: string): MarkTest => tests.get(path) ?? committedTo(onto);
   const files = journal
     .summaries()
     .filter(({ path, isWhole }) => !isWhole && hasNames(syntaxOf(path)));
@@ -50,11 +55,13 @@ export async function nameDependencies(journal: Journal, parts: Part[]): Promise
 
   const selected = writtenBy(true);
   const others = selected.length > 0 ? writtenBy(false) : [];
-  const uses = isCommit ? usesIn(selected, others) : usesIn(others, selected);
+  const uses = isCommit
+    ? usesIn(selected, others).filter(({ user }) => user.mark.branch === undefined)
+    : usesIn(others, selected);
   return (await unknownToHead(journal, uses)).map(({ name, user, definer }) => {
     const { path, mark } = isCommit ? definer : user;
-    const { author, turn, evidence } = mark;
-    return { kind: 'name', author, turn, evidence, path, name, usedIn: user.path };
+    const { author, turn, evidence, branch } = mark;
+    return { kind: 'name', author, turn, evidence, branch, path, name, usedIn: user.path };
   });
 }
 

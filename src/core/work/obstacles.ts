@@ -12,7 +12,7 @@ import { type Act, type Part, pathsOf } from './parts';
 import { type Selection, showAuthor, showAuthors } from './selection';
 
 /** A change that the selection cannot be committed or undone without. */
-export interface Dependency extends Pick<Mark, 'author' | 'turn' | 'evidence'> {
+export interface Dependency extends Pick<Mark, 'author' | 'turn' | 'evidence' | 'branch'> {
   kind: 'text' | 'soundness' | 'name';
   /** The file that has the other change. */
   path: string;
@@ -32,8 +32,8 @@ export function dependenciesOf(part: Part): Dependency[] {
 export function dependenciesOn(part: Part, marks: Mark[], obstacle: Obstacle): Dependency[] {
   const path = pathsOf(part).at(-1) as string;
   const line = part.history.form.isWhole ? undefined : obstacle.line;
-  return marks.map(({ author, turn, evidence }) => {
-    return { kind: obstacle.kind, author, turn, evidence, path, line };
+  return marks.map(({ author, turn, evidence, branch }) => {
+    return { kind: obstacle.kind, author, turn, evidence, branch, path, line };
   });
 }
 
@@ -52,9 +52,10 @@ export interface Stop {
 
 /** The error that names whose change is in the way and where, with the ways on. */
 export function stopError(state: State, stop: Stop, all: Dependency[]): PairError {
-  const isOwn = ({ author }: Dependency) => stop.selection.authors.includes(author);
+  const isOwn = ({ author, branch }: Dependency) =>
+    branch === undefined && stop.selection.authors.includes(author);
   const keyOf = (each: Dependency) =>
-    JSON.stringify([each.author, each.path, each.name, isOwn(each) && each.turn]);
+    JSON.stringify([each.author, each.branch, each.path, each.name, isOwn(each) && each.turn]);
   const dependencies = [...new Map(all.map((each) => [keyOf(each), each])).values()];
   const reasons = dependencies
     .slice(0, MOST_SHOWN)
@@ -62,9 +63,12 @@ export function stopError(state: State, stop: Stop, all: Dependency[]): PairErro
   if (dependencies.length > MOST_SHOWN)
     reasons.push(`  and ${dependencies.length - MOST_SHOWN} more`);
 
-  const ways = [...groupBy(dependencies, ({ author }) => author).values()]
+  const uncommitted = dependencies.filter(({ branch }) => branch === undefined);
+  const ways = [...groupBy(uncommitted, ({ author }) => author).values()]
     .slice(0, MOST_SHOWN)
     .map((group) => (group.some(isOwn) ? ownWayOn(stop, group) : wayOn(state, stop, group)));
+  const branches = [...new Set(dependencies.flatMap(({ branch }) => branch ?? []))];
+  if (branches.length > 0) ways.push(wayPastBranches(stop, branches));
   if (dependencies.every(({ kind }) => kind === 'name')) {
     ways.push('Names are matched by their spelling. If this is no dependency, add --anyway.');
   }
@@ -74,12 +78,11 @@ export function stopError(state: State, stop: Stop, all: Dependency[]): PairErro
 }
 
 function describe(dependency: Dependency, act: Act, isOwn: boolean): string {
-  const { kind, author, turn, path, line, name = '', usedIn = '' } = dependency;
-  const whose = whoseChange(
-    author,
-    isOwn ? turn : undefined,
-    isOwn && dependency.evidence === 'timing',
-  );
+  const { kind, author, turn, branch, path, line, name = '', usedIn = '' } = dependency;
+  const whose =
+    branch === undefined
+      ? whoseChange(author, isOwn ? turn : undefined, isOwn && dependency.evidence === 'timing')
+      : `a change on the branch ${mention(branch)}`;
   const place = `${mention(path)}${line === undefined ? '' : `:${line}`}`;
   if (kind === 'name') {
     return act === 'commit'
@@ -113,6 +116,15 @@ function ownWayOn({ act, selection }: Stop, group: Dependency[]): string {
   return act === 'commit'
     ? 'Commit the earlier turn first, or leave out --turn.'
     : 'Undo the later turn first, or leave out --turn.';
+}
+
+function wayPastBranches({ act, selection: { onto } }: Stop, branches: string[]): string {
+  const first = shellWord(branches[0] ?? '');
+  if (act === 'undo')
+    return `To take that branch out of the working tree first: pair park ${first}`;
+  if (!onto)
+    return 'To commit to a branch that is stacked on it, first run: pair switch <new branch>';
+  return `${mention(onto[0] ?? '')} cannot be stacked on ${someOf(branches)}, since a branch lies on one other, and never on one that lies on it. Commit other paths, wait for a merge, or commit these there: pair switch ${first}`;
 }
 
 function wayOn(state: State, { act, selection, isPerson }: Stop, group: Dependency[]): string {

@@ -6,7 +6,7 @@ import { editsBetween } from '../ownership/hunks';
 import { contentAt, sheetAt } from '../ownership/renames';
 import { type Content, isSameContent, type MarkTest, type Sheet } from '../ownership/sheet';
 import { firstHistory, type Remainder, type Split, secondHistory, split } from '../ownership/split';
-import { type Selection, summariesIn, testOf } from './selection';
+import { committedTo, type Selection, summariesIn, testOf } from './selection';
 
 /** A commit gives HEAD plus the selection. An undo gives HEAD plus everything else. */
 export type Act = 'commit' | 'undo';
@@ -14,7 +14,10 @@ export type Act = 'commit' | 'undo';
 /** A selection's part in one file, with what the act would make of that file. */
 export interface Part extends FileHistory, Split {
   act: Act;
+  /** For a commit to a branch, this also passes the changes that the branch has already. */
   isSelected: MarkTest;
+  /** What the selection lies on, where that is more than HEAD. */
+  start?: Content;
 }
 
 /** How much of a file a selection changes. */
@@ -38,8 +41,19 @@ export interface SelectedFile {
 
 export function partsOf(journal: Journal, selection: Selection, act: Act): Part[] {
   return fileHistories(journal, summariesIn(journal, selection)).map((file) => {
-    return partOf(file, testOf(selection, pathsOf(file)), act);
+    const isSelected = testOf(selection, pathsOf(file));
+    return act === 'commit'
+      ? partOnto(file, isSelected, selection.onto)
+      : partOf(file, isSelected, act);
   });
+}
+
+/** The part that a commit to the top of these branches takes. Without any, it goes to HEAD. */
+export function partOnto(file: FileHistory, isSelected: MarkTest, onto?: readonly string[]): Part {
+  if (!onto) return partOf(file, isSelected, 'commit');
+  const isBelow = committedTo(onto);
+  const part = partOf(file, (mark) => isSelected(mark) || isBelow(mark), 'commit');
+  return { ...part, start: split(file.history, isBelow).content };
 }
 
 export function partOf({ entries, history }: FileHistory, isSelected: MarkTest, act: Act): Part {
@@ -55,8 +69,8 @@ export function pathsOf({ entries }: FileHistory): string[] {
   return entries.map(({ path }) => path);
 }
 
-/** The paths that the parts change, in order. `start` is for a commit on something else than HEAD. */
-export function filesOf(parts: readonly (Part & { start?: Content })[]): SelectedFile[] {
+/** The paths that the parts change, in order. */
+export function filesOf(parts: readonly Part[]): SelectedFile[] {
   const files = parts.flatMap(({ entries, history, content, isSelected, act, start }) => {
     const sides =
       act === 'commit' ? [start ?? history.base, content] : [content, contentAfter(history)];

@@ -1,4 +1,4 @@
-import { blobId, idOf } from '../base/ids';
+import { idOf, objectId } from '../base/ids';
 import { sumOf } from '../base/lists';
 import type { Diff } from '../git/diff';
 import type { Journal } from '../journal/journal';
@@ -7,7 +7,7 @@ import type { JournalEntry } from '../journal/records';
 import { hasLines } from '../journal/versions';
 import { findHunks, type Hunk } from '../ownership/hunks';
 import { toBytes, toLines } from '../ownership/lines';
-import type { Content } from '../ownership/sheet';
+import type { Content, Mark } from '../ownership/sheet';
 import { marksInTheWay, split } from '../ownership/split';
 import { type Dependency, dependenciesOf } from './obstacles';
 import { filesOf, type Part, partsOf, type SelectedFile } from './parts';
@@ -24,7 +24,7 @@ export interface OwnPatch extends Diff {
   dependencies: Dependency[];
 }
 
-/** The selection as a patch on HEAD. */
+/** The selection as a patch on HEAD, or on what its branch has. */
 export function patchOf(journal: Journal, selection: Selection): OwnPatch {
   const parts = partsOf(journal, selection, 'commit');
   const selected = shownFiles(parts);
@@ -45,11 +45,13 @@ export function shownFiles(parts: Part[]): SelectedFile[] {
 }
 
 /** The part as a difference that it makes beside the changes that it depends on. */
-function onTopOfOthers(part: Part): Part & { start: Content } {
+function onTopOfOthers(part: Part): Part {
   const { history, isSelected } = part;
   const needed = new Set(marksInTheWay(history, isSelected, 'commit'));
   const { content } = split(history, (mark) => isSelected(mark) || needed.has(mark));
-  return { ...part, content, start: split(history, (mark) => needed.has(mark)).content };
+  const isBelow = (mark: Mark) =>
+    needed.has(mark) || (isSelected(mark) && mark.branch !== undefined);
+  return { ...part, content, start: split(history, isBelow).content };
 }
 
 function filePatch(journal: Journal, file: SelectedFile) {
@@ -76,7 +78,7 @@ function filePatch(journal: Journal, file: SelectedFile) {
 /** Names HEAD's blob, which `git apply --3way` merges from. */
 function idsLine({ basis: { oid, id, form } }: JournalEntry, before: Lines, after: Lines): string {
   if (oid === undefined || form === 'filtered' || idOf(toBytes(before)) !== id) return '';
-  return `index ${oid}..${blobId(toBytes(after), oid)}\n`;
+  return `index ${oid}..${objectId('blob', toBytes(after), oid)}\n`;
 }
 
 /** Undefined when the content has no lines to show. */

@@ -32,9 +32,11 @@ export interface CommitSelection extends SelectionRequest {
   confirm?: readonly string[];
   /** Commits in spite of a dependency by name. */
   anyway?: boolean;
+  /** Changes the last commit, for which there need be no new changes. */
+  amend?: boolean;
 }
 
-/** What a commit on the journal's HEAD will hold. */
+/** What a commit will hold. */
 export interface CommitPlan {
   journal: Journal;
   /** With those who allowed their changes to go in too. */
@@ -44,9 +46,11 @@ export interface CommitPlan {
   /** The changes of others that go in by their leave. */
   allowed: Dependency[];
   unconfirmed: string[];
+  /** The branch that takes it, then those that this must be stacked on. Absent for HEAD. */
+  onto?: readonly string[];
 }
 
-const HEADLINE = 'Nothing was committed';
+export const NOT_COMMITTED = 'Nothing was committed';
 
 /** Finds the selected changes, and stops unless they can be committed exactly and with consent. */
 export async function planCommit(
@@ -56,32 +60,33 @@ export async function planCommit(
 ): Promise<CommitPlan> {
   const [{ journal, selection, overlooked }] = await Promise.all([
     recordSelection(scope, caller, request),
-    refuseUnmerged(scope.repo, HEADLINE),
+    refuseUnmerged(scope.repo, NOT_COMMITTED),
   ]);
   const state = readState(scope);
   const own = partsOf(journal, selection, 'commit').filter(
     (part) => !pathsOf(part).some((path) => overlooked.includes(path)),
   );
   requireConsent(state, caller, own, selection);
-  const { parts, allowed, dependencies } = await withAllowed(journal, own, {
+  const { parts, allowed, dependencies, onto } = await withAllowed(journal, own, {
     anyway: request.anyway,
+    onto: selection.onto,
     isAllowed: ({ author, path }) => hasAllowed(state, author, namesOfSession(state, caller), path),
   });
   if (dependencies.length > 0) {
-    const stop = { headline: `${HEADLINE}.`, selection, isPerson: caller.isPerson };
+    const stop = { headline: `${NOT_COMMITTED}.`, selection, isPerson: caller.isPerson };
     throw stopError(state, { ...stop, act: 'commit' }, dependencies);
   }
 
   const files = filesOf(parts);
   const unconfirmed = unconfirmedIn(journal, selection);
-  if (files.length === 0) {
+  if (files.length === 0 && !request.amend) {
     // What is selected is only the style of others' lines, or was overtaken. It goes with those.
-    await changeAuthors(scope, parts.flatMap(sheetsAfter), { time: scope.now() });
+    if (!onto) await changeAuthors(scope, parts.flatMap(sheetsAfter), { time: scope.now() });
     throw nothingToCommit(journal, selection, unconfirmed);
   }
   const authors = [...selection.authors, ...allowed.map(({ author }) => author)];
   await checkHolds(scope, { caller, authors: selection.authors, command: 'commit' }, files);
-  return { journal, authors, parts, files, allowed, unconfirmed };
+  return { journal, authors, parts, files, allowed, unconfirmed, onto };
 }
 
 /** Attributes may have changed since the selected files were first seen, so git is asked again. */

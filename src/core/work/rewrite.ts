@@ -163,7 +163,7 @@ function unchangedStat(journal: Journal, entry: JournalEntry, written: number): 
   throw changedMeanwhile(path, written === 0);
 }
 
-function changedMeanwhile(path: string, canStartOver: boolean): PairError {
+export function changedMeanwhile(path: string, canStartOver: boolean): PairError {
   const message = `${word(path)} changed just now, and was left alone. Try again.`;
   return new PairError('refused', message, { canStartOver });
 }

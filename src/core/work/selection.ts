@@ -2,6 +2,7 @@ import { PairError } from '../base/errors';
 import { mention } from '../base/format';
 import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
+import { type Branches, branchOf, namesInStack, readBranches } from '../journal/branches';
 import { UNKNOWN } from '../journal/by-author';
 import type { Journal } from '../journal/journal';
 import type { FileSummary } from '../journal/records';
@@ -9,6 +10,7 @@ import type { Evidence, MarkTest } from '../ownership/sheet';
 import type { Caller, Participant } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import {
+  namesInSessionOf,
   namesOfSession,
   participantNamed,
   participantsOfSession,
@@ -68,6 +70,10 @@ export interface Selection {
   turn?: number;
   /** Whether a change that was not observed counts in this file. By default it does. */
   takesInferred?(path: string, evidence: Evidence): boolean;
+  /** Whether changes that were committed to a branch count too. */
+  takesCommitted?: boolean;
+  /** Where a commit would go, if not to HEAD: a branch, then those that it is stacked on. */
+  onto?: readonly string[];
 }
 
 /** A commit takes a change that is credited by timing alone only where that is confirmed. */
@@ -82,8 +88,28 @@ export interface SelectionRequest {
   turn?: number | 'last';
 }
 
-/** A turn that is named by its number needs no author beside it. */
+/** The branch that takes the commits of these authors. Changes of unknown author go with the caller's. */
+export function branchFor(state: State, caller: Caller, authors: Authors, branches?: Branches) {
+  const [first] = authors.filter((author) => author !== undefined && author !== UNKNOWN);
+  const names =
+    first === undefined ? namesOfSession(state, caller) : namesInSessionOf(state, first);
+  return branchOf(state.repo, names, branches);
+}
+
 export function selectionFor(
+  journal: Journal,
+  state: State,
+  caller: Caller,
+  request: SelectionRequest,
+): Selection {
+  const selection = changesMeant(journal, state, caller, request);
+  const branches = readBranches(journal.repo);
+  const branch = branchFor(state, caller, selection.authors, branches);
+  return { ...selection, onto: branch && namesInStack(branches, branch.name) };
+}
+
+/** A turn that is named by its number needs no author beside it. */
+function changesMeant(
   journal: Journal,
   state: State,
   caller: Caller,
@@ -120,11 +146,18 @@ export function showAuthors(authors: Authors): string {
 }
 
 /** The test for the selection's changes in a file that has these names. */
-export function testOf({ authors, turn, takesInferred }: Selection, paths: string[]): MarkTest {
-  return ({ author, turn: id, evidence = 'observed' }) =>
+export function testOf(selection: Selection, paths: string[]): MarkTest {
+  const { authors, turn, takesInferred, takesCommitted = false } = selection;
+  return ({ author, turn: id, evidence = 'observed', branch }) =>
     authors.includes(author) &&
+    (branch === undefined || takesCommitted) &&
     (turn === undefined || id === turn) &&
     (evidence === 'observed' || paths.some((path) => takesInferred?.(path, evidence) ?? true));
+}
+
+/** The test for the changes that were committed to these branches. */
+export function committedTo(names: readonly string[] = []): MarkTest {
+  return ({ branch }) => branch !== undefined && names.includes(branch);
 }
 
 /** The changed files in which the selection has a change. */

@@ -3,6 +3,7 @@ import { clip } from '../../base/format';
 import { LIMITS } from '../../base/limits';
 import { isSameProcess } from '../../base/processes';
 import { quoted } from '../../base/safe-text';
+import { hasBranch } from '../../journal/branches';
 import { readJournal } from '../../journal/journal';
 import {
   type Caller,
@@ -79,7 +80,8 @@ function isInUse(state: State, name: string): boolean {
     state.participants.some(
       (each) => each.name === name && (each.keepsName || isPresent(each, state.now)),
     ) ||
-    readJournal(state.repo).hasAuthor(name)
+    readJournal(state.repo).hasAuthor(name) ||
+    hasBranch(state.repo, name)
   );
 }
 
