@@ -65,6 +65,7 @@ export const pull = defineOperation({
   input: z.strictObject({ dryRun: z.optional(z.boolean()), keep: z.optional(pathList()) }),
   help: { dryRun: 'Only say what would happen', keep: KEEP_HELP },
   effect: 'destructive',
+  cli: {},
   tool: { family: 'branch' },
 
   run: ({ dryRun, keep = [] }, context) =>
@@ -128,6 +129,7 @@ export const branches = defineOperation({
   input: z.strictObject({}),
   help: {},
   effect: 'read',
+  cli: {},
   tool: { family: 'branch', action: 'list' },
 
   run: (_input, context) => listBranches(context),
