@@ -2,10 +2,8 @@ import { PairError } from '../../base/errors';
 import { clip, mention } from '../../base/format';
 import type { Scope } from '../../base/repo';
 import { shellWord } from '../../base/safe-text';
-
-import { HEADS, isBranchName } from '../../git/refs';
+import { HEADS, isAncestor, isBranchName } from '../../git/refs';
 import { type Branch, stackOf } from '../../journal/branches';
-
 import { type Caller, requirePerson } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
 import { knownName, namesInSessionOf, requireName } from '../../state/participants/identify';
@@ -15,6 +13,7 @@ import { startingOver } from '../rewrite';
 import { stateWithCaller } from '../selection';
 import { applyPlan, filesToWrite } from './apply';
 import { bringIn } from './bring-in';
+import { moveBranch } from './carry';
 import { type Conflict, conflictError, keptBy } from './conflicts';
 import { unpark } from './park';
 import { type Plan, withPlan } from './plan';
@@ -149,7 +148,10 @@ function refuseRemoteName({ refs }: Plan, name: string): void {
 async function bringInStack(plan: Plan, top: Branch, { state, caller, member, request }: Job) {
   const conflicts: Conflict[] = [];
   for (const branch of stackOf(plan.branches, top.name).reverse()) {
-    conflicts.push(...(await bringIn(plan, branch)), ...(await unpark(plan, branch)));
+    const found = await bringIn(plan, branch);
+    const isSettled = request.keep.length > 0 && found.some(({ other }) => other === plan.trunk);
+    if (isSettled) await catchUp(plan, branch);
+    conflicts.push(...found, ...(await unpark(plan, branch)));
   }
   // Whoever takes up a branch decides on its lines, whoever wrote them.
   const open = conflicts
@@ -165,4 +167,10 @@ async function bringInStack(plan: Plan, top: Branch, { state, caller, member, re
   const files = [...(await filesToWrite(plan)).keys()].map((path) => ({ path }));
   if (files.length > 0)
     await checkHolds(plan.scope, { caller, authors: [member], command: 'switch' }, files);
+}
+
+/** Lets the branch have a conflict with HEAD settled as the working tree has it. */
+async function catchUp(plan: Plan, branch: Branch): Promise<void> {
+  const onto = plan.branch(branch.parent)?.tip ?? (await plan.startingPoint());
+  if (await isAncestor(plan.scope.repo, branch.base, onto)) await moveBranch(plan, branch, onto);
 }
