@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { EventEmitter, l10n, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
 import { PairError, toPairError } from '../../core/base/errors';
 import { coalesced } from '../../live/coalesced';
@@ -6,11 +5,10 @@ import type { Topic } from '../../webview/protocol';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import type { Target } from '../targets';
+import { Drawing } from './drawing';
 
 /** Redrawing a tree waits this long, so that a burst of changes is drawn once. */
 const SETTLE_MS = 80;
-/** The editor never asks for the children of a row that the person has folded. */
-const LONGEST_STEP_MS = 750;
 
 /** A row of a tree. It is also the target of the commands in its menu. */
 export interface TreeNode extends Target {
@@ -25,38 +23,11 @@ interface TreeDefinition {
   roots(repository: Repository): TreeNode[] | Promise<TreeNode[]>;
 }
 
-/**
- * The editor asks for a tree level by level. A redraw in between makes it forget the rows whose
- * children it is about to ask for, and it then shows them empty.
- */
-class Drawing {
-  /** The unfolded rows that the editor has yet to get the children of. Undefined is the top level. */
-  private readonly awaited = new Set<TreeNode | undefined>();
-  private lastStep = 0;
-
-  async follow(parent: TreeNode | undefined, reading: Promise<TreeNode[]>): Promise<TreeNode[]> {
-    if (!parent) this.awaited.clear();
-    this.awaited.add(parent);
-    this.lastStep = performance.now();
-    const rows = await reading;
-    this.awaited.delete(parent);
-    for (const row of rows) {
-      if (row.item.collapsibleState === TreeItemCollapsibleState.Expanded) this.awaited.add(row);
-    }
-    return rows;
-  }
-
-  async finished(): Promise<void> {
-    while (this.awaited.size > 0 && performance.now() - this.lastStep < LONGEST_STEP_MS)
-      await sleep(SETTLE_MS / 4);
-  }
-}
-
 /** Registers a tree view. With several repositories, each that has rows becomes a group. */
 export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) {
   const { repositories } = pair;
   const changes = new EventEmitter<void>();
-  const drawing = new Drawing();
+  const drawing = new Drawing<TreeNode>(() => changes.fire());
   const redraw = coalesced(() => drawing.finished().then(() => changes.fire()), SETTLE_MS);
 
   async function topLevel(): Promise<TreeNode[]> {
@@ -81,6 +52,9 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
   pair.own(
     view,
     changes,
+    drawing,
+    view.onDidCollapseElement(({ element }) => drawing.setFolded(element, true)),
+    view.onDidExpandElement(({ element }) => drawing.setFolded(element, false)),
     repositories.onDidChangeList(redraw),
     repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
   );
