@@ -144,7 +144,7 @@ function listed({ paths }: Content): string {
 }
 
 function differences(before: Content, after: Content): string[] {
-  const [old, now] = [before, after].map(({ text }) => (text === '' ? [] : text.split('\n'))) as [
+  const [old, now] = [before, after].map(({ text }) => text.split('\n').filter(Boolean)) as [
     string[],
     string[],
   ];

@@ -110,9 +110,12 @@ export function stepMark(step: Step): Mark {
     case 'add':
       return { icon: 'add', text: t('added the task') };
     case 'take':
-      return { icon: 'play', text: step.role === 'driver' ? t('took it') : t('joined to review') };
+      return {
+        icon: 'play',
+        text: step.role === 'driver' ? t('took the task') : t('joined to review'),
+      };
     case 'done':
-      return { icon: 'check', text: t('reported it done') };
+      return { icon: 'check', text: t('finished the task') };
     case 'ask': {
       const texts = {
         plan: t('sent a plan'),
@@ -133,12 +136,13 @@ export function stepMark(step: Step): Mark {
     case 'check':
       return { icon: 'beaker', text: t('checked: {0}', outcomeOf(step)) };
     case 'fail':
-      return { icon: 'error', text: t('gave it up'), tone: 'bad' };
+      return { icon: 'error', text: t('stopped the task'), tone: 'bad' };
     case 'swap':
       return { icon: 'arrow-swap', text: t('swapped the roles') };
     case 'archive':
+      return { icon: 'archive', text: t('archived the task') };
     case 'clear':
-      return { icon: 'archive', text: t('archived it') };
+      return { icon: 'archive', text: t('cleared the task') };
   }
 }
 

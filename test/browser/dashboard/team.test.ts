@@ -82,3 +82,35 @@ test('a reader searches memory and follows links, but answers nothing', async ({
   await sheet.getByText('Start the <b>database</b> first.').waitFor();
   expect(await sheet.getByLabel('Linked from').innerText()).toContain('Close the pool');
 });
+
+test('on a phone, a typed answer outlasts the network, and a double tap answers once', async ({
+  page,
+}) => {
+  const repo = scratchRepo();
+  const ask = (text, agent) =>
+    repo.json(['say', text, '--kind=question', '--to=human', '--agent', agent]);
+  ask('May I drop the table?', 'claude');
+  ask('May I force-push?', 'codex');
+  await page.setViewportSize({ width: 390, height: 844 });
+  await openAsPerson(page, repo);
+  const card = page.getByRole('form', { name: 'claude asks' });
+  await card.getByLabel('Your words').fill('Only on staging');
+
+  await page.route('**/request', (route) => route.abort());
+  ask(`${'Why not? '.repeat(280)}And may I deploy?`, 'gemini');
+  await panel(page, 'Needs you').getByText('cannot be reached').waitFor();
+  await page.unroute('**/request');
+
+  const { x, y, height } = await card.getByRole('button', { name: 'Yes' }).boundingBox();
+  expect(height).toBeGreaterThanOrEqual(44);
+  await page.mouse.click(x + 5, y + 5);
+  await card.waitFor({ state: 'detached' });
+  const next = page.getByRole('form', { name: 'codex asks' }).getByRole('button', { name: 'Yes' });
+  await next.hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+
+  await page.getByRole('form', { name: 'gemini asks' }).getByText('And may I deploy?').waitFor();
+  await panel(page, 'Board').getByText('answered “Yes” to').waitFor();
+  expect(lastEvent(repo)).toMatchObject({ to: 'claude', text: 'yes\nOnly on staging' });
+});
