@@ -52,6 +52,7 @@ export const OPERATIONS = {
   'memory edit': async () => (await import('./memory')).edit,
   'memory import': async () => (await import('./memory-upkeep')).importNotes,
   'memory tidy': async () => (await import('./memory-upkeep')).tidy,
+  'memory archive': async () => (await import('./memory-upkeep')).archive,
   'memory restore': async () => (await import('./memory-upkeep')).restore,
   'memory index': async () => (await import('./memory-upkeep')).index,
 

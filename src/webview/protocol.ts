@@ -23,6 +23,8 @@ export const ALLOWED_OPERATIONS = [
   'task clear',
   'memory search',
   'memory get',
+  'memory archive',
+  'memory restore',
 ] as const satisfies readonly OperationName[];
 
 /** A value as it arrives after JSON. */

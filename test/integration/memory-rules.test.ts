@@ -82,3 +82,16 @@ test("a rule that only its file calls the person's lacks their authority", async
   writeFileSync(file, readFileSync(file, 'utf8').replace('Always', 'Never'));
   expect((await b.edit('b.js', 'b', 'B')).told).toMatch(/^Notes .*without your user's authority/);
 });
+
+test('an archived rule is neither told nor found, and only the person archives it', async () => {
+  const { a, b, person, answer, rule } = await withMemory();
+  const { id } = await person('memory add', rule);
+  expect((await a.pair('memory archive', { id })).output).toContain('Proposed');
+  await answer('reject');
+  await person('memory archive', { id });
+  expect(await person('memory search', { query: 'tests' })).toEqual([]);
+  expect((await b.edit('b.js', 'b', 'B')).told).toBeUndefined();
+  expect((await a.pair('memory restore', { id })).output).toContain('Proposed');
+  await person('memory restore', { id });
+  expect((await b.edit('a.js', 'a', 'A')).told).toContain(THE_USERS);
+});

@@ -1,7 +1,9 @@
-import { useMemo } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { oneLine } from '../../core/base/safe-text';
 import { findLinks } from '../../core/memory/entries/link-syntax';
 import type { FullEntry, Reference } from '../../core/memory/read';
+import { PERSON } from '../../core/state/model/participant';
+import { request } from '../connection';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { Icon } from '../parts/icon';
@@ -22,11 +24,23 @@ interface EntrySheetProps {
 }
 
 export function EntrySheet({ id, onOpen, onClose }: EntrySheetProps) {
-  const { answer: entry, error } = useAnswer('memory get', { id }, []);
+  const { root, you } = usePage().session;
+  const [moves, setMoves] = useState(0);
+  const [failure, setFailure] = useState<string>();
+  const { answer: entry, error } = useAnswer('memory get', { id }, [], moves);
+
+  function move({ id, supersededBy }: FullEntry): void {
+    setFailure(undefined);
+    request(root, supersededBy ? 'memory restore' : 'memory archive', { id }).then(
+      () => setMoves(moves + 1),
+      ({ message }: Error) => setFailure(message),
+    );
+  }
+
   return (
     <Sheet title={entry?.title ?? t('Memory')} onClose={onClose}>
       <div class="sheet-body">
-        {error && <Notice>{error}</Notice>}
+        {(error ?? failure) && <Notice>{error ?? failure}</Notice>}
         {entry && (
           <>
             <div class="summary">
@@ -34,7 +48,15 @@ export function EntrySheet({ id, onOpen, onClose }: EntrySheetProps) {
                 <Icon name={kindWords(entry.kind).icon} /> {kindWords(entry.kind).one}
               </span>
               {entry.author && <Name name={entry.author} />}
-              <code class="muted">{oneLine(entry.paths.join(', '))}</code>
+              {entry.editedBy?.map((name) => (
+                <Name key={name} name={name} />
+              ))}
+              <code class="muted grow">{oneLine(entry.paths.join(', '))}</code>
+              {you === PERSON && (
+                <button type="button" class="choice" onClick={() => move(entry)}>
+                  {entry.supersededBy ? t('Restore') : t('Archive')}
+                </button>
+              )}
             </div>
             {entry.supersededBy && <Notice>{t('This entry is superseded.')}</Notice>}
             <EntryText entry={entry} onOpen={onOpen} />

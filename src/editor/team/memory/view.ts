@@ -1,5 +1,6 @@
 import { l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import type { Reference } from '../../../core/memory/read';
+import { listOf } from '../../../webview/phrases';
 import { kindWords } from '../../../webview/team/memory-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
@@ -34,17 +35,23 @@ export function memoryView(pair: Pair, library: Library): void {
     const { file } = await library.background.perform(repository, 'memory get', { id });
     await openEntry(repository, file);
   });
-  rowCommand(pair, 'pair.restoreMemory', async ({ repository, id }: EntryTarget) => {
-    await library.background.perform(repository, 'memory restore', { id });
-    library.reload(repository);
-  });
+  const moves = [
+    ['pair.archiveMemory', 'memory archive'],
+    ['pair.restoreMemory', 'memory restore'],
+  ] as const;
+  for (const [command, operation] of moves) {
+    rowCommand(pair, command, async ({ repository, id }: EntryTarget) => {
+      await library.background.perform(repository, operation, { id });
+      library.reload(repository);
+    });
+  }
 }
 
 function shelfNode(repository: Repository, { name, count, first }: Shelf): TreeNode {
   const isSuperseded = name === 'superseded';
   const item: TreeItem = {
     id: JSON.stringify([repository.repo.root, name]),
-    label: isSuperseded ? l10n.t('Superseded') : kindWords(name).many,
+    label: isSuperseded ? l10n.t('Archived or merged') : kindWords(name).many,
     description: String(count),
     collapsibleState: isSuperseded || count > MOST_UNFOLDED ? Collapsed : Expanded,
   };
@@ -61,12 +68,13 @@ function shelfNode(repository: Repository, { name, count, first }: Shelf): TreeN
 }
 
 function entryNode(repository: Repository, entry: Shelf['first'][number]): TreeNode & EntryTarget {
-  const { id, title, kind, author, paths, backlinks, supersededBy } = entry;
+  const { id, title, kind, author, editedBy = [], paths, backlinks, supersededBy } = entry;
+  const writers = listOf([...(author ? [author] : []), ...editedBy].map(shownName));
   const item: TreeItem = {
     ...openingItem(repository, entry),
     id: JSON.stringify([repository.repo.root, id, supersededBy]),
-    description: inert(paths.join(', ')),
-    tooltip: [inert(title), inert(paths.join(', ')), author && l10n.t('By {0}', shownName(author))]
+    description: [writers, inert(paths.join(', '))].filter(Boolean).join(' · '),
+    tooltip: [inert(title), inert(paths.join(', ')), writers && l10n.t('By {0}', writers)]
       .filter(Boolean)
       .join('\n'),
     iconPath: new ThemeIcon(kindWords(kind).icon),
