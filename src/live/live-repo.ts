@@ -5,8 +5,10 @@ import { MINUTE } from '../core/base/format';
 import { PathIndex } from '../core/base/overlap';
 import { liveness, type ProcessRef } from '../core/base/processes';
 import type { Repo, Scope } from '../core/base/repo';
+import { commonGitFolder, otherWorktrees } from '../core/git/folders';
 import { findProblems, STATE_FILES } from '../core/state/load';
 import { type HeldPath, indexClaims } from '../core/state/model/claim';
+import { PARTICIPANTS_FILE } from '../core/state/model/files';
 import type { State } from '../core/state/model/state';
 import { presenceDeadlines } from '../core/state/participants/presence';
 import {
@@ -15,10 +17,11 @@ import {
   type Roster,
   rosterOf,
 } from '../core/state/participants/roster';
-import { observeState } from '../core/state/update';
+import { statesElsewhere } from '../core/state/participants/worktrees';
+import { observeState, TEAM_LOCK_FILE } from '../core/state/update';
 import { unsavedPaths } from '../core/state/windows';
 import { BOARD_FILE, CONFIG_FILE, PAIR_FOLDER, STOPPED_FILE } from '../core/store/folders';
-import { watchPairFiles } from '../core/store/watch';
+import { type Watcher, watchFiles, watchPairFiles } from '../core/store/watch';
 import { assignLooks, type Look } from '../webview/looks';
 import type { Session, Topic } from '../webview/protocol';
 import { coalesced } from './coalesced';
@@ -48,6 +51,7 @@ export class LiveRepo {
   private readonly closing = new AbortController();
   private readonly listeners = new Set<(topic: Topic) => void>();
   private readonly watchers;
+  private readonly worktreeWatchers = new Map<string, Watcher>();
   private timers: NodeJS.Timeout[] = [];
   private lastRead = '';
 
@@ -61,6 +65,7 @@ export class LiveRepo {
     this.watchers = [
       watchPairFiles(repo, [...STATE_FILES, STOPPED_FILE], this.refresh),
       watchPairFiles(repo, [BOARD_FILE], announceBoard),
+      ...watchWorktreeList(repo, this.refresh),
     ];
     void this.refresh();
   }
@@ -82,7 +87,7 @@ export class LiveRepo {
   dispose(): void {
     this.closing.abort();
     this.listeners.clear();
-    for (const watcher of this.watchers) watcher.close();
+    for (const watcher of [...this.watchers, ...this.worktreeWatchers.values()]) watcher.close();
     this.stopTimers();
   }
 
@@ -90,6 +95,7 @@ export class LiveRepo {
     try {
       const state = await observeState(this.scope);
       if (this.closing.signal.aborted) return;
+      this.watchWorktrees();
       this.roster = rosterOf(state);
       this.held = indexClaims(this.repo, state.claims);
       this.heldElsewhere = new PathIndex(this.repo);
@@ -117,13 +123,26 @@ export class LiveRepo {
     this.emit('state');
   }
 
+  private watchWorktrees(): void {
+    const others = otherWorktrees(this.repo);
+    for (const [root, watcher] of this.worktreeWatchers) {
+      if (others.some((each) => each.root === root)) continue;
+      watcher.close();
+      this.worktreeWatchers.delete(root);
+    }
+    for (const other of others.filter(({ root }) => !this.worktreeWatchers.has(root))) {
+      const watcher = watchPairFiles(other, [PARTICIPANTS_FILE, BOARD_FILE], this.refresh);
+      this.worktreeWatchers.set(other.root, watcher);
+    }
+  }
+
   /** Expiry and death change the state without touching a file. */
   private awaitSilentChanges(state: State): void {
     this.stopTimers();
     const delay = nextDeadline(state, this.roster);
     if (delay !== undefined) this.timers.push(setTimeout(this.refresh, delay));
 
-    const processes = watchedProcesses(state);
+    const processes = [state, ...statesElsewhere(state)].flatMap(watchedProcesses);
     if (processes.length === 0) return;
     const refreshIfAnyDied = () => {
       if (processes.some((each) => liveness(each) === 'dead')) void this.refresh();
@@ -140,9 +159,20 @@ export class LiveRepo {
   }
 }
 
+/** A worktree's first participant joins under the team's lock, which is how a new one is noticed. */
+function watchWorktreeList(repo: Repo, onChange: () => void): Watcher[] {
+  try {
+    return [watchFiles(commonGitFolder(repo), [TEAM_LOCK_FILE], onChange)];
+  } catch {
+    // A broken `.git` shows among the problems.
+    return [];
+  }
+}
+
 function inOrderOfArrival(state: State, roster: Roster): string[] {
   const arrivals = new Map(state.claims.toReversed().map(({ agent, since }) => [agent, since]));
-  for (const { name, joined } of state.participants) arrivals.set(name, joined);
+  const everyone = [...statesElsewhere(state), state].flatMap(({ participants }) => participants);
+  for (const { name, joined } of everyone) arrivals.set(name, joined);
   // Those who have left lines behind keep their look.
   const authors = state.participants.filter(({ keepsName }) => keepsName);
   const names = new Set([...roster.participants, ...authors].map(({ name }) => name));
@@ -156,7 +186,7 @@ const LONGEST_WAIT_MS = MINUTE;
 function nextDeadline(state: State, roster: Roster): number | undefined {
   const ahead = [
     ...roster.claims.map(({ expires }) => expires),
-    ...presenceDeadlines(state),
+    ...[state, ...statesElsewhere(state)].flatMap(presenceDeadlines),
     ...state.queue.map(({ until }) => until),
   ].filter((time) => time > state.now);
   if (ahead.length === 0) return undefined;

@@ -2,6 +2,7 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { toPairError } from '../core/base/errors';
 import type { JsonObject } from '../core/base/json';
 import type { Caller } from '../core/state/model/participant';
+import { catchUp } from '../core/state/update';
 import { patienceMs } from '../hosts/limits';
 import { createContext, locate } from '../operations/context';
 import { afterReplyQueue, messagesForReply } from '../operations/reply';
@@ -31,6 +32,7 @@ export async function callTool(tool: PairTool, request: ToolRequest): Promise<Ca
       patienceMs: patienceMs(caller, 'tool'),
       afterReply: afterReply.add,
     });
+    await catchUp(context);
     const result = await operation.run(input, context);
     const messages = await messagesForReply(context, operation.shows?.(result));
     afterSending(signal, afterReply.run);

@@ -1,4 +1,5 @@
 import { toPairError } from '../core/base/errors';
+import { catchUp } from '../core/state/update';
 import { parseInput } from './input';
 import type { Context } from './operation';
 import { type InputOf, loadOperation, type OperationName, type ResultOf } from './table';
@@ -11,6 +12,7 @@ export async function perform<Name extends OperationName>(
 ): Promise<ResultOf<Name>> {
   try {
     const operation = await loadOperation(name);
+    await catchUp(context);
     return (await operation.run(parseInput(operation.input, input), context)) as ResultOf<Name>;
   } catch (error) {
     throw toPairError(error);

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import { clipBytes, count, duration, fitLines, someOf } from '../core/base/format';
 import { oneLine, quoted, word } from '../core/base/safe-text';
 import type { FileChange, GitStatus } from '../core/git/status';
@@ -101,11 +102,13 @@ function participantLines(status: Status, now: number): string[] {
 }
 
 function participantLine(participant: ParticipantView, status: Status, now: number): string {
-  const { name, presence, lastSeen, waitingFor, isGuarded, prompt } = participant;
+  const { name, presence, lastSeen, waitingFor, isGuarded, prompt, parent, worktree } = participant;
   const state = presence === 'working' ? presence : `${presence} ${duration(now - lastSeen)}`;
   const isUnguarded = !isGuarded && name !== PERSON && !isRemoteName(name);
   const facts = [
     state,
+    parent && `for ${word(clipBytes(parent, 60))}`,
+    worktree && `in worktree ${word(clipBytes(basename(worktree), 40))}`,
     isUnguarded && 'unguarded',
     prompt && quoted(clipBytes(prompt, PROMPT_PREVIEW_BYTES)),
   ];

@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 import { PairError } from '../base/errors';
-import type { Repo } from '../base/repo';
+import { isRepoRoot, type Repo, repoAround } from '../base/repo';
 import { unlessMissing } from '../store/files';
 
 /** This working tree's git folder. In a linked worktree or a submodule, `.git` only names it. */
@@ -60,4 +60,52 @@ export function notPlainlyTracked(repo: Repo, paths: readonly string[]): readonl
     entryEnd.writeUInt16BE(entryEnd.length - 3);
     return !index?.includes(entryEnd);
   });
+}
+
+/**
+ * The repository's worktrees, the main one first, without those that were deleted or moved. They are
+ * read from git's own files, since every hook asks.
+ */
+export function worktreesOf(repo: Repo): Repo[] {
+  const common = attempt(() => commonGitFolder(repo));
+  const list = common && join(common, 'worktrees');
+  if (!common || !list || !existsSync(list)) return [repo];
+  const linked = attempt(() => readdirSync(list).sort()) ?? [];
+  const all = [
+    attempt(() => worktreeAt(mainRoot(common), common)),
+    ...linked.map((name) => {
+      const folder = join(list, name);
+      const dotGit = () => resolve(folder, readFileSync(join(folder, 'gitdir'), 'utf8').trim());
+      return attempt(() => worktreeAt(dirname(dotGit()), folder));
+    }),
+  ].filter((each) => each !== undefined);
+  // A copy of a worktree's folder is not known to git.
+  return all.some(({ root }) => root === repo.root) ? all : [repo];
+}
+
+export function otherWorktrees(repo: Repo): Repo[] {
+  return worktreesOf(repo).filter(({ root }) => root !== repo.root);
+}
+
+/** A submodule's git folder lies elsewhere, and names its working tree. */
+function mainRoot(common: string): string {
+  if (basename(common) === '.git') return dirname(common);
+  const config = readFileSync(join(common, 'config'), 'utf8');
+  return resolve(common, /^\s*worktree = (.+?)\r?$/m.exec(config)?.[1] ?? '.');
+}
+
+/** Only if the folder points back, since Pair writes to its `.pair/`. */
+function worktreeAt(root: string, folder: string): Repo | undefined {
+  const repo = isRepoRoot(root) ? repoAround(root) : undefined;
+  const pointsBack = repo && realpathSync.native(gitFolder(repo)) === realpathSync.native(folder);
+  return pointsBack ? repo : undefined;
+}
+
+/** One broken worktree must not stop work in the others. */
+function attempt<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
 }

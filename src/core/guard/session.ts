@@ -14,9 +14,10 @@ import {
 import { join, renew } from '../state/participants/join';
 import { callsInFlight, endOf } from '../state/participants/presence';
 import { TOUCH_LIFETIME_MS } from '../state/participants/touches';
-import { readState } from '../state/update';
+import { statesElsewhere } from '../state/participants/worktrees';
+import { catchUp, readState, spreadNews } from '../state/update';
 import { hasPairFolder } from '../store/folders';
-import type { GuardAnswer, HostEvent } from './events';
+import type { GuardAnswer, HostEvent, ToolCall } from './events';
 
 const MOST_TURNS = 50;
 
@@ -111,7 +112,22 @@ export function checkoutsOfSession(event: HostEvent): Scope[] {
       ? participantsOfSession(readState(silentScope(repo)), event.caller.session)
       : [];
 
-  const noted = recordsIn(home).flatMap(({ activity }) => activity?.elsewhere ?? []);
+  const { session } = event.caller;
+  const state = readState(silentScope(home));
+  const noted = [
+    ...(session ? participantsOfSession(state, session) : []).flatMap(
+      ({ activity }) => activity?.elsewhere ?? [],
+    ),
+    ...statesElsewhere(state)
+      .filter(
+        (place) =>
+          session &&
+          participantsOfSession(place, session).some(
+            ({ activity, gone }) => activity && gone === undefined,
+          ),
+      )
+      .map(({ repo }) => repo.root),
+  ];
   const others = [...new Set(noted)].filter(isRepoRoot).map(repoAround);
   const known = [...others, repoAround(dirname(home.root))].filter(
     (repo): repo is Repo =>
@@ -131,6 +147,9 @@ export async function inform(
 ): Promise<GuardAnswer> {
   if (!event.canInform) return {};
   for (const { scope, state } of places) {
+    await catchUp(scope);
+    // A sandbox keeps a command from telling the other worktrees itself.
+    if (event.type === 'after-tool' && mentionsPair(event.call)) await spreadNews(scope);
     const delivery = await beginDelivery(scope, event.caller, state);
     if (!delivery) continue;
     const { renderDelivery } = await import('../messages/render');
@@ -138,4 +157,8 @@ export async function inform(
     return { context: [...notices, messages].join('\n'), confirm: delivery.confirm };
   }
   return notices.length > 0 ? { context: notices.join('\n') } : {};
+}
+
+function mentionsPair(call: ToolCall): boolean {
+  return call.type === 'shell' && call.command.includes('pair');
 }

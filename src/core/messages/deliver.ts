@@ -9,6 +9,8 @@ import type { State } from '../state/model/state';
 import { participantNamed, recordOf } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { isLeaseHeld, newLease } from '../state/participants/presence';
+import { statesElsewhere } from '../state/participants/worktrees';
+import { isShared } from '../state/team-board';
 import { observeState, updateState } from '../state/update';
 import { BOARD_FILE } from '../store/folders';
 import { waitFor } from '../store/watch';
@@ -41,7 +43,8 @@ export async function beginDelivery(
 ): Promise<Delivery | undefined> {
   const seen = recordOf(state, caller);
   if (!seen || isLeaseHeld(seen.loan, state.now)) return undefined;
-  const { messages, cursor, more, bytesRead } = readInbox(scope.repo, seen);
+  const { messages: unread, cursor, more, bytesRead } = readInbox(scope.repo, seen);
+  const messages = unread.filter((event) => !wasHeardElsewhere(state, seen, event));
 
   /** Changes the participant only if nobody has moved its cursor since we read from it. */
   const ifUnmoved = (change: (participant: Participant, now: number) => boolean) =>
@@ -52,13 +55,14 @@ export async function beginDelivery(
   const confirm = async () => {
     await ifUnmoved((participant) => {
       participant.inbox = cursor;
+      participant.heard = messages.findLast(isShared)?.ts ?? participant.heard;
       participant.loan = undefined;
       return true;
     });
   };
 
   if (messages.length === 0) {
-    if (bytesRead > WORTH_SKIPPING_BYTES) await confirm();
+    if (unread.length > 0 || bytesRead > WORTH_SKIPPING_BYTES) await confirm();
     return undefined;
   }
   const isOurs = await ifUnmoved((participant, now) => {
@@ -72,6 +76,12 @@ export async function beginDelivery(
     event.agent === PERSON ? { ...event, isVouchedFor: isVouchedFor(scope.repo, event) } : event,
   );
   return { messages: checked, more, confirm };
+}
+
+/** A session that works in two worktrees has an inbox in each. */
+function wasHeardElsewhere(state: State, { name }: Participant, event: BoardEvent): boolean {
+  const hasHeard = (place: State) => (participantNamed(place, name)?.heard ?? '') >= event.ts;
+  return isShared(event) && statesElsewhere(state).some(hasHeard);
 }
 
 /** The caller's unread messages, as soon as there are any. Undefined on timeout. */

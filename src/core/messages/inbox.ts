@@ -35,6 +35,8 @@ function isPersonToEveryone(event: BoardEvent): boolean {
 
 function isFor(participant: Participant, event: BoardEvent): boolean {
   if (event.agent === participant.name) return false;
+  const isNewBearer = participant.chosen === undefined && Date.parse(event.ts) < participant.joined;
+  if (event.isForBearer && isNewBearer) return false;
   if (isAddressedTo(participant.name, event)) return true;
   const isForEveryone =
     isPersonToEveryone(event) ||

@@ -12,6 +12,7 @@ import { heirOf } from '../state/participants/family';
 import { knownName, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { isLeaseHeld, presenceOf } from '../state/participants/presence';
+import { namesElsewhere, placeOf } from '../state/participants/worktrees';
 import { updateState } from '../state/update';
 import { readConsent } from '../store/consent';
 import { checkForLoop, isWakingPaused } from './loop';
@@ -40,7 +41,7 @@ export async function say(scope: Scope, caller: Caller, message: Message): Promi
     const otherSide = answered?.agent === name ? answered.to : answered?.agent;
     const listener = otherSide === PAIR_ITSELF ? undefined : otherSide;
     const named = message.to === undefined ? listener : knownName(draft, message.to);
-    const to = named && heirOf(draft, named);
+    const to = named && heirOf(placeOf(draft, named), named);
     const event = draft.post({ agent: name, ...fields, ...body, to });
     if (!caller.isPerson) checkForLoop(draft);
     if (to !== undefined) return { ...event, reach: reachOf(draft, to) };
@@ -52,9 +53,9 @@ export async function say(scope: Scope, caller: Caller, message: Message): Promi
 
 /** Also agents without hooks that have been silent for a while, since they may well call again. */
 function everyoneIn(state: State): Said['everyone'] {
-  return state.participants
-    .filter(({ name, gone }) => name !== PERSON && gone === undefined)
-    .map(({ name }) => ({ name, reach: reachOf(state, name) }));
+  const here = state.participants.filter(({ name, gone }) => name !== PERSON && gone === undefined);
+  const names = new Set([...here.map(({ name }) => name), ...namesElsewhere(state)]);
+  return [...names].map((name) => ({ name, reach: reachOf(state, name) }));
 }
 
 function findEvent(scope: Scope, id: string): BoardEvent {
@@ -84,14 +85,15 @@ export type Reach = keyof typeof REACHES;
 export function reachOf(state: State, name: string): Reach {
   if (name === PERSON) return state.windows.length > 0 ? 'editor' : 'away';
   if (isRemoteName(name)) return readConsent(state.repo).sync ? 'remote' : 'unsynced';
-  const participant = participantNamed(state, name);
-  const { presence } = presenceOf(state, name);
+  const place = placeOf(state, name);
+  const participant = participantNamed(place, name);
+  const { presence } = presenceOf(place, name);
   if (presence === 'gone') return participant ? 'gone' : 'unknown';
   if (isLeaseHeld(participant?.waiting, state.now)) return 'waiting';
   if (participant?.lastHook === undefined) return 'unguarded';
   if (presence === 'working') return 'working';
   if (!isLeaseHeld(participant.waker, state.now)) return 'idle';
-  return isWakingPaused(readFolds(state.repo)) ? 'paused' : 'woken';
+  return isWakingPaused(readFolds(place.repo)) ? 'paused' : 'woken';
 }
 
 export function describeReach(name: string, reach: Reach): string {

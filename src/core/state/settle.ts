@@ -6,9 +6,8 @@ import { obstaclesTo } from './claims/obstacles';
 import type { Participant } from './model/participant';
 import type { Draft } from './model/state';
 import { hasEnded, subagentsOf } from './participants/family';
+import { hasDied } from './participants/presence';
 
-/** A process of another pid namespace, as of a container since rebuilt, is never seen to die. */
-const UNSEEN_FOR_MS = DAY;
 const FORGET_AFTER_MS = 30 * DAY;
 const MOST_REMEMBERED = 200;
 const MOST_ENDED_SUBAGENTS = 20;
@@ -25,12 +24,6 @@ export function settle(draft: Draft): void {
   forgetLongAbsent(draft);
   draft.queue = draft.queue.filter(({ process, until }) => until > draft.now && !isDead(process));
   serveQueue(draft);
-}
-
-function hasDied({ session, lastSeen }: Participant, now: number): boolean {
-  const signs = [session?.process ?? [], session?.lifelines ?? []].flat().map(liveness);
-  const isUnseen = signs.length > 0 && !signs.includes('alive');
-  return signs.includes('dead') || (isUnseen && now - lastSeen > UNSEEN_FOR_MS);
 }
 
 /** Claims end with a session that Pair named. Those under a chosen name outlive it. */

@@ -2,6 +2,7 @@ import { join as joinPath } from 'node:path';
 import { toPairError } from '../base/errors';
 import { randomId } from '../base/ids';
 import type { Scope } from '../base/repo';
+import { commonGitFolder, otherWorktrees } from '../git/folders';
 import {
   BOARD_FILE,
   CLAIMS_FILE,
@@ -11,6 +12,7 @@ import {
   LOCK_FILE,
   PAIR_FOLDER,
 } from '../store/folders';
+import { acquireLock } from '../store/lock';
 import { type Transaction, transact } from '../store/transaction';
 import { type BoardEvent, type Stamp, serializeEvent } from './board/event';
 import { readBoard } from './board/reader';
@@ -21,13 +23,17 @@ import { type Caller, PAIR_ITSELF, PERSON } from './model/participant';
 import type { Draft, State } from './model/state';
 import { nameOf } from './participants/identify';
 import { join } from './participants/join';
+import { teamWorktrees, worksElsewhere } from './participants/worktrees';
 import { serveQueue, settle } from './settle';
+import { COPIED_FILE, copyNews, isBehind, isShared } from './team-board';
 
 /**
  * Bounds how far an event from another checkout can advance our Lamport clock, so that a forged one
  * cannot make it overflow.
  */
 const LONGEST_CLOCK_LEAP = 2 ** 30;
+/** In the git folder that the worktrees share. It is taken before any other lock. */
+export const TEAM_LOCK_FILE = 'pair-team.lock';
 
 /**
  * The only way to change `.pair/`. Runs `change` on the current state under the lock, and stores
@@ -37,6 +43,78 @@ export async function updateState<Result>(
   scope: Scope,
   change: (draft: Draft) => Result,
 ): Promise<Result> {
+  if (otherWorktrees(scope.repo).length === 0) return store(scope, change);
+  try {
+    return await store(scope, (draft, events) => {
+      const known = new Set(draft.participants);
+      const result = change(draft);
+      const hasNewcomer = draft.participants.some((each) => !known.has(each));
+      if (hasNewcomer || events.some(isShared)) throw CONCERNS_TEAM;
+      return result;
+    });
+  } catch (error) {
+    if (error !== CONCERNS_TEAM) throw error;
+    return storeForTeam(scope, change);
+  }
+}
+
+const CONCERNS_TEAM = Symbol();
+
+/**
+ * For a change that gives out a name, or says something. The worktrees make those one at a time,
+ * each knowing of all before it. A sandbox has neither the lock nor the others' folders: what it
+ * says is passed on by the hook after its command.
+ */
+async function storeForTeam<Result>(scope: Scope, change: (draft: Draft) => Result) {
+  const lockPath = joinPath(commonGitFolder(scope.repo), TEAM_LOCK_FILE);
+  const lock = await acquireLock(lockPath, scope.signal).catch(ignoreStorageError);
+  try {
+    await catchUp(scope);
+    const result = await store(scope, (draft, events) => {
+      const outcome = change(draft);
+      for (const event of events.filter(isShared)) {
+        if (worksElsewhere(draft, event.to)) event.isForBearer = true;
+      }
+      return outcome;
+    });
+    await spreadNews(scope);
+    return result;
+  } finally {
+    lock?.release();
+  }
+}
+
+/** Brings the other worktrees' messages and tasks onto this board, where it can be written. */
+export async function catchUp(scope: Scope): Promise<void> {
+  if (!isBehind(scope.repo, teamWorktrees(scope.repo))) return;
+  await store(scope, (draft, _events, transaction) => {
+    const ofPerson: BoardEvent[] = [];
+    transaction.write(
+      COPIED_FILE,
+      copyNews(draft, (event) => ofPerson.push(event)),
+    );
+    try {
+      vouchFor(scope.repo, ofPerson);
+    } catch (error) {
+      // A sandbox cannot write receipts. The words then arrive as anyone's.
+      ignoreStorageError(error);
+    }
+  }).catch(ignoreStorageError);
+}
+
+/** Lets every other worktree catch up, which wakes those who wait there. */
+export async function spreadNews(scope: Scope): Promise<void> {
+  for (const repo of teamWorktrees(scope.repo)) await catchUp({ repo, now: scope.now, warn() {} });
+}
+
+function ignoreStorageError(error: unknown): undefined {
+  if (toPairError(error).code !== 'storage') throw error;
+}
+
+async function store<Result>(
+  scope: Scope,
+  change: (draft: Draft, events: BoardEvent[], transaction: Transaction) => Result,
+): Promise<Result> {
   const lockPath = joinPath(createPairFolder(scope.repo), LOCK_FILE);
   const { result, warnings } = await transact(
     lockPath,
@@ -44,7 +122,7 @@ export async function updateState<Result>(
       const loaded = loadState(scope.repo, scope.now());
       const { draft, events } = settledDraft(loaded.state);
       const repairs = loaded.damaged.map((name) => keepAside(transaction, draft, name));
-      const result = change(draft);
+      const result = change(draft, events, transaction);
       serveQueue(draft);
       const ofPerson = events.filter(({ agent }) => agent === PERSON);
       if (draft.isByPerson) vouchFor(scope.repo, ofPerson);
@@ -73,6 +151,7 @@ export function readState(scope: Scope): State {
  * renewal of the caller's claims, and still answers where it cannot write.
  */
 export async function observeState(scope: Scope, caller: Caller = {}): Promise<State> {
+  await catchUp(scope);
   const loaded = loadState(scope.repo, scope.now());
   const { draft, events } = settledDraft(loaded.state);
   const renews = isRenewalDue(draft, caller);

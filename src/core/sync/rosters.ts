@@ -48,6 +48,7 @@ async function ownRoster({ scope }: Run): Promise<SharedRoster> {
   const state = readState(scope);
   const roster = rosterOf(state);
   const participants = roster.participants
+    .filter(({ worktree }) => worktree === undefined)
     .flatMap(({ name, host }) => SHARED_PARTICIPANT.safeParse({ name, host }).data ?? [])
     .slice(0, SYNC_LIMITS.participantsPerCheckout);
 

@@ -29,6 +29,8 @@ export interface EventDraft {
   data?: JsonObject;
   /** Present when it came from another checkout. Its own id, time and stamp are of its arrival. */
   source?: Source;
+  /** It crossed worktrees, and is for one who bore the name then, not for a later namesake. */
+  isForBearer?: boolean;
 }
 
 /** The place of one of our events among those of every checkout. */
@@ -90,6 +92,7 @@ export function parseEvent(line: string, offset: number): BoardEvent | undefined
       : undefined,
     data: isObject(stored.data) ? stored.data : undefined,
     source: isObject(stored.source) ? readSource(stored.source) : undefined,
+    isForBearer: stored.isForBearer === true || undefined,
     stamp,
   };
 }

@@ -104,6 +104,8 @@ export interface Participant {
   gone?: number;
   /** The board cursor up to which it has been given its messages. */
   inbox: string;
+  /** The time of the latest message that it was given, which another worktree need not repeat. */
+  heard?: string;
   activity?: Activity;
   /** Its lines or its task still bear its name, so no newcomer may be given that. */
   keepsName?: boolean;

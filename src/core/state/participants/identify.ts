@@ -5,6 +5,8 @@ import { isSameProcess } from '../../base/processes';
 import { quoted } from '../../base/safe-text';
 import { hasBranch } from '../../journal/branches';
 import { readJournal } from '../../journal/journal';
+import { readFolds } from '../folds/read';
+import { isOpen, type TaskSummary } from '../folds/task';
 import {
   type Caller,
   PAIR_ITSELF,
@@ -14,33 +16,93 @@ import {
   type SessionEvidence,
 } from '../model/participant';
 import type { State } from '../model/state';
+import { ancestorsOf } from './family';
 import { isPresent } from './presence';
+import { namesElsewhere, placeOf, statesElsewhere } from './worktrees';
 
 /** The participants that this session has acted as, under whatever names. */
 export function participantsOfSession(state: State, evidence: SessionEvidence): Participant[] {
-  const byProcess = state.participants.filter(({ session }) => sharesProcess(session, evidence));
+  if (evidence.subagent !== undefined)
+    return recordsOfSubagent(state, evidence.host, evidence.subagent);
+  const agents = state.participants.filter(({ session }) => session?.subagent === undefined);
+  const byProcess = agents.filter(({ session }) => sharesProcess(session, evidence));
   // One conversation resumed in a second terminal, while the first still runs, is two sessions.
   const runsBeside = ({ session, gone }: Participant) =>
     gone === undefined &&
     evidence.process &&
     session?.process?.namespace === evidence.process.namespace;
-  const byId = state.participants.filter(
-    (each) => sharesId(each.session, evidence) && !runsBeside(each),
-  );
+  const byId = agents.filter((each) => sharesId(each.session, evidence) && !runsBeside(each));
   return [...new Set([...byProcess, ...byId])];
+}
+
+function recordsOfSubagent(state: State, host: string, id: string): Participant[] {
+  return state.participants.filter(
+    ({ session }) => session?.host === host && session.subagent === id,
+  );
+}
+
+/** The participant under which a subagent with this evidence joins. */
+export function starterOf(state: State, evidence: SessionEvidence): Participant | undefined {
+  const records = [
+    ...(evidence.id === undefined ? [] : recordsOfSubagent(state, evidence.host, evidence.id)),
+    ...participantsOfSession(state, { ...evidence, subagent: undefined }),
+  ];
+  return records.find(({ lastHook }) => lastHook !== undefined) ?? records[0];
+}
+
+/** A subagent inherits PAIR_AGENT from its session, but the name is not its own. */
+export function withoutInheritedName(state: State, caller: Caller): Caller {
+  const { name, session } = caller;
+  if (name === undefined || session?.subagent === undefined) return caller;
+  const top = topOfSession(state, session);
+  return !top || top.chosen === name ? { ...caller, name: undefined } : caller;
+}
+
+function topOfSession(state: State, evidence: SessionEvidence): Participant | undefined {
+  const starter = starterOf(state, evidence);
+  return participantNamed(state, ancestorsOf(state, starter?.name).at(-1)) ?? starter;
+}
+
+/** `claude.1`, `claude.2` and so on, at any depth. No name is used twice in one session. */
+function subagentName(state: State, caller: Caller, evidence: SessionEvidence): string {
+  const top = topOfSession(state, evidence);
+  const session = { ...evidence, subagent: undefined };
+  const prefix = `${top?.name ?? nameOf(state, { ...caller, session })}.`;
+  const since = (top ?? recordElsewhere(state, session, caller.name))?.joined ?? state.now;
+  const numbers = [state, ...statesElsewhere(state)]
+    .flatMap(({ participants }) => participants)
+    .filter(({ name, joined }) => name.startsWith(prefix) && joined >= since)
+    .map(({ name }) => Number(name.slice(prefix.length)) || 0);
+  let number = Math.max(0, ...numbers) + 1;
+  while (isInUse(state, prefix + number)) number++;
+  return prefix + number;
 }
 
 /** The caller's name, or the one that it would get. Undefined when it has no claim to any. */
 export function nameOf(state: State, caller: Caller): string | undefined {
   if (caller.isPerson) return PERSON;
-  const { name: chosen, session: evidence } = caller;
+  const { name: chosen, session: evidence } = withoutInheritedName(state, caller);
   if (!evidence) return chosen;
 
   const known = participantsOfSession(state, evidence).find((each) => each.chosen === chosen);
   if (known) return known.name;
+  const abroad = recordElsewhere(state, evidence, chosen);
+  if (abroad && !isInUseHere(state, abroad.name)) return abroad.name;
+  if (chosen === undefined && evidence.subagent) return subagentName(state, caller, evidence);
   return chosen === undefined
     ? firstFreeName(evidence.host, (name) => isInUse(state, name))
-    : firstFreeName(chosen, (name) => belongsToOtherSession(state, name, evidence));
+    : firstFreeName(chosen, (name) => belongsToOtherSession(placeOf(state, name), name, evidence));
+}
+
+/** A session keeps its name when it goes into another worktree. */
+export function recordElsewhere(
+  state: State,
+  evidence: SessionEvidence,
+  chosen: string | undefined,
+): Participant | undefined {
+  return statesElsewhere(state)
+    .flatMap((place) => participantsOfSession(place, evidence))
+    .find((each) => each.chosen === chosen);
 }
 
 export function participantNamed(state: State, name: string | undefined): Participant | undefined {
@@ -75,6 +137,17 @@ function withAliases(state: State, name: string, evidence: SessionEvidence | und
 
 /** A name that Pair hands out must not inherit anyone's claims or work. */
 function isInUse(state: State, name: string): boolean {
+  const hasRole = (task: TaskSummary) =>
+    isOpen(task) && [task.driver, task.navigator].includes(name);
+  const isInUseThere = (place: State) => {
+    const record = participantNamed(place, name);
+    if (!record || isPresent(record, state.now)) return record !== undefined;
+    return readJournal(place.repo).hasAuthor(name) || readFolds(state.repo).tasks.some(hasRole);
+  };
+  return isInUseHere(state, name) || statesElsewhere(state).some(isInUseThere);
+}
+
+function isInUseHere(state: State, name: string): boolean {
   return (
     state.claims.some(({ agent }) => agent === name) ||
     state.participants.some(
@@ -100,6 +173,7 @@ export function knownName(state: State, typed: string): string {
     PERSON,
     ...state.participants.map(({ name }) => name),
     ...state.claims.map(({ agent }) => agent),
+    ...namesElsewhere(state),
   ];
   if (names.includes(bare)) return bare;
   return names.find((name) => name.toLowerCase() === bare.toLowerCase()) ?? bare;
@@ -123,7 +197,7 @@ export function sharesId(session: Session | undefined, evidence: SessionEvidence
 
 /** The session, now also known by what this call showed of it. */
 export function withEvidence(session: Session | undefined, evidence: SessionEvidence): Session {
-  const { host, id, lifeline, isBareConnection } = evidence;
+  const { host, id, lifeline, isBareConnection, subagent } = evidence;
   const ids = session?.ids ?? [];
   const lifelines = session?.lifelines ?? [];
   const isNewLifeline = lifeline && !lifelines.some((each) => isSameProcess(each, lifeline));
@@ -133,6 +207,7 @@ export function withEvidence(session: Session | undefined, evidence: SessionEvid
     process: evidence.process ?? session?.process,
     lifelines: isNewLifeline ? [...lifelines, lifeline].slice(-MOST_ALIASES) : lifelines,
     isBareConnection,
+    subagent,
   };
 }
 

@@ -3,11 +3,22 @@ import { readBoard } from '../board/reader';
 import { renewalInterval } from '../model/config';
 import type { Caller, Participant } from '../model/participant';
 import type { Draft } from '../model/state';
-import { participantNamed, participantsOfSession, requireName, withEvidence } from './identify';
+import {
+  participantNamed,
+  participantsOfSession,
+  recordElsewhere,
+  requireName,
+  starterOf,
+  withEvidence,
+  withoutInheritedName,
+} from './identify';
 
 /** Records a call: finds or adds the caller's participant, and renews its claims. */
-export function join(draft: Draft, caller: Caller): Participant {
+export function join(draft: Draft, given: Caller): Participant {
+  const parent = joinParent(draft, given);
+  const caller = withoutInheritedName(draft, given);
   const participant = recordFor(draft, caller, requireName(draft, caller));
+  if (parent) participant.parent ??= parent.name;
   if (caller.isPerson) draft.isByPerson = true;
 
   if (participant.gone !== undefined) {
@@ -21,6 +32,14 @@ export function join(draft: Draft, caller: Caller): Participant {
   return participant;
 }
 
+/** A subagent may be the first of its session to call in a checkout. */
+function joinParent(draft: Draft, caller: Caller): Participant | undefined {
+  if (caller.session?.subagent === undefined) return undefined;
+  const known = starterOf(draft, caller.session);
+  if (known && (known.parent !== undefined || known.gone === undefined)) return known;
+  return join(draft, { ...caller, session: { ...caller.session, subagent: undefined } });
+}
+
 function recordFor(draft: Draft, caller: Caller, name: string): Participant {
   const namesake = participantNamed(draft, name);
   const isReturning =
@@ -32,10 +51,13 @@ function recordFor(draft: Draft, caller: Caller, name: string): Participant {
   const newcomer: Participant = {
     name,
     chosen: caller.name,
-    joined: draft.now,
+    joined:
+      (caller.session && recordElsewhere(draft, caller.session, caller.name))?.joined ?? draft.now,
     lastSeen: draft.now,
     // Starting where the name's last user stopped keeps that one's old messages from the newcomer.
-    inbox: namesake?.inbox ?? newInbox(draft.repo),
+    inbox: caller.session?.subagent
+      ? emptyInbox(draft.repo)
+      : (namesake?.inbox ?? newInbox(draft.repo)),
   };
   draft.participants = [...draft.participants.filter((each) => each !== namesake), newcomer];
   return newcomer;
@@ -72,4 +94,9 @@ const LOOK_BACK_BYTES = 64 * 1024;
 /** Where the inbox of a participant that joins now begins. */
 export function newInbox(repo: Repo): string {
   return readBoard(repo, (board) => board.cursorAt(board.offsetBack(LOOK_BACK_BYTES)));
+}
+
+/** Nobody can have written to a subagent before it had a name. */
+function emptyInbox(repo: Repo): string {
+  return readBoard(repo, (board) => board.cursorAt(board.end));
 }

@@ -6,6 +6,7 @@ import { type Caller, isRemoteName } from '../model/participant';
 import type { State } from '../model/state';
 import { withAncestors } from './family';
 import { nameOf, namesOfSession } from './identify';
+import { worksElsewhere } from './worktrees';
 
 export const NAVIGATOR_ADVICE =
   'Put what you want changed in your review, or swap roles with pair task swap.';
@@ -17,7 +18,9 @@ export function navigatedTask(state: State, caller: Caller): TaskSummary | undef
   // A caller that chose a name is judged by that name alone. A hook has none, and stands for every
   // name of its session.
   const names = caller.name === undefined ? namesOfSession(state, caller) : new Set([name]);
-  const local = readFolds(state.repo).tasks.filter(({ driver }) => !isRemoteName(driver));
+  const local = readFolds(state.repo).tasks.filter(
+    ({ driver }) => !isRemoteName(driver) && !worksElsewhere(state, driver),
+  );
   // A navigator's subagents navigate too, unless one of them drives.
   const driven = local.filter(({ driver }) => driver !== name);
   return taskNavigatedBy(local, names) ?? taskNavigatedBy(driven, withAncestors(state, names));

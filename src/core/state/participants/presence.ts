@@ -1,4 +1,4 @@
-import { MINUTE } from '../../base/format';
+import { DAY, MINUTE } from '../../base/format';
 import { randomId } from '../../base/ids';
 import { liveness, ownProcess } from '../../base/processes';
 import {
@@ -28,6 +28,15 @@ export const BELIEVED_RUNNING_MS = 2 * MINUTE;
  * after a hook.
  */
 const GUARDED_LEASE_MS = 60 * MINUTE;
+
+/** A process of another pid namespace, as of a container since rebuilt, is never seen to die. */
+const UNSEEN_FOR_MS = DAY;
+
+export function hasDied({ session, lastSeen }: Participant, now: number): boolean {
+  const signs = [session?.process ?? [], session?.lifelines ?? []].flat().map(liveness);
+  const isUnseen = signs.length > 0 && !signs.includes('alive');
+  return signs.includes('dead') || (isUnseen && now - lastSeen > UNSEEN_FOR_MS);
+}
 
 export function isPresent(participant: Participant, now: number): boolean {
   const { session, gone, lastSeen, lastHook } = participant;

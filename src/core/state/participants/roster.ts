@@ -12,6 +12,7 @@ import type { State } from '../model/state';
 import { areKin } from './family';
 import { participantNamed } from './identify';
 import { isPresent, type Presence, presenceOf } from './presence';
+import { namesElsewhere, placeOf } from './worktrees';
 
 export interface ClaimView {
   agent: string;
@@ -39,6 +40,8 @@ export interface ParticipantView {
   lastSeen: number;
   /** The paths that it is queueing for. */
   waitingFor: string[];
+  /** The root of the worktree in which it works, where that is another of this repository. */
+  worktree?: string;
   /** It works in another checkout, and its presence is as of the last news from there. */
   isRemote?: boolean;
 }
@@ -64,7 +67,9 @@ export function rosterOf(state: State): Roster {
     });
   const present = state.participants.filter((each) => isPresent(each, state.now));
   const names = new Set([...present.map(({ name }) => name), ...claims.map(({ agent }) => agent)]);
-  const participants = [...names].sort(byName).map((name) => viewOf(state, name));
+  const elsewhere = namesElsewhere(state).sort(byName);
+  const here = [...names].filter((name) => !elsewhere.includes(name)).sort(byName);
+  const participants = [...here, ...elsewhere].map((name) => teamViewOf(state, name));
   const remote = readRemoteRoster(state.repo, state.now);
   return {
     participants: [...participants, ...remote.participants],
@@ -89,7 +94,9 @@ export function findOverlaps(state: State): Overlap[] {
 
 function byName(a: string, b: string): number {
   if (a === PERSON || b === PERSON) return a === PERSON ? -1 : 1;
-  return a < b ? -1 : 1;
+  // Each agent is followed by its subagents, and claude.9 by claude.10.
+  const key = (name: string) => name.replace(/\.(\d+)$/, (_, digits) => `\0${digits.padStart(6)}`);
+  return key(a) < key(b) ? -1 : 1;
 }
 
 /** Also for a name that has no record, such as a holder that uses `pair` 0.1. */
@@ -105,6 +112,12 @@ export function viewOf(state: State, name: string): ParticipantView {
     pid: record?.session?.process?.pid,
     waitingFor: state.queue.filter(({ agent }) => agent === name).flatMap(({ paths }) => paths),
   };
+}
+
+/** From whichever worktree it works in. */
+export function teamViewOf(state: State, name: string): ParticipantView {
+  const place = placeOf(state, name);
+  return { ...viewOf(place, name), worktree: place === state ? undefined : place.repo.root };
 }
 
 /** Turns are not sent, so a checkout's participants count as working this long after its news. */
