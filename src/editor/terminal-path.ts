@@ -12,7 +12,7 @@ export function terminalPath(pair: Pair): void {
   const folder = join(globalStorageUri.fsPath, 'bin');
 
   async function apply(): Promise<void> {
-    if (!workspace.getConfiguration('pair').get('terminal.addToPath')) return variables.clear();
+    if (!isOnTerminalPath()) return variables.clear();
     variables.description = l10n.t('Adds the pair command');
     // A login shell resets PATH, and only shell integration comes after that.
     variables.prepend('PATH', folder + delimiter, {
@@ -31,6 +31,10 @@ export function terminalPath(pair: Pair): void {
       if (change.affectsConfiguration('pair.terminal')) pair.inBackground(apply);
     }),
   );
+}
+
+export function isOnTerminalPath(): boolean {
+  return workspace.getConfiguration('pair').get('terminal.addToPath', true);
 }
 
 /** By a rename, since a terminal of another window may be running the file. */

@@ -88,6 +88,7 @@ test('what a claim could not protect is refused, naming the cause', () => {
     loop: 'loop of symbolic links',
     '.git/config': 'belongs to git or Pair',
     'src/*.ts': 'pattern',
+    nested: 'is a nested repository',
     'nested/file': 'pair claim --repo',
     ['x'.repeat(5000)]: 'longer than',
   };

@@ -212,6 +212,9 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
       expect(stdout).toMatch(new RegExp(`.codex/hooks.json was left alone: .*${cause}`));
       expect(readFileSync(scratch.path('.codex/hooks.json'))).toEqual(Buffer.from(content));
       expect(existsSync(scratch.path('.github/hooks/pair.json'))).toBe(true);
+      const ofCodex = findings(scratch).filter(({ subject }) => subject.includes('Codex'));
+      expect(JSON.stringify(ofCodex)).toContain('left alone');
+      expect(JSON.stringify(ofCodex)).not.toContain('It is wired');
     },
   );
 

@@ -6,11 +6,12 @@ import type { Attribution, Evidence } from '../ownership/sheet';
 import type { BoardEvent } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { indexClaims } from '../state/model/claim';
-import type { CallInFlight } from '../state/model/participant';
+import { type CallInFlight, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { namesInSessionOf, participantNamed } from '../state/participants/identify';
 import { BELIEVED_RUNNING_MS, callsInFlight } from '../state/participants/presence';
 import { readState } from '../state/update';
+import { actsUnderWay } from '../state/windows';
 
 export interface Viewpoint {
   /** The call that has just ended, when the hook after it is recording. */
@@ -47,7 +48,8 @@ export function attributeToCalls(scope: Scope, viewpoint: Viewpoint = {}): Attri
 
 function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
   const suspects = suspectsIn(state, viewpoint);
-  if (suspects.length === 0) return () => undefined;
+  const byPerson = attributionToActs(state);
+  if (suspects.length === 0) return byPerson;
   const held = indexClaims(state.repo, state.claims);
   const inBackground = state.participants
     .filter(({ activity }) => (activity?.backgroundUntil ?? 0) > state.now)
@@ -118,6 +120,9 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
       (suspect) => expected(suspect) === undefined || hasRun(suspect),
     );
 
+    const act = byPerson(path, bytes);
+    if (act && !plausible.some(({ call }) => call.paths.includes(path))) return act;
+
     // The content is not what any edit was expected to leave, but each may have written a part of
     // it.
     const editors = aiming.filter(isBelieved).map(({ agent }) => agent);
@@ -128,6 +133,18 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     }
 
     return amongUnknown(path, bytes, editors);
+  };
+}
+
+/** What the person is doing in an editor without a buffer, such as a rename or a discard. */
+function attributionToActs(state: State): Attribute {
+  const acts = actsUnderWay(state).map(({ paths, evidence }) => ({
+    covers: coveredBy(state.repo, paths),
+    evidence,
+  }));
+  return (path) => {
+    const act = acts.find(({ covers }) => covers(path));
+    return act && { author: PERSON, evidence: act.evidence };
   };
 }
 

@@ -81,15 +81,12 @@ export async function undoWork(
   if (files.length > 0) {
     await checkHolds(scope, { caller, authors: selection.authors, command: 'undo' }, files);
     const staged = await indexAfterUndo(journal, parts);
-    await rewriteFiles(scope, rewrites, mark, 'undo');
+    const changes = await rewriteFiles(scope, rewrites, mark, 'undo');
     await writeIndexEntries(scope.repo, staged);
     const refs = files.map(({ path }) => path);
     const whose = isOwn ? 'own changes' : `the changes of ${showAuthors(selection.authors)}`;
-    await announce(scope, caller, {
-      kind: 'undo',
-      text: `undid ${whose} in ${someOf(refs)}`,
-      refs,
-    });
+    const text = `undid ${whose} in ${someOf(refs)}`;
+    await announce(scope, caller, { kind: 'undo', text, refs }, isOwn ? [] : changes);
   }
   await changeAuthors(scope, unchanged, mark);
   return result;

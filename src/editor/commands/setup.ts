@@ -11,6 +11,7 @@ import { listOf } from '../../webview/phrases';
 import { setContext } from '../context-keys';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
+import { isOnTerminalPath } from '../terminal-path';
 import { asMarkdown, inert, shownName } from '../text';
 
 const SCHEME = 'pair-report';
@@ -22,7 +23,7 @@ export function setupCommands(pair: Pair): void {
   let report = l10n.t('Run **Pair: Check Setup** for a new report.');
 
   async function showFindings(repository: Repository, setup?: SetupReport): Promise<void> {
-    const diagnosis = await busy(() => repository.inWorker('diagnose'));
+    const diagnosis = await busy(() => repository.inWorker('diagnose', isOnTerminalPath()));
     const title = `# ${l10n.t('Pair in {0}', asMarkdown(repository.name))}`;
     report = [title, ...(setup ? stepLines(setup) : []), ...findingLines(diagnosis)].join('\n');
     changes.fire(uri);

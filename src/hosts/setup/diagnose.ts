@@ -40,13 +40,13 @@ type Remark = Omit<SetupFinding, 'subject'>;
 const about = (subject: string, remarks: Remark[]): SetupFinding[] =>
   remarks.map((remark) => ({ subject, ...remark }));
 
-/** Looks, and changes nothing. */
-export async function diagnose(scope: Scope): Promise<Diagnosis> {
+/** Looks, and changes nothing. `isInTerminals` says that the editor that asks gives its terminals `pair`. */
+export async function diagnose(scope: Scope, { isInTerminals = false } = {}): Promise<Diagnosis> {
   const findings = about('git', [await checkGit(scope)]);
   const hosts: HostHealth[] = [];
   try {
     findings.push(
-      ...about('Pair', [checkLauncher(), checkPath()]),
+      ...about('Pair', [checkLauncher(), checkPath(isInTerminals)]),
       ...about('Journal', checkJournal(scope)),
     );
     const health = readGuardHealth(scope);
@@ -131,7 +131,9 @@ function checkLauncher(): Remark {
   return { level: 'ok', message: `${launcher} starts ${word(target.script)} (${target.version}).` };
 }
 
-function checkPath(): Remark {
+function checkPath(isInTerminals: boolean): Remark {
+  if (isInTerminals)
+    return { level: 'ok', message: "The editor's terminals have pair on the PATH." };
   const found = findOnPath('pair', process.env.PATH);
   if (found && isOurProgram(found)) {
     return { level: 'ok', message: `pair on the PATH is this one: ${word(found)}.` };
@@ -158,11 +160,13 @@ function checkHost(scope: Scope, host: HostHealth, outcome: Outcome): Remark[] {
     const message = `The wiring is incomplete or out of date in ${files}.`;
     remarks.push({ level: 'problem', message, fix: runSetup(name) });
   }
+  const isComplete = remarks.length === 0;
   for (const obstacle of SETUPS[name].obstacles?.(scope.repo, readOrEmpty) ?? []) {
     // A flag can stand in for a setting, and hooks that have fired show that one did.
     remarks.push({ level: host.lastHook === undefined ? 'problem' : 'note', ...obstacle });
   }
-  return [checkFiring(scope, host), ...remarks, ...checkSessions(scope, name)];
+  const firing = isComplete || host.lastHook !== undefined ? [checkFiring(scope, host)] : [];
+  return [...firing, ...remarks, ...checkSessions(scope, name)];
 }
 
 function checkFiring(scope: Scope, { name, lastHook }: HostHealth): Remark {

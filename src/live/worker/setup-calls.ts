@@ -13,7 +13,8 @@ const setup = () => import('../../hosts/setup/setup');
 export const SETUP_CALLS = {
   planSetup: async ({ repo }: Context, options: SetupOptions) =>
     (await setup()).planSetup(repo, options),
-  diagnose: async (context: Context) => (await setup()).diagnose(context),
+  diagnose: async (context: Context, isInTerminals?: boolean) =>
+    (await setup()).diagnose(context, { isInTerminals }),
   journalFolder: ({ repo }: Context) => journalFolder(repo),
 
   /** From then on Pair is in use here, so the person's edits are theirs before any agent comes. */
