@@ -1,3 +1,4 @@
+import { branchCommands } from './commands/branches';
 import { claimCommands } from './commands/claims';
 import { diffCommand } from './commands/diff';
 import { guardCommands } from './commands/guard';
@@ -43,6 +44,7 @@ export const FEATURES: Feature[] = [
   diffCommand,
   navigationCommands,
   workCommands,
+  branchCommands,
   guardCommands,
   setupCommands,
   terminalCommands,

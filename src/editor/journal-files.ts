@@ -29,9 +29,11 @@ export function registerJournalFiles(pair: Pair): void {
     const [before, now] = [shown.get(repository), sharesByPath(repository)];
     shown.set(repository, now);
     const isStale = (uri: Uri) => {
-      const { root, path, without, turn } = parseObject(uri.query) ?? {};
+      const { root, path, without, withoutBranch, turn } = parseObject(uri.query) ?? {};
       const isSame = before && before.get(String(path)) === now.get(String(path));
-      return root === repository.repo.root && (without ?? turn) !== undefined && !isSame;
+      return (
+        root === repository.repo.root && (without ?? withoutBranch ?? turn) !== undefined && !isSame
+      );
     };
     reread(open.map(({ uri }) => uri).filter(isStale));
   }
@@ -45,7 +47,7 @@ export function registerJournalFiles(pair: Pair): void {
 /** For each changed file, a text that differs once anyone's part in it does. */
 function sharesByPath({ work }: Repository): Map<string, string> {
   const shares = new Map<string, string>();
-  for (const { author, listed } of work.authors) {
+  for (const { author, listed } of [...work.authors, ...work.branches]) {
     for (const { path, added, removed, time } of listed) {
       shares.set(path, `${shares.get(path) ?? ''} ${author} ${added} ${removed} ${time}`);
     }

@@ -11,7 +11,7 @@ import type { Context } from '../operations/operation';
 import type { InputOf, OperationName, ResultOf } from '../operations/table';
 import { inert } from './text';
 
-export const NO_WORK: Work = { authors: [], turns: [], touches: new Map() };
+export const NO_WORK: Work = { authors: [], branches: [], turns: [], touches: new Map() };
 
 /** The model of one repository, in which the person acts. */
 export class Repository extends LiveRepo {

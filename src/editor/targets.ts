@@ -16,6 +16,8 @@ export interface Target {
   changed?: string[];
   /** The turn that was selected, or whose files were. `several` when the rows are not of one. */
   turn?: number | 'several';
+  /** The branch that was selected, or whose file was. */
+  branch?: string;
   /** The selected rows, where there are several. */
   rows?: Target[];
 }

@@ -1,12 +1,14 @@
 import { type FileChange, type GitStatus, readGitStatus } from '../core/git/status';
+import { readBranches } from '../core/journal/branches';
 import { currentJournal } from '../core/recording/record';
 import type { Context } from '../operations/operation';
-import { type AuthorWork, workByAuthor } from '../webview/authors';
+import { type AuthorWork, type BranchWork, workByAuthor, workByBranch } from '../webview/authors';
 import { LIVE_LIMITS } from './limits';
 
 /** The working tree for a page. `changes` has git's status of the authors' listed files only. */
 export interface Changes extends GitStatus {
   authors: AuthorWork[];
+  branches: BranchWork[];
   /** Generated files, submodules and what is only staged have no author's lines. */
   rest: { count: number; listed: FileChange[] };
 }
@@ -26,6 +28,7 @@ export async function readChanges(context: Context): Promise<Changes> {
     ...status,
     changes: status.changes.filter(({ path }) => listed.has(path)),
     authors,
+    branches: workByBranch(summaries, readBranches(context.repo).all, most),
     rest: { count: rest.length, listed: rest.slice(0, most) },
   };
 }

@@ -4,6 +4,7 @@ import { LIMITS } from '../core/base/limits';
 import { coveredBy } from '../core/base/overlap';
 import { oneLine } from '../core/base/safe-text';
 import { expandRevision, recentCommits } from '../core/git/revisions';
+import { sharesByBranch } from '../core/journal/by-author';
 import { type LineRun, lineRunsOf } from '../core/journal/queries';
 import type { FileSummary, Version } from '../core/journal/records';
 import { findVersion, historyOf, keptBytes } from '../core/journal/versions';
@@ -48,15 +49,16 @@ export const who = defineOperation({
 });
 
 function describeFile(file: FileSummary): string {
-  const { path, shares, status, isWhole, isGenerated, isOverLimit } = file;
+  const { path, status, isWhole, isGenerated, isOverLimit } = file;
   const notes = [
     status !== 'modified' && status,
     isGenerated && 'generated',
     isOverLimit && 'too large to record',
   ].filter(Boolean);
-  const authors = shares.map(
-    (share) => `${showAuthor(share.author)} ${showCounts({ ...share, isWhole })}`,
-  );
+  const authors = sharesByBranch(file).map(({ author, branch, ...counts }) => {
+    const where = branch === undefined ? '' : ` on ${mention(branch)}`;
+    return `${showAuthor(author)} ${showCounts({ ...counts, isWhole })}${where}`;
+  });
   return `${mention(path)}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}: ${authors.join(', ')}`;
 }
 

@@ -15,6 +15,7 @@ import { lookOf } from '../../webview/looks';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { authorLabel, describePaths, inert, shownTime } from '../text';
+import { branchNode } from './branches';
 import { noteNode, registerTree, type TreeNode } from './tree';
 import { turnNodes } from './turns';
 
@@ -59,7 +60,9 @@ export function participantsView(pair: Pair): void {
 /** The person if they have anything to show, the agents that are here, then authors who have left, then the unknown author. */
 function namesIn({ roster, work }: Repository): string[] {
   const withTurns = work.turns.filter(({ turns }) => turns.some((turn) => turn.isUncommitted));
-  const authors = [...work.authors, ...withTurns].map(({ author = UNKNOWN }) => author).sort();
+  const authors = [...work.authors, ...work.branches, ...withTurns]
+    .map(({ author = UNKNOWN }) => author)
+    .sort();
   const isHolder = roster.claims.some(({ agent }) => agent === PERSON);
   const present = roster.participants.filter(({ name }) => name !== PERSON || isHolder);
   const names = new Set([...present.map(({ name }) => name), ...authors]);
@@ -91,8 +94,10 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
   const claims = repository.roster.claims.filter(({ agent }) => agent === name);
   const paths = claims.flatMap((claim) => claim.paths);
   const turns = repository.work.turns.find(({ author }) => author === name);
+  const branches = repository.work.branches.filter(({ author }) => author === name);
+  const current = repository.work.branches.find(({ members }) => members.includes(name));
   // Turns, and the files below them, fold by themselves.
-  const rows = Math.max(paths.length, turns ? 1 : (work?.files ?? 0));
+  const rows = Math.max(paths.length, branches.length, turns ? 1 : (work?.files ?? 0));
   const isAgent = name !== PERSON && name !== UNKNOWN;
   const presence = participant?.presence ?? 'gone';
 
@@ -100,6 +105,7 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
   const note = noteOf(repository, name);
   const facts = [
     isAgent && activityOf(participant),
+    current && l10n.t('on {0}', inert(current.name, 80)),
     work && describeWork(work),
     note !== turns?.turns[0]?.prompt && inert(note, 200),
   ];
@@ -132,9 +138,11 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
         .filter((path) => !listed.has(path))
         .map((path) => claimNode(repository, claim, path)),
     );
-    if (!turns) return [...(work ? workNodes(repository, name, work) : []), ...claimNodes];
+    const branchNodes = branches.map((branch) => branchNode(repository, branch));
+    if (!turns)
+      return [...branchNodes, ...(work ? workNodes(repository, name, work) : []), ...claimNodes];
     const files = work ? [allFilesNode(repository, name, work)] : [];
-    return [...turnNodes(repository, turns), ...files, ...claimNodes];
+    return [...branchNodes, ...turnNodes(repository, turns), ...files, ...claimNodes];
   };
   return { repository, agent: name, paths, item, children };
 }

@@ -31,8 +31,12 @@ export async function commitChosen(pair: Pair, chosen: Chosen, draft?: string): 
   const hasUnsaved =
     authorsOf(choice).includes(PERSON) && unsavedBuffers(pair, repository).size > 0;
   const left = ticked.includes(WHOLE_TREE) ? 0 : preview.timed.count - ticked.length;
+  const onto = repository.work.branches.find(({ members }) =>
+    members.includes(authorsOf(choice)[0] ?? ''),
+  );
   const notes = [
     quotePrompt(chosen),
+    onto && l10n.t('It goes to the branch {0}.', inert(onto.name)),
     l10n.t("{0}. Others' lines stay uncommitted.", describeFiles(preview)),
     hasUnsaved && l10n.t('So do your unsaved edits.'),
     left > 0 &&
@@ -49,11 +53,16 @@ export async function commitChosen(pair: Pair, chosen: Chosen, draft?: string): 
   let next: { wider?: Choice; message: string } | undefined;
   await askUntilTaken(pair, box, async (message) => {
     const wider = await withWaysOn('commit', choice, async (anyway) => {
-      const { commit, files } = await window.withProgress(
+      const { commit, files, branch } = await window.withProgress(
         { location: { viewId: 'pair.participants' } },
         () => repository.perform('commit', { ...input, message, anyway }),
       );
-      showDone(l10n.t('Committed {0} as {1}', countFiles(files.length), commit.slice(0, 7)));
+      const [what, id] = [countFiles(files.length), commit.slice(0, 7)];
+      showDone(
+        branch
+          ? l10n.t('Committed {0} to {1} as {2}', what, inert(branch.name), id)
+          : l10n.t('Committed {0} as {1}', what, id),
+      );
     });
     next = { wider, message };
   });

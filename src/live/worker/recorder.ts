@@ -7,6 +7,7 @@ import { MINUTE, SECOND } from '../../core/base/format';
 import type { Scope } from '../../core/base/repo';
 import { gitFolder } from '../../core/git/folders';
 import { FAULTS_FILE } from '../../core/guard/health';
+import { BRANCHES_FILE } from '../../core/journal/branches';
 import { whoIsCommitting } from '../../core/journal/committing';
 import { journalFolder, readJournal } from '../../core/journal/journal';
 import { describeStat, statAt } from '../../core/journal/working-file';
@@ -109,7 +110,7 @@ class Recorder {
       if (this.isClosed) return;
       // The first recording makes the folder.
       const folder = journalFolder(this.scope.repo);
-      this.journalWatcher ??= watchFiles(folder, [INDEX_FILE], this.publishSoon);
+      this.journalWatcher ??= watchFiles(folder, [INDEX_FILE, BRANCHES_FILE], this.publishSoon);
       void this.publishSoon();
     });
     this.queue = run.catch(() => {});

@@ -1,8 +1,9 @@
 import { toRepoPath } from '../../core/base/paths';
 import type { Scope } from '../../core/base/repo';
+import { readBranches } from '../../core/journal/branches';
 import { type Journal, readJournal } from '../../core/journal/journal';
 import { hasRecentLoss } from '../../core/journal/lost-work';
-import { bytesOfContent, bytesWith, madeBy } from '../../core/journal/queries';
+import { bytesOfContent, bytesWith } from '../../core/journal/queries';
 import type { Version } from '../../core/journal/records';
 import { findVersion, keptBytes, sheetOf, versionsOf } from '../../core/journal/versions';
 import { readWorkingFile } from '../../core/journal/working-file';
@@ -10,7 +11,7 @@ import { baseOf } from '../../core/ownership/sheet';
 import { partsOf } from '../../core/work/parts';
 import { shownFiles } from '../../core/work/patch';
 
-import { authorsNamed } from '../../core/work/selection';
+import { authorsNamed, committedTo, testOf } from '../../core/work/selection';
 
 /** One side of a comparison. */
 export type Side =
@@ -19,6 +20,8 @@ export type Side =
   | { before: number }
   /** The file as it is, but for this author's work. */
   | { without: string }
+  /** The file as it is, but for what was committed to this branch. */
+  | { withoutBranch: string }
   /** One side of the patch of a turn. */
   | { turn: number; isWith: boolean };
 
@@ -34,7 +37,10 @@ export function bytesOfSide({ repo }: Scope, path: string, side: Side): Uint8Arr
     return bytesOfContent(journal, baseOf(sheetOf(journal, version)), version) ?? Buffer.alloc(0);
   }
   if ('turn' in side) return bytesAroundTurn(journal, path, side);
-  const isLeftOut = madeBy(authorsNamed(side.without));
+  const isLeftOut =
+    'without' in side
+      ? testOf({ authors: authorsNamed(side.without), paths: [path] }, [path])
+      : committedTo([side.withoutBranch]);
   const bytes = journal.summary(path)?.turns.some(isLeftOut)
     ? bytesWith(journal, path, (mark) => !isLeftOut(mark))
     : readWorkingFile(repo, toRepoPath(repo, repo.root, path)).bytes;
@@ -50,6 +56,7 @@ function bytesAroundTurn(journal: Journal, path: string, side: { turn: number; i
     authors: journal.summary(path)?.turns.map(({ author }) => author) ?? [],
     paths: [path],
     turn: side.turn,
+    onto: readBranches(journal.repo).all.map(({ name }) => name),
   };
   const file = shownFiles(partsOf(journal, selection, 'commit')).find((each) => each.path === path);
   const bytes = file && bytesOfContent(journal, side.isWith ? file.with : file.without, file.entry);

@@ -26,6 +26,8 @@ export function happeningLabel(kind: string): string {
     ['undo', t('undo')],
     ['restore', t('restore')],
     ['adopt', t('adopt')],
+    ['branch', t('branch')],
+    ['pull', t('pull')],
     ['pause', t('pause')],
     ['notice', t('notice')],
   ]);
@@ -51,6 +53,8 @@ export const KIND_ICONS = new Map([
   ['undo', 'discard'],
   ['restore', 'history'],
   ['adopt', 'arrow-swap'],
+  ['branch', 'git-branch'],
+  ['pull', 'repo-pull'],
   ['pause', 'debug-pause'],
   ['notice', 'info'],
 ]);

@@ -3,7 +3,13 @@ import { useMemo, useState } from 'preact/hooks';
 import { PathIndex } from '../../core/base/overlap';
 import type { FileChange, GitStatus } from '../../core/git/status';
 import { UNKNOWN } from '../../core/journal/by-author';
-import { type AuthorWork, countFiles, showLineCounts } from '../authors';
+import {
+  type AuthorWork,
+  type BranchWork,
+  countFiles,
+  describeBranch,
+  showLineCounts,
+} from '../authors';
 import { useAnswer, usePage } from '../hooks';
 import { t } from '../l10n';
 import { DiffDialog } from '../parts/diff-dialog';
@@ -29,8 +35,8 @@ export function ChangesPanel() {
     return index;
   }, [claims, ignoresCase]);
 
-  const { authors = [], rest = { count: 0, listed: [] } } = status ?? {};
-  const isClean = status && authors.length + rest.count === 0;
+  const { authors = [], branches = [], rest = { count: 0, listed: [] } } = status ?? {};
+  const isClean = status && authors.length + branches.length + rest.count === 0;
   const changes = new Map(status?.changes.map((change) => [change.path, change]));
 
   return (
@@ -42,7 +48,13 @@ export function ChangesPanel() {
     >
       {isClean && <Empty icon="check">{t('No uncommitted changes.')}</Empty>}
       {authors.map((work) => (
-        <Author key={work.author ?? ''} work={work} onOpen={setOpened} onIntent={setIntent}>
+        <Author
+          key={work.author ?? ''}
+          work={work}
+          branch={branches.find(({ members }) => members.includes(work.author ?? ''))?.name}
+          onOpen={setOpened}
+          onIntent={setIntent}
+        >
           <Rows items={work.listed} total={work.files} first={6}>
             {({ path, status: kind, ...counts }) => (
               <Change
@@ -55,6 +67,9 @@ export function ChangesPanel() {
             )}
           </Rows>
         </Author>
+      ))}
+      {branches.map((branch) => (
+        <BranchSection key={branch.name} branch={branch} />
       ))}
       <Rows items={rest.listed} total={rest.count} first={12}>
         {(change) => (
@@ -73,12 +88,14 @@ export function ChangesPanel() {
 
 interface AuthorProps {
   work: AuthorWork;
+  /** Where its commits go, if not to HEAD. */
+  branch?: string;
   onOpen(opened: { by: string }): void;
   onIntent(intent: Intent): void;
   children: ComponentChildren;
 }
 
-function Author({ work, onOpen, onIntent, children }: AuthorProps) {
+function Author({ work, branch, onOpen, onIntent, children }: AuthorProps) {
   const { author, files } = work;
   const choice = { by: author ?? UNKNOWN };
   return (
@@ -96,7 +113,11 @@ function Author({ work, onOpen, onIntent, children }: AuthorProps) {
         ) : (
           <Name name={author} />
         )}
-        <span class="muted clipped grow">{countFiles(files)}</span>
+        <span class="muted clipped grow">
+          {branch === undefined
+            ? countFiles(files)
+            : t('{0}, new for {1}', countFiles(files), branch)}
+        </span>
         <ActButtons
           choice={choice}
           onDiff={() => onOpen(choice)}
@@ -105,6 +126,32 @@ function Author({ work, onOpen, onIntent, children }: AuthorProps) {
         <span class="muted counts">{showLineCounts(work)}</span>
       </div>
       {children}
+    </section>
+  );
+}
+
+function BranchSection({ branch }: { branch: BranchWork }) {
+  const { name, author, listed, files } = branch;
+  return (
+    <section class="author" aria-label={t('Branch {0}', name)}>
+      <div class="row">
+        <Avatar name={author} />
+        <span class="tag" title={t('Branch {0}', name)}>
+          <Icon name="git-branch" />
+          <span class="clipped">{name}</span>
+        </span>
+        <span class="muted clipped grow">{describeBranch(branch)}</span>
+        <span class="muted counts">{showLineCounts(branch)}</span>
+      </div>
+      <Rows items={listed} total={files} first={3}>
+        {({ path, status, ...counts }) => (
+          <Change
+            key={path}
+            change={{ path, code: CODES[status] }}
+            counts={showLineCounts(counts)}
+          />
+        )}
+      </Rows>
     </section>
   );
 }

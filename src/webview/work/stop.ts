@@ -28,6 +28,8 @@ export function stopOf(
   const found = error instanceof PairError && error.details.dependencies;
   if (!Array.isArray(found)) return undefined;
   const dependencies = found as Dependency[];
+  // What a branch holds cannot be taken along, and the error itself names the way on.
+  if (dependencies.some(({ branch }) => branch !== undefined)) return undefined;
   const reasons = dependencies.slice(0, MOST_REASONS).map((each) => reason(each, act, showName));
   const rest = dependencies.length - reasons.length;
   const anyway = act === 'commit' ? t('Commit Anyway') : t('Undo Anyway');

@@ -49,8 +49,10 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   await editor.page.getByPlaceholder('The navigator').waitFor();
   expect(await editor.page.locator('.quick-input-list').innerText()).not.toContain('planted');
   await editor.pick('helper');
+  await enter(editor, 'A branch for the task', 'retry');
 
   await expect.poll(() => starts().length).toBe(2);
+  expect(repo.json(['branches']).branches).toMatchObject([{ name: 'retry', members: ['helper'] }]);
   const [driver, navigator] = starts().sort((a, b) => a.name.length - b.name.length);
   const [{ id, ...task }] = repo.json(['task', 'list']);
   expect(task).toMatchObject({ title: request, driver: 'helper', navigator: 'helper-2' });

@@ -26,6 +26,9 @@ export interface Conflict extends Clash {
   other: string;
 }
 
+/** A conflict, as the details of an error give it. */
+export type ShownClash = Omit<Conflict, 'mark'> & { author?: string };
+
 /** Whether the caller has asked that these lines stay, and has the say on them. */
 export function keptBy(state: State, caller: Caller, keep: readonly string[]) {
   const [isNamed, own] = [coveredBy(state.repo, keep), namesOfSession(state, caller)];
@@ -56,12 +59,9 @@ export function conflictError(stop: Stop, all: Conflict[]): PairError {
   const ways = [...groupBy(conflicts, ({ mark }) => mark.author).values()]
     .slice(0, MOST_SHOWN)
     .map((group) => wayThrough(stop, group));
-  const shown = conflicts.map(({ path, line, mark: { author, branch } }) => ({
-    path,
-    line,
-    author,
-    branch,
-  }));
+  const shown = conflicts.map(
+    ({ path, line, mark, other }): ShownClash => ({ path, line, author: mark.author, other }),
+  );
   return new PairError('refused', ['Nothing was changed.', ...places, ...ways].join('\n'), {
     clashes: shown,
   });

@@ -14,7 +14,7 @@ import type { Terminals } from './terminals';
 export function startCommands(pair: Pair, terminals: Terminals): void {
   pair.repositoryCommand('pair.startTask', ({ repository }) => {
     const question = {
-      title: l10n.t('Start Task (1/3)'),
+      title: l10n.t('Start Task (1/4)'),
       prompt: l10n.t('What should the agents do?'),
     };
     return askUntilTaken(pair, question, (request) => startTask(repository, request));
@@ -23,19 +23,19 @@ export function startCommands(pair: Pair, terminals: Terminals): void {
   async function startTask(repository: Repository, request: string): Promise<boolean> {
     await refuseSecrets(request);
     const driver = await pickAgent(pair, repository, {
-      title: l10n.t('Start Task (2/3)'),
+      title: l10n.t('Start Task (2/4)'),
       placeHolder: l10n.t('The driver, who does the work'),
       role: 'driver',
     });
     if (!driver) return false;
     const navigator = await pickAgent(pair, repository, {
-      title: l10n.t('Start Task (3/3)'),
+      title: l10n.t('Start Task (3/4)'),
       placeHolder: l10n.t('The navigator, who reviews the plan and the changes'),
       role: 'navigator',
       besides: driver.name,
       nobody: l10n.t('No Navigator'),
     });
-    if (!navigator) return false;
+    if (!navigator || !(await giveBranch(repository, driver.name))) return false;
 
     const input = { text: request, driver: driver.name, navigator: navigator.name };
     const added = await repository.perform('task add', input);
@@ -58,6 +58,28 @@ export function startCommands(pair: Pair, terminals: Terminals): void {
       added,
       seats.flatMap(({ name, program }) => (program ? [] : (name ?? []))),
     );
+    return true;
+  }
+
+  /** Asks until git takes the name. False when the person gives up. */
+  async function giveBranch(repository: Repository, driver: string | undefined): Promise<boolean> {
+    let value: string | undefined;
+    for (let isDone = false; !isDone; ) {
+      value = await window.showInputBox({
+        title: l10n.t('Start Task (4/4)'),
+        prompt: l10n.t(
+          "A branch for the task's commits, or nothing to leave them where they go now",
+        ),
+        value,
+        ignoreFocusOut: true,
+      });
+      const branch = value?.trim();
+      if (!branch) return branch !== undefined;
+      await pair.attempt(async () => {
+        await repository.perform('switch', { branch, for: driver });
+        isDone = true;
+      });
+    }
     return true;
   }
 
