@@ -28,7 +28,7 @@ interface Outcome extends StepResult {
 }
 
 export const ask = defineOperation({
-  summary: 'Ask a peer to review a plan or your uncommitted lines, or for its opinion.',
+  summary: 'Ask a peer to review a plan or your changes, or for its opinion.',
   input: z.strictObject({
     text: someText(),
     kind: z.enum(REVIEW_KINDS),

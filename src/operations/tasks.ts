@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { PairError } from '../core/base/errors';
 import { clip, count, duration, fitLines, someOf } from '../core/base/format';
 import { framed, quoted, safeLines, word } from '../core/base/safe-text';
-import { briefLines } from '../core/messages/render';
+import { briefLines, checkLine } from '../core/messages/render';
 import { readAttachment } from '../core/state/board/attachments';
 import { attachmentPath } from '../core/state/board/event';
 import type { TimelineEntry } from '../core/state/folds/task';
@@ -146,7 +146,12 @@ export const show = defineOperation({
     const name = nameOf(state, context.caller);
     const task = withTimeline(context.repo, taskToShow(context.repo, id, name));
     const [view] = await viewTasks(context, state, [task]);
-    return { ...task, ...(view as TaskView), next: nextMove(task, name) };
+    const mustResend = view?.isApprovalStale && name === task.driver;
+    return {
+      ...task,
+      ...(view as TaskView),
+      next: mustResend ? 'send again' : nextMove(task, name),
+    };
   },
 
   render(task, context) {
@@ -186,10 +191,7 @@ function entryText(entry: TimelineEntry, context: Context, isWhole: boolean): st
 /** What an agent says it ran is a report. Only `pair check` makes it checked. */
 function validationLines({ reported, checked, isCheckStale }: TaskView): string[] {
   const lines = reported ? [`Reported by the driver, not checked: ${quoted(reported)}`] : [];
-  if (!checked) return lines;
-  const outcome = checked.exitCode === 0 ? 'passed' : `failed with exit code ${checked.exitCode}`;
-  const diff = isCheckStale ? 'an earlier diff' : 'this diff';
-  return [...lines, `Checked: ${quoted(checked.command)} ${outcome} on ${diff}.`];
+  return checked ? [...lines, checkLine({ ...checked, isStale: isCheckStale })] : lines;
 }
 
 export const frozenDiff = defineOperation({

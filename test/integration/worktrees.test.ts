@@ -138,3 +138,26 @@ test('what pair 0.1 writes is shared, and nothing arrives twice when the progres
     ]);
   }
 });
+
+test("an approval is judged in its driver's worktree, with its subagents' work", async () => {
+  const { main, a, b } = await team();
+  const { task } = await asPerson(main, 'task add', {
+    text: 'Fix',
+    driver: 'claude-2',
+    navigator: 'claude',
+  });
+  await b.pair('task take');
+  const subagent = await b.spawn('s');
+  await subagent.edit('a.js', 'return 1', 'return 10');
+  await subagent.stop();
+  await b.pair('task done', { text: 'Done', wait: 0 });
+  await a.pair('review answer', { verdict: 'agree' });
+  const { patch } = await asPerson(main, 'task diff', { id: task.id });
+  expect(patch.match(/^\+ .*/gm)).toEqual(['+  return 10;']);
+
+  const shown = () => asPerson(main, 'task show', { id: task.id });
+  main.write({ 'a.js': 'by the person\n' });
+  expect(await shown()).toMatchObject({ state: 'approved', isApprovalStale: false });
+  await b.edit('a.js', 'return 2', 'return 20');
+  expect(await shown()).toMatchObject({ isApprovalStale: true });
+});

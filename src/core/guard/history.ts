@@ -11,6 +11,7 @@ import { recentCommits, recentEvents } from '../state/board/commits';
 import type { BoardEvent, EventDraft } from '../state/board/event';
 import { type CallInFlight, type GitPosition, PAIR_ITSELF } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { tasksDrivenBy } from '../state/participants/driver';
 import { peersOf, presenceOf } from '../state/participants/presence';
 import { undoingSteps } from './head-steps';
 import { type Holds, type Ruling, rulingFor } from './holds';
@@ -59,13 +60,19 @@ export async function headEvents(
       ...working.map((name) => ({ ...notice(advice, name), data: { during: now.operation } })),
     ];
   }
-  if (peers.length === 0) return [];
+  // A review must hold a driver's commits, even if nobody else is here yet.
+  const isDriving = hasMoved && tasksDrivenBy(state, agent).length > 0;
+  if (peers.length === 0 && !isDriving) return [];
   const switching = await describeSwitch(repo, agent, call, hasMoved);
   const events = switching === undefined ? [] : peers.map((name) => notice(switching, name));
   const isPosted = () => recentCommits(repo).has(now.head);
+  const moved = { from: before?.head, to: now.head };
   if (call.commits && hasMoved && !isPosted()) {
     const text = `committed ${now.head.slice(0, 7)} with git`;
-    events.push({ agent, kind: 'commit', text, data: { commit: now.head } });
+    events.push({ agent, kind: 'commit', text, data: { commit: now.head, ...moved } });
+  } else if (isDriving && call.isGit) {
+    const text = `moved HEAD to ${now.head.slice(0, 7)} with git`;
+    events.push({ agent, kind: 'commit', text, data: moved });
   }
   return events;
 }

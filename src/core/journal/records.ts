@@ -117,6 +117,9 @@ export interface Version extends Recorded, Omit<Mark, 'branch' | 'commit'> {
   removed: number;
   cause?: 'undo' | 'restore' | 'assign' | 'head';
 
+  /** Changes went to a branch or came from one, which takes nothing from their author. */
+  isCarried?: boolean;
+
   /** What this version took from other authors. */
   losses?: Loss[];
   /** Its author meant to change those very lines, so it is no accident to be restored. */

@@ -1,5 +1,5 @@
 import { clip } from '../base/format';
-import { asString, isObject } from '../base/json';
+import { asString, isObject, type JsonObject } from '../base/json';
 import { quoted, word } from '../base/safe-text';
 import type { BoardEvent } from '../state/board/event';
 import { renderEvent } from '../state/board/render';
@@ -44,6 +44,8 @@ export const TAKE_FIRST = 'take, then ';
 
 const VERDICT =
   'Answer with pair_review answer (or pair review answer): agree, adjust, object or escalate, with one issue per point and perhaps the next step.';
+const EMPTY_DIFF =
+  'The diff is empty: Pair knows of no change for this task. Agree only if none was needed.';
 const AS_EQUAL =
   "You are the author's equal: form your own view from the code, and say so when you disagree.";
 
@@ -66,6 +68,9 @@ const BRIEFS: Record<string, string[]> = {
   ],
   finish: [
     'It is approved as it stands, and a further edit makes that stale. Tell your user, or pass the next part on with pair_task swap.',
+  ],
+  'send again': [
+    'Its work is not approved as it stands. Send it with pair_review ask, kind implementation.',
   ],
   approved: ['It is approved. Nothing more is due from you in it.'],
   ended: [
@@ -102,6 +107,11 @@ export function briefLines(id: string, move: string | undefined, validate?: stri
   return [`Task ${id}. ${opening}${first}`, ...rest, ...validation];
 }
 
+export function checkLine({ command, exitCode, isStale }: JsonObject): string {
+  const outcome = exitCode === 0 ? 'passed' : `failed with exit code ${Number(exitCode)}`;
+  return `Checked: ${quoted(asString(command) ?? '')} ${outcome} on ${isStale ? 'an earlier diff' : 'this diff'}.`;
+}
+
 /** What follows a task's event when it is delivered. */
 function briefFor(event: BoardEvent): string[] {
   const told = event.data?.told;
@@ -111,6 +121,10 @@ function briefFor(event: BoardEvent): string[] {
   const step = stepOf(event)?.step;
   const facts = [
     ...(step?.type === 'ask' && step.tested ? [`Reported as tested: ${quoted(step.tested)}`] : []),
+    ...(isObject(told.check) ? [checkLine(told.check)] : []),
+    ...(step?.type === 'ask' && step.diff && event.attachments?.at(-1)?.bytes === 0
+      ? [EMPTY_DIFF]
+      : []),
     ...(told.hasSwapped === true ? ['The driver and the navigator have exchanged roles.'] : []),
   ];
   const lines = briefLines(id, asString(told.next), asString(told.validate));

@@ -28,7 +28,7 @@ export interface FileUpdate {
 }
 
 /** A file's new sheet, and how the version that holds it is to be described. */
-export interface Outcome extends Pick<Version, 'cause' | 'isDeliberate'> {
+export interface Outcome extends Pick<Version, 'cause' | 'isDeliberate' | 'isCarried'> {
   sheet: Sheet;
   mark: Mark;
   /** With those of the version's own author. */
@@ -70,7 +70,7 @@ export function givenOutcome(
   const { sheet } = revise(planned, { mark: lastMark ?? writer, content });
   const { mark, cause } = given;
   const { hunks } = nextSheet(journal, journal.entry(path), next, mark);
-  return { sheet, mark, cause, losses: [], revised: { hunks, extended: [] } };
+  return { sheet, mark, cause, isCarried: true, losses: [], revised: { hunks, extended: [] } };
 }
 
 /** The outcome of a change that someone else than Pair made, or of a move of HEAD. */

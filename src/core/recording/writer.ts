@@ -166,7 +166,7 @@ export class JournalWriter {
 
   private appendVersion(
     facts: Omit<Version, 'number' | 'time'>,
-    { mark, cause, losses: all, isDeliberate, revised }: Outcome,
+    { mark, cause, isCarried, losses: all, isDeliberate, revised }: Outcome,
   ): void {
     const { path, basis } = facts;
     const losses = basis.isGenerated ? [] : all.filter(({ author }) => author !== mark.author);
@@ -177,6 +177,7 @@ export class JournalWriter {
       number: (versions[0]?.number ?? 0) + 1,
       ...mark,
       cause,
+      isCarried,
       branch: this.branch,
       ...facts,
       losses: losses.length > 0 ? losses : undefined,

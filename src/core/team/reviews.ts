@@ -3,17 +3,21 @@ import { someOf } from '../base/format';
 import type { Scope } from '../base/repo';
 import { refuseSecrets } from '../base/secrets';
 import { type Reach, reachOf } from '../messages/say';
+import type { TaskFacts } from '../recording/tasks/work';
 import { prepareBody } from '../state/board/attachments';
+import { readFolds } from '../state/folds/read';
+import { tasksInHand } from '../state/folds/spans';
 import type { Fingerprint, ReviewKind, Verdict } from '../state/folds/step';
 import { isOpen, pendingReview, type TaskSummary } from '../state/folds/task';
 import { type Caller, requirePerson } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
-import { knownName, requireName } from '../state/participants/identify';
+import { knownName, nameOf, requireName } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { peersOf } from '../state/participants/presence';
 import { readState, updateState } from '../state/update';
 import { freezeWork } from './frozen-work';
 import {
+  findTask,
   newTaskId,
   type Posted,
   pickTask,
@@ -23,6 +27,7 @@ import {
   type StepBody,
   titleOf,
 } from './task-steps';
+import { viewTasks } from './task-views';
 
 export interface ReviewRequest {
   kind: ReviewKind;
@@ -56,13 +61,15 @@ export async function askForReview(
   const state = readState(scope);
   const author = request.author ?? requireName(state, caller);
   const fits = (task: TaskSummary) => task.driver === author && isOpen(task);
-  const known = pickTask(scope.repo, request.task, fits);
+  const known =
+    pickTask(scope.repo, request.task, fits) ?? (await taskToResume(scope, author, request.kind));
   const reviewer = chooseReviewer(
     state,
     author,
     request.reviewer ?? known?.navigator ?? known?.review?.reviewer,
   );
-  const prepared = await prepare(scope, known?.driver ?? author, request);
+  const unborn = { id: '', isReviewOnly: true, creator: nameOf(state, caller) ?? '' };
+  const prepared = await prepare(scope, known ?? unborn, known?.driver ?? author, request);
 
   return updateState(scope, (draft) => {
     const by = join(draft, caller).name;
@@ -79,7 +86,34 @@ export async function askForReview(
   });
 }
 
-/** Reports the work as done. A task with a navigator then goes to that for review. */
+/** The approved tasks of a driver whose work has changed since. */
+async function staleTasks(scope: Scope, driver: string): Promise<Set<string>> {
+  const approved = readFolds(scope.repo).tasks.filter(
+    (task) => task.driver === driver && task.state === 'approved' && !task.isArchived,
+  );
+  const views = await viewTasks(scope, readState(scope), approved);
+  return new Set(views.filter(({ isApprovalStale }) => isApprovalStale).map(({ id }) => id));
+}
+
+/** The approved task that the author's latest changes belong to, or else one that is stale. */
+async function taskToResume(
+  scope: Scope,
+  author: string,
+  kind: ReviewKind,
+): Promise<TaskSummary | undefined> {
+  const stale = await staleTasks(scope, author);
+  const { tasks, moves } = readFolds(scope.repo);
+  const inHand = tasksInHand(moves, author);
+  const latest = tasks.find(({ id }) => inHand.includes(id));
+  if (latest && (stale.has(latest.id) || (kind === 'implementation' && stale.size === 0)))
+    return latest;
+  if (latest && kind === 'implementation' && !latest.hasSentDiff) return latest;
+  return kind === 'implementation'
+    ? pickTask(scope.repo, undefined, ({ id }) => stale.has(id))
+    : undefined;
+}
+
+/** Reports the work as done. It goes to the navigator, or after a stale approval to the last reviewer. */
 export async function finishTask(
   scope: Scope,
   caller: Caller,
@@ -87,23 +121,35 @@ export async function finishTask(
 ): Promise<Posted | Asked> {
   const author = requireName(readState(scope), caller);
   const fits = (task: TaskSummary) => task.driver === author && isOpen(task) && !task.isReviewOnly;
-  const { id, navigator } = requireTask(scope, report.task, fits);
+  const open = pickTask(scope.repo, report.task, fits);
+  const stale = open && isOpen(open) ? new Set() : await staleTasks(scope, author);
+  const inHand = tasksInHand(readFolds(scope.repo).moves, author);
+  const found =
+    open ??
+    pickTask(scope.repo, undefined, ({ id }) => stale.has(id) && inHand.includes(id)) ??
+    pickTask(scope.repo, undefined, ({ id }) => stale.has(id)) ??
+    requireTask(scope, undefined, ({ id }) => inHand.includes(id));
+  const { id } = found;
+  const isNewRound = stale.has(id) || found.isReviewOnly;
+  const reviewer = found.navigator ?? (isNewRound ? found.review?.reviewer : undefined);
   const request = {
     ...report,
-    kind: navigator === undefined ? 'question' : 'implementation',
+    kind: reviewer === undefined ? 'question' : 'implementation',
   } as const;
-  const prepared = await prepare(scope, author, request);
+  const prepared = await prepare(scope, found, author, request);
 
   return updateState(scope, (draft) => {
     const by = join(draft, caller).name;
     const done = { type: 'done', tested: report.tested } as const;
-    if (navigator === undefined) return postStep(draft, by, id, done, prepared.body);
-    const { task } = postStep(draft, by, id, done, { text: 'finished the work' });
+    if (reviewer === undefined) return postStep(draft, by, id, done, prepared.body);
+    const task = isNewRound
+      ? findTask(draft.repo, id)
+      : postStep(draft, by, id, done, { text: 'finished the work' }).task;
     return postAsk(
       draft,
       caller,
       task,
-      { ...request, reviewer: task.navigator ?? navigator },
+      { ...request, reviewer: task.navigator ?? reviewer },
       prepared,
     );
   });
@@ -152,13 +198,18 @@ function chooseReviewer(state: State, author: string, wanted: string | undefined
   throw new PairError('usage', `Say whom to ask, with to. ${here}`);
 }
 
-async function prepare(scope: Scope, author: string, request: ReviewRequest): Promise<Prepared> {
+async function prepare(
+  scope: Scope,
+  task: TaskFacts,
+  author: string,
+  request: ReviewRequest,
+): Promise<Prepared> {
   if (request.text.trim() === '') throw new PairError('usage', 'The summary is empty.');
   await refuseSecrets(request.tested ?? '');
   const body = await prepareBody(scope.repo, request.text);
   if (request.kind !== 'implementation') return { body };
 
-  const { fingerprint, paths, attachment } = await freezeWork(scope, author);
+  const { fingerprint, paths, attachment } = await freezeWork(scope, task, author);
   const attachments = [...(body.attachments ?? []), attachment];
   return { body: { ...body, attachments, refs: paths }, diff: fingerprint };
 }

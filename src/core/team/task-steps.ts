@@ -3,12 +3,13 @@ import { clip, mention, someOf } from '../base/format';
 import { LIMITS } from '../base/limits';
 import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
+import { headStamp } from '../git/head';
 import { checkForLoop } from '../messages/loop';
 import { TAKE_FIRST } from '../messages/render';
 import type { BoardEvent, EventDraft } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { type IndexedTask, readFolds } from '../state/folds/read';
-import type { Step } from '../state/folds/step';
+import type { Fingerprint, Step } from '../state/folds/step';
 import {
   isOpen,
   pendingReview,
@@ -154,11 +155,13 @@ function announce(
     next: nextMove(task, to),
     validate: task.validate,
     hasSwapped: step.type === 'swap' || undefined,
+    check: step.type === 'ask' && step.diff ? checkOf(task, step.diff) : undefined,
   });
   const data = {
     task: task.id,
     title: step.type === 'add' ? undefined : task.title,
     step,
+    head: headStamp(draft.repo),
     told: told(first),
   };
   draft.post({ agent: by, kind, ...body, to: first, data });
@@ -189,6 +192,17 @@ function refuseDoubleRole(repo: Repo, task: TaskSummary): void {
       `${word(name)} cannot be the ${role}: it ${does} task ${other.id}, and a navigator changes no file. Choose someone else, or let that task end first.`,
     );
   }
+}
+
+/** What a reviewer is told of the last `pair check`. */
+function checkOf({ checked }: TaskSummary, { patch }: Fingerprint) {
+  return (
+    checked && {
+      command: checked.command,
+      exitCode: checked.exitCode,
+      isStale: checked.diff.patch !== patch,
+    }
+  );
 }
 
 function whoMustHear(task: TaskSummary, step: Step, before = task): (string | undefined)[] {
@@ -228,6 +242,7 @@ export function nextMove(task: TaskSummary, name: string | undefined): string | 
   if (name === task.navigator) return 'navigate';
   if (name !== task.driver) return undefined;
   if (task.state === 'changes requested') return 'revise';
+  if (task.isReviewOnly) return 'send again';
   const opening = task.state === 'sent' ? TAKE_FIRST : '';
   if (task.navigator === undefined) return `${opening}work alone`;
   return opening + (task.driverTurns === 0 ? 'plan' : 'implement');

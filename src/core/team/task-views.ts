@@ -1,11 +1,12 @@
 import type { Scope } from '../base/repo';
+import type { WorkReader } from '../recording/tasks/work';
 import { readFolds } from '../state/folds/read';
 import type { Fingerprint } from '../state/folds/step';
 import { isOpen, pendingReview, type TaskSummary } from '../state/folds/task';
 import { isAnyPerson, isRemoteName } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { presenceOf } from '../state/participants/presence';
-import type { changeDetector } from './frozen-work';
+import { placeOf } from '../state/participants/worktrees';
 
 const TURNS_BEFORE_SWAP = 5;
 
@@ -13,9 +14,9 @@ const TURNS_BEFORE_SWAP = 5;
 export interface TaskView extends TaskSummary {
   isOpen: boolean;
   health?: Health;
-  /** The driver's lines have changed since they were approved. */
+  /** The task's work has changed since it was approved. */
   isApprovalStale?: boolean;
-  /** The driver's lines have changed since `pair check` ran. */
+  /** The task's work has changed since `pair check` ran. */
   isCheckStale?: boolean;
   isSwapDue?: boolean;
 }
@@ -24,23 +25,27 @@ export function isSwapDue(task: TaskSummary): boolean {
   return task.navigator !== undefined && task.driverTurns >= TURNS_BEFORE_SWAP && isOpen(task);
 }
 
-/** Runs git only for tasks that hold an approval or a check, once for each of their drivers. */
+/** Runs git only if a task holds an approval or a check. */
 export async function viewTasks<Summary extends TaskSummary>(
   scope: Scope,
   state: State,
   tasks: readonly Summary[],
 ): Promise<(Summary & TaskView)[]> {
-  let hasChanged: ReturnType<typeof changeDetector> | undefined;
+  const readers = new Map<string, WorkReader>();
   const isStale = async (task: TaskSummary, diff: Fingerprint | undefined) => {
     // Another checkout's lines cannot be seen from here.
-    if (!diff || task.isArchived || !task.driver || isRemoteName(task.driver)) return undefined;
-    hasChanged ??= (await import('./frozen-work')).changeDetector(scope);
-    return hasChanged(task.driver, diff, task.review?.paths ?? []);
+    if (!diff || !task.driver || isRemoteName(task.driver)) return undefined;
+    const { repo } = placeOf(state, task.driver);
+    const { WorkReader } = await import('../recording/tasks/work');
+    const reader = readers.get(repo.root) ?? (await WorkReader.open({ ...scope, repo }));
+    readers.set(repo.root, reader);
+    return reader.hasChanged(task, diff);
   };
 
-  const views: (Summary & TaskView)[] = [];
-  for (const task of tasks) {
-    views.push({
+  const views = new Map<Summary, Summary & TaskView>();
+  // What is read for an older task serves the newer ones.
+  for (const task of tasks.toSorted((a, b) => a.created - b.created)) {
+    views.set(task, {
       ...task,
       isOpen: isOpen(task),
       health: healthOf(task, state),
@@ -52,7 +57,7 @@ export async function viewTasks<Summary extends TaskSummary>(
       isSwapDue: isSwapDue(task) || undefined,
     });
   }
-  return views;
+  return tasks.flatMap((task) => views.get(task) ?? []);
 }
 
 export function listTasks(

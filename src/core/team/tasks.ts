@@ -1,19 +1,22 @@
 import { PairError } from '../base/errors';
 import type { Scope } from '../base/repo';
 import { refuseSecrets } from '../base/secrets';
+import { readJournal } from '../journal/journal';
 import { prepareBody } from '../state/board/attachments';
 import { attachmentPath } from '../state/board/event';
 import { grant, releasePaths } from '../state/claims/changes';
 import { readFolds } from '../state/folds/read';
+import { tasksInHand } from '../state/folds/spans';
 import type { Fingerprint } from '../state/folds/step';
 import { isOpen, type TaskSummary } from '../state/folds/task';
+import { objectionTo } from '../state/folds/task-fold';
 import { type Caller, isRemoteName, requirePerson } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
 import { knownName, nameOf, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { readState, updateState } from '../state/update';
 import { removeAttachmentFiles } from '../store/attachments';
-import { fingerprintWork } from './frozen-work';
+
 import {
   findTask,
   newTaskId,
@@ -37,6 +40,7 @@ export async function addTask(scope: Scope, caller: Caller, task: NewTask): Prom
   if (task.request.trim() === '') throw new PairError('usage', 'The task has no text.');
   await refuseSecrets(task.validate ?? '');
   const body = await prepareBody(scope.repo, task.request);
+  await catchUpJournal(scope);
   return updateState(scope, (draft) => {
     const by = join(draft, caller).name;
     const [driver, navigator] = [task.driver, task.navigator].map(
@@ -56,12 +60,13 @@ export async function addTask(scope: Scope, caller: Caller, task: NewTask): Prom
   });
 }
 
-export function takeTask(
+export async function takeTask(
   scope: Scope,
   caller: Caller,
   id: string | undefined,
   role: 'driver' | 'navigator',
 ): Promise<Posted> {
+  await catchUpJournal(scope);
   return updateState(scope, (draft) => {
     const by = join(draft, caller).name;
     const task = requireTask(
@@ -159,42 +164,45 @@ export async function clearArchivedTasks(
   return { tasks: archived.length, attachments: removeAttachmentFiles(scope.repo, unneeded) };
 }
 
-function drivenTasks(scope: Scope, caller: Caller): TaskSummary[] {
-  const name = nameOf(readState(scope), caller);
-  const { tasks } = readFolds(scope.repo);
-  return tasks.filter(
-    (task) => name !== undefined && task.driver === name && isOpen(task) && !task.escalation,
-  );
-}
-
-/** The lines that a check is about to run on. Undefined when the caller drives no task. */
+/** The tasks that the caller has in hand, each with the work that a check is about to run on. */
 export async function checkFingerprint(
   scope: Scope,
   caller: Caller,
-): Promise<Fingerprint | undefined> {
-  const driver = drivenTasks(scope, caller)[0]?.driver;
-  return driver === undefined ? undefined : fingerprintWork(scope, driver);
+): Promise<Map<string, Fingerprint>> {
+  const fingerprints = new Map<string, Fingerprint>();
+  const { tasks, moves } = readFolds(scope.repo);
+  const inHand = tasksInHand(moves, nameOf(readState(scope), caller) ?? '');
+  if (inHand.length === 0) return fingerprints;
+  const reader = await (await import('../recording/tasks/work')).WorkReader.open(scope);
+  for (const task of tasks.filter(({ id }) => inHand.includes(id))) {
+    fingerprints.set(task.id, (await reader.workOf(task)).fingerprint);
+  }
+  return fingerprints;
 }
 
-/** Records the result of `pair check` against that diff, in each task that the caller drives. */
+/** Records the result of `pair check` in each of those tasks. */
 export async function recordCheck(
   scope: Scope,
   caller: Caller,
   { shownCommand: command, exitCode }: { shownCommand: string; exitCode: number },
-  diff: Fingerprint | undefined,
+  fingerprints: Map<string, Fingerprint> | undefined,
 ): Promise<void> {
-  if (!diff) return;
+  if (!fingerprints?.size) return;
 
   const text = `checked: ${command} ${exitCode === 0 ? 'passed' : `failed with exit code ${exitCode}`}`;
   await updateState(scope, (draft) => {
-    for (const task of drivenTasks(scope, caller)) {
-      postStep(
-        draft,
-        task.driver ?? '',
-        task,
-        { type: 'check', command, exitCode, diff },
-        { text },
-      );
+    const by = join(draft, caller).name;
+    for (const task of readFolds(draft.repo).tasks) {
+      const diff = fingerprints.get(task.id);
+      const step = diff && ({ type: 'check', command, exitCode, diff } as const);
+      // The task may have moved on while the check ran.
+      if (step && !objectionTo(task, by, step)) postStep(draft, by, task, step, { text });
     }
   });
+}
+
+/** Work that was committed unseen must not pass for uncommitted when a task begins. */
+async function catchUpJournal(scope: Scope): Promise<void> {
+  const paths = readJournal(scope.repo).changedPaths();
+  if (paths.length > 0) await (await import('../recording/record')).currentJournal(scope, paths);
 }

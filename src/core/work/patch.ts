@@ -54,7 +54,25 @@ function onTopOfOthers(part: Part): Part {
   return { ...part, content, start: split(history, isBelow).content };
 }
 
-function filePatch(journal: Journal, file: SelectedFile) {
+/** A patch between two contents of each file, neither of which need be in HEAD. */
+export function patchBetween(
+  journal: Journal,
+  files: { path: string; before: Content & { isWhole?: boolean }; after: Content }[],
+): Buffer {
+  const texts = files.map(({ path, before, after }) => {
+    const entry = { isWhole: before.isWhole, basis: {} };
+    const { header, body } = filePatch(journal, { path, entry, without: before, with: after });
+    return header + body;
+  });
+  return Buffer.from(texts.join(''), 'latin1');
+}
+
+type Form = Pick<JournalEntry, 'isWhole' | 'basis'>;
+
+function filePatch(
+  journal: Journal,
+  file: Pick<SelectedFile, 'path' | 'without' | 'with'> & { entry: Form },
+) {
   const { path, entry } = file;
   const [oldMode, newMode] = [file.without.mode, file.with.mode];
   const [oldName, newName] = [quotedPath(`a/${path}`), quotedPath(`b/${path}`)];
@@ -76,13 +94,13 @@ function filePatch(journal: Journal, file: SelectedFile) {
 }
 
 /** Names HEAD's blob, which `git apply --3way` merges from. */
-function idsLine({ basis: { oid, id, form } }: JournalEntry, before: Lines, after: Lines): string {
+function idsLine({ basis: { oid, id, form } }: Form, before: Lines, after: Lines): string {
   if (oid === undefined || form === 'filtered' || idOf(toBytes(before)) !== id) return '';
   return `index ${oid}..${objectId('blob', toBytes(after), oid)}\n`;
 }
 
 /** Undefined when the content has no lines to show. */
-function linesOf(journal: Journal, entry: JournalEntry, content: Content): Lines | undefined {
+function linesOf(journal: Journal, entry: Form, content: Content): Lines | undefined {
   if (!entry.isWhole || content.mode === undefined) return content.lines;
   const bytes = bytesOfContent(journal, content, entry);
   return bytes && hasLines(bytes) ? toLines(bytes) : undefined;

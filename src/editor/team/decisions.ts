@@ -27,6 +27,8 @@ import { entriesOf, showEntries } from './memory/compare';
 
 const SCHEME = 'pair-decision';
 const MOST_DIALOG_LINES = 12;
+/** The choices cover the top of the document. */
+const ROOM_FOR_CHOICES = '\n'.repeat(8);
 
 interface Selected {
   repository: Repository;
@@ -112,7 +114,11 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
 
   registerReadOnlyFiles(pair, SCHEME, async (repository, { id }) => {
     const decision = agenda.of(repository).decisions.find((each) => each.id === id);
-    return Buffer.from(decision ? wrapped(detailOf(decision)) : l10n.t('It is no longer open.'));
+    return Buffer.from(
+      decision
+        ? titleOf(decision) + ROOM_FOR_CHOICES + wrapped(detailOf(decision))
+        : l10n.t('It is no longer open.'),
+    );
   });
 
   /** Messages and the guard have toasts of their own. These two stop agents without a word. */

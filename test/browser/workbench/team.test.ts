@@ -98,6 +98,7 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   await editor.page.mouse.wheel(0, -1000);
 
   await row(editor, 'The review of helper is stuck').click();
+  await dialogButton(editor, 'Open frozen diff').waitFor();
   await dialogButton(editor, 'Approve').click();
   await row(editor, /Retry.*approved/).waitFor();
   expect(lastEvent(repo)).toMatchObject({ agent: 'human', to: 'helper' });
@@ -105,6 +106,9 @@ test('a task starts in two terminals, is reopened, and its escalation is answere
   repo.write({ 'b.txt': 'changed after all\n' });
   await row(editor, /Retry.*stale approval/).waitFor();
   expect(await editor.toasts.filter({ hasText: 'Task approved: Retry' }).count()).toBe(1);
+  await editor.run('Pair: Show Timeline');
+  await pickAs(editor, 'Which task?', 'stale approval');
+  await editor.page.locator('.view-line', { hasText: /stale.approval/ }).waitFor();
 });
 
 test("an author's changes go to another agent, whose blocker is answered in words", async ({
@@ -141,6 +145,7 @@ test('memory takes a selection, is searched, and its links lead on', async ({ ed
   await editor.run('Pair: Add to Memory');
   await enter(editor, 'About a.txt', 'Count to three');
   await pickAs(editor, 'Kind', 'Rule');
+  await pickAs(editor, 'Which paths is it about?', 'a.txt');
   await expect.poll(() => editor.activeTab.innerText()).toMatch(/count/i);
   expect(repo.json(['memory', 'get', 'Count to three'])).toMatchObject({
     kind: 'rule',

@@ -6,12 +6,13 @@ import { pairFolder } from '../../store/folders';
 import { type BoardReader, readBoard } from '../board/reader';
 import { isRemoteName } from '../model/participant';
 import { type Decision, foldDecisions } from './decision';
+import { type Move, movesOf } from './spans';
 import type { TaskSummary } from './task';
 import { foldTask } from './task-fold';
 
 const CHECKPOINT_FILE = 'folds.json';
 /** Raise it when a fold changes, so that older checkpoints are rebuilt. */
-const CHECKPOINT_VERSION = 3;
+const CHECKPOINT_VERSION = 4;
 /** Reading this much of the board again costs more than writing a checkpoint. */
 const CHECKPOINT_AFTER_BYTES = 4 * 1024;
 const MOST_OPEN_DECISIONS = 200;
@@ -19,6 +20,7 @@ const MOST_OPEN_REFUSALS = 20;
 const MOST_OPEN_FROM_ELSEWHERE = 50;
 /** A checkout that joins a team may read one teammate's steps long before another's tasks. */
 const MOST_STRAY_TASKS = 10_000;
+const MOST_MOVES_OF_CLEARED = 500;
 const MAY_MATTER = /"(task|decision|blocker|human|replyTo)"/;
 
 /** A task without its timeline, and where its events lie on the board. */
@@ -31,6 +33,8 @@ export interface Folds {
   /** Oldest first. */
   tasks: IndexedTask[];
   decisions: Decision[];
+  /** Also those of cleared tasks, which mark where the work of the others ends. */
+  moves: Move[];
 }
 
 interface Checkpoint extends Folds {
@@ -75,19 +79,25 @@ function advance(board: BoardReader, from: Checkpoint | undefined, offset: numbe
     changed.set(id, [...earlier, start]);
   }
 
+  const moves = from?.moves.filter(({ task }) => !changed.has(task)) ?? [];
   // A task is folded anew from all its events, since one from elsewhere may belong before others.
   for (const [id, offsets] of changed) {
     const task = foldTask(offsets.flatMap((each) => board.at(each) ?? []));
+    if (task) moves.push(...movesOf(task));
     if (task) strays.delete(id);
     else strays.set(id, offsets);
     if (task && !task.isCleared) tasks.set(id, { ...withoutTimeline(task), offsets });
     else tasks.delete(id);
   }
+  const forgotten = new Set(
+    moves.filter(({ task }) => !tasks.has(task)).slice(0, -MOST_MOVES_OF_CLEARED),
+  );
   return {
     version: CHECKPOINT_VERSION,
     cursor: board.cursorAt(board.end),
     tasks: [...tasks.values()],
     decisions,
+    moves: moves.filter((move) => !forgotten.has(move)),
     strays: Object.fromEntries([...strays].slice(-MOST_STRAY_TASKS)),
   };
 }

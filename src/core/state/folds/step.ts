@@ -9,12 +9,14 @@ export type ReviewKind = (typeof REVIEW_KINDS)[number];
 export type Verdict = (typeof VERDICTS)[number];
 export type Resolution = (typeof RESOLUTIONS)[number];
 
-/** Identifies one author's lines at one moment. */
+/** Identifies a task's work at one moment. */
 export interface Fingerprint {
-  /** Of their patch. */
+  /** A digest of its changes, which stays when they are committed, amended or rebased. */
   patch: string;
-  /** Of the files that it touches, which still matches once the patch is committed. */
+  /** Only checkouts with release 0.2.0 read this, and they need it. */
   content: string;
+  /** It holds every change from before this time. */
+  at?: number;
 }
 
 /** One move in a task. It is stored as an event's `data.step`, beside `data.task`. */
@@ -111,7 +113,8 @@ function parseFingerprint(stored: unknown): Fingerprint | undefined {
   if (!isObject(stored)) return undefined;
   const patch = asString(stored.patch);
   const content = asString(stored.content);
-  return patch && content ? { patch, content } : undefined;
+  const at = typeof stored.at === 'number' ? stored.at : undefined;
+  return patch && content ? { patch, content, at } : undefined;
 }
 
 /** The step with each participant's name in it replaced. */

@@ -1,7 +1,8 @@
+import { asString } from '../../base/json';
 import { word } from '../../base/safe-text';
 import { type BoardEvent, compareEvents, writtenAt } from '../board/event';
 import { isAnyPerson, personBeside } from '../model/participant';
-import { type Resolution, type Step, stepOf, type Verdict } from './step';
+import { type Fingerprint, type Resolution, type Step, stepOf, type Verdict } from './step';
 import { isOpen, pendingReview, type Task, type TaskSummary, type TimelineEntry } from './task';
 
 const OBJECTIONS_TO_ESCALATE = 3;
@@ -19,8 +20,9 @@ export function foldTask(events: readonly BoardEvent[]): Task | undefined {
     if (task ? objectionTo(task, event.agent, step) : step.type !== 'add') continue;
     task = task ? applyStep(task, step, event) : newTask(stored.task, step, event);
     const { id, agent: by, text, attachments } = event;
-    const { round, state, updated: at } = task;
-    timeline.push({ event: id, at, by, round, step, state, text, attachments });
+    const { round, state, driver, updated: at } = task;
+    const head = asString(event.data?.head);
+    timeline.push({ event: id, at, by, round, step, state, driver, head, text, attachments });
   }
   return task && { ...task, timeline };
 }
@@ -69,7 +71,13 @@ function changesFor(task: TaskSummary, step: Step, event: BoardEvent): Partial<T
     case 'ask':
       return {
         state: 'reviewing',
-        review: { kind: step.kind, reviewer: step.reviewer, diff: step.diff, paths: event.refs },
+        review: {
+          kind: step.kind,
+          reviewer: step.reviewer,
+          diff: step.diff && dated(step.diff, event),
+          paths: event.refs,
+        },
+        hasSentDiff: task.hasSentDiff || step.kind === 'implementation' || undefined,
         reported: step.kind === 'implementation' ? step.tested : task.reported,
         driverTurns: task.driverTurns + 1,
       };
@@ -78,7 +86,9 @@ function changesFor(task: TaskSummary, step: Step, event: BoardEvent): Partial<T
     case 'resolve':
       return { ...afterResolution(task, step.resolution), escalation: undefined, objections: 0 };
     case 'check':
-      return { checked: { command: step.command, exitCode: step.exitCode, diff: step.diff } };
+      return {
+        checked: { command: step.command, exitCode: step.exitCode, diff: dated(step.diff, event) },
+      };
     case 'fail':
       return { state: 'failed', escalation: undefined };
     case 'swap':
@@ -88,6 +98,11 @@ function changesFor(task: TaskSummary, step: Step, event: BoardEvent): Partial<T
     case 'clear':
       return { isCleared: true };
   }
+}
+
+/** Release 0.2.0 gave a fingerprint no time of its own. */
+function dated(fingerprint: Fingerprint, event: BoardEvent): Fingerprint {
+  return { ...fingerprint, at: fingerprint.at ?? writtenAt(event) };
 }
 
 const FRESH_DRIVER: Partial<TaskSummary> = {
@@ -130,7 +145,8 @@ function afterVerdict(
 }
 
 function accepted(task: TaskSummary): Partial<TaskSummary> {
-  const isFinal = task.review?.kind === 'implementation' || task.isReviewOnly;
+  const isFinal =
+    task.review?.kind === 'implementation' || (task.isReviewOnly && !task.hasSentDiff);
   return { state: isFinal ? 'approved' : 'working' };
 }
 

@@ -28,6 +28,8 @@ export interface TaskSummary {
   round: number;
   /** The review that waits for a verdict, or the one that led to an escalation or approval. */
   review?: Review;
+  /** From then on, only an agreement to a diff approves it. */
+  hasSentDiff?: boolean;
   /** Since the last agreement or decision. */
   objections: number;
   /** Reviews that the present driver has asked for. */
@@ -49,8 +51,11 @@ export interface TimelineEntry {
   by: string;
   round: number;
   step: Step;
-  /** The task's state after the step. */
+  /** The task's state and driver after the step. */
   state: TaskState;
+  driver?: string;
+  /** Where HEAD was. */
+  head?: string;
   text: string;
   attachments?: Attachment[];
 }

@@ -3,10 +3,21 @@ import { PairError } from '../../../core/base/errors';
 import { framed, oneLine } from '../../../core/base/safe-text';
 import { attachmentPath } from '../../../core/state/board/event';
 import type { Task, TaskSummary } from '../../../core/state/folds/task';
-import { rolesOf, roundsOf, stateMark, stepMark, wordsOf } from '../../../webview/team/task-words';
+import type { TaskView } from '../../../core/team/task-views';
+import { coalesced } from '../../../live/coalesced';
+import {
+  factsOf,
+  rolesOf,
+  roundsOf,
+  statusLine,
+  stepMark,
+  wordsOf,
+} from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
+import { perRepository } from '../../per-repository';
 import { shownTime } from '../../text';
 import type { Agenda } from '../agenda';
+import { TEAM_LIMITS } from '../limits';
 import { type TaskTarget, taskCommand } from './select';
 
 const SCHEME = 'pair-task';
@@ -22,7 +33,13 @@ export function taskDocuments(pair: Pair, agenda: Agenda): void {
     const repository = pair.repositories.at(root);
     if (!repository) throw new PairError('no-repo', l10n.t('Its repository is not open.'));
     if (event) return (await repository.perform('task diff', { id, event })).patch;
-    return timelineText(await repository.inWorker('readTask', id)).lines.join('\n');
+    return timelineText(await repository.perform('task show', { id })).lines.join('\n');
+  }
+
+  function refresh(): void {
+    for (const { uri, languageId } of workspace.textDocuments) {
+      if (uri.scheme === SCHEME && languageId !== 'diff') changes.fire(uri);
+    }
   }
 
   pair.own(
@@ -31,16 +48,17 @@ export function taskDocuments(pair: Pair, agenda: Agenda): void {
       onDidChange: changes.event,
       provideTextDocumentContent,
     }),
-    agenda.onDidChange(() => {
-      for (const { uri, languageId } of workspace.textDocuments) {
-        if (uri.scheme === SCHEME && languageId !== 'diff') changes.fire(uri);
-      }
-    }),
+    agenda.onDidChange(refresh),
+  );
+  // An edit makes an approval stale, and posts nothing.
+  const refreshSoon = coalesced(async () => refresh(), TEAM_LIMITS.settleMs);
+  perRepository(pair, (repository) =>
+    repository.onChange((topic) => topic !== 'board' && refreshSoon()),
   );
 
   const any = () => true;
   taskCommand(pair, 'pair.showTask', any, async ({ repository, task, event = '' }) => {
-    const { lineOf } = timelineText(await repository.inWorker('readTask', task.id));
+    const { lineOf } = timelineText(await repository.perform('task show', { id: task.id }));
     const line = lineOf.get(event) ?? 0;
     const uri = uriOf({ repository, task }, `${task.id} timeline.txt`);
     await window.showTextDocument(uri, { selection: new Range(line, 0, line, 0) });
@@ -63,9 +81,10 @@ function uriOf({ repository, task, event }: TaskTarget, name: string): Uri {
   return Uri.from({ scheme: SCHEME, path: `/${name}`, query });
 }
 
-function timelineText(task: Task): { lines: string[]; lineOf: Map<string, number> } {
+function timelineText(task: Task & TaskView): { lines: string[]; lineOf: Map<string, number> } {
   const roles = rolesOf(task).map(({ role, name }) => `${name} (${role})`);
-  const lines = [task.title, [stateMark(task.state).text, ...roles].join(' · ')].map(oneLine);
+  const facts = factsOf(task).map(({ text }) => text);
+  const lines = [task.title, [statusLine(task), ...roles].join(' · '), ...facts].map(oneLine);
   const lineOf = new Map<string, number>();
   for (const [round, entries] of roundsOf(task.timeline)) {
     lines.push('', l10n.t('Round {0}', round));

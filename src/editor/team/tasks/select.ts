@@ -1,7 +1,7 @@
 import { l10n, window } from 'vscode';
 import { isObject } from '../../../core/base/json';
 import type { TaskSummary } from '../../../core/state/folds/task';
-import { rolesOf, stateMark } from '../../../webview/team/task-words';
+import { rolesOf, statusMark } from '../../../webview/team/task-words';
 import type { Pair } from '../../pair';
 import type { Repository } from '../../repository';
 import { inert, shownName } from '../../text';
@@ -35,10 +35,12 @@ async function pickTask(
   fits: (task: TaskSummary) => boolean,
 ): Promise<TaskTarget[]> {
   const { all } = repositories;
-  const tasks = await Promise.all(all.map((repository) => repository.inWorker('listTasks')));
+  const tasks = await Promise.all(
+    all.map((repository) => repository.perform('task list', { archived: true })),
+  );
   const items = all.flatMap((repository, index) =>
     (tasks[index] ?? []).filter(fits).map((task) => {
-      const { icon, text } = stateMark(task.state);
+      const { icon, text } = statusMark(task);
       const names = rolesOf(task).map(({ name }) => shownName(name));
       const description = [text, ...names, task.id].join(' · ');
       return { label: `$(${icon}) ${inert(task.title)}`, description, repository, task };

@@ -27,10 +27,9 @@ import { inert, shownName, shownTime } from '../../text';
 import { registerTree, type TreeNode } from '../../views/tree';
 import type { Agenda } from '../agenda';
 import { iconOf } from '../icons';
+import { TEAM_LIMITS } from '../limits';
 import type { TaskTarget } from './select';
 
-/** Judging an approval runs git, so a burst of edits is judged once. */
-const SETTLE_MS = 1000;
 const { Collapsed, Expanded } = TreeItemCollapsibleState;
 
 type TaskNode = TreeNode & TaskTarget;
@@ -68,7 +67,7 @@ export function tasksView(pair: Pair, agenda: Agenda): void {
       redraw();
     });
     const loadNow = () => pair.inBackground(load);
-    const loadSoon = coalesced(async () => loadNow(), SETTLE_MS);
+    const loadSoon = coalesced(async () => loadNow(), TEAM_LIMITS.settleMs);
     // A task turns quiet with no event.
     const timer = setInterval(loadNow, MINUTE);
     const listeners = [
@@ -158,13 +157,18 @@ function factNode(repository: Repository, fact: Mark): TreeNode {
   return { repository, item: { label, tooltip: label, iconPath: iconOf(fact) } };
 }
 
-function roundNode(target: TaskTarget, round: number, entries: TimelineEntry[]): TreeNode {
+function roundNode(
+  target: TaskTarget & { task: TaskView },
+  round: number,
+  entries: TimelineEntry[],
+): TreeNode {
   const { repository, task } = target;
   const isLatest = round === task.round;
   const item: TreeItem = {
     id: JSON.stringify([repository.repo.root, task.id, round, isLatest]),
     label: l10n.t('Round {0}', round),
-    description: stateMark(entries.at(-1)?.state ?? task.state).text,
+    description: (isLatest ? statusMark(task) : stateMark(entries.at(-1)?.state ?? task.state))
+      .text,
     iconPath: new ThemeIcon('list-ordered'),
     collapsibleState: isLatest ? Expanded : Collapsed,
   };
