@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { isString, parseObject } from '../core/base/json';
 import { repoAround } from '../core/base/repo';
+import { worktreesOf } from '../core/git/folders';
 import { readText } from '../core/store/files';
 import { userDataFolder } from '../core/store/folders';
 
@@ -19,6 +20,7 @@ export function readWiredRepos(): WiredRepos {
 }
 
 export function isListedAround(folder: string, part: string): boolean {
-  const root = repoAround(folder)?.root;
-  return root !== undefined && (readWiredRepos()[part] ?? []).includes(root);
+  const repo = repoAround(folder);
+  const listed = readWiredRepos()[part] ?? [];
+  return repo !== undefined && worktreesOf(repo).some(({ root }) => listed.includes(root));
 }

@@ -184,18 +184,23 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     expect(scratch.read('.gemini/settings.json')).toBe('{\n  "theme": "dark"\n}\n');
   });
 
-  test('what two worktrees share stays until the last one is removed', () => {
+  test('one setup serves every worktree, also one that is made later', async () => {
     const scratch = bareMachine();
     const cwd = join(scratch.base, 'linked');
     scratch.git('worktree', 'add', '-q', cwd);
     const enablement = '.gemini/extensions/extension-enablement.json';
-    scratch.json(['setup', ...ALL]);
+    const unwiredIn = (root) => {
+      const { hosts } = JSON.parse(scratch.pair(['doctor', '--json'], { cwd: root }).stdout);
+      const wired = hosts.flatMap(({ name, isWired }) => (isWired ? name : []));
+      return ['claude', 'codex', 'gemini', 'copilot'].filter((name) => !wired.includes(name));
+    };
     scratch.json(['setup', ...ALL], { cwd });
+    expect([unwiredIn(scratch.root), unwiredIn(cwd)]).toEqual([[], []]);
+
     scratch.json(['setup', '--remove']);
-    expect(JSON.parse(inHome(scratch, enablement)).pair.overrides).toEqual(['!/*', `${cwd}/*`]);
-    expect(scratch.git('-C', cwd, 'status', '--porcelain')).toBe('');
-    scratch.json(['setup', '--remove'], { cwd });
     expect(existsSync(join(scratch.home, enablement))).toBe(false);
+    expect(scratch.git('-C', cwd, 'status', '--porcelain', '--ignored')).toBe('');
+    expect(scratch.read('.git/info/exclude')).not.toContain('pair');
   });
 
   test.each([

@@ -119,3 +119,22 @@ test("a subagent is named after its parent's chosen name, and does not take it",
   const subagent = await parent.spawn('one');
   expect((await subagent.pair('status')).output).toContain('You are driver.1.');
 });
+
+test("a subagent commits to its parent's branch", async () => {
+  const { scratch, parent, one } = await family();
+  await parent.pair('switch', { branch: 'topic' });
+  await one.pair('commit', { message: 'One' });
+  expect(scratch.git('show', 'topic:a.js')).toContain('"one"');
+  expect(head(scratch, 'a.js')).toBe(SOURCE);
+  await one.stop();
+  expect((await parent.pair('commit', { message: 'Rest' })).status).toBe(0);
+  expect(scratch.git('diff', '--name-only', 'topic~', 'topic')).toBe('b.js\n');
+});
+
+test("what two subagents' commands may both have written is their parent's", async () => {
+  const { scratch, one, two } = await family();
+  const running = await one.begin({ type: 'shell', command: 'make' });
+  await two.shell(`node -e "fs.writeFileSync('made' + '.js', 'x')"`);
+  await running.finish();
+  expect(scratch.pair(['diff', '--by', 'claude']).stdout).toContain('made.js');
+});

@@ -161,3 +161,19 @@ test("an approval is judged in its driver's worktree, with its subagents' work",
   await b.edit('a.js', 'return 2', 'return 20');
   expect(await shown()).toMatchObject({ isApprovalStale: true });
 });
+
+test('changing the same lines in two worktrees gives one word to both', async () => {
+  const { a, b } = await team();
+  await a.edit('a.js', 'return 1', 'return 10');
+  await a.pair('commit', { message: 'Ten' });
+  expect((await b.edit('a.js', 'return 2', 'return 20')).told).toBeUndefined();
+  expect((await b.edit('a.js', 'return 1', 'return 10')).told).toBeUndefined();
+
+  const { told } = await b.edit('a.js', 'return 10', 'return 11');
+  expect(told).toContain(
+    'claude has changed the same lines of a.js, at your line 2, in the worktree repo',
+  );
+  expect(await heardBy(a)).toContain('claude-2 has changed the same lines of a.js');
+  expect((await b.edit('a.js', 'return 11', 'return 12')).told).toBeUndefined();
+  expect((await a.edit('a.js', 'return 10', 'return 13')).told).toBeUndefined();
+});

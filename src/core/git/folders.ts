@@ -83,6 +83,16 @@ export function worktreesOf(repo: Repo): Repo[] {
   return all.some(({ root }) => root === repo.root) ? all : [repo];
 }
 
+/** Undefined in a bare repository. */
+export function mainWorktree(repo: Repo): Repo | undefined {
+  return worktreesOf(repo).find((each) => gitFolder(each) === commonGitFolder(each));
+}
+
+/** Git writes a new worktree's index after its files. */
+export function isCheckedOut(worktree: Repo): boolean {
+  return existsSync(join(gitFolder(worktree), 'index'));
+}
+
 export function otherWorktrees(repo: Repo): Repo[] {
   return worktreesOf(repo).filter(({ root }) => root !== repo.root);
 }

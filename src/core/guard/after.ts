@@ -15,10 +15,13 @@ import { areKin } from '../state/participants/family';
 import { recordOf } from '../state/participants/identify';
 import { presenceOf } from '../state/participants/presence';
 import { isPublished, publishTouches } from '../state/participants/touches';
+import { statesElsewhere } from '../state/participants/worktrees';
 import { readState, updateState } from '../state/update';
 import type { AfterEvent, GuardAnswer, HostEvent } from './events';
 import { headEvents } from './history';
 import { checkoutsOfSession, inform, noteHook } from './session';
+
+const MOST_STASHES = 20;
 
 export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
   const notices: string[] = [];
@@ -83,8 +86,15 @@ async function finishCall(
   const written = found.filter(({ author }) => author === agent).map(({ path }) => path);
   const news = after && call.gitBefore ? await headEvents(known, agent, call) : [];
 
+  const stashed =
+    call.setsAside && call.isGit
+      ? await (await import('./stashes')).stashesMadeSince(known, call.started)
+      : [];
+
   const { state, notices } = await updateState(scope, (draft) => {
     const participant = noteHook(draft, event);
+    if (stashed.length > 0)
+      participant.stashes = [...stashed, ...(participant.stashes ?? [])].slice(0, MOST_STASHES);
     participant.activity.calls = participant.activity.calls.filter(({ id }) => id !== call.id);
     const isRepeat =
       edits !== undefined &&
@@ -103,8 +113,23 @@ async function finishCall(
   });
 
   const canAdvise = after?.canInform && written.length > 0;
-  const advice = canAdvise ? await adviseOnce(scope, agent, written) : undefined;
-  return { state, notices: advice ? [...notices, advice] : notices };
+  if (canAdvise) notices.push(...(await adviceOn(scope, state, agent, written)));
+  return { state, notices };
+}
+
+/** What memory and the other worktrees have to say of the files just written. */
+async function adviceOn(
+  scope: Scope,
+  state: State,
+  agent: string,
+  written: string[],
+): Promise<string[]> {
+  const hasTeam = statesElsewhere(state).length > 0;
+  const warnings = hasTeam
+    ? await (await import('./same-lines')).warnOfSameLines(scope, state, agent, written)
+    : [];
+  const advice = await adviseOnce(scope, agent, written);
+  return advice ? [...warnings, advice] : warnings;
 }
 
 /** Another process may have recorded this call's work before its hook did. */

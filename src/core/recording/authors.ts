@@ -8,6 +8,7 @@ import { readBoard } from '../state/board/reader';
 import { indexClaims } from '../state/model/claim';
 import { type CallInFlight, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { commonAncestor } from '../state/participants/family';
 import { namesInSessionOf, participantNamed } from '../state/participants/identify';
 import { BELIEVED_RUNNING_MS, callsInFlight } from '../state/participants/presence';
 import { readState } from '../state/update';
@@ -62,8 +63,9 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
     evidence: Evidence,
     others: string[] = [],
   ): Authorship | undefined => {
-    const [author, ...rest] = new Set([...candidates.map(({ agent }) => agent), ...others]);
-    if (author === undefined || rest.length > 0 || !candidates.some(isBelieved)) return undefined;
+    // What any of a session's subagents may have written is their parent's.
+    const author = commonAncestor(state, [...candidates.map(({ agent }) => agent), ...others]);
+    if (author === undefined || !candidates.some(isBelieved)) return undefined;
     // A git command such as `stash pop` may bring back others' lines. They get their old authors
     // back only if this attribution is an inferred one.
     const isGit = candidates.some(({ call }) => call.isGit);

@@ -6,6 +6,7 @@ import type { RecordedChange, Version } from '../journal/records';
 import { bytesOf, versionsOf } from '../journal/versions';
 import { PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
+import { ancestorsOf } from '../state/participants/family';
 import { presenceOf } from '../state/participants/presence';
 import { hasMergeConflict } from './authors';
 
@@ -57,8 +58,12 @@ export function announceLosses(
 ): LossReport[] {
   announceAdditions(draft, changes);
   const fromPeers: LossReport[] = [];
-  for (const report of reportsOf(changes)) {
+  // An agent's subagent rewrites its lines as it would itself.
+  const isInHouse = ({ writer, author, isDiscarded }: LossReport) =>
+    !isDiscarded && !isSetAside && worksFor(draft, writer, author);
+  for (const report of reportsOf(changes).filter((each) => !isInHouse(each))) {
     const { writer, author, paths, lines, isDiscarded, isDeliberate } = report;
+
     const isPeer = isPresentAgent(draft, author);
     // With both sides unknown, this is most likely someone editing their own work.
     const isRoutine =
@@ -83,13 +88,19 @@ export function announceLosses(
   return fromPeers;
 }
 
+function worksFor(draft: Draft, writer: string | undefined, author: string | undefined): boolean {
+  return author !== undefined && ancestorsOf(draft, writer).includes(author);
+}
+
 function isPresentAgent(draft: Draft, name: string | undefined): boolean {
   return name !== undefined && name !== PERSON && presenceOf(draft, name).presence !== 'gone';
 }
 
 function announceAdditions(draft: Draft, changes: readonly RecordedChange[]): void {
   const additions = changes.flatMap(({ path, author: writer, extended = [] }) =>
-    extended.filter((peer) => isPresentAgent(draft, peer)).map((peer) => ({ path, writer, peer })),
+    extended
+      .filter((peer) => isPresentAgent(draft, peer) && !worksFor(draft, writer, peer))
+      .map((peer) => ({ path, writer, peer })),
   );
   const groups = groupBy(additions, ({ writer, peer }) => JSON.stringify([writer, peer]));
   for (const group of groups.values()) {

@@ -2,13 +2,14 @@ import { join as joinPath } from 'node:path';
 import { toPairError } from '../base/errors';
 import { randomId } from '../base/ids';
 import type { Scope } from '../base/repo';
-import { commonGitFolder, otherWorktrees } from '../git/folders';
+import { commonGitFolder, mainWorktree, otherWorktrees } from '../git/folders';
 import {
   BOARD_FILE,
   CLAIMS_FILE,
   CONFIG_FILE,
   createPairFolder,
   DAMAGED_MARK,
+  hasPairFolder,
   LOCK_FILE,
   PAIR_FOLDER,
 } from '../store/folders';
@@ -102,9 +103,15 @@ export async function catchUp(scope: Scope): Promise<void> {
   }).catch(ignoreStorageError);
 }
 
-/** Lets every other worktree catch up, which wakes those who wait there. */
+/**
+ * Lets every other worktree catch up, which wakes those who wait there. The main one does even if
+ * nobody works there, so that tasks outlive the worktree in which they began.
+ */
 export async function spreadNews(scope: Scope): Promise<void> {
-  for (const repo of teamWorktrees(scope.repo)) await catchUp({ repo, now: scope.now, warn() {} });
+  const main = mainWorktree(scope.repo);
+  const unused = main && !hasPairFolder(main) ? [main] : [];
+  for (const repo of [...unused, ...teamWorktrees(scope.repo)])
+    await catchUp({ repo, now: scope.now, warn() {} });
 }
 
 function ignoreStorageError(error: unknown): undefined {

@@ -9,6 +9,7 @@ import type { FileSummary } from '../journal/records';
 import type { Evidence, MarkTest } from '../ownership/sheet';
 import type { Caller, Participant } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { withAncestors } from '../state/participants/family';
 import {
   namesInSessionOf,
   namesOfSession,
@@ -93,7 +94,8 @@ export function branchFor(state: State, caller: Caller, authors: Authors, branch
   const [first] = authors.filter((author) => author !== undefined && author !== UNKNOWN);
   const names =
     first === undefined ? namesOfSession(state, caller) : namesInSessionOf(state, first);
-  return branchOf(state.repo, names, branches);
+  // A subagent commits to its parent's branch, unless it has switched itself.
+  return branchOf(state.repo, withAncestors(state, names), branches);
 }
 
 export function selectionFor(

@@ -10,6 +10,7 @@ import type { Loss } from '../ownership/revise';
 import { contentOf, type Mark } from '../ownership/sheet';
 import { recordAndTell } from '../recording/record';
 import { type Caller, requirePerson } from '../state/model/participant';
+import { withKin } from '../state/participants/family';
 import { namesOfSession, requireName } from '../state/participants/identify';
 import { announce } from './announce';
 import { checkHolds } from './holds';
@@ -64,7 +65,9 @@ export async function undoWork(
   const isOwn = selection.authors.every((author) =>
     namesOfSession(state, caller).has(author ?? ''),
   );
-  if (!isOwn) requirePerson(caller, "undo someone else's lines");
+  const kin = withKin(state, namesOfSession(state, caller));
+  if (!selection.authors.every((author) => kin.has(author ?? '')))
+    requirePerson(caller, "undo someone else's lines");
 
   const all = partsOf(journal, selection, 'undo');
   const dependencies = await dependenciesIn(journal, all, request.anyway);

@@ -65,7 +65,9 @@ async function showTurn({ repository, choice }: Chosen, turn: number): Promise<v
 async function assignChosen({ repository, choice }: Chosen): Promise<void> {
   const names = new Set([
     PERSON,
-    ...repository.roster.participants.map(({ name }) => name).filter((name) => !isRemoteName(name)),
+    ...repository.roster.participants.flatMap(({ name, worktree }) =>
+      worktree || isRemoteName(name) ? [] : name,
+    ),
     ...repository.work.authors.flatMap(({ author }) => author ?? []),
   ]);
   const preview = await repository.inWorker('preview', choice);

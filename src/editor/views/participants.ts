@@ -1,4 +1,4 @@
-import { posix } from 'node:path';
+import { basename, posix } from 'node:path';
 import { l10n, ThemeColor, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import { UNKNOWN } from '../../core/journal/by-author';
 import { isRemoteName, PERSON } from '../../core/state/model/participant';
@@ -40,11 +40,12 @@ export function participantsView(pair: Pair): void {
     id: 'pair.participants',
     topics: ['state', 'work'],
     roots(repository) {
-      const names = namesIn(repository);
+      const all = namesIn(repository);
+      const names = all.filter((name) => !all.includes(repository.participant(name)?.parent ?? ''));
       // Those who have left nothing but finished turns must not fold the others' rows.
       const past = repository.work.turns
         .map(({ author }) => author)
-        .filter((name) => !names.includes(name));
+        .filter((name) => !all.includes(name));
       const mostUnfolded = (count: number) => (count > CROWD ? 0 : MOST_UNFOLDED);
       return [
         ...repository.problems.map((problem) => problemNode(repository, problem)),
@@ -96,18 +97,24 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
   const turns = repository.work.turns.find(({ author }) => author === name);
   const branches = repository.work.branches.filter(({ author }) => author === name);
   const current = repository.work.branches.find(({ members }) => members.includes(name));
-  // Turns, and the files below them, fold by themselves.
-  const rows = Math.max(paths.length, branches.length, turns ? 1 : (work?.files ?? 0));
+  const subagents = repository.roster.participants.filter(({ parent }) => parent === name);
+  // Subagents, turns, and the files below them fold by themselves.
+  const rows = Math.max(
+    paths.length,
+    branches.length,
+    turns ? 1 : (work?.files ?? 0),
+    Math.min(subagents.length, 1),
+  );
   const isAgent = name !== PERSON && name !== UNKNOWN;
   const presence = participant?.presence ?? 'gone';
 
   const label = authorLabel(name);
   const note = noteOf(repository, name);
   const facts = [
-    isAgent && activityOf(participant),
+    ...(isAgent ? [activityOf(participant), placeOf(participant)] : []),
     current && l10n.t('on {0}', inert(current.name, 80)),
     work && describeWork(work),
-    note !== turns?.turns[0]?.prompt && inert(note, 200),
+    (participant?.parent || note !== turns?.turns[0]?.prompt) && inert(note, 200),
   ];
   const description = facts.filter(Boolean).join(' · ');
   const color =
@@ -139,10 +146,14 @@ function authorNode(repository: Repository, name: string, mostUnfolded: number):
         .map((path) => claimNode(repository, claim, path)),
     );
     const branchNodes = branches.map((branch) => branchNode(repository, branch));
+    const first = [
+      ...subagents.map((each) => authorNode(repository, each.name, mostUnfolded)),
+      ...branchNodes,
+    ];
     if (!turns)
-      return [...branchNodes, ...(work ? workNodes(repository, name, work) : []), ...claimNodes];
+      return [...first, ...(work ? workNodes(repository, name, work) : []), ...claimNodes];
     const files = work ? [allFilesNode(repository, name, work)] : [];
-    return [...branchNodes, ...turnNodes(repository, turns), ...files, ...claimNodes];
+    return [...first, ...turnNodes(repository, turns), ...files, ...claimNodes];
   };
   return { repository, agent: name, paths, item, children };
 }
@@ -152,10 +163,14 @@ function remarksOn(name: string, participant: ParticipantView | undefined): stri
     return [l10n.t('Made by a program without hooks, or before Pair was in use')];
   }
   if (!participant) return [];
-  const { lastSeen, presence, isGuarded, isRemote } = participant;
+  const { lastSeen, presence, isGuarded, isRemote, worktree } = participant;
   const active = l10n.t('Last active {0}', shownTime(lastSeen));
   const isUnguarded = name !== PERSON && presence !== 'gone' && !isGuarded && !isRemote;
-  return isUnguarded ? [active, l10n.t('Unguarded: only its claims protect its work')] : [active];
+  return [
+    active,
+    ...(worktree ? [l10n.t('Its lines and claims are in the worktree {0}', inert(worktree))] : []),
+    ...(isUnguarded ? [l10n.t('Unguarded: only its claims protect its work')] : []),
+  ];
 }
 
 function activityOf(participant: ParticipantView | undefined): string {
@@ -163,6 +178,10 @@ function activityOf(participant: ParticipantView | undefined): string {
   if (isRemote) return l10n.t('remote');
   if (waitingFor.length > 0) return l10n.t('waiting for {0}', describePaths(waitingFor));
   return { working: l10n.t('working'), idle: l10n.t('idle'), gone: l10n.t('gone') }[presence];
+}
+
+function placeOf(participant: ParticipantView | undefined): string | undefined {
+  return participant?.worktree && l10n.t('in {0}', inert(basename(participant.worktree), 80));
 }
 
 function allFilesNode(repository: Repository, agent: string, work: AuthorWork): TreeNode {

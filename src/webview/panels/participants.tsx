@@ -35,7 +35,9 @@ interface ParticipantProps {
 
 function Participant({ participant, setError }: ParticipantProps) {
   const { root, you, claims } = usePage().session;
-  const { name, presence, waitingFor, isRemote } = participant;
+  const { name, presence, waitingFor, isRemote, parent, prompt, worktree } = participant;
+  const facts = [worktree && t('in {0}', worktree.replace(/.*[\\/]/, '')), parent && prompt];
+  const note = oneLine(facts.filter(Boolean).join(' · '));
   const holds = claims
     .filter(({ agent }) => agent === name)
     .flatMap((claim) => claim.paths.map((path) => ({ path, claim })));
@@ -55,11 +57,16 @@ function Participant({ participant, setError }: ParticipantProps) {
   };
 
   return (
-    <div class="participant">
+    <div class={parent ? 'participant subagent' : 'participant'}>
       <div class="row">
         <Avatar name={name} />
         <Name name={name} />
         {name !== PERSON && <span class={`presence clipped ${presence}`}>{activity}</span>}
+        {note !== '' && (
+          <span class="muted clipped grow" title={note}>
+            {note}
+          </span>
+        )}
       </div>
       <Rows items={holds} first={6}>
         {({ path, claim }) => (

@@ -32,7 +32,7 @@ function isParticipant(value: unknown): value is Participant {
     (value.session === undefined || isSession(value.session)) &&
     (value.activity === undefined || isActivity(value.activity)) &&
     [value.loan, value.waiting, value.waker].every((lease) => !lease || isLease(lease)) &&
-    isStringList(value.advised ?? []) &&
+    [value.advised, value.warned, value.stashes].every((list) => isStringList(list ?? [])) &&
     isString(value.parent ?? '') &&
     Array.isArray(value.passed ?? []) &&
     (value.allows === undefined || (Array.isArray(value.allows) && value.allows.every(hasPaths)))

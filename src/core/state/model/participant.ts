@@ -117,6 +117,10 @@ export interface Participant {
   waker?: Lease;
   /** The memory entries that it has been told of. */
   advised?: string[];
+  /** Digests of the files and peers in other worktrees whose same lines it was warned of. */
+  warned?: string[];
+  /** The ids of the latest stashes that it made. */
+  stashes?: string[];
   /** Those whom it lets edit and commit its lines. */
   allows?: { peer: string; paths: string[]; until: number }[];
 }
@@ -159,6 +163,8 @@ export interface CallInFlight {
   isTargeted?: boolean;
   /** What it takes from the working tree goes into a stash. */
   setsAside?: boolean;
+  /** It makes a stash, and later pops or drops the newest. */
+  willPop?: boolean;
   /** The branch that it creates at HEAD and switches to. */
   newBranch?: string;
   /** Digests of the paths that its unknown parts probably write. The text could be a secret. */
