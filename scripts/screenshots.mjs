@@ -58,11 +58,11 @@ async function shootEditor(demo, agents) {
     await shoot(page, 'explorer');
 
     await window.tidy();
+    await window.openFile('cart.js');
     await window.showSidebar();
     const sidebar = await page.locator('.part.sidebar').boundingBox();
     await dragSidebarEdge(page, 440);
-    const cart = window.treeRows.filter({ hasText: 'cart.js' }).first();
-    await window.rowAction(cart, 'Open File');
+
     await page.locator('.view-line', { hasText: 'RangeError' }).click();
     await window.run('Pair: Comment on Lines');
     await page.locator('.review-widget .monaco-editor.focused').waitFor();

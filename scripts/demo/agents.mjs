@@ -46,8 +46,8 @@ export async function connectAgents(demo, log = () => {}) {
 }
 
 /**
- * Two divide a feature, meet at one file, and hand it over. The third is refused that file, then
- * overwrites another's tests by accident and restores them.
+ * Two divide a feature, meet at one file, hand it over, and each commit to a branch. The third is
+ * refused that file, then overwrites another's tests by accident and restores them.
  */
 export async function playDemo(demo, { shell, mcp, hooked }, pauseMs) {
   const withDiscount = `import { discounted } from './discount.js';\n${CART}`.replace(
@@ -88,6 +88,10 @@ export async function playDemo(demo, { shell, mcp, hooked }, pauseMs) {
       demo.write({
         'src/cart.js': withDiscount.replace('    sum +=', `${QUANTITY_CHECK}    sum +=`),
       }),
+    () => shell('switch', 'discount-codes'),
+    () => shell('commit', '-m', 'Add discount codes'),
+    () => mcp('branch', { action: 'switch', branch: 'bad-quantities' }),
+    () => mcp('commit', { message: 'Reject bad quantities', paths: ['src/cart.js'] }),
     () =>
       shell(
         'say',

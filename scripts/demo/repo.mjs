@@ -43,6 +43,7 @@ command, \`mcp-demo\` calls the real MCP server, and \`hook-demo\` fires the rea
 - Open the Pair view in the activity bar, and click a file under an author.
 - Open src/cart.js, and hover over a marked line.
 - Type in a file that has a badge.
+- Right-click a branch under its author, and publish or park it.
 - Run \`pair status\` in a terminal.
 `;
 
@@ -59,5 +60,9 @@ export function createDemoRepo() {
     { 'test/cart.test.js': CART_TEST, 'tools/reset-tests.js': RESET_TESTS },
     'Test the total',
   );
+  const remote = join(demo.base, 'origin.git');
+  demo.git('init', '-q', '--bare', remote);
+  demo.git('remote', 'add', 'origin', remote);
+  demo.git('push', '-qu', 'origin', 'main');
   return demo;
 }

@@ -41,7 +41,7 @@ export async function transactJournal<Result>(
     if (!isOurs || !isWriteDenied(error)) throw error;
     throw new PairError(
       'storage',
-      'The git folder is read-only here, as in a sandbox, so nothing was changed. To commit, use the MCP tool pair_commit, which runs outside it. Run other commands outside the sandbox.',
+      'The git folder is read-only here, as in a sandbox, so nothing was changed. The MCP tools pair_commit and pair_branch run outside it. Run other commands outside the sandbox.',
       { isReadOnly: true },
     );
   }

@@ -11,6 +11,7 @@ import { withObjects } from '../../git/objects';
 import { HEADS, isAncestor, listRefs, type Ref, type RefMove } from '../../git/refs';
 import { mergeBase } from '../../git/revisions';
 import { type Branch, type Branches, branchNamed, readBranches } from '../../journal/branches';
+import { changeJournal } from '../../journal/change';
 import { hasTransition } from '../../journal/committing';
 import { type Journal, readJournal } from '../../journal/journal';
 import type { Mark } from '../../ownership/sheet';
@@ -79,6 +80,7 @@ export class Plan {
 
   /** Brings the plan's working tree up to date. It must come before any change to that. */
   async record(): Promise<void> {
+    await requireWritable(this.scope);
     const { journal, isListed } = await recordAndTell(this.scope);
     this.isListed = isListed;
     this.use(journal);
@@ -243,4 +245,9 @@ export async function withPlan<Result>(
     await plan.followGit();
     return use(plan);
   });
+}
+
+/** In a sandbox, the journal's lock names the cause and the way on, and git would not. */
+export function requireWritable(scope: Scope): Promise<void> {
+  return changeJournal(scope, () => {});
 }

@@ -28,7 +28,7 @@ import { bringIn } from './bring-in';
 import { carriedIn, carry, clashesOf } from './carry';
 import type { Conflict } from './conflicts';
 import { applied } from './contents';
-import { type Plan, withPlan } from './plan';
+import { type Plan, requireWritable, withPlan } from './plan';
 import { fetchAll, notePushed, remoteOf, upstreamOf } from './remotes';
 import { Rulings } from './rulings';
 import { type Publishing, publishingOf, pushCommand } from './standing';
@@ -132,6 +132,7 @@ async function fetchUpstream(scope: Scope, mayPrompt: boolean): Promise<string> 
     throw new PairError('not-found', `${HEADLINE}: ${mention(trunk)} has no upstream. ${way}`);
   }
   const branches = readBranches(repo).all.filter(({ isMerged }) => !isMerged);
+  await requireWritable(scope);
   await notePushed(scope, settings, branches);
   await fetchAll(scope, settings, { trunkRemote: upstream.remote, branches, mayPrompt });
   return upstream.remote === '.' ? upstream.name : `${upstream.remote}/${upstream.name}`;
