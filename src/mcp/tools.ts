@@ -24,7 +24,7 @@ const UNLISTED_KEYWORDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'minI
 
 /** The tools whose actions are commands of their own in a shell. */
 const SHARED_TOOLS: Record<string, string> = {
-  branch: 'Your own branch, with HEAD unmoved. Use for git switch, pull and stash.',
+  branch: 'Your own branch, with HEAD unmoved.',
 };
 
 export async function loadTools(): Promise<Map<string, PairTool>> {

@@ -13,7 +13,7 @@ import { shortList } from './work-text';
 
 /** Longer names do not fit in a file name, which is how git stores a branch. */
 const LONGEST_NAME = 200;
-const KEEP_HELP = 'Files in which your lines stay, where they conflict';
+const KEEP_HELP = 'Files where your lines win a conflict';
 
 function branchName() {
   return z.string().check(z.minLength(1), z.maxLength(LONGEST_NAME));
@@ -31,7 +31,7 @@ export const switchTo = defineOperation({
     keep: z.optional(pathList()),
     for: z.optional(participantName()),
   }),
-  help: { branch: "The branch's name", keep: KEEP_HELP, for: 'Whose commits (the person only)' },
+  help: { branch: 'Its name', keep: KEEP_HELP, for: 'Whose commits (the person only)' },
   effect: 'destructive',
   cli: { positional: ['branch'] },
   tool: { family: 'branch', omit: ['for'] },
@@ -63,7 +63,7 @@ export const switchTo = defineOperation({
 export const pull = defineOperation({
   summary: "Fetch, and move HEAD to its upstream under everyone's changes.",
   input: z.strictObject({ dryRun: z.optional(z.boolean()), keep: z.optional(pathList()) }),
-  help: { dryRun: 'Only say what would happen', keep: KEEP_HELP },
+  help: { dryRun: 'Only show it', keep: KEEP_HELP },
   effect: 'destructive',
   cli: {},
   tool: { family: 'branch' },

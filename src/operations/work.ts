@@ -16,7 +16,7 @@ import { turnNamed, workPath, workPaths } from './work-paths';
 import { listCounts, shortList, showLoss } from './work-text';
 
 export const commit = defineOperation({
-  summary: 'Commit only your own lines, even in a file that others have changed too.',
+  summary: 'Commit only your own lines, even in a shared file.',
   input: z.strictObject({
     message: z.optional(
       z.string().check(z.trim(), z.minLength(1), z.maxLength(4 * LIMITS.messageBytes)),
@@ -33,7 +33,7 @@ export const commit = defineOperation({
     paths: 'Only these files or folders',
     by: 'Commit the lines of these authors, as in `a,unknown`. An agent needs their leave',
     turn: 'Only this turn: its number, or last',
-    confirm: 'Files whose changes during your commands are yours',
+    confirm: 'Files that your commands changed',
     amend: 'Change your last commit',
     anyway: "Even if it uses a peer's uncommitted name",
   },

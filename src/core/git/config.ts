@@ -35,3 +35,28 @@ export async function readRemotes(repo: Repo): Promise<Map<string, string>> {
 export function withoutLogins(text: string): string {
   return text.replace(/(:\/\/)[^\s/]*@/g, '$1');
 }
+
+/** The remote that HEAD's branch follows, and its name there. */
+export function upstreamOf(settings: Setting[], trunk: string) {
+  const [remote, ref] = ['remote', 'merge'].map((key) =>
+    settingNamed(settings, `branch.${trunk}.${key}`),
+  );
+  return remote && ref ? { remote, name: ref.replace(/^refs\/heads\//, '') } : undefined;
+}
+
+export function remoteNames(settings: Setting[]): string[] {
+  return [...new Set(settings.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []))];
+}
+
+/** Where a branch is pushed: as git decides it, and failing that, where its trunk is. */
+export function remoteOf(settings: Setting[], { name, trunk }: { name: string; trunk: string }) {
+  const keys = [
+    `branch.${name}.pushremote`,
+    'remote.pushdefault',
+    `branch.${name}.remote`,
+    `branch.${trunk}.remote`,
+  ];
+  const remotes = remoteNames(settings);
+  const chosen = [...keys.map((key) => settingNamed(settings, key)), 'origin', remotes[0]];
+  return chosen.find((remote) => remote !== undefined && remotes.includes(remote));
+}

@@ -3,7 +3,7 @@ import { PairError } from '../../base/errors';
 import { mention } from '../../base/format';
 import type { Scope } from '../../base/repo';
 import { type CommitData, createCommit, readCommitSettings } from '../../git/commit';
-import { readSettings } from '../../git/config';
+import { readSettings, remoteOf } from '../../git/config';
 import type { Setting } from '../../git/confine';
 import { refuseDuringOperation } from '../../git/folders';
 import { headStamp } from '../../git/head';
@@ -19,7 +19,7 @@ import { exclusively, type Recording, recordAndTell } from '../../recording/reco
 import { PAIR_ITSELF } from '../../state/model/participant';
 import { changedMeanwhile } from '../rewrite';
 import { Contents } from './contents';
-import { remoteOf, remoteRef } from './remotes';
+import { remoteRef } from './remotes';
 import { WorkingTree } from './working-tree';
 
 /** Keeps the uncommitted changes of a parked branch from git's garbage collection. */

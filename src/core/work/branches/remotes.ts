@@ -1,38 +1,13 @@
 import { PairError } from '../../base/errors';
 import { mention } from '../../base/format';
 import type { Repo, Scope } from '../../base/repo';
-import { settingNamed } from '../../git/config';
+import { remoteNames, remoteOf } from '../../git/config';
 import type { Setting } from '../../git/confine';
 import { HEADS, listRefs, pastOf } from '../../git/refs';
 import { TransferError, transferInCheckout } from '../../git/transfer';
 import { isTrusted } from '../../git/trust';
 import type { Branch } from '../../journal/branches';
 import { changeBranches } from '../../recording/record';
-
-/** The remote that HEAD's branch follows, and its name there. */
-export function upstreamOf(settings: Setting[], trunk: string) {
-  const [remote, ref] = ['remote', 'merge'].map((key) =>
-    settingNamed(settings, `branch.${trunk}.${key}`),
-  );
-  return remote && ref ? { remote, name: ref.replace(HEADS, '') } : undefined;
-}
-
-export function remoteNames(settings: Setting[]): string[] {
-  return [...new Set(settings.flatMap(([key]) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []))];
-}
-
-/** Where a branch is pushed: as git decides it, and failing that, where its trunk is. */
-export function remoteOf(settings: Setting[], { name, trunk }: Pick<Branch, 'name' | 'trunk'>) {
-  const keys = [
-    `branch.${name}.pushremote`,
-    'remote.pushdefault',
-    `branch.${name}.remote`,
-    `branch.${trunk}.remote`,
-  ];
-  const remotes = remoteNames(settings);
-  const chosen = [...keys.map((key) => settingNamed(settings, key)), 'origin', remotes[0]];
-  return chosen.find((remote) => remote !== undefined && remotes.includes(remote));
-}
 
 export function remoteRef(remote: string | undefined, name: string): string {
   return `refs/remotes/${remote}/${name}`;

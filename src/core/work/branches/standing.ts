@@ -1,5 +1,6 @@
 import { shellWord } from '../../base/safe-text';
 import { readCommits } from '../../git/commit';
+import { remoteOf, upstreamOf } from '../../git/config';
 import { isAncestor } from '../../git/refs';
 import { commitsOnlyIn } from '../../git/revisions';
 import { pathspecsFor } from '../../git/run';
@@ -9,7 +10,7 @@ import { besides, hasWord } from '../../ownership/words';
 import type { Delta } from './contents';
 import { Draft } from './draft';
 import type { Plan } from './plan';
-import { knownTo, remoteOf, upstreamOf } from './remotes';
+import { knownTo } from './remotes';
 
 // Where a branch stands against its remote and its trunk.
 

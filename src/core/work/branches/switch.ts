@@ -2,6 +2,7 @@ import { PairError } from '../../base/errors';
 import { clip, mention } from '../../base/format';
 import type { Scope } from '../../base/repo';
 import { shellWord } from '../../base/safe-text';
+import { remoteNames, remoteOf } from '../../git/config';
 import { HEADS, isAncestor, isBranchName } from '../../git/refs';
 import { type Branch, stackOf } from '../../journal/branches';
 import { type Caller, requirePerson } from '../../state/model/participant';
@@ -17,7 +18,7 @@ import { moveBranch } from './carry';
 import { type Conflict, conflictError, keptBy } from './conflicts';
 import { unpark } from './park';
 import { type Plan, withPlan } from './plan';
-import { remoteNames, remoteOf, remoteRef } from './remotes';
+import { remoteRef } from './remotes';
 import { tellOfBranch, tellOfFiles } from './tell';
 
 const HEADLINE = 'Nothing was changed';

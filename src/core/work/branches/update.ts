@@ -1,4 +1,5 @@
 import { readCommit } from '../../git/commit';
+import { remoteOf } from '../../git/config';
 import { forkPoint, HEADS, isAncestor } from '../../git/refs';
 import { commitsOnlyIn } from '../../git/revisions';
 import type { Branch } from '../../journal/branches';
@@ -7,7 +8,7 @@ import { carry, clashesOf, moveBranch } from './carry';
 import type { Conflict } from './conflicts';
 import { type Clash, Draft } from './draft';
 import type { Plan } from './plan';
-import { knownTo, remoteOf, remoteRef } from './remotes';
+import { knownTo, remoteRef } from './remotes';
 import { mergedCommits } from './standing';
 
 // What a pull does to each branch: it takes in what others pushed, ends what was merged, and follows
