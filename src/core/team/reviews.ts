@@ -11,9 +11,11 @@ import type { Fingerprint, ReviewKind, Verdict } from '../state/folds/step';
 import { isOpen, pendingReview, type TaskSummary } from '../state/folds/task';
 import { type Caller, requirePerson } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
+import { parentOf } from '../state/participants/family';
 import { knownName, nameOf, requireName } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { peersOf } from '../state/participants/presence';
+import { namesElsewhere, placeOf } from '../state/participants/worktrees';
 import { readState, updateState } from '../state/update';
 import { freezeWork } from './frozen-work';
 import {
@@ -191,7 +193,11 @@ export async function answerReview(
 
 function chooseReviewer(state: State, author: string, wanted: string | undefined): string {
   if (wanted !== undefined) return knownName(state, wanted);
-  const peers = peersOf(state, author).map(({ name }) => name);
+  const everyone = [...peersOf(state, author).map(({ name }) => name), ...namesElsewhere(state)];
+  // Subagents come and go, and are asked only by name.
+  const peers = everyone.filter(
+    (name) => name !== author && parentOf(placeOf(state, name), name) === undefined,
+  );
   const [only] = peers;
   if (only !== undefined && peers.length === 1) return only;
   const here = peers.length > 0 ? `Here are: ${someOf(peers)}.` : 'No other agent is here.';

@@ -89,14 +89,14 @@ export function healthOf(task: TaskSummary, state: State): Health | undefined {
 
   const review = pendingReview(task);
   const hasLeft = (name: string | undefined) =>
-    state.participants.some((each) => each.name === name && each.gone !== undefined);
+    placeOf(state, name).participants.some((each) => each.name === name && each.gone !== undefined);
   if ([task.driver, task.navigator, review?.reviewer].some(hasLeft)) return 'participant gone';
   if (task.state === 'sent') return 'not started';
 
   const actor = review?.reviewer ?? task.driver ?? '';
   const lastSign = Math.max(
     task.updated,
-    isAnyPerson(actor) ? 0 : presenceOf(state, actor).lastSeen,
+    isAnyPerson(actor) ? 0 : presenceOf(placeOf(state, actor), actor).lastSeen,
   );
   if (state.now - lastSign > state.config.quietAfterMs) return 'quiet';
   return review ? 'awaiting review' : undefined;

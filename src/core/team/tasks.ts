@@ -14,6 +14,7 @@ import { type Caller, isRemoteName, requirePerson } from '../state/model/partici
 import type { Draft } from '../state/model/state';
 import { knownName, nameOf, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
+import { placeOf, worksElsewhere } from '../state/participants/worktrees';
 import { readState, updateState } from '../state/update';
 import { removeAttachmentFiles } from '../store/attachments';
 
@@ -74,7 +75,7 @@ export async function takeTask(
       id,
       (each) => each.state === 'sent' && (each[role] ?? by) === by,
     );
-    const holder = participantNamed(draft, task[role]);
+    const holder = participantNamed(placeOf(draft, task[role]), task[role]);
     const replaces = holder?.gone === undefined ? undefined : holder.name;
     return postStep(
       draft,
@@ -124,7 +125,7 @@ function moveClaims(draft: Draft, from: string, to: string): string[] {
   const claims = draft.claims.filter(({ agent }) => agent === from);
   const paths = releasePaths(draft, from, [''], { reason: 'released' });
   // Claims in this checkout are of no use to a driver in another.
-  if (isRemoteName(to)) return [];
+  if (isRemoteName(to) || worksElsewhere(draft, to)) return [];
   for (const claim of claims) grant(draft, to, claim.paths, claim.note);
   return paths;
 }

@@ -4,7 +4,7 @@ import type { Move, Span } from '../../state/folds/spans';
 import type { TaskSummary } from '../../state/folds/task';
 import { isAnyPerson } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
-import { subagentsOf } from '../../state/participants/family';
+import { isSubagentName, subagentsOf } from '../../state/participants/family';
 import { namesInSessionOf, participantNamed } from '../../state/participants/identify';
 import type { Sources } from './sources';
 
@@ -31,7 +31,9 @@ export function shiftsOf(sources: Sources, task: TaskFacts): Shift[] {
       const hasHooks = names.some(
         (name) => name && participantNamed(sources.state, name)?.lastHook,
       );
-      const isDriver = (author: string | undefined) => names.includes(author);
+      // A subagent that ended long ago has no record, and is known by its name alone.
+      const isDriver = (author: string | undefined) =>
+        names.includes(author) || names.some((name) => name && isSubagentName(author, name));
       const files = sources.versionsSince(span.from);
       const shift = { from: span.from, to, isDriver, hasHooks, files, leftoversFrom: Infinity };
       if (rank > 0) return shift;

@@ -61,3 +61,8 @@ export function heirOf(state: Members, name: string): string {
   const ended = state.participants.filter(hasEnded).map((each) => each.name);
   return [name, ...ancestorsOf(state, name)].find((each) => !ended.includes(each)) ?? name;
 }
+
+/** Whether the name is one that Pair gives to the subagents of `agent`. */
+export function isSubagentName(name: string | undefined, agent: string): boolean {
+  return name !== undefined && name !== agent && name.replace(/\.\d+$/, '') === agent;
+}
