@@ -39,6 +39,7 @@ const LIBRARIES = [
   '@secretlint/secretlint-rule-preset-recommend',
   '@decimalturn/toml-patch',
   'unbash',
+  'diff',
   'jsonc-parser',
 ];
 

@@ -15,7 +15,9 @@ export interface ProcessRef {
 export type Liveness = 'alive' | 'dead' | 'unknown';
 
 interface ProcStat {
+  name: string;
   parent: number;
+  group: number;
   started: string;
   exited: boolean;
 }
@@ -47,7 +49,13 @@ export function readProcStat(pid: number | 'self'): ProcStat | undefined {
   }
   // The command name comes second and may hold spaces and parentheses.
   const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-  return { parent: Number(fields[1]), started: fields[19] ?? '', exited: fields[0] === 'Z' };
+  return {
+    name: stat.slice(stat.indexOf('(') + 1, stat.lastIndexOf(')')),
+    parent: Number(fields[1]),
+    group: Number(fields[2]),
+    started: fields[19] ?? '',
+    exited: fields[0] === 'Z',
+  };
 }
 
 export function processRef(pid: number): ProcessRef {

@@ -52,6 +52,38 @@ export async function previewPatch(
   return Array.from(stdout.toString().matchAll(/\S+\t\S+\t([^\0]+)/g), ([, path = '']) => path);
 }
 
+/** What a command that only lists prints in `folder`. Undefined when it fails or prints too much. */
+export async function previewListing(
+  repo: Repo,
+  folder: string,
+  args: string[],
+  maxBytes: number,
+): Promise<string | undefined> {
+  const words = [...inside(folder), '--no-literal-pathspecs', ...args];
+  const { stdout, exitCode, isCut } = await runGit(repo, words, {
+    allowExit: [1, 128, 129],
+    maxBytes,
+  });
+  return isCut || exitCode > 1 ? undefined : stdout.toString();
+}
+
+const MOST_STASHES = 20;
+
+/** The newest stashes, or the one at `place`: when each was made, and the files that it holds. */
+export async function readStashes(repo: Repo, place?: number) {
+  const lines = (await gitText(repo, ['stash', 'list', '--format=%H %ct']))
+    .split('\n')
+    .filter(Boolean);
+  const wanted = place === undefined ? lines.slice(0, MOST_STASHES) : lines.slice(place, place + 1);
+  const show = ['stash', 'show', '--include-untracked', '--name-only', '--no-renames', '-z'];
+  return Promise.all(
+    wanted.map(async (line) => {
+      const [id = '', seconds] = line.split(' ');
+      return { time: Number(seconds) * 1000, paths: await gitFields(repo, [...show, id]) };
+    }),
+  );
+}
+
 /** The main working tree comes first. */
 export async function worktreeRoots(repo: Repo): Promise<string[]> {
   const records = await gitFields(repo, ['worktree', 'list', '--porcelain', '-z']);

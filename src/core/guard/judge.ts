@@ -1,8 +1,11 @@
+import { MINUTE } from '../base/format';
 import { coveredBy } from '../base/overlap';
 import type { Journal } from '../journal/journal';
-import type { FileSummary } from '../journal/records';
+import { openLosses } from '../journal/lost-work';
+import type { FileSummary, Version } from '../journal/records';
 import { whoseLinesAreIn } from '../journal/staged';
-import type { Share } from '../ownership/sheet';
+import { sheetOf, versionsOf } from '../journal/versions';
+import { type Share, sharesOf } from '../ownership/sheet';
 import { whoseLinesWouldGo } from '../recording/next-sheet';
 import type { Effect } from '../shell/model/effects';
 import type { Claim } from '../state/model/claim';
@@ -49,6 +52,10 @@ export async function judge(
 
   const candidates: Candidate[][] = [];
   for (const effect of plan.effects) {
+    if (effect.stashedAt !== undefined) {
+      candidates.push(againstStashed(effect, effect.stashedAt, journal, holds));
+      continue;
+    }
     const atRisk: FileAtRisk[] = [];
     for (const file of filesOf(effect, journal))
       atRisk.push({ file, shares: await sharesIn(effect, file) });
@@ -77,6 +84,28 @@ function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Cand
     .filter((each) => each.verdict !== 'allow' && !isAllowed(each))
     .filter(({ verdict }) => effect.action !== 'stage' || verdict === 'refuse')
     .map((each) => ({ ...each, action: effect.action }));
+}
+
+/** A stash is dated by the second, and is recorded when the call that made it ends. */
+const STASH_RECORDED_WITHIN_MS = 10 * MINUTE;
+
+/** Others' lines that this session has stashed, and that have not come back. */
+function againstStashed(
+  { path, program }: Effect,
+  stashedAt: number,
+  journal: Journal,
+  holds: Holds,
+): Candidate[] {
+  const isStashing = ({ author, time }: Version) =>
+    holds.isOwn(author) && time >= stashedAt && time - stashedAt < STASH_RECORDED_WITHIN_MS;
+  const losses = [...openLosses(journal, versionsOf(journal, path))].filter(({ damaging }) =>
+    isStashing(damaging),
+  );
+  return losses
+    .flatMap(({ lost }) =>
+      againstLines(program, 'discard', { path }, sharesOf(sheetOf(journal, lost)), holds),
+    )
+    .map((each) => ({ ...each, action: 'discard' }));
 }
 
 function actOf(effect: Effect): Act {
@@ -139,7 +168,7 @@ async function stagedShares(
 function againstLines(
   program: string,
   act: Act,
-  file: FileSummary,
+  file: Pick<FileSummary, 'path' | 'isOverLimit'>,
   shares: Share[],
   holds: Holds,
 ): Candidate[] {

@@ -35,6 +35,7 @@ export interface Plan {
   stateChanges: StateChange[];
   /** The subcommands of Pair that it runs. */
   pairCommands: string[];
+  signals: Reading['signals'];
   runsInBackground: boolean;
 }
 
@@ -42,13 +43,23 @@ export interface Plan {
 export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
   if (call.type === 'edit') {
     const impact = impactOfEdits(call.edits);
-    return toPlan(impact, cwd, { pairCommands: [], likelyTargets: [], runsInBackground: false });
+    return toPlan(impact, cwd, {
+      pairCommands: [],
+      signals: [],
+      likelyTargets: [],
+      runsInBackground: false,
+    });
   }
   const read = call.isPowerShell
     ? (await import('../shell/powershell/read')).readPowerShell
     : (await import('../shell/bash/read')).readCommand;
-  const reading = read(call.command, { cwd, home: homedir() });
+  const place = { cwd, home: homedir() };
+  let reading = read(call.command, place);
   if (reading.isReadOnly) return undefined;
+  if (reading.questions.size > 0) {
+    const { withAnswers } = await import('../shell/answers');
+    reading = await withAnswers(reading, (answers) => read(call.command, { ...place, answers }));
+  }
   const statusOf = (repo: Repo) => readGitStatus(repo, { untracked: 'all' });
   const impact = await (await import('../shell/impact')).impactOf(reading, { statusOf });
   const runsInBackground = reading.runsInBackground || (call.isBackground ?? false);
@@ -58,9 +69,9 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
 function toPlan(
   impact: Impact,
   cwd: string,
-  reading: Pick<Reading, 'pairCommands' | 'likelyTargets' | 'runsInBackground'>,
+  reading: Pick<Reading, 'pairCommands' | 'signals' | 'likelyTargets' | 'runsInBackground'>,
 ): Plan {
-  const { pairCommands, likelyTargets, runsInBackground } = reading;
+  const { pairCommands, signals, likelyTargets, runsInBackground } = reading;
   const home = repoAround(cwd);
   const unknownIn =
     impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
@@ -81,7 +92,7 @@ function toPlan(
         likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),
       };
     });
-  return { checkouts, stateChanges: impact.stateChanges, pairCommands, runsInBackground };
+  return { checkouts, stateChanges: impact.stateChanges, pairCommands, signals, runsInBackground };
 }
 
 export function movesEveryone({ kind }: HeadChange): boolean {
@@ -97,13 +108,19 @@ export function pathsOf({ repo, effects }: CheckoutPlan): string[] {
 }
 
 function writesOf({ effects }: CheckoutPlan): Effect[] {
-  return effects.filter(({ action }) => action !== 'stage' && action !== 'commit');
+  return effects.filter(
+    ({ action, stashedAt }) => action !== 'stage' && action !== 'commit' && !stashedAt,
+  );
 }
 
 /** Whether the whole tree must be recorded around the call. */
 export function mayChangeAnything(plan: CheckoutPlan): boolean {
   const targets = pathsOf({ ...plan, effects: writesOf(plan) });
   return plan.isUnknown || targets.length > MOST_PATHS || plan.headChanges.some(movesEveryone);
+}
+
+function isKnownEdit(effect: Effect): boolean {
+  return effect.action === 'edit' && effect.content !== undefined;
 }
 
 /** What must be remembered of a call until its second hook. */
@@ -124,6 +141,7 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
     expected,
     isGit:
       [...writes, ...headChanges].some(({ program }) => MAY_BRING_BACK.test(program)) || undefined,
+    isTargeted: (writes.length > 0 && !plan.isUnknown && writes.every(isKnownEdit)) || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
     likely: likelyTargets.length > 0 ? likelyTargets.map(digestOfPath) : undefined,
     commits: headChanges.at(-1)?.program === 'git commit' || undefined,

@@ -31,6 +31,16 @@ export async function objectionToCommand(
   const [stateChange] = whole.stateChanges;
   if (stateChange) return stateObjection(stateChange, suggest);
 
+  if (whole.signals.length > 0) {
+    const { objectionToSignals } = await import('./signals');
+    const objection = await objectionToSignals(
+      whole.signals,
+      state,
+      namesOfSession(state, event.caller),
+      suggest,
+    );
+    if (objection) return objection;
+  }
   if (!usesGit(plan) || peersOf(state, agent).length === 0) return undefined;
   const finding = await judgeHistory(plan, new Holds(state, namesOfSession(state, event.caller)));
   return finding && historyObjection(finding, state, suggest);

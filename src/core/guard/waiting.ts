@@ -73,14 +73,10 @@ async function announceIn(
       activity.elsewhere = [...roots].slice(-MOST_ELSEWHERE);
     }
 
-    const edits = event.call.type === 'edit' ? event.call.edits : undefined;
-    const isTargeted =
-      edits?.every(({ kind }) => kind === 'replace' || kind === 'patch') || undefined;
-    const call: CallInFlight = {
-      ...flightOf(event.callId, draft.now, plan),
-      gitBefore,
-      isTargeted,
-    };
+    const call: CallInFlight = { ...flightOf(event.callId, draft.now, plan), gitBefore };
+    if (event.call.type === 'edit')
+      call.isTargeted =
+        event.call.edits.every(({ kind }) => kind === 'replace' || kind === 'patch') || undefined;
     if (isBeingWritten(draft, name, call.paths)) return undefined;
     const earlier = activity.calls
       .filter(({ id }) => id !== call.id)

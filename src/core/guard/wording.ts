@@ -1,10 +1,12 @@
 import { clip, duration, someOf } from '../base/format';
 import { asOperand, oneLine, quoted, shellWord, word } from '../base/safe-text';
+import { readExcludeList } from '../git/exclude-list';
 import { operationInProgress } from '../git/folders';
 import type { Effect, StateChange } from '../shell/model/effects';
 import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { viewOf } from '../state/participants/roster';
+import { PAIR_FOLDER } from '../store/folders';
 import type { Objection } from './events';
 import type { HistoryFinding } from './history';
 import { ALLOWABLE, type Finding } from './judge';
@@ -72,7 +74,7 @@ function reasonFor(group: [Finding, ...Finding[]], state: State): string {
   return `${would} the uncommitted work of ${describe(state, holder)} in ${paths}${tooLarge}.`;
 }
 
-function describe(state: State, name: string | undefined): string {
+export function describe(state: State, name: string | undefined): string {
   if (name === PERSON) return 'the person';
   if (name === undefined) return 'someone else';
   const { presence, prompt, lastSeen } = viewOf(state, name);
@@ -105,6 +107,10 @@ function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): stri
       'The tool pair_commit does the same, also from a sandbox.',
     ];
   }
+  if (program === 'git stash drop')
+    return [
+      `Bring the stash back with git stash pop. To take back only your own lines: ${suggest('undo')}`,
+    ];
   if (act === 'discard') return [`To take back only your own lines: ${suggest('undo')}`];
   if (action === 'move') return ['Leave their files in place until they have committed.'];
   if (plan.headChanges.some((change) => UPDATES.test(change.program))) {
@@ -158,16 +164,21 @@ function howToGetConsent(
   return `To ask, and wait until they allow it, commit or go idle, from the root: ${suggest('ask', holder, ...operands)}`;
 }
 
-function howToAsk(peer: string, suggest: Suggest): string {
+export function howToAsk(peer: string, suggest: Suggest): string {
   return `To ask: ${suggest('say', '<question>', '--kind', 'question', `--to=${peer}`)}`;
 }
 
-function subjectOf(program: string): string {
+export function subjectOf(program: string): string {
   if (program.startsWith('>')) return `Writing with ${program}`;
   return oneLine(clip(program, 40)).replace(/^this/, 'This');
 }
 
-export function stateObjection({ program, path }: StateChange, suggest: Suggest): Objection {
+export function stateObjection({ program, path, repo }: StateChange, suggest: Suggest): Objection {
+  // Git removes an untracked folder whole, even if a file in it is left out.
+  const wiring = repo
+    ? readExcludeList(repo).hidden.map((file) => file.replace(/\/[^/]+$/, ''))
+    : [];
+  const exceptions = [...new Set([PAIR_FOLDER, ...wiring])].map((each) => shellWord(`:!${each}`));
   const takesPathspec = program === 'git clean' || program === 'git stash';
   return {
     verdict: 'refuse',
@@ -176,7 +187,7 @@ export function stateObjection({ program, path }: StateChange, suggest: Suggest)
     ],
     advice: [
       takesPathspec
-        ? "Leave it out by ending the command with -- ':!.pair'"
+        ? `Leave it out by ending the command with -- ${exceptions.join(' ')}`
         : `Use Pair's own commands: ${suggest('--help')}`,
     ],
     paths: [],

@@ -1,8 +1,11 @@
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
+import { groupBy } from '../base/lists';
 import { type Repo, repoAround } from '../base/repo';
+import { readExcludeList } from '../git/exclude-list';
 import { FileEffects } from './files/effects';
 import type { GitEffects } from './git/follow';
-import type { Impact, ImpactSources } from './model/effects';
+import { statsOf } from './model/disk';
+import type { Effect, Impact, ImpactSources, StateChange } from './model/effects';
 import { placeOf, type Reading, type ShellStep } from './model/reading';
 import { OverLimit } from './model/shell';
 
@@ -22,7 +25,8 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
     for (const step of steps) {
       const unknownsBefore = impact.unknowns.length;
       try {
-        if (step.kind !== 'git' && step.kind !== 'pair') files.follow(step);
+        if (step.kind === 'patch') await files.followPatch(step);
+        else if (step.kind !== 'git' && step.kind !== 'pair') files.follow(step);
         else {
           const { GitEffects } = await import('./git/follow');
           git ??= new GitEffects({ impact, reading, files, follow, ...sources });
@@ -39,8 +43,24 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
   }
 
   await follow(reading.steps);
+  impact.stateChanges.push(...removedWiring(impact.effects));
   const unknowns = [...new Set(impact.unknowns)];
   return { ...impact, unknowns, unknownIn: reposAround(unknownFolders) };
+}
+
+/** Git ignores what setup created, so a `git clean -x` would switch the guard off. */
+function removedWiring(effects: Effect[]): StateChange[] {
+  const removals = effects.filter(
+    ({ action, stashedAt }) => /^(discard|set-aside|move)$/.test(action) && !stashedAt,
+  );
+  return [...groupBy(removals, ({ repo }) => repo.root).values()].flatMap((group) => {
+    const { repo } = group[0] as Effect;
+    return readExcludeList(repo).hidden.flatMap((file) => {
+      const { program } = group.find(({ path }) => `${file}/`.startsWith(`${path}/`)) ?? {};
+      const path = join(repo.root, file);
+      return program !== undefined && statsOf(path) ? [{ path, repo, program }] : [];
+    });
+  });
 }
 
 function reposAround(paths: Set<string>): Repo[] {

@@ -1,13 +1,12 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { toPairError } from '../../core/base/errors';
 import { someOf } from '../../core/base/format';
 import { isInternal, realPath, relativeToRepo } from '../../core/base/paths';
 import type { Repo } from '../../core/base/repo';
 import { word } from '../../core/base/safe-text';
-import { commonGitFolder, gitFolder } from '../../core/git/folders';
+import { type ExcludeList, readExcludeList } from '../../core/git/exclude-list';
 import { gitText } from '../../core/git/run';
-import { unlessMissing } from '../../core/store/files';
 import { readWiredRepos, wiredReposFile } from '../wired-repos';
 import { hasAnyEntry, takenKeys, withEntries, withoutEntries } from './merge';
 import { hasQuirk, readSettings, type SettingsFile, textWith } from './settings-file';
@@ -187,40 +186,4 @@ function leftInTracked(path: string): string {
 function placeInRepo(repo: Repo, path: string): string | undefined {
   const real = relativeToRepo(repo, realPath(join(repo.root, path)));
   return real === undefined || isInternal(real) ? undefined : real;
-}
-
-/** Pair's block in git's own ignore list, which hides the files that setup created. */
-export interface ExcludeList {
-  path: string;
-  /** Repo paths. */
-  hidden: string[];
-  /** The whole file with just these hidden. Undefined when that changes nothing. */
-  contentWith(hidden: string[]): Buffer | undefined;
-}
-
-function readExcludeList(repo: Repo): ExcludeList {
-  const common = commonGitFolder(repo);
-  const path = join(common, 'info', 'exclude');
-  // Worktrees share the file, and each is set up and removed by itself.
-  const own = gitFolder(repo);
-  const label = own === common ? '' : ` ${encodeURIComponent(basename(own))}`;
-  const [begin, end] = [`# pair:begin${label}`, `# pair:end${label}`];
-
-  // As latin1, so that the user's lines keep their bytes.
-  const text = unlessMissing(() => readFileSync(path, 'latin1')) ?? '';
-  const lines = text === '' ? [] : text.split(/(?<=\n)/);
-  const first = lines.findIndex((line) => line.trim() === begin);
-  const last = lines.findIndex((line, index) => index > first && line.trim() === end);
-  const hasBlock = first !== -1 && last !== -1;
-  const hidden = hasBlock ? lines.slice(first + 1, last).map((line) => line.trim().slice(1)) : [];
-
-  function contentWith(paths: string[]): Buffer | undefined {
-    if (paths.toSorted().join() === hidden.toSorted().join()) return undefined;
-    const rest = (hasBlock ? lines.toSpliced(first, last - first + 1) : lines).join('');
-    if (paths.length === 0) return Buffer.from(rest, 'latin1');
-    const block = [begin, ...paths.toSorted().map((each) => `/${each}`), end, ''].join('\n');
-    const gap = rest === '' || rest.endsWith('\n') ? '' : '\n';
-    return Buffer.concat([Buffer.from(rest + gap, 'latin1'), Buffer.from(block)]);
-  }
-  return { path, hidden, contentWith };
 }

@@ -11,7 +11,7 @@ export function readCommand(command: string, place: Place): Reading {
 export function readWith(
   run: (shell: Shell, text: string) => void,
   command: string,
-  { cwd, home }: Place,
+  { cwd, home, answers = new Map() }: Place,
 ): Reading {
   const findings = noFindings();
   const shell: Shell = {
@@ -25,6 +25,8 @@ export function readWith(
     depth: 0,
     findings,
     budget: new Budget(),
+    questions: new Map(),
+    answers,
   };
   try {
     if (command.length > SHELL_LIMITS.commandLength) throw new OverLimit();
@@ -43,6 +45,7 @@ export function readWith(
     unknownFolders,
     cwd,
     home,
+    questions: shell.questions,
     isReadOnly: countFindings(findings) === 0,
   };
 }

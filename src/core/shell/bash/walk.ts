@@ -10,6 +10,7 @@ import {
   type PipelineNode,
   parse,
   type Statement,
+  type While,
 } from 'unbash';
 import { noteUnknown, onlyReads, type Runner } from '../model/call';
 import { SHELL_LIMITS } from '../model/limits';
@@ -139,8 +140,7 @@ function runNode(shell: Shell, node: Node): Outcome {
     case 'For':
       return runFor(shell, node);
     case 'While':
-      run(shell, node.clause);
-      return runLoopBody(shell, node.body);
+      return runWhile(shell, node);
     case 'Select':
       for (const word of node.wordlist ?? []) expanderOf(shell).skim(word);
       shell.variables.set(node.name.value, UNRESOLVED);
@@ -224,6 +224,26 @@ function runFor(shell: Shell, { name, wordlist, body }: For): Outcome {
   for (const value of values ?? shell.parameters ?? [UNRESOLVED]) {
     shell.variables.set(name.value, value);
     run(shell, body);
+  }
+  return {};
+}
+
+/** `… | while read file` goes over a list as `for` does. */
+function runWhile(shell: Shell, { clause, body }: While): Outcome {
+  run(shell, clause);
+  const [first, ...others] = clause.commands;
+  const reader =
+    first?.command.type === 'Command' && others.length === 0 ? first.command : undefined;
+  const words = [reader?.name, ...(reader?.args ?? [])].map((word) => word?.text).join(' ');
+  const name = /^read (?:-r )?(?:-d '' )?(?:-r )?(\w+)$/.exec(words)?.[1];
+  const isOverList = name !== undefined && !onlyReads(shell, (trial) => run(trial, body));
+  const list = isOverList ? streamText(shell.input) : UNRESOLVED;
+  if (name === undefined || !isResolved(list)) return runLoopBody(shell, body);
+  for (const line of list.split('\n').slice(0, -1)) {
+    perhaps(shell, (branch) => {
+      branch.variables.set(name, line.trim());
+      run(branch, body);
+    });
   }
   return {};
 }

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { basename, join, resolve } from 'node:path';
 import { realPath } from '../../base/paths';
 import { listFolder, readSmallFile, statsOf } from '../model/disk';
@@ -10,14 +11,18 @@ import {
   isResolved,
   type KnownContent,
   type PairStep,
+  type PatchStep,
   type Reading,
+  type Rewriter,
   sourcesOf,
   type TransferStep,
+  UNRESOLVED,
 } from '../model/reading';
+import { withinTimeLimit } from '../model/regexp';
 import { Budget } from '../model/shell';
 import { Reporter } from './reporter';
 
-export type FileAction = Exclude<Action, GitStep | PairStep>;
+export type FileAction = Exclude<Action, GitStep | PairStep | PatchStep>;
 
 type Kind = 'file' | 'folder' | 'none';
 
@@ -36,6 +41,7 @@ export class FileEffects {
   readonly budget = new Budget();
   readonly reporter: Reporter;
   private readonly transfers = new Transfers(this);
+  private readonly tooSlow = new Set<Rewriter>();
   private bytesRead = 0;
   private program = '';
   private mayBeSkipped = false;
@@ -51,9 +57,11 @@ export class FileEffects {
       case 'write':
         this.redirect(realPath(step.path), step.content, step.isAppend);
         break;
-      case 'edit':
-        this.edit(step.replacesLink ? locationOf(step.path) : realPath(step.path));
+      case 'edit': {
+        const location = step.replacesLink ? locationOf(step.path) : realPath(step.path);
+        this.edit(location, step.rewrite && this.rewritten(location, step.rewrite));
         break;
+      }
       case 'touch':
         this.touch(realPath(step.path));
         break;
@@ -71,6 +79,35 @@ export class FileEffects {
     }
   }
 
+  async followPatch(step: PatchStep & { program: string; mayBeSkipped: boolean }): Promise<void> {
+    const { filePatchesIn } = await import('./patches');
+    const patch = this.bytes(step.patch);
+    for (const { name, rewrite } of patch ? filePatchesIn(patch, step.isReverse) : []) {
+      const typed =
+        step.file ??
+        name
+          .split('/')
+          .slice(step.strip ?? -1)
+          .join('/');
+      if (isResolved(typed))
+        this.follow({ ...step, kind: 'edit', path: resolve(step.folder, typed), rewrite });
+    }
+  }
+
+  /** What a script makes of the file as the steps so far leave it. */
+  rewritten(location: string, rewrite: Rewriter): Buffer | undefined {
+    const bytes = this.tooSlow.has(rewrite) ? undefined : this.bytesAt(location);
+    if (!bytes) return undefined;
+    const encoding = isUtf8(bytes) ? 'utf8' : 'latin1';
+    try {
+      const text = withinTimeLimit(() => rewrite(bytes.toString(encoding)));
+      return text === undefined ? undefined : Buffer.from(text, encoding);
+    } catch {
+      this.tooSlow.add(rewrite);
+      return undefined;
+    }
+  }
+
   /** Undefined when they cannot be known. */
   bytes(content: KnownContent): Buffer | undefined {
     if (typeof content === 'string') {
@@ -78,7 +115,13 @@ export class FileEffects {
       const isKnown = this.bytesRead <= SHELL_LIMITS.allContentBytes && isResolved(content);
       return isKnown ? Buffer.from(content) : undefined;
     }
-    if (!('file' in content)) return undefined;
+    if (!('file' in content)) {
+      const {
+        rewrite,
+        madeFrom: [source = UNRESOLVED],
+      } = content;
+      return rewrite && isResolved(source) ? this.rewritten(realPath(source), rewrite) : undefined;
+    }
     if (content.file === '/dev/null') return Buffer.alloc(0);
     return isResolved(content.file) ? this.bytesAt(realPath(content.file)) : undefined;
   }
@@ -110,10 +153,11 @@ export class FileEffects {
       .map((path) => resolve(path));
     const before = isAppend ? (this.planned.get(location)?.madeFrom ?? []) : [];
     const isCopy = typeof content === 'object' && 'file' in content;
-    const [source] = isCopy ? sources.map((path) => realPath(path)) : [];
+    const isOfOneFile = isCopy || (typeof content === 'object' && content.rewrite);
+    const [source] = isOfOneFile ? sources.map((path) => realPath(path)) : [];
     // The shell empties the file before the command reads it.
     const bytes = source === location && !isAppend ? Buffer.alloc(0) : this.bytes(content);
-    if (!bytes && !isAppend && source && this.isMadeFrom(source, location)) this.edit(location);
+    if (!isAppend && source && this.isMadeFrom(source, location)) this.edit(location, bytes);
     else this.write(location, bytes, isAppend);
     this.budget.spend(before.length / 10);
     const planned = this.planned.get(location);
@@ -146,10 +190,12 @@ export class FileEffects {
     this.plan(location, { kind: 'file', content, effect });
   }
 
-  edit(location: string): void {
+  edit(location: string, content?: Buffer): void {
     if (this.kindAt(location) !== 'file') return;
-    this.report(location, false, { action: 'edit' });
-    this.plan(location, { kind: 'file' });
+    // A script that is given many files mostly changes few of them.
+    if (content && this.bytesAt(location)?.equals(content)) return;
+    this.report(location, false, { action: 'edit', content });
+    this.plan(location, { kind: 'file', content });
   }
 
   private touch(location: string): void {
@@ -233,7 +279,7 @@ class Transfers {
     const existing = this.files.kindAt(to);
     if (existing === 'folder' || (existing === 'file' && step.keepsExisting)) return;
     const content = step.kind === 'link' ? undefined : this.files.bytes({ file: from });
-    if (!content && existing === 'file' && this.files.isMadeFrom(from, to)) this.files.edit(to);
+    if (existing === 'file' && this.files.isMadeFrom(from, to)) this.files.edit(to, content);
     else this.files.write(to, content);
     if (step.kind === 'move' && kind === 'file') this.move(from, to, false);
   }

@@ -1,6 +1,7 @@
 import type { Repo } from '../../base/repo';
 import { readSettings } from '../../git/config';
 import type { FileChange, GitStatus } from '../../git/status';
+import type { Effect } from '../model/effects';
 
 /**
  * Identifies a file's content by where that content was before the command: in HEAD, the index or
@@ -23,6 +24,12 @@ export interface FileState {
   wasTracked: boolean;
 }
 
+export interface Stash {
+  files: FileState[];
+  /** Those that set its files aside. None once it has been applied. */
+  effects: Effect[];
+}
+
 export interface CheckoutStatus extends Omit<GitStatus, 'changes'> {
   files: FileState[];
 }
@@ -43,9 +50,11 @@ export class CheckoutState {
   /** The branch that an earlier step switched to. */
   switchedTo?: string;
   /** What each `git stash` of this command has set aside. */
-  readonly stashes: FileState[][] = [];
+  readonly stashes: Stash[] = [];
+  /** An earlier step has brought back a stash from before this command. */
+  hasAppliedOldStash = false;
   private readonly readStatus: () => Promise<GitStatus>;
-  private unstagedAtStart = new Set<string>();
+
   private loadedSnapshot?: Promise<CheckoutStatus>;
   private loadedSettings?: Promise<Map<string, string>>;
 
@@ -59,17 +68,11 @@ export class CheckoutState {
   }
 
   snapshot(): Promise<CheckoutStatus> {
-    this.loadedSnapshot ??= this.readStatus().then(({ changes, ...rest }) => {
-      const files = statesOf(changes);
-      this.unstagedAtStart = new Set(files.filter(isUnstaged).map((file) => file.path));
-      return { ...rest, files };
-    });
+    this.loadedSnapshot ??= this.readStatus().then(({ changes, ...rest }) => ({
+      ...rest,
+      files: statesOf(changes),
+    }));
     return this.loadedSnapshot;
-  }
-
-  /** Before the command. It answers once the snapshot is loaded. */
-  wasUnstaged(path: string): boolean {
-    return this.unstagedAtStart.has(path);
   }
 
   settings(): Promise<Map<string, string>> {

@@ -1,7 +1,7 @@
-import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { previewClean } from '../../git/previews';
-import { PAIR_FOLDER } from '../../store/folders';
+import { listIgnored } from '../../git/ignored';
+import { previewClean, readStashes } from '../../git/previews';
+
 import { listFolder } from '../model/disk';
 import { optionReader } from '../model/options';
 import { isResolved } from '../model/reading';
@@ -64,6 +64,8 @@ async function requiresForce(git: GitCommand): Promise<boolean> {
   return (await git.setting(key)) === undefined || git.isOn(key);
 }
 
+const DROPPING = 'git stash drop';
+
 const readStash = optionReader(`u|include-untracked a|all k|keep-index S|staged p|patch q|quiet
   m|message= index pathspec-from-file= pathspec-file-nul`);
 
@@ -73,9 +75,10 @@ export async function stash(git: GitCommand): Promise<void> {
   if (verb === 'push' || verb === 'save') {
     await setAside(git, first === verb ? git.args.slice(1) : git.args, verb);
   } else if (verb === 'pop' || verb === 'apply' || verb === 'branch') {
-    await bringBack(git);
+    await bringBack(git, verb === 'apply');
     if (verb === 'branch') git.moveHead('switch', git.args[1]);
-  } else if (!isResolved(verb)) git.noteUnknown();
+  } else if (verb === 'drop' || verb === 'clear') await drop(git, verb === 'clear');
+  else if (!isResolved(verb)) git.noteUnknown();
 }
 
 async function setAside(git: GitCommand, words: string[], verb: string): Promise<void> {
@@ -93,26 +96,53 @@ async function setAside(git: GitCommand, words: string[], verb: string): Promise
     return isChanged(file) || (takesUntracked && isUntracked(file));
   };
   const taken = files.filter((file) => pathspec.matches(file.path) && isTaken(file));
-  git.state.stashes.push(taken.map((file) => ({ ...file })));
+  const { effects } = git.around.impact;
+  const effectsBefore = effects.length;
+  const stashed = taken.map((file) => ({ ...file }));
   for (const file of taken) {
     git.report(file.path, { action: 'set-aside' });
     if (!args.has('patch')) setAll(git, file, args.has('keep-index') ? file.index : file.head);
   }
-  if (args.has('all') && takesState(git, pathspec))
-    git.report(PAIR_FOLDER, { action: 'set-aside' }, true);
+  if (args.has('all')) await setIgnoredAside(git, pathspec);
+  if (effects.length > effectsBefore)
+    git.state.stashes.push({ files: stashed, effects: effects.slice(effectsBefore) });
 }
 
-function takesState(git: GitCommand, pathspec: Pathspec): boolean {
-  const folder = join(git.repo.root, PAIR_FOLDER);
-  if (!existsSync(folder)) return false;
-  return listFolder(folder).some(({ name }) => pathspec.matches(`${PAIR_FOLDER}/${name}`));
+async function setIgnoredAside(git: GitCommand, pathspec: Pathspec): Promise<void> {
+  for (const path of await listIgnored(git.repo)) {
+    const inside = listFolder(join(git.repo.root, path)).map(({ name }) => `${path}/${name}`);
+    if ([path, ...inside].some(pathspec.matches))
+      git.report(path, { action: 'set-aside' }, inside.length > 0);
+  }
+}
+
+/** What is set aside and then dropped is discarded, be it in one command or in two. */
+async function drop(git: GitCommand, isAll: boolean): Promise<void> {
+  const { stashes, hasAppliedOldStash } = git.state;
+  const named = git.args.slice(1).find((arg) => !arg.startsWith('-')) ?? '0';
+  const place = Number(/\d+/.exec(named)?.[0] ?? 0);
+  const oldPlace = place - stashes.length;
+  const dropped = isAll ? stashes.splice(0) : stashes.splice(-1 - place, oldPlace < 0 ? 1 : 0);
+  for (const effect of dropped.flatMap(({ effects }) => effects)) {
+    Object.assign(effect, { action: 'discard', program: DROPPING });
+  }
+  if (hasAppliedOldStash || !(isAll || oldPlace >= 0)) return;
+
+  for (const { time, paths } of await readStashes(git.repo, isAll ? undefined : oldPlace)) {
+    for (const path of paths) {
+      const discard = { action: 'discard', stashedAt: time, isFolder: false } as const;
+      git.around.impact.effects.push({ repo: git.repo, path, ...discard, program: DROPPING });
+    }
+  }
 }
 
 /** Git never applies a stash over uncommitted work, but what it writes elsewhere is not known. */
-async function bringBack(git: GitCommand): Promise<void> {
+async function bringBack(git: GitCommand, isKept: boolean): Promise<void> {
   git.noteUnknown();
-  const stashed = git.state.stashes.pop();
+  const stashed = git.state.stashes.pop()?.files;
+  git.state.hasAppliedOldStash ||= !stashed;
   if (!stashed) return;
+  if (isKept) git.state.stashes.push({ files: stashed, effects: [] });
   const files = new Map((await git.files()).map((file) => [file.path, file]));
   for (const { path, head, index, worktree } of stashed) {
     const file = files.get(path);

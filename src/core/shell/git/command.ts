@@ -15,7 +15,6 @@ import {
   type Reading,
   type ShellStep,
   UNRESOLVED,
-  UNSTAGED_FILES,
 } from '../model/reading';
 import { absolute } from '../model/shell';
 import {
@@ -103,10 +102,6 @@ export class GitCommand {
 
   /** Undefined when nothing can be said of it: git rejects it, or it is noted as unknown. */
   pathspec(typed: string[], args?: Arguments): Pathspec | undefined {
-    if (typed.length === 1 && typed[0] === UNSTAGED_FILES) {
-      const matches = (path: string) => liesIn(path, this.prefix) && this.state.wasUnstaged(path);
-      return { isEmpty: false, includesAll: false, literals: [], matches };
-    }
     const isUnknown = args?.has('pathspec-from-file') || !typed.every(isResolved);
     if (isUnknown) this.noteUnknown();
     // Unknown paths that lead to a commit are taken to match everything, since a wrong commit

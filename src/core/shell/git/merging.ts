@@ -1,3 +1,4 @@
+import { join, posix } from 'node:path';
 import { previewPatch } from '../../git/previews';
 import { mergeBase } from '../../git/revisions';
 import { type Arguments, optionReader } from '../model/options';
@@ -172,7 +173,22 @@ export async function apply(git: GitCommand): Promise<void> {
       (await previewPatch(git.repo, git.step.folder, options, patch));
     // Git's list leaves out the old name of a renamed file, and the files that hold rejected hunks.
     if (!paths || args.has('reject') || patch.includes('\nrename from ')) git.noteUnknown();
-    for (const path of paths || [])
-      git.report(path, { action: args.has('cached') ? 'stage' : 'edit' });
+    if (paths) await reportPatched(git, args, paths, patch);
+  }
+}
+
+async function reportPatched(git: GitCommand, args: Arguments, paths: string[], patch: Buffer) {
+  if (args.has('cached')) {
+    for (const path of paths) git.report(path, { action: 'stage' });
+    return;
+  }
+  const patches = (await import('../files/patches')).filePatchesIn(patch, args.has('reverse'));
+  const byName = new Map(
+    patches.map(({ name, rewrite }) => [name.replace(/^[^/]*\//, ''), rewrite]),
+  );
+  for (const path of paths) {
+    const rewrite = byName.get(path) ?? byName.get(posix.relative(git.prefix, path));
+    const content = rewrite && git.around.files.rewritten(join(git.repo.root, path), rewrite);
+    git.report(path, { action: 'edit', content });
   }
 }

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { statsOf } from '../model/disk';
 import { type Arguments, optionReader } from '../model/options';
-import { isResolved, UNSTAGED_FILES } from '../model/reading';
+import { isResolved } from '../model/reading';
 import { type FileState, isStaged, isTracked } from './checkout-state';
 import type { GitCommand } from './command';
 import type { Pathspec } from './pathspec';
@@ -124,7 +124,7 @@ async function unstage(git: GitCommand, matches: (path: string) => boolean): Pro
 export async function isRevision(git: GitCommand, word: string, dashesAt?: number) {
   if (dashesAt !== undefined) return dashesAt > 0;
   if (word === 'HEAD') return true;
-  if (word === UNSTAGED_FILES || /^(\.|:[/!^(])|[*?[]/.test(word)) return false;
+  if (/^(\.|:[/!^(])|[*?[]/.test(word)) return false;
   if (await git.resolve(word, 'tree')) return true;
   return git.mayAppear(word) && !statsOf(join(git.step.folder, word));
 }

@@ -48,9 +48,14 @@ export function noteStep(origin: Origin, action: Action): void {
 
 /** Whether `run` would write nothing. Nothing that it finds is noted. */
 export function onlyReads(shell: Shell, run: (trial: Shell) => void): boolean {
-  const { unknowns, steps, pairCommands } = shell.findings;
+  const { unknowns, steps, pairCommands, signals } = shell.findings;
   shell.budget.spend(countFindings(shell.findings) / 100);
-  const findings = { unknowns: [...unknowns], steps: [...steps], pairCommands: [...pairCommands] };
+  const findings = {
+    unknowns: [...unknowns],
+    steps: [...steps],
+    pairCommands: [...pairCommands],
+    signals: [...signals],
+  };
   const trial = fork(shell, { findings: { ...noFindings(), ...findings } });
   run(trial);
   return countFindings(trial.findings) === countFindings(shell.findings);

@@ -20,6 +20,8 @@ export type Effect = Target &
   EffectKind & {
     /** Everything beneath the path is affected. */
     isFolder: boolean;
+    /** It is the file's copy in a stash of this time that goes, and not the file. */
+    stashedAt?: number;
     /** The program, as a message would name it: `rm`, `git reset`. */
     program: string;
   };
@@ -35,7 +37,7 @@ export interface HeadChange {
   mayBeSkipped?: boolean;
 }
 
-/** A write to Pair's own state, or its deletion. */
+/** A write to Pair's own state, or the removal of that or of the files that wire hosts to Pair. */
 export interface StateChange {
   /** Absolute. */
   path: string;

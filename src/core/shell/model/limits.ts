@@ -22,4 +22,8 @@ export const SHELL_LIMITS = {
   likelyTargets: 50,
   /** Git commands, aliases included, that are followed in one command. */
   gitSteps: 200,
+  /** Listings that are looked up for one command. */
+  questions: 20,
+  /** How long a command's regular expression may take over one text. */
+  matchingMs: 1000,
 } as const;

@@ -1,15 +1,15 @@
 /** Stands for text that only running the command would tell. No real argument holds a NUL. */
 export const UNRESOLVED = '\0';
 
-/** What `git diff --name-only` prints. It is unresolved to all but git, whose status tells it. */
-export const UNSTAGED_FILES = `${UNRESOLVED}unstaged`;
-
 export function isResolved(text: string): boolean {
   return !text.includes(UNRESOLVED);
 }
 
+/** What a script makes of a text. Undefined when that cannot be told. */
+export type Rewriter = (text: string) => string | undefined;
+
 /** Text, whatever a file holds when the step runs, or what a filter makes of some files. */
-export type KnownContent = string | { file: string } | { madeFrom: string[] };
+export type KnownContent = string | { file: string } | { madeFrom: string[]; rewrite?: Rewriter };
 
 export function sourcesOf(content: KnownContent): string[] {
   if (typeof content === 'string') return [];
@@ -42,6 +42,17 @@ export interface GitStep {
   input: KnownContent;
 }
 
+export interface PatchStep {
+  kind: 'patch';
+  folder: string;
+  patch: KnownContent;
+  /** How many leading folders to drop from each name. Without it, all of them. */
+  strip?: number;
+  /** The one file to patch, whatever the patch names. */
+  file?: string;
+  isReverse: boolean;
+}
+
 /** A call of Pair that acts on git, and so bears on the steps after it. */
 export interface PairStep {
   kind: 'pair';
@@ -53,7 +64,8 @@ export interface PairStep {
 /** Paths are absolute, and otherwise as typed: a trailing slash or `link/..` keeps its meaning. */
 export type Action =
   | { kind: 'write'; path: string; content: KnownContent; isAppend?: boolean }
-  | { kind: 'edit'; path: string; replacesLink?: boolean }
+  | { kind: 'edit'; path: string; replacesLink?: boolean; rewrite?: Rewriter }
+  | PatchStep
   | { kind: 'touch' | 'make-folder' | 'change-mode'; path: string }
   | { kind: 'remove'; path: string; isRecursive?: boolean }
   | TransferStep
@@ -73,9 +85,18 @@ export type ShellStep = Action & {
   mayBeSkipped: boolean;
 };
 
+/** What a command takes from a program that only lists. The arguments have been checked. */
+export type Question =
+  | { kind: 'git'; folder: string; args: string[] }
+  | { kind: 'processes'; pattern: string; isFull: boolean; isExact: boolean; ignoresCase: boolean }
+  | { kind: 'ports'; ports: number[]; isTable: boolean }
+  | { kind: 'process-table'; isUserFirst: boolean };
+
 export interface Place {
   cwd: string;
   home: string;
+  /** To the questions of an earlier reading, by their keys. */
+  answers?: ReadonlyMap<string, string>;
 }
 
 /** What a command's text says, before git is asked anything. */
@@ -93,4 +114,8 @@ export interface Reading extends Place {
   /** The subcommands of Pair that it runs, such as `decide`. Empty text for a call with none. */
   pairCommands: string[];
   steps: ShellStep[];
+  /** The processes that it would signal, as `kill` takes them. */
+  signals: { target: string; program: string }[];
+  /** What a reading with `answers` could tell more of, by key. */
+  questions: Map<string, Question>;
 }

@@ -13,7 +13,7 @@ export interface Outcome {
   succeeds?: boolean;
 }
 
-export type Findings = Omit<Reading, keyof Place | 'isReadOnly'>;
+export type Findings = Omit<Reading, keyof Place | 'isReadOnly' | 'questions'>;
 
 export function noFindings(): Findings {
   return {
@@ -23,11 +23,12 @@ export function noFindings(): Findings {
     runsInBackground: false,
     pairCommands: [],
     steps: [],
+    signals: [],
   };
 }
 
-export function countFindings({ unknowns, pairCommands, steps }: Findings): number {
-  return unknowns.length + pairCommands.length + steps.length;
+export function countFindings({ unknowns, pairCommands, steps, signals }: Findings): number {
+  return unknowns.length + pairCommands.length + steps.length + signals.length;
 }
 
 export class OverLimit extends Error {}
@@ -58,6 +59,8 @@ export interface Shell {
   depth: number;
   findings: Findings;
   budget: Budget;
+  questions: Reading['questions'];
+  answers: ReadonlyMap<string, string>;
 }
 
 /** A copy whose folder and variables can change without changing the original's. */

@@ -6,7 +6,8 @@ import { OverLimit } from './shell';
 
 const STAR = Symbol('star');
 const TOKEN = /\\[\s\S]|\[[!^]?(?:\[:\w+:\]|[\s\S])(?:\[:\w+:\]|[^\]])*\]|[\s\S]/gu;
-const CLASSES: Record<string, string> = {
+export const CLASSES: Record<string, string> = {
+  blank: ' \\t',
   alpha: 'a-zA-Z',
   alnum: 'a-zA-Z0-9',
   digit: '0-9',

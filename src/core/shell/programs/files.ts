@@ -1,7 +1,9 @@
 import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
+import { listFolder } from '../model/disk';
 import { type Arguments, optionReader } from '../model/options';
 import { type TransferStep, UNRESOLVED } from '../model/reading';
-import { type Outcome, streamContent } from '../model/shell';
+import { absolute, type Outcome, streamContent } from '../model/shell';
+import { hasWildcard, wildcard } from '../model/wildcard';
 
 /** An empty operand names no file: the program reports it and goes on. */
 function pathsOf(call: Call, operands: string[]): string[] {
@@ -16,6 +18,70 @@ function rm(call: Call): void {
   for (const path of pathsOf(call, args.operands)) {
     noteStep(call, { kind: 'remove', path, isRecursive: args.has('recursive') });
   }
+}
+
+const readRimraf = optionReader('g|glob G|no-glob d|dry-run cwd= impl= tmp=');
+
+/** npm's stand-ins for `rm -rf`, which expand patterns themselves. */
+function rimraf(call: Call): void {
+  const args = readRimraf(call.args);
+  if (args.has('dry-run')) return;
+  const hasExceptions = args.has('cwd') || args.operands.some((operand) => operand.startsWith('!'));
+  const isPattern = (operand: string) => !args.has('no-glob') && /[*?[{]/.test(operand);
+  // Versions differ in whether they expand a pattern, and braces and exceptions are not followed.
+  if (hasExceptions || args.operands.some(isPattern)) noteUnknown(call);
+  const names = args.operands.flatMap((operand) =>
+    isPattern(operand) ? matchesOf(call, operand) : operand,
+  );
+  for (const path of hasExceptions ? [] : pathsOf(call, names)) {
+    noteStep(call, { kind: 'remove', path, isRecursive: true });
+  }
+}
+
+/** Here `**` stands for any number of folders, but for hidden and installed ones. */
+function matchesOf(call: Call, pattern: string): string[] {
+  const below = (folder: string, [name, ...rest]: string[]): string[] => {
+    if (name === undefined) return [folder.slice(0, -1)];
+    if (!hasWildcard(name)) return below(`${folder}${name}/`, rest);
+    const entries = listFolder(pathOf(call, folder || '.'));
+    call.shell.budget.spend(1 + entries.length / 10);
+    const isMatch = wildcard(name);
+    const matching = entries.filter(
+      (entry) => isMatch(entry.name) && (name.startsWith('.') || !entry.name.startsWith('.')),
+    );
+    if (name !== '**' || rest.length === 0)
+      return matching.flatMap((entry) => below(`${folder}${entry.name}/`, rest));
+    const folders = matching.filter(
+      (entry) => entry.isDirectory() && entry.name !== 'node_modules',
+    );
+    return [
+      ...below(folder, rest),
+      ...folders.flatMap((entry) => below(`${folder}${entry.name}/`, [name, ...rest])),
+    ];
+  };
+  return below('', pattern.split('/'));
+}
+
+const readPatch = optionReader(`p|strip= R|reverse i|input= d|directory= dry-run s|silent|quiet
+  f|force t|batch N|forward u|unified no-backup-if-mismatch`);
+
+function patch(call: Call): void {
+  const args = readPatch(call.args);
+  if (args.has('dry-run')) return;
+  // It also leaves backups and rejected hunks, and bends a hunk that does not fit.
+  noteUnknown(call);
+  if (args.strangers.length > 0) return;
+  const folder = pathOf(call, args.value('directory') ?? '.');
+  const [file, source = args.value('input')] = args.operands;
+  noteStep(call, {
+    kind: 'patch',
+    folder,
+    file,
+    patch:
+      source === undefined ? streamContent(call.shell.input) : { file: absolute(folder, source) },
+    strip: args.has('strip') ? Number(args.value('strip')) : undefined,
+    isReverse: args.has('reverse'),
+  });
 }
 
 function onEachOperand(kind: 'touch' | 'make-folder' | 'remove', syntax: string): Program {
@@ -158,8 +224,21 @@ function rsync(call: Call): void {
   });
 }
 
+/** These come from npm, and are mostly started through a package manager. */
+export const PACKAGED_PROGRAMS: Record<string, Program> = {
+  rimraf,
+  premove: rimraf,
+  'del-cli': rimraf,
+  trash: rimraf,
+  'trash-cli': rimraf,
+  shx: ({ args, shell, runner }) => runner.run(shell, args),
+};
+
 export const FILE_PROGRAMS: Record<string, Program> = {
+  ...PACKAGED_PROGRAMS,
   rm,
+  patch,
+  shred: onEachOperand('remove', 'n|iterations= s|size='),
   unlink: onEachOperand('remove', ''),
   // It removes only empty folders, which hold nobody's work.
   rmdir: () => {},

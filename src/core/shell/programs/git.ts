@@ -2,8 +2,9 @@ import { basename, dirname, resolve } from 'node:path';
 import { repoAround } from '../../base/repo';
 import { type Call, noteStep, noteUnknown, pathOf } from '../model/call';
 import { optionReader } from '../model/options';
-import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../model/reading';
+import { isResolved, UNRESOLVED } from '../model/reading';
 import { absolute, type Outcome, streamContent } from '../model/shell';
+import { gitListing } from './listings';
 
 /** These change neither files, the index nor a branch. */
 const READERS = new Set(
@@ -25,8 +26,6 @@ const LISTINGS = new Map([
   ['tag', /^(-l|--list|-n|--sort|--contains|--points-at|$)/],
   ['branch', /^(-[avrl]+( |$)|--(list|all|remotes|show-current|(no-)?(merged|contains))|$)/],
 ]);
-
-const LISTS_UNSTAGED = /^git (diff --name-only|ls-files (-m|--modified))( -z)?$/;
 
 const readGlobals = optionReader(
   `C= c= git-dir= work-tree= namespace= config-env= literal-pathspecs noglob-pathspecs
@@ -89,8 +88,8 @@ function readOnly(call: Call): Outcome {
     if (program === 'git config' && /^(-f|--file)/.test(arg)) noteUnknown(call);
     if (program === 'git grep' && /^(-O|--open)/.test(arg)) noteUnknown(call);
   }
-  if (LISTS_UNSTAGED.test(`${program} ${args.join(' ')}`)) return { output: UNSTAGED_FILES };
-  if (args.join(' ') !== '--show-toplevel' || !isResolved(shell.cwd)) return {};
+
+  if (args.join(' ') !== '--show-toplevel' || !isResolved(shell.cwd)) return gitListing(call);
   return { output: () => `${repoAround(resolve(shell.cwd))?.root ?? UNRESOLVED}\n` };
 }
 

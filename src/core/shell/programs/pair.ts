@@ -1,6 +1,7 @@
 import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
 import { optionReader } from '../model/options';
 import { isResolved } from '../model/reading';
+import { PACKAGED_PROGRAMS } from './files';
 
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 
@@ -23,8 +24,12 @@ function launcher(syntax: string, verb?: RegExp): Program {
     const args = verb?.test(call.args[0] ?? '') ? call.args.slice(1) : call.args;
     const [script = '', ...rest] = read(args).operands;
     const isPair = /(^|[\\/])pair(\.[cm]?js|@[\w.]+)?$/.test(script);
-    if (isPair) pair({ ...call, args: rest[0] === '--' ? rest.slice(1) : rest });
+    const words = rest[0] === '--' ? rest.slice(1) : rest;
+    const name = script.replace(/@[\w.^~-]+$/, '');
+    if (isPair) pair({ ...call, args: words });
     else if (call.args.join(' ') !== '-v') noteUnknown(call);
+    if (Object.hasOwn(PACKAGED_PROGRAMS, name) || name === 'kill-port')
+      call.runner.run(call.shell, [name, ...words]);
   };
 }
 

@@ -1,6 +1,9 @@
 import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model/call';
 import { optionReader } from '../model/options';
 import { UNRESOLVED } from '../model/reading';
+import type { Outcome } from '../model/shell';
+import { byLines } from './filters';
+import { ripgrep } from './listings';
 
 /**
  * No argument makes these write a file. `apply_patch` is here because the host sends a separate
@@ -11,7 +14,7 @@ const PLAIN_READERS = new Set(
   fold fmt rev expand unexpand grep egrep fgrep zgrep zcat cmp diff diff3 jq more realpath readlink
   md5 md5sum sha1sum sha256sum sha512sum shasum cksum which whereis type hash whoami id groups
   uname arch hostname nproc uptime free ps pgrep lsof date cal sleep seq expr bc yes printenv locale
-  tty tput clear getconf jobs wait kill umask ulimit break continue return apply_patch applypatch`
+  tty tput clear getconf jobs wait pidof umask ulimit break continue return apply_patch applypatch`
     .trim()
     .split(/\s+/),
 );
@@ -45,7 +48,13 @@ function unlessGiven(option: RegExp): Program {
 
 const readSort = optionReader('o|output= k|key= t|field-separator= S= T= compress-program=');
 
-function sort(call: Call): void {
+function sort(call: Call): Outcome | undefined {
+  // The order of a list seldom matters to what takes it.
+  const isOfList = typeof call.shell.input === 'function' && call.args.every((arg) => arg === '-u');
+  if (isOfList)
+    return byLines(call, (lines) =>
+      (call.args.length > 0 ? [...new Set(lines)] : lines).toSorted(),
+    );
   const args = readSort(call.args);
   const output = args.value('output');
   if (args.has('compress-program')) noteUnknown(call);
@@ -54,6 +63,7 @@ function sort(call: Call): void {
   } else {
     writeTo(call, output);
   }
+  return undefined;
 }
 
 const readCurl = optionReader(`o|output= s|silent S|show-error L|location f|fail i|include I|head
@@ -76,7 +86,7 @@ export const CAREFUL_READERS: Record<string, Program> = {
   shuf: withOutputOption('o|output= n= i='),
   base64: withOutputOption('o|output= w= i='),
   iconv: withOutputOption('o|output= f= t='),
-  rg: unlessGiven(/^--(pre|hostname-bin)(=|$)/),
+  rg: ripgrep,
   fd: unlessGiven(/^(-[a-zA-Z]*[xX]|--exec)/),
   file: unlessGiven(/^(-[a-zA-Z]*C|--compile)/),
   less: unlessGiven(/^(-[a-zA-Z]*[oO]|--log-file)/i),

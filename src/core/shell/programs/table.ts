@@ -5,10 +5,12 @@ import type { Outcome, Shell } from '../model/shell';
 import { BUILTINS } from './builtins';
 import { EDITORS } from './editors';
 import { FILE_PROGRAMS } from './files';
+import { TEXT_FILTERS } from './filters';
 import { find } from './find';
 import { gh, git } from './git';
 import { PAIR_PROGRAMS } from './pair';
 import { PRINTERS } from './printers';
+import { PROCESS_PROGRAMS } from './processes';
 import { CAREFUL_READERS, isPlainReader } from './readers';
 import { WRAPPERS } from './wrappers';
 
@@ -21,6 +23,8 @@ const PROGRAMS = new Map<string, Program>(
     ...FILE_PROGRAMS,
     ...EDITORS,
     ...PAIR_PROGRAMS,
+    ...TEXT_FILTERS,
+    ...PROCESS_PROGRAMS,
     find,
     git,
     gh,
@@ -37,7 +41,10 @@ const PAIR_BY_PATH = /[\\/]pair(\.(c?js|cmd|exe))?$/;
 export function programNamed(typed: string): string {
   if (PAIR_BY_PATH.test(typed)) return 'pair';
   if (/[\\/]node(\.exe)?$/.test(typed)) return 'node';
-  return typed.replace(SYSTEM_FOLDER, '').replace(/\.exe$/, '');
+  return typed
+    .replace(SYSTEM_FOLDER, '')
+    .replace(/^.*\bnode_modules\/\.bin\//, '')
+    .replace(/\.exe$/, '');
 }
 
 export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcome {
@@ -48,7 +55,8 @@ export function runProgram(shell: Shell, argv: string[], runner: Runner): Outcom
   if (isQuestion && !program.includes('/')) return {};
   const call = { program, args, shell, runner };
   const unknownsBefore = shell.findings.unknowns.length;
-  const outcome = isPlainReader(program) ? {} : (PROGRAMS.get(program) ?? noteUnknown)(call);
+  const run = PROGRAMS.get(program) ?? (isPlainReader(program) ? undefined : noteUnknown);
+  const outcome = run?.(call);
   const isUnknown = shell.findings.unknowns.length > unknownsBefore;
   if (isUnknown) noteLikelyTargets(call);
   // A formatter or a script that is given a file is taken to print a changed copy of it.

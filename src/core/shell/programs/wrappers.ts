@@ -1,6 +1,6 @@
 import { type Call, noteStep, onlyReads, type Program, pathOf } from '../model/call';
 import { optionReader } from '../model/options';
-import { isResolved, UNRESOLVED, UNSTAGED_FILES } from '../model/reading';
+import { isResolved, UNRESOLVED } from '../model/reading';
 import { countFindings, fork, type Outcome, streamText } from '../model/shell';
 
 const LEADING = { stopsAtOperand: true };
@@ -78,12 +78,12 @@ function xargs({ args, shell, runner }: Call): void {
   if (argv.length === 0) return;
   if (onlyReads(shell, (trial) => runner.run(trial, commandFor([UNRESOLVED])))) return;
 
-  const text = options.has('arg-file', 'delimiter') ? UNRESOLVED : streamText(shell.input);
-  const isPlain = isResolved(text) && !/["'\\]/.test(text);
-  const separator = mark || options.has('null') ? '\n' : /\s+/;
-  const items = isPlain
-    ? text.split(separator).filter(Boolean)
-    : [text === UNSTAGED_FILES ? text : UNRESOLVED];
+  const isByLine = /^(\\n|\n)$/.test(options.value('delimiter') ?? '\n');
+  const text = options.has('arg-file') || !isByLine ? UNRESOLVED : streamText(shell.input);
+  const isVerbatim = options.has('null', 'delimiter');
+  const isPlain = isResolved(text) && (isVerbatim || !/["'\\]/.test(text));
+  const separator = mark || isVerbatim ? '\n' : /\s+/;
+  const items = isPlain ? text.split(separator).filter(Boolean) : [UNRESOLVED];
   const size = mark ? 1 : Math.max(1, Number(options.value('max-args')) || items.length);
   for (let start = 0; start < items.length; start += size) {
     runner.run(fork(shell, { input: '' }), commandFor(items.slice(start, start + size)));

@@ -1,0 +1,107 @@
+import { clip } from '../base/format';
+import {
+  folderOfProcess,
+  hasInEnvironment,
+  listProcesses,
+  type RunningProcess,
+} from '../base/process-table';
+import { liveness } from '../base/processes';
+import { quoted } from '../base/safe-text';
+import { isWithin } from '../shell/model/places';
+import type { Participant } from '../state/model/participant';
+import type { State } from '../state/model/state';
+import { isPresent, presenceOf } from '../state/participants/presence';
+import type { Objection } from './events';
+import type { Plan } from './plan';
+import { describe, howToAsk, type Suggest, subjectOf } from './wording';
+
+// `pkill node` ends every agent that runs on Node, and each server that one of them has started.
+
+/** Harm to a peer's host, or to a process that the peer has started. */
+export async function objectionToSignals(
+  signals: Plan['signals'],
+  state: State,
+  own: ReadonlySet<string>,
+  suggest: Suggest,
+): Promise<Objection | undefined> {
+  const peers = state.participants.filter(
+    (each) => !own.has(each.name) && each.session && isPresent(each, state.now),
+  );
+  if (peers.length === 0) return undefined;
+  const tree = new ProcessTree(await listProcesses());
+  const ownHosts = state.participants.filter(({ name }) => own.has(name)).flatMap(hostsOf);
+
+  const hits = signals.flatMap(({ target, program }) =>
+    tree.reachedBy(Number(target)).flatMap((victim) => {
+      const hosted = peers.find((peer) =>
+        hostsOf(peer).some((pid) => tree.lineOf(pid).includes(victim.pid)),
+      );
+      const peer = hosted ?? starterOf(victim, { tree, peers, ownHosts, root: state.repo.root });
+      if (!peer) return [];
+      const isWorking = presenceOf(state, peer.name).presence === 'working';
+      return [{ program, victim, peer: peer.name, isHost: hosted !== undefined, isWorking }];
+    }),
+  );
+  const hit = hits.find(({ isWorking }) => isWorking) ?? hits[0];
+  if (!hit) return undefined;
+
+  // Only its name is shown, since a command line can hold a secret.
+  const process = `process ${hit.victim.pid} (${quoted(clip(hit.victim.name, 40))})`;
+  const who = describe(state, hit.peer);
+  const whose = hit.isHost ? `in which ${who} runs` : `which ${who} started`;
+  return {
+    verdict: hit.isWorking ? 'refuse' : 'ask',
+    reasons: [`${subjectOf(hit.program)} would end ${process}, ${whose}.`],
+    advice: [
+      'End only processes that you started, by their ids. If a port is taken, use another.',
+      howToAsk(hit.peer, suggest),
+    ],
+    paths: [],
+  };
+}
+
+function hostsOf({ session }: Participant): number[] {
+  const refs = [session?.process ?? [], session?.lifelines ?? []].flat();
+  return refs.filter((ref) => liveness(ref) === 'alive').map(({ pid }) => pid);
+}
+
+interface Surroundings {
+  tree: ProcessTree;
+  peers: Participant[];
+  ownHosts: number[];
+  root: string;
+}
+
+/** The nearest host above the process decides. One that serves the caller too tells nothing. */
+function starterOf({ pid }: RunningProcess, { tree, peers, ownHosts, root }: Surroundings) {
+  for (const above of tree.lineOf(pid)) {
+    if (ownHosts.includes(above)) break;
+    const peer = peers.find((each) => hostsOf(each).includes(above));
+    if (peer) return peer;
+  }
+  // What a shell left running with `&` has lost its parent, but still bears the session's id.
+  if (!isWithin(folderOfProcess(pid) ?? '', root)) return undefined;
+  return peers.find(({ session }) => hasInEnvironment(pid, session?.ids ?? []));
+}
+
+class ProcessTree {
+  private readonly byId: Map<number, RunningProcess>;
+
+  constructor(processes: RunningProcess[]) {
+    this.byId = new Map(processes.map((each) => [each.pid, each]));
+  }
+
+  /** As `kill` reads a number: -1 is every process, and another negative one is a group. */
+  reachedBy(target: number): RunningProcess[] {
+    if (target >= 0) return [this.byId.get(target) ?? []].flat();
+    return [...this.byId.values()].filter(({ group }) => target === -1 || group === -target);
+  }
+
+  /** The process and those above it, nearest first. */
+  lineOf(pid: number): number[] {
+    const line: number[] = [];
+    for (let at = this.byId.get(pid); at && !line.includes(at.pid); at = this.byId.get(at.parent))
+      line.push(at.pid);
+    return line;
+  }
+}
