@@ -45,10 +45,10 @@ export class ObjectWriter {
   }
 
   async store(): Promise<void> {
-    const storing = (['blob', 'tree'] as const).map((type) => {
-      const objects = [...this.waiting[type].values()];
-      this.waiting[type].clear();
-      return writeObjects(this.repo, type, objects);
+    const storing = (['blob', 'tree'] as const).map(async (type) => {
+      const waiting = this.waiting[type];
+      for (const oid of await writeObjects(this.repo, type, [...waiting.values()]))
+        waiting.delete(oid);
     });
     await Promise.all(storing);
   }

@@ -64,6 +64,7 @@ export async function askGit(
     isListed: (path: string) => isListed(path) === true,
     otherHeads,
     isThorough: options.isThorough,
+    isGiven: (path: string) => options.given?.has(path) ?? false,
   };
   const lookups =
     unknown.length > 0 ? await lookUp(journal, unknown, head, hints) : { files: new Map() };
@@ -118,6 +119,8 @@ interface Hints {
   isListed(path: string): boolean;
   /** The other HEADs under which snapshots of the path were taken. */
   otherHeads(path: string): string[];
+  /** Pair itself has worked out the file's sheet, so nothing was lost from it. */
+  isGiven(path: string): boolean;
   isThorough?: boolean;
 }
 
@@ -126,7 +129,7 @@ async function lookUp(
   journal: Journal,
   paths: readonly string[],
   head: string,
-  { isListed, otherHeads, isThorough }: Hints,
+  { isListed, otherHeads, isGiven, isThorough }: Hints,
 ): Promise<Lookups> {
   if (paths.length === 0) return { files: new Map() };
   const { repo, header } = journal;
@@ -147,7 +150,8 @@ async function lookUp(
       const sameAt: string[] = [];
       for (const other of otherHeads(path)) if (await isSameAt(other)) sameAt.push(other);
       const previous = header.head ?? head;
-      const isCommittedElsewhere = previous !== head && (await wasCommitted(path));
+      const isCommittedElsewhere =
+        previous !== head && !isGiven(path) && (await wasCommitted(path));
       return { sameAt, isRebased: !(await isSameAt(previous)), isCommittedElsewhere };
     };
     const describe = async (path: string, file?: TreeEntry): Promise<[string, Lookup]> => {

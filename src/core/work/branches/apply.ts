@@ -1,4 +1,5 @@
 import { readdirSync, rmSync } from 'node:fs';
+import { inBackground } from '../../base/async';
 import { PairError } from '../../base/errors';
 import { mention, someOf } from '../../base/format';
 import { idOf } from '../../base/ids';
@@ -41,6 +42,12 @@ export interface Occasion extends Pick<GivenSheet, 'cause'> {
 
 /** What is to be written at each path of the working tree. Refuses if something is in the way. */
 export async function filesToWrite(plan: Plan): Promise<Entries> {
+  const writes = await wantedFiles(plan);
+  await requireFreePlaces(plan, writes);
+  return writes;
+}
+
+async function wantedFiles(plan: Plan): Promise<Entries> {
   const { tree, contents, scope } = plan;
   const writes: Entries = new Map();
   for (const { from, to } of await contents.differences(plan.head, tree.head, false)) {
@@ -66,7 +73,6 @@ export async function filesToWrite(plan: Plan): Promise<Entries> {
       `the person has unsaved edits in ${someOf(unsaved)}. Try again once they are saved`,
     );
   }
-  await requireFreePlaces(plan, writes);
   return writes;
 }
 
@@ -86,7 +92,7 @@ async function requireFreePlaces(
     tree.journal.summary(path) !== undefined ||
     (!isListed(path) && (await contents.entryAt(head, path)) !== undefined);
 
-  const overlooked = findOverlooked(repo, [...writes.keys()]);
+  const overlooked = inBackground(findOverlooked(repo, [...writes.keys()]));
   for (const [path, entry] of writes) {
     if (isInternal(path)) throw refusal(`${mention(path)} belongs to git or Pair`);
     const stats = statAt(repo, path);
@@ -120,10 +126,13 @@ function blockersOf(repo: Repo, path: string): string[] {
 export async function applyPlan(plan: Plan, occasion: Occasion): Promise<string[]> {
   const { scope, tree, contents } = plan;
   const { repo } = scope;
-  const writes = await filesToWrite(plan);
-  const sheets = await givenSheets(plan, occasion);
+  const writes = await wantedFiles(plan);
   const paths = [...writes.keys()];
-  await contents.writer.store();
+  const [sheets] = await Promise.all([
+    givenSheets(plan, occasion),
+    requireFreePlaces(plan, writes),
+    contents.writer.store(),
+  ]);
 
   await exclusively(scope, occasion.actor, async () => {
     await prepareFiles(scope, writes);

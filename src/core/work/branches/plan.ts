@@ -222,12 +222,13 @@ export async function withPlan<Result>(
   scope: Scope,
   headline: string,
   use: (plan: Plan) => Promise<Result>,
+  known?: Setting[],
 ): Promise<Result> {
   const { repo } = scope;
   refuseDuringOperation(repo, headline);
   if (hasTransition(repo)) await exclusively(scope, PAIR_ITSELF, async () => {});
   const [started, stamp] = [Date.now(), headStamp(repo)];
-  const reading = inBackground(readSettings(repo));
+  const reading = known ?? inBackground(readSettings(repo));
   const listing = inBackground(listRefs(repo, [HEADS, 'refs/remotes/', PARKED]));
   return withObjects(repo, async (reader) => {
     const [refs, settings] = await Promise.all([listing, reading]);

@@ -74,10 +74,10 @@ interface Job {
 export async function pull(scope: Scope, caller: Caller, request: PullRequest): Promise<Pulled> {
   const state = await stateWithCaller(scope, caller);
   const actor = requireName(state, caller);
-  const upstreamName = await fetchUpstream(scope, request.mayPrompt);
+  const { upstreamName, known } = await fetchUpstream(scope, request.mayPrompt);
   const job = { state, caller, request, upstreamName };
   const { carried, ...done } = await startingOver(() =>
-    withPlan(scope, HEADLINE, (plan) => carryOutPull(plan, job)),
+    withPlan(scope, HEADLINE, (plan) => carryOutPull(plan, job), known),
   );
   if (done.isDryRun || (done.from === done.to && done.branches.length === 0)) return done;
 
@@ -112,8 +112,8 @@ export function describeUpdate(branch: PulledBranch): string {
   return `${mention(name)} ${events.filter(Boolean).join(', and ')}.${advice}`;
 }
 
-/** Gives the upstream's name, as in `origin/main`. */
-async function fetchUpstream(scope: Scope, mayPrompt: boolean): Promise<string> {
+/** Gives the upstream's name, as in `origin/main`, and git's settings. */
+async function fetchUpstream(scope: Scope, mayPrompt: boolean) {
   const { repo } = scope;
   refuseDuringOperation(repo, HEADLINE);
   const [settings, trunk] = await Promise.all([
@@ -132,8 +132,13 @@ async function fetchUpstream(scope: Scope, mayPrompt: boolean): Promise<string> 
   const branches = readBranches(repo).all.filter(({ isMerged }) => !isMerged);
   await requireWritable(scope);
   await notePushed(scope, settings, branches);
-  await fetchAll(scope, settings, { trunkRemote: upstream.remote, branches, mayPrompt });
-  return upstream.remote === '.' ? upstream.name : `${upstream.remote}/${upstream.name}`;
+  await Promise.all([
+    fetchAll(scope, settings, { trunkRemote: upstream.remote, branches, mayPrompt }),
+    refuseUnmerged(repo, HEADLINE),
+  ]);
+  const upstreamName =
+    upstream.remote === '.' ? upstream.name : `${upstream.remote}/${upstream.name}`;
+  return { upstreamName, known: settings };
 }
 
 async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
@@ -146,7 +151,8 @@ async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
     commitsOnlyIn(scope.repo, commit, from),
     commitsOnlyIn(scope.repo, from, commit),
     plan.record(),
-    refuseUnmerged(scope.repo, HEADLINE),
+    // Most often, this is the comparison that is needed later.
+    plan.contents.differences(from, commit, false),
   ]);
   const upstream = { name: upstreamName, commit };
   const conflicts: Conflict[] = [];
