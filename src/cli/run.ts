@@ -1,3 +1,4 @@
+import { catchUp } from '../core/state/update';
 import { chosenName, shellCaller } from '../hosts/caller';
 import { withSubagent } from '../hosts/expected-calls';
 import { patienceMs } from '../hosts/limits';
@@ -32,6 +33,7 @@ export async function runOperation(
     afterReply: afterReply.add,
   });
 
+  await catchUp(context);
   const result = await operation.run(input, context);
   process.exitCode = operation.exitCode?.(result) ?? 0;
   // Output that a program reads carries no messages. They stay unread.

@@ -17,6 +17,7 @@ import { type Connection, chosenName, openConnection } from '../hosts/caller';
 import { toolCallText, withSubagent } from '../hosts/expected-calls';
 import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
+import { wireWorktreesAsTheyCome } from '../hosts/new-worktrees';
 import { HOOK_TOOL } from '../hosts/signs';
 import { locate } from '../operations/context';
 import { afterSending, callTool, textReply } from './call';
@@ -45,10 +46,10 @@ export async function serve(options: ServeOptions): Promise<void> {
     return connection;
   };
   const closing = new AbortController();
-  const syncing = startSyncing(options.repo);
+  const background = startBackgroundWork(options.repo);
   server.onclose = () => {
     closing.abort();
-    syncing?.close();
+    for (const each of background) each.close();
   };
   let hooks: Promise<InProcessHooks> | undefined;
 
@@ -89,10 +90,11 @@ export async function serve(options: ServeOptions): Promise<void> {
 }
 
 /** A server outside any repository still serves the calls that name one. */
-function startSyncing(repo: string | undefined): Watcher | undefined {
+function startBackgroundWork(named: string | undefined): Watcher[] {
   try {
-    return syncInBackground(locate(process.cwd(), repo, process.env).repo);
+    const { repo } = locate(process.cwd(), named, process.env);
+    return [syncInBackground(repo), wireWorktreesAsTheyCome(repo)];
   } catch {
-    return undefined;
+    return [];
   }
 }

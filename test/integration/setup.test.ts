@@ -186,7 +186,7 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
 
   test('one setup serves every worktree, also one that is made later', async () => {
     const scratch = bareMachine();
-    const cwd = join(scratch.base, 'linked');
+    const [cwd, late] = ['linked', 'late'].map((name) => join(scratch.base, name));
     scratch.git('worktree', 'add', '-q', cwd);
     const enablement = '.gemini/extensions/extension-enablement.json';
     const unwiredIn = (root) => {
@@ -196,6 +196,12 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
     };
     scratch.json(['setup', ...ALL], { cwd });
     expect([unwiredIn(scratch.root), unwiredIn(cwd)]).toEqual([[], []]);
+
+    scratch.start(['mcp']);
+    scratch.git('worktree', 'add', '-q', late);
+    await expect.poll(() => unwiredIn(late), { timeout: 30_000, interval: 1000 }).toEqual([]);
+    expect(scratch.git('-C', late, 'status', '--porcelain')).toBe('');
+    scratch.git('worktree', 'remove', late);
 
     scratch.json(['setup', '--remove']);
     expect(existsSync(join(scratch.home, enablement))).toBe(false);

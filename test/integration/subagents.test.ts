@@ -138,3 +138,13 @@ test("what two subagents' commands may both have written is their parent's", asy
   await running.finish();
   expect(scratch.pair(['diff', '--by', 'claude']).stdout).toContain('made.js');
 });
+
+test('discarding the lines of a sibling that has just finished still asks', async () => {
+  const { parent, one, two } = await family();
+  await one.stop();
+  expect((await two.shell('git checkout -- a.js')).reason).toContain('work of claude.1');
+  expect((await two.edit('a.js', '"one"', '"mended"')).verdict).toBe('allow');
+  await two.stop();
+  const later = await parent.spawn('later');
+  expect((await later.shell('git checkout -- a.js')).verdict).toBe('allow');
+});

@@ -1,7 +1,7 @@
 import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { asPerson, guardedRepo, HookedAgent, SOURCE } from '../support/guarded';
+import { asPerson, guardedRepo, HookedAgent, SOURCE, suggested } from '../support/guarded';
 
 /** The scratch repository as seen from a new worktree of it. */
 function worktreeOf(scratch, name) {
@@ -176,4 +176,41 @@ test('changing the same lines in two worktrees gives one word to both', async ()
   expect(await heardBy(a)).toContain('claude-2 has changed the same lines of a.js');
   expect((await b.edit('a.js', 'return 11', 'return 12')).told).toBeUndefined();
   expect((await a.edit('a.js', 'return 10', 'return 13')).told).toBeUndefined();
+});
+
+test("another's stash cannot be popped or dropped, and the refusal names one's own", async () => {
+  const { main, side, a, b } = await team();
+  await a.edit('a.js', 'return 1', 'return 10');
+  await a.shell('git stash');
+  for (const command of [
+    'git stash pop',
+    'git stash drop -q stash@{0}',
+    'git stash clear',
+    'git stash branch x',
+    'git stash && npm test; git stash pop',
+  ]) {
+    expect((await b.shell(command)).reason, command).toContain('claude made in the worktree repo');
+  }
+  await b.edit('a.js', 'return 2', 'return 20');
+  expect((await b.shell('git stash && git stash pop && git stash')).verdict).toBe('allow');
+  expect((await b.shell('git stash drop && git stash drop')).verdict).toBe('refuse');
+
+  const { reason } = await a.shell('git stash pop');
+  expect((await a.shell(suggested(reason, 'git stash pop 1'))).status).toBe(0);
+  expect(main.read('a.js')).toBe(SOURCE.replace('return 1', 'return 10'));
+  expect((await b.shell('git stash pop')).status).toBe(0);
+
+  side.git('stash');
+  expect((await a.shell('git stash drop')).reason).toContain('was made in the worktree side');
+  expect((await b.shell('git stash pop')).status).toBe(0);
+});
+
+test("no stash is put on top of one that a peer's running command will pop", async () => {
+  const { a, b } = await team();
+  await a.edit('a.js', 'return 1', 'return 10');
+  await b.edit('a.js', 'return 2', 'return 20');
+  const running = await a.begin({ type: 'shell', command: 'git stash; npm test; git stash pop' });
+  expect((await b.shell('git stash')).reason).toContain('claude is running a command');
+  await running.finish();
+  expect((await b.shell('git stash')).verdict).toBe('allow');
 });

@@ -91,6 +91,17 @@ export class Holds {
     return hasAllowed(this.state, holder, this.names, path);
   }
 
+  /** For a subagent: the siblings that ran beside it, and have left these turns to their parent. */
+  finishedSiblingsIn(changes: readonly { turn?: number; author?: string }[]): string[] {
+    const caller = participantNamed(this.state, [...this.names][0]);
+    if (caller?.parent === undefined) return [];
+    const turns = changes.filter(({ author }) => this.isOwn(author)).map(({ turn }) => turn);
+    return this.state.participants
+      .filter(({ name, gone = 0 }) => !this.isOwn(name) && gone > caller.joined)
+      .filter(({ passed }) => passed?.some((turn) => turns.includes(turn)))
+      .map(({ name }) => name);
+  }
+
   onPath(path: string): PathHold[] {
     return path === '' ? this.all : this.byPath.overlapping(path);
   }

@@ -76,6 +76,9 @@ function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Cand
   const candidates = [
     ...(isOwnCommit ? [] : againstPath(effect, holds)),
     ...atRisk.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
+    ...(effect.action === 'discard'
+      ? atRisk.flatMap(({ file }) => againstSiblings(effect, file, holds))
+      : []),
   ];
   const isAllowed = ({ hold, holder, path }: Candidate) =>
     hold !== 'unsaved' && ALLOWABLE.includes(effect.action) && holds.isAllowedBy(holder, path);
@@ -187,6 +190,18 @@ function againstLines(
         program,
       };
     });
+}
+
+/** A sibling's lines must not become fair game at the moment that it finishes first. */
+function againstSiblings(
+  { program }: Effect,
+  { path, turns }: FileSummary,
+  holds: Holds,
+): Candidate[] {
+  const [hold, act] = ['idle-touch', 'discard'] as const;
+  return holds.finishedSiblingsIn(turns).map((holder) => {
+    return { verdict: rulingFor(hold, act), hold, act, holder, path, program };
+  });
 }
 
 function againstPath(effect: Effect, holds: Holds): Candidate[] {

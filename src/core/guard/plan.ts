@@ -5,7 +5,7 @@ import { relativeToRepo } from '../base/paths';
 import { type Repo, repoAround } from '../base/repo';
 import { readGitStatus } from '../git/status';
 import { digestOfPath } from '../recording/authors';
-import type { Effect, HeadChange, Impact, StateChange } from '../shell/model/effects';
+import type { Effect, HeadChange, Impact, StashUse, StateChange } from '../shell/model/effects';
 import type { Reading } from '../shell/model/reading';
 import type { CallInFlight } from '../state/model/participant';
 import { hasPairFolder } from '../store/folders';
@@ -23,6 +23,7 @@ export interface CheckoutPlan {
   repo: Repo;
   effects: Effect[];
   headChanges: HeadChange[];
+  stashUses: StashUse[];
   /** Some part of it may change any file. */
   isUnknown: boolean;
   /** The repo paths that such a part probably writes. */
@@ -75,7 +76,9 @@ function toPlan(
   const home = repoAround(cwd);
   const unknownIn =
     impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
-  const touched = [...impact.effects, ...impact.headChanges].map(({ repo }) => repo);
+  const touched = [...impact.effects, ...impact.headChanges, ...(impact.stashUses ?? [])].map(
+    ({ repo }) => repo,
+  );
   const repos = new Map(
     [...(home ? [home] : []), ...touched, ...unknownIn].map((repo) => [repo.root, repo]),
   );
@@ -88,6 +91,7 @@ function toPlan(
         repo,
         effects: impact.effects.filter(isHere),
         headChanges: impact.headChanges.filter(isHere),
+        stashUses: impact.stashUses?.filter(isHere) ?? [],
         isUnknown: unknownIn.some(({ root }) => root === repo.root),
         likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),
       };
@@ -143,6 +147,8 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
       [...writes, ...headChanges].some(({ program }) => MAY_BRING_BACK.test(program)) || undefined,
     isTargeted: (writes.length > 0 && !plan.isUnknown && writes.every(isKnownEdit)) || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
+    willPop:
+      plan.stashUses.some(({ verb, place }) => verb !== 'push' && place === undefined) || undefined,
     likely: likelyTargets.length > 0 ? likelyTargets.map(digestOfPath) : undefined,
     commits: headChanges.at(-1)?.program === 'git commit' || undefined,
     switchesTo: switching && (switching.to ?? ''),

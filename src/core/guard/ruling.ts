@@ -41,6 +41,15 @@ export async function objectionToCommand(
     );
     if (objection) return objection;
   }
+  if (plan.stashUses.length > 0) {
+    const { objectionToStashes } = await import('./stashes');
+    const objection = await objectionToStashes(
+      state,
+      namesOfSession(state, event.caller),
+      plan.stashUses,
+    );
+    if (objection) return objection;
+  }
   if (!usesGit(plan) || peersOf(state, agent).length === 0) return undefined;
   const finding = await judgeHistory(plan, new Holds(state, namesOfSession(state, event.caller)));
   return finding && historyObjection(finding, state, suggest);

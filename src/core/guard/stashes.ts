@@ -5,6 +5,7 @@ import { quoted, word } from '../base/safe-text';
 import { otherWorktrees } from '../git/folders';
 import { headBranch } from '../git/head';
 import { gitText } from '../git/run';
+import type { StashUse } from '../shell/model/effects';
 
 import type { State } from '../state/model/state';
 import { heirOf, withKin } from '../state/participants/family';
@@ -14,11 +15,6 @@ import type { Objection } from './events';
 
 // All worktrees share one list of stashes, and `git stash pop` takes whichever is on top. Git does not
 // know who made one, so the hook after an agent's `git stash` notes that in the agent's record.
-
-interface StashUse {
-  verb: string;
-  place?: number | 'all';
-}
 
 interface Stash {
   oid: string;

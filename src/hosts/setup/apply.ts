@@ -3,9 +3,10 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { toPairError } from '../../core/base/errors';
 import { groupBy } from '../../core/base/lists';
-import { relativeToRepo } from '../../core/base/paths';
+import { realPath, relativeToRepo } from '../../core/base/paths';
 import type { Repo } from '../../core/base/repo';
 import { word } from '../../core/base/safe-text';
+import { readExcludeList } from '../../core/git/exclude-list';
 import { isCheckedOut, mainWorktree, worktreesOf } from '../../core/git/folders';
 import { isPresent } from '../../core/state/participants/presence';
 import { readState } from '../../core/state/update';
@@ -184,7 +185,23 @@ async function planHostsIn(repo: Repo, names: readonly SetupName[], mode: Mode) 
   const parts = await Promise.all(names.map((name) => SETUPS[name].parts(repo)));
   const planner = await Planner.open(repo, mode, parts.flat());
   const outcomes = new Map(names.map((name, at) => [name, planner.planHost(parts[at] ?? [])]));
-  return { outcomes, listWrites: planner.listWrites() };
+  return {
+    outcomes,
+    listWrites: planner.listWrites().filter((write) => !isHiddenAlready(repo, write, outcomes)),
+  };
+}
+
+/** Worktrees share the exclude list, where a block for each would outlive it. */
+function isHiddenAlready(repo: Repo, { path }: Write, outcomes: Map<SetupName, Outcome>): boolean {
+  const main = mainWorktree(repo);
+  const own = readExcludeList(repo);
+  if (!main || main.root === repo.root || own.hidden.length > 0 || path !== realPath(own.path))
+    return false;
+  const { hidden } = readExcludeList(main);
+  const written = [...outcomes.values()].flatMap(({ writes }) =>
+    writes.flatMap((each) => relativeToRepo(repo, each.path) ?? []),
+  );
+  return written.every((each) => hidden.includes(each));
 }
 
 /** Paths in the report are as seen from `repo`. */

@@ -1,8 +1,8 @@
 import { join, posix } from 'node:path';
 import { listIgnored } from '../../git/ignored';
 import { previewClean, readStashes } from '../../git/previews';
-
 import { listFolder } from '../model/disk';
+import type { StashUse } from '../model/effects';
 import { optionReader } from '../model/options';
 import { isResolved } from '../model/reading';
 import { type FileState, isChanged, isStaged, isTracked, isUntracked } from './checkout-state';
@@ -72,6 +72,7 @@ const readStash = optionReader(`u|include-untracked a|all k|keep-index S|staged 
 export async function stash(git: GitCommand): Promise<void> {
   const [first = '-'] = git.args;
   const verb = first.startsWith('-') ? 'push' : first;
+  if (['pop', 'drop', 'branch', 'clear'].includes(verb)) noteRemoval(git, verb);
   if (verb === 'push' || verb === 'save') {
     await setAside(git, first === verb ? git.args.slice(1) : git.args, verb);
   } else if (verb === 'pop' || verb === 'apply' || verb === 'branch') {
@@ -79,6 +80,22 @@ export async function stash(git: GitCommand): Promise<void> {
     if (verb === 'branch') git.moveHead('switch', git.args[1]);
   } else if (verb === 'drop' || verb === 'clear') await drop(git, verb === 'clear');
   else if (!isResolved(verb)) git.noteUnknown();
+}
+
+function noteUse(git: GitCommand, use: Omit<StashUse, 'repo'>): void {
+  const { impact } = git.around;
+  impact.stashUses = [...(impact.stashUses ?? []), { repo: git.repo, ...use }];
+}
+
+function noteRemoval(git: GitCommand, verb: string): void {
+  const place = verb === 'clear' ? 'all' : placeNamed(git) - git.state.stashes.length;
+  noteUse(git, { verb, place: place === 'all' || place >= 0 ? place : undefined });
+}
+
+/** The number of the stash that the command names, which `branch` does after the branch. */
+function placeNamed({ args: [verb, ...rest] }: GitCommand): number {
+  const named = rest.filter((arg) => !arg.startsWith('-'))[verb === 'branch' ? 1 : 0] ?? '0';
+  return Number(/\d+/.exec(named)?.[0] ?? 0);
 }
 
 async function setAside(git: GitCommand, words: string[], verb: string): Promise<void> {
@@ -104,8 +121,9 @@ async function setAside(git: GitCommand, words: string[], verb: string): Promise
     if (!args.has('patch')) setAll(git, file, args.has('keep-index') ? file.index : file.head);
   }
   if (args.has('all')) await setIgnoredAside(git, pathspec);
-  if (effects.length > effectsBefore)
-    git.state.stashes.push({ files: stashed, effects: effects.slice(effectsBefore) });
+  if (effects.length === effectsBefore) return;
+  git.state.stashes.push({ files: stashed, effects: effects.slice(effectsBefore) });
+  noteUse(git, { verb: 'push' });
 }
 
 async function setIgnoredAside(git: GitCommand, pathspec: Pathspec): Promise<void> {
@@ -119,8 +137,7 @@ async function setIgnoredAside(git: GitCommand, pathspec: Pathspec): Promise<voi
 /** What is set aside and then dropped is discarded, be it in one command or in two. */
 async function drop(git: GitCommand, isAll: boolean): Promise<void> {
   const { stashes, hasAppliedOldStash } = git.state;
-  const named = git.args.slice(1).find((arg) => !arg.startsWith('-')) ?? '0';
-  const place = Number(/\d+/.exec(named)?.[0] ?? 0);
+  const place = placeNamed(git);
   const oldPlace = place - stashes.length;
   const dropped = isAll ? stashes.splice(0) : stashes.splice(-1 - place, oldPlace < 0 ? 1 : 0);
   for (const effect of dropped.flatMap(({ effects }) => effects)) {

@@ -46,12 +46,21 @@ export interface StateChange {
   program: string;
 }
 
+/** A stash that is made or removed. */
+export interface StashUse {
+  repo: Repo;
+  verb: string;
+  /** Which of the stashes from before the command goes. Absent for one of the command's own. */
+  place?: number | 'all';
+}
+
 export interface Impact {
   /** In the order of the command. One path can have several. None lies in `.git` or `.pair`. */
   effects: Effect[];
   /** In the order of the command. Each starts from where the one before it leaves HEAD. */
   headChanges: HeadChange[];
   stateChanges: StateChange[];
+  stashUses?: StashUse[];
   /** The reading's unknowns, and those found since, such as a git hook that would run. */
   unknowns: string[];
   /** The repositories in which the unknown parts run. Their paths may still lead elsewhere. */

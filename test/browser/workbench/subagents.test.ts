@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { test } from './fixture';
+
+test('subagents stand under their parent, and agents of other worktrees beside it', async ({
+  editor,
+  repo,
+}) => {
+  const hook = (cwd, fields) =>
+    repo.pair(['hook', 'copilot'], {
+      input: JSON.stringify({ cwd, timestamp: 1, hook_event_name: 'UserPromptSubmit', ...fields }),
+    });
+  const subagent = { session_id: 's', agent_id: 's', parent_agent_id: 'p' };
+  await editor.showSidebar();
+  hook(repo.root, { session_id: 'p', prompt: 'Split the work' });
+  hook(repo.root, { ...subagent, prompt: 'Fix the parser' });
+  const edit = {
+    ...subagent,
+    tool_name: 'Write',
+    tool_input: { path: 'b.txt', file_text: 'new\n' },
+  };
+  hook(repo.root, { ...edit, hook_event_name: 'PreToolUse' });
+  repo.write({ 'b.txt': 'new\n' });
+  hook(repo.root, { ...edit, hook_event_name: 'PostToolUse' });
+  const row = editor.treeRows.filter({ hasText: /copilot\.1.*working.*1 file.*Fix the parser/ });
+  expect(await row.getAttribute('aria-level')).toBe('2');
+
+  const side = join(repo.base, 'side');
+  repo.git('worktree', 'add', '-q', '--detach', side);
+  try {
+    hook(side, { session_id: 'other', prompt: 'Write the docs' });
+    await editor.treeRows
+      .filter({ hasText: /copilot-2.*working · in side · Write the docs/ })
+      .waitFor();
+    repo.json(['say', 'Hello from the side', '--agent', 'copilot-2'], { cwd: side });
+    await editor.board.getByText('Hello from the side').waitFor();
+  } finally {
+    repo.git('worktree', 'remove', '--force', side);
+  }
+
+  hook(repo.root, { ...subagent, hook_event_name: 'Stop' });
+  await row.waitFor({ state: 'detached' });
+  await editor.treeRows.filter({ hasText: /^copilot\s*working · 1 file/ }).waitFor();
+});
