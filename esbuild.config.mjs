@@ -74,6 +74,14 @@ const WEBVIEW = {
   metafile: true,
 };
 
+/** Setup copies this into OpenCode's folder, where people should be able to read it. */
+const OPENCODE_PLUGIN = {
+  ...NODE,
+  entryPoints: { 'opencode-plugin': 'src/hosts/opencode/plugin/main.ts' },
+  format: 'esm',
+  minify: false,
+};
+
 const libraryBundle = (name) => `lib-${name.replace(/\W+/g, '-')}`;
 
 const keepBundlesApart = {
@@ -147,6 +155,7 @@ function finishBundles() {
 rmSync(OUT, { recursive: true, force: true });
 const results = await Promise.all([
   build(WEBVIEW),
+  build(OPENCODE_PLUGIN),
   buildCommands(),
   build({ ...NODE, entryPoints: PROGRAMS, plugins: [keepBundlesApart] }),
   build({

@@ -1,6 +1,6 @@
 import { catchUp } from '../core/state/update';
 import { chosenName, shellCaller } from '../hosts/caller';
-import { withSubagent } from '../hosts/expected-calls';
+import { withMaker } from '../hosts/expected-calls';
 import { patienceMs } from '../hosts/limits';
 import { createContext, locate } from '../operations/context';
 import type { Operation } from '../operations/operation';
@@ -19,7 +19,7 @@ export async function runOperation(
   // The command's name comes first, wherever the flags stand.
   const args = process.argv.slice(2);
   const words = [splitCommand(args).name, ...args].join(' ');
-  const caller = await withSubagent(session, process.cwd(), 'cli', words);
+  const caller = await withMaker(session, process.cwd(), 'cli', words);
   const afterReply = afterReplyQueue();
   const context = createContext(location, caller, {
     surface: 'cli',

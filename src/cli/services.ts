@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { PairError } from '../core/base/errors';
 import { word } from '../core/base/safe-text';
 import { chosenName, shellCaller } from '../hosts/caller';
+import { withMaker } from '../hosts/expected-calls';
 import { HOST_NAMES, SETUP_NAMES } from '../hosts/signs';
 import { locate } from '../operations/context';
 import type { Common } from './arguments';
@@ -99,7 +100,8 @@ const uiCommand = defineService({
     const { env } = process;
     const { repo } = locate(process.cwd(), named, env);
     // Whoever starts it can read the token, so the page gets no more rights than they have.
-    const starter = await shellCaller(chosenName(agent, env), env, isInteractive);
+    const shell = await shellCaller(chosenName(agent, env), env, isInteractive);
+    const starter = shell.isPerson ? await withMaker(shell, process.cwd(), 'cli', 'ui') : shell;
     const caller = starter.isPerson || starter.name !== undefined ? starter : undefined;
 
     const { serveDashboard } = await import('../dashboard/server');

@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import { version } from '../../package.json';
+import { hasServerInFile } from '../hosts/cursor/server-files';
 import type { Pair } from './pair';
 
 /** Cursor's counterpart of `lm.registerMcpServerDefinitionProvider`. */
@@ -35,8 +36,9 @@ function register(pair: Pair): void {
         const root = defaultRoot(pair);
         if (root === undefined) return [];
         const args = [pair.cliPath, 'mcp'];
+        // Named as in the files that setup writes, so that the agent gets the tools once.
         const server = new vscode.McpStdioServerDefinition(
-          'Pair',
+          'pair',
           process.execPath,
           args,
           ENV,
@@ -59,8 +61,18 @@ function registerWithCursor(pair: Pair, cursor: CursorMcp): void {
     const args = [pair.cliPath, 'mcp', '--repo', root];
     cursor.registerServer({ name: 'pair', server: { command: process.execPath, args, env: ENV } });
   };
+  const update = () => {
+    const root = defaultRoot(pair);
+    serve(root === undefined || hasServerInFile(root) ? undefined : root);
+  };
+  const files = vscode.workspace.createFileSystemWatcher('**/.cursor/mcp.json');
+  update();
   pair.own(
-    pair.repositories.onDidChangeList(() => serve(defaultRoot(pair))),
+    files,
+    ...[files.onDidCreate, files.onDidChange, files.onDidDelete].map((on) => on(update)),
+    // The file in the home is outside what is watched.
+    vscode.window.onDidChangeWindowState(update),
+    pair.repositories.onDidChangeList(update),
     { dispose: () => serve(undefined) },
   );
 }

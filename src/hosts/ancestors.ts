@@ -11,10 +11,13 @@ interface Ancestor {
   commandLine: string[];
 }
 
+/** Kept, so that ps runs once. */
+let lookUp: LookUp | undefined;
+
 /** A process and those above it, nearest first, each looked up only when it is reached. */
 export async function* ancestors(first = process.ppid): AsyncGenerator<Ancestor> {
   if (process.platform === 'win32') return;
-  const lookUp = process.platform === 'linux' ? lookUpInProc : await lookUpWithPs();
+  lookUp ??= process.platform === 'linux' ? lookUpInProc : await lookUpWithPs();
   for (let pid = first, depth = 0; pid > 0 && depth < MOST_ANCESTORS; depth++) {
     const found = lookUp(pid);
     if (!found) return;

@@ -8,16 +8,21 @@ import {
 } from '../core/state/model/participant';
 import { checkChosenName, nameFromClient } from '../core/state/participants/identify';
 import { ancestors } from './ancestors';
-import { HOSTS, type HostSigns } from './signs';
+import { HOSTS, type HostSigns, hasMarker, signsOf, VSCODE_MARKER } from './signs';
 
 type Environment = NodeJS.ProcessEnv;
 type Meta = JsonObject | undefined;
+
+export interface HostCaller extends Caller {
+  /** The call showed no session, and is taken for that of the last hook. */
+  isGuessed?: boolean;
+}
 
 /** Tells who makes each call on one MCP connection. */
 export interface Connection {
   /** That of the host's process. Empty where the system does not show it. */
   hostCommandLine: string[];
-  toolCaller(meta: Meta): Promise<Caller>;
+  toolCaller(meta: Meta): Promise<HostCaller>;
   hookCaller(host: HostSigns, sessionId: string, meta: Meta): Caller;
 }
 
@@ -30,11 +35,12 @@ export async function shellCaller(
   name: string | undefined,
   env: Environment,
   isInteractive: () => Promise<boolean>,
-): Promise<Caller> {
-  const marked = HOSTS.filter((host) => host.shellMarkers.some((variable) => env[variable]));
+): Promise<HostCaller> {
+  const marked = HOSTS.filter((host) => host.shellMarkers.some((each) => hasMarker(env, each)));
   const mayBePerson = marked.length === 0 && (name ?? PERSON) === PERSON && (await isInteractive());
   // The person's terminal may well lie inside an editor that also hosts agents.
-  const suspects = mayBePerson ? HOSTS.filter(({ program }) => program) : marked;
+  const suspects = mayBePerson ? HOSTS.filter(({ program }) => program) : [...marked];
+  if (marked.includes(signsOf('copilot'))) suspects.push(signsOf('vscode'));
   // A host started from another's shell inherits its variables, so the nearest process decides.
   const nearest = suspects.length > 0 ? await nearestHost(suspects, env) : undefined;
   if (mayBePerson && !nearest) return THE_PERSON;
@@ -42,15 +48,25 @@ export async function shellCaller(
   if (name !== undefined) checkChosenName(name);
   const host = nearest?.host ?? marked[0];
   if (!host) return { name };
-  const session = sessionOf(host, await idIn(host, env), nearest?.process);
+  const { id, isGuessed } = await idIn(host, env);
+  const session = sessionOf(host, id, nearest?.process);
   const thread = host.subagentVariable && env[host.subagentVariable];
-  return asSubagent({ name, session, isInHost: true }, thread === session?.id ? undefined : thread);
+  return {
+    ...asSubagent({ name, session, isInHost: true }, thread === id ? undefined : thread),
+    isGuessed,
+  };
 }
 
 /** The subagent with this id in the caller's session. Without an id, the caller as it is. */
 export function asSubagent(caller: Caller, subagent: string | undefined): Caller {
   const { session } = caller;
   return session && subagent ? { ...caller, session: { ...session, subagent } } : caller;
+}
+
+/** Whether this process, which Copilot's runtime has started, belongs to VS Code and not to the CLI. */
+export async function isUnderVsCode(env: Environment): Promise<boolean> {
+  const nearest = await nearestHost([signsOf('copilot'), signsOf('vscode')], {});
+  return nearest ? nearest.host.name === 'vscode' : hasMarker(env, VSCODE_MARKER);
 }
 
 /** Whose hook this process is. */
@@ -84,12 +100,13 @@ export async function openConnection(
     hostCommandLine: nearest?.commandLine ?? [],
     async toolCaller(meta) {
       if (name !== undefined) checkChosenName(name);
-      const sentId = isString(meta?.sessionId) ? meta.sessionId : undefined;
+      const sentId = [meta?.sessionId, meta?.['ai.opencode/sessionID']].find(isString);
       // The id in the server's own environment is stale after /clear, and wrong after --continue.
-      const id = sentId ?? hookedId ?? (client && (await idIn(client, env)));
+      const shownId = sentId ?? hookedId;
+      const { id, isGuessed } = client && !shownId ? await idIn(client, env) : { id: shownId };
       const host = client?.name ?? nameFromClient(clientName);
       const bare = { host, process: ownProcess(), isBareConnection: true };
-      return { name, session: (client && evidenceOf(client, id, meta)) ?? bare };
+      return { name, session: (client && evidenceOf(client, id, meta)) ?? bare, isGuessed };
     },
     hookCaller(host, sessionId, meta) {
       hookedId = sessionId;
@@ -129,9 +146,13 @@ function sessionOf(
   return id === undefined ? undefined : { host: host.name, id, lifeline: process };
 }
 
-async function idIn(host: HostSigns, env: Environment): Promise<string | undefined> {
-  if (host.needsSessionIdLeft) return (await import('./session-id')).leftSessionId(host.name);
-  return (host.idVariable && env[host.idVariable]) || undefined;
+async function idIn(
+  host: HostSigns,
+  env: Environment,
+): Promise<{ id?: string; isGuessed?: boolean }> {
+  const id = (host.idVariable && env[host.idVariable]) || undefined;
+  if (id !== undefined || !host.needsSessionIdLeft) return { id };
+  return { id: (await import('./session-id')).leftSessionId(host.name), isGuessed: true };
 }
 
 /** A bad name is refused where someone can read the error. It must not switch off the guard. */

@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { PairError } from '../core/base/errors';
 import { quoted } from '../core/base/safe-text';
 import { findOnPath } from './launcher';
@@ -40,12 +41,27 @@ const TERMINAL_HOSTS: Omit<TerminalHost, 'program'>[] = [
     startArgs: (prompt) => [`--interactive=${prompt}`],
     resumeArgs: (id) => [`--resume=${checkedId(id)}`],
   },
+  {
+    name: 'opencode',
+    title: 'OpenCode',
+    startArgs: (prompt) => [`--prompt=${prompt}`],
+    resumeArgs: (id) => [`--session=${checkedId(id)}`],
+  },
 ];
 
 export function installedTerminalHosts(searchPath = process.env.PATH): TerminalHost[] {
   return TERMINAL_HOSTS.flatMap((host) => {
     const program = findOnPath(host.name, searchPath);
-    return program === undefined ? [] : [{ ...host, program }];
+    if (program === undefined) return [];
+    // OpenCode 2 shares a service as Codex does, and version 1 rejects the flag that prevents that.
+    const isSecond = host.name === 'opencode' && findOnPath('opencode2', dirname(program));
+    const flags = isSecond ? ['--standalone'] : [];
+    return {
+      ...host,
+      program,
+      startArgs: (prompt) => [...flags, ...host.startArgs(prompt)],
+      resumeArgs: (id) => [...flags, ...host.resumeArgs(id)],
+    };
   });
 }
 

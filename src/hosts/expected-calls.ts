@@ -13,14 +13,15 @@ import {
   participantsOfSession,
   recordOf,
 } from '../core/state/participants/identify';
-import { callsInFlight } from '../core/state/participants/presence';
+import { callsInFlight, presenceOf } from '../core/state/participants/presence';
 import { readState, updateState } from '../core/state/update';
-import { asSubagent } from './caller';
-import { HOSTS } from './signs';
+import { asSubagent, type HostCaller } from './caller';
+import { HOSTS, type HostSigns } from './signs';
 
 // In some hosts, a subagent's commands and MCP calls look exactly like its parent's, and only its
 // hooks name it. So while a session has subagents, the hook before a call to Pair notes the call's
-// words under the one who makes it, and the call finds its maker by them.
+// words under the one who makes it, and the call finds its maker by them. Chats whose calls show no
+// id are told apart in the same way, and so is an agent that types into a plain terminal.
 
 const RUNS_PAIR = /\bpair(?:[.@][\w.]+)?["']?(?=\s+[-a-z]|\s*$)/;
 /** Time for a sibling's command to start. One that takes longer waits at a prompt, or for a test. */
@@ -38,7 +39,8 @@ export async function followCallsToPair(event: HostEvent, payload: JsonObject): 
   const repo = texts.length > 0 ? repoAround(event.cwd) : undefined;
   if (!repo) return;
   const scope = silentScope(repo);
-  if (familyOf(readState(scope), event.caller).length < 2) return;
+  if (!hostOf(event.caller)?.hasChats && familyOf(readState(scope), event.caller).length < 2)
+    return;
 
   const id = 'callId' in event ? event.callId : '';
   if (event.type === 'after-tool') return close(scope, event.caller, id);
@@ -70,6 +72,30 @@ function wordsOf(text: string): string[] {
   return words.map((word) => quickHash(Buffer.from(word)).slice(-3));
 }
 
+function hostOf({ session }: Caller): HostSigns | undefined {
+  return HOSTS.find(({ name }) => name === session?.host);
+}
+
+function atWorkIn(state: State, hosts: HostSigns[]): Participant[] {
+  return state.participants.filter(
+    ({ name, session }) =>
+      hosts.some((host) => host.name === session?.host) &&
+      presenceOf(state, name).presence === 'working',
+  );
+}
+
+/** Those whose calls may look like this one. */
+function suspectsOf(state: State, caller: HostCaller): Participant[] {
+  const host = hostOf(caller);
+  if (!host?.hasChats) return familyOf(state, caller);
+  if (caller.isGuessed) return atWorkIn(state, [host]);
+  const [own] = caller.session ? participantsOfSession(state, caller.session) : [];
+  // In VS Code, a subagent's shell has an id that no hook has shown.
+  if (!own) return atWorkIn(state, [host]).filter(({ parent }) => parent !== undefined);
+  const family = host.hidesSubagents ? familyOf(state, caller) : [];
+  return family.length > 0 ? family : [own];
+}
+
 /** The session's own agent, and those of its subagents that are at work. */
 function familyOf(state: State, { session }: Caller): Participant[] {
   if (!session) return [];
@@ -93,7 +119,9 @@ function expect(scope: Scope, caller: Caller, calls: ExpectedCall[], isForced: b
     const maker = recordOf(draft, caller);
     if (!maker?.activity) return true;
     const isFresh = ({ time }: ExpectedCall) => draft.now - time < SIBLING_WAIT_MS;
-    const isSiblingStarting = familyOf(draft, caller)
+    const host = hostOf(caller);
+    const rivals = host?.hasChats ? atWorkIn(draft, [host]) : familyOf(draft, caller);
+    const isSiblingStarting = rivals
       .filter((each) => each !== maker)
       .flatMap((each) => expectedOf(each, draft.now))
       .some((call) => call.stage === 'due' && isFresh(call));
@@ -127,25 +155,59 @@ interface Match {
 }
 
 /**
- * The caller, or that subagent of it which makes this call. The first of the words must be the
+ * The caller, or the chat or subagent that really makes this call. The first of the words must be the
  * command's or the tool's name.
  */
-export async function withSubagent(
-  caller: Caller,
+export async function withMaker(
+  given: HostCaller,
   folder: string,
   surface: Surface,
   text: string,
 ): Promise<Caller> {
-  const isHidden = HOSTS.some((host) => host.hidesSubagents && host.name === caller.session?.host);
-  const repo = isHidden ? repoAround(folder) : undefined;
-  if (!repo) return caller;
+  const host = hostOf(given);
+  const mayMislead = given.isPerson || host?.hidesSubagents || host?.hasChats;
+  const repo = mayMislead ? repoAround(folder) : undefined;
+  if (!repo) return given;
   const scope = silentScope(repo);
   const state = readState(scope);
-  const family = familyOf(state, caller);
-  if (family.length === 0) return caller;
+  const matchesAmong = (makers: Participant[]) => matchesOf(state, makers, surface, text);
+  if (given.isPerson) {
+    const typists = atWorkIn(
+      state,
+      HOSTS.filter((each) => each.usesPlainTerminals),
+    );
+    const [match] = matchesAmong(typists);
+    if (match) await noteMade(scope, match);
+    return match ? callerOf(match.maker, { isInHost: true }) : given;
+  }
 
+  // OpenCode gives a subagent's calls the subagent's own id.
+  const named = state.participants.find(
+    ({ session }) => session?.subagent && session.subagent === given.session?.id,
+  );
+  const caller: HostCaller = named ? callerOf(named, given) : given;
+  const suspects = suspectsOf(state, caller);
+  const matches = matchesAmong(suspects);
+  const match = nearest(matches, 'due') ?? nearest(matches, 'made');
+  if (match) await noteMade(scope, match);
+  const maker = match?.maker ?? unannouncedMaker(state, suspects, matches, surface);
+  if (!maker) return caller;
+  return host?.hasChats ? callerOf(maker, caller) : asSubagent(caller, maker.session?.subagent);
+}
+
+/** Without the calling process as a lifeline, since it may be another chat's. */
+function callerOf({ session }: Participant, { name, isInHost }: Caller): Caller {
+  const evidence = session && {
+    host: session.host,
+    id: session.ids.at(-1),
+    subagent: session.subagent,
+  };
+  return { name, isInHost, session: evidence };
+}
+
+function matchesOf(state: State, makers: Participant[], surface: Surface, text: string): Match[] {
   const words = wordsOf(text);
-  const matches = family.flatMap((maker) =>
+  return makers.flatMap((maker) =>
     expectedOf(maker, state.now)
       .filter((call) => call.surface === surface)
       .filter((call) => words.slice(0, 1).every((name) => call.words.includes(name)))
@@ -155,10 +217,6 @@ export async function withSubagent(
         distance: words.filter((word) => !call.words.includes(word)).length,
       })),
   );
-  const match = nearest(matches, 'due') ?? nearest(matches, 'made');
-  if (match) await noteMade(scope, match);
-  const maker = match?.maker ?? unannouncedMaker(state, family, matches, surface);
-  return asSubagent(caller, maker?.session?.subagent);
 }
 
 function nearest(all: Match[], stage: ExpectedCall['stage']): Match | undefined {
@@ -182,7 +240,8 @@ function unannouncedMaker(state: State, family: Participant[], matches: Match[],
 
 /** A guess could commit or undo the wrong one's work. */
 function refuseDoubt(makers: Participant[]): void {
-  if (new Set(makers.map(({ session }) => session?.subagent)).size < 2) return;
+  if (new Set(makers.map(({ session }) => session?.subagent ?? session?.ids.at(-1))).size < 2)
+    return;
   const names = someOf([...new Set(makers.map(({ name }) => name))]);
   throw new PairError(
     'unnamed',

@@ -7,7 +7,8 @@ import { userDataFolder } from '../core/store/folders';
 import { writeUserFile } from '../core/store/user-files';
 
 // Some hosts tell only their hooks which session is calling. The hook that comes just before a
-// call to Pair therefore leaves the id, and the command or the MCP server picks it up.
+// call to Pair therefore leaves the id, and the command or the MCP server picks it up. Where
+// several sessions call at once, expected-calls.ts corrects that guess.
 
 /** Long enough for the person to answer the host's permission prompt in between. */
 const FRESH_MS = 10 * MINUTE;

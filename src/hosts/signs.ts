@@ -1,4 +1,12 @@
-export const HOST_NAMES = ['claude', 'codex', 'gemini', 'copilot', 'vscode', 'cursor'] as const;
+export const HOST_NAMES = [
+  'claude',
+  'codex',
+  'gemini',
+  'copilot',
+  'vscode',
+  'cursor',
+  'opencode',
+] as const;
 
 export type HostName = (typeof HOST_NAMES)[number];
 
@@ -10,7 +18,7 @@ export interface HostSigns {
   client: RegExp;
   /** The path of its program or script. */
   program?: RegExp;
-  /** Variables that are set in its shell. */
+  /** Variables that are set in its shell: a name, or `name=value`. */
   shellMarkers: string[];
   /** The variable that holds the session id in its shell, and perhaps in its MCP servers. */
   idVariable?: string;
@@ -22,12 +30,20 @@ export interface HostSigns {
   pidVariable?: string;
   /** Whether one process serves one session. Codex runs all of them under one daemon. */
   hasProcessPerSession: boolean;
-  /** Its shell and MCP calls show neither an id nor a process: see session-id.ts. */
+  /** One window holds many sessions. People start one for each task, and seldom close it. */
+  hasChats?: boolean;
+  /** Its agent can type into a terminal that looks like the person's. */
+  usesPlainTerminals?: boolean;
+  /** Some of its shell and MCP calls show neither an id nor a process: see session-id.ts. */
   needsSessionIdLeft?: boolean;
   /** Its commands run in a login shell or a terminal, whose PATH a hook cannot know. */
   hasOwnShellPath?: boolean;
 }
 
+/** Set for all that VS Code's agents start. */
+export const VSCODE_MARKER = 'AI_AGENT=github_copilot_vscode_agent';
+
+/** A shell with the markers of several, and no process to tell, counts as the first one's. */
 export const HOSTS: HostSigns[] = [
   {
     name: 'codex',
@@ -58,6 +74,31 @@ export const HOSTS: HostSigns[] = [
     needsSessionIdLeft: process.platform === 'win32',
   },
   {
+    name: 'opencode',
+    client: /^opencode/,
+    program: /(^|\/)\.?opencode2?(\.exe)?$/,
+    shellMarkers: ['OPENCODE', 'OPENCODE_SESSION_ID'],
+    idVariable: 'OPENCODE_SESSION_ID',
+    hasProcessPerSession: false,
+    hasChats: true,
+    needsSessionIdLeft: true,
+  },
+  {
+    name: 'vscode',
+    client: /^(vscode-agent-host|Visual Studio Code|Code - OSS|code-server|VSCodium)/,
+    // Copilot's runtime, of which one serves every chat. The older harness runs in the editor.
+    program: /(^|\/)copilot-runtime$/,
+    shellMarkers: [VSCODE_MARKER, 'COPILOT_AGENT'],
+    idVariable: 'COPILOT_AGENT_SESSION_ID',
+    pidVariable: 'VSCODE_PID',
+    hidesSubagents: true,
+    hasProcessPerSession: false,
+    hasChats: true,
+    usesPlainTerminals: true,
+    needsSessionIdLeft: true,
+    hasOwnShellPath: true,
+  },
+  {
     name: 'copilot',
     client: /^copilot-cli/,
     program: /(^|\/)copilot$/,
@@ -70,21 +111,19 @@ export const HOSTS: HostSigns[] = [
     name: 'cursor',
     client: /^cursor/i,
     shellMarkers: ['CURSOR_AGENT'],
+    idVariable: 'CURSOR_CONVERSATION_ID',
     pidVariable: 'VSCODE_PID',
     hasProcessPerSession: false,
-    needsSessionIdLeft: true,
-    hasOwnShellPath: true,
-  },
-  {
-    name: 'vscode',
-    client: /^(Visual Studio Code|Code - OSS|code-server|VSCodium)/,
-    shellMarkers: ['COPILOT_AGENT'],
-    pidVariable: 'VSCODE_PID',
-    hasProcessPerSession: false,
+    hasChats: true,
     needsSessionIdLeft: true,
     hasOwnShellPath: true,
   },
 ];
+
+export function hasMarker(env: NodeJS.ProcessEnv, marker: string): boolean {
+  const [name = '', value] = marker.split('=');
+  return value === undefined ? Boolean(env[name]) : env[name] === value;
+}
 
 export function isHostName(name: unknown): name is HostName {
   return HOST_NAMES.some((each) => each === name);

@@ -14,7 +14,7 @@ import type { Watcher } from '../core/store/watch';
 import { syncInBackground } from '../core/sync/background';
 import { protocolText } from '../core/team/protocol';
 import { type Connection, chosenName, openConnection } from '../hosts/caller';
-import { toolCallText, withSubagent } from '../hosts/expected-calls';
+import { toolCallText, withMaker } from '../hosts/expected-calls';
 import { noteFault } from '../hosts/hook/answer';
 import { InProcessHooks } from '../hosts/hook/in-process';
 import { wireWorktreesAsTheyCome } from '../hosts/new-worktrees';
@@ -73,7 +73,7 @@ export async function serve(options: ServeOptions): Promise<void> {
         JSON.stringify(args),
         params._meta?.['claudecode/toolUseId'],
       );
-      return withSubagent(await opened.toolCaller(params._meta), process.cwd(), 'tool', text);
+      return withMaker(await opened.toolCaller(params._meta), process.cwd(), 'tool', text);
     };
     return callTool(tool, { args, identify, defaultRepo: options.repo, signal });
   });

@@ -4,12 +4,12 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { PROJECT } from '../support/scratch.mjs';
 import { hasTmux } from './support/consoles.mjs';
-import { HOST_NAMES, offlinePrefix, provision } from './support/provision.mjs';
+import { ALL_HOSTS, offlinePrefix, provision } from './support/provision.mjs';
 
 const options = { cwd: PROJECT, stdio: 'inherit' };
 
 const obstacles = [
-  ...HOST_NAMES.map((host) => [host, provision(host)]),
+  ...ALL_HOSTS.map((host) => [host, provision(host)]),
   ['tests in a terminal', hasTmux() ? undefined : 'tmux is not installed'],
 ].filter(([, reason]) => reason !== undefined);
 for (const [what, reason] of obstacles) console.error(`Skipping ${what}: ${reason}`);

@@ -17,7 +17,7 @@ import { repointLauncher } from '../../src/hosts/setup/launcher-file';
 import { mcpAgent, SOME_FILES, scratchRepo } from '../support/fixtures';
 import { PAIR_BIN } from '../support/scratch.mjs';
 
-const ALL = ['claude', 'codex', 'gemini', 'copilot', 'vscode', 'cursor', 'antigravity'];
+const ALL = ['claude', 'codex', 'gemini', 'copilot', 'vscode', 'cursor', 'opencode', 'antigravity'];
 const LAUNCHER = '.local/share/pair/bin/pair';
 
 /** With only git and a shell on the PATH, so that the developer's own hosts are not found. */
@@ -352,6 +352,21 @@ describe.skipIf(process.platform === 'win32')('pair setup', () => {
 });
 
 describe.skipIf(process.platform === 'win32')('pair doctor', () => {
+  test('names a host that is too old', () => {
+    const scratch = bareMachine();
+    const install = (version) =>
+      writeFileSync(join(scratch.base, 'bin', 'opencode'), `#!/bin/sh\necho ${version}\n`, {
+        mode: 0o755,
+      });
+    install('1.9.30');
+    scratch.json(['setup']);
+    expect(problems(scratch)).toMatchObject([
+      { subject: 'OpenCode', fix: 'Update OpenCode to 1.18.29 or later.' },
+    ]);
+    install('2.0.0');
+    expect(problems(scratch)).toEqual([]);
+  });
+
   test('follows a host from unwired to firing, and changes nothing', () => {
     const scratch = bareMachine();
     mkdirSync(join(scratch.home, '.claude'));

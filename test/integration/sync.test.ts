@@ -270,10 +270,14 @@ describe.concurrent('sync', () => {
     const ownHook = join(one.base, 'hooks', 'pre-push');
     for (const path of [hook, ownHook]) {
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+      writeFileSync(path, '#!/bin/sh\necho "- Commits must be signed." >&2\nexit 1\n', {
+        mode: 0o755,
+      });
     }
     one.git('config', '--global', 'core.hooksPath', dirname(ownHook));
-    expect((await one.result(['sync'])).problem.code).toBe('rejected');
+    const { problem } = await one.result(['sync']);
+    expect(problem.code).toBe('rejected');
+    expect(problem.message).toContain('Commits must be signed.');
     rmSync(hook);
 
     // The remote stores the push, and the client dies before it hears of that.

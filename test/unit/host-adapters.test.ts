@@ -168,7 +168,7 @@ test.each(HOST_NAMES)(
     const event = { type: 'before-tool', canAsk: false };
     for (const verdict of ['refuse', 'ask']) {
       const sent = JSON.stringify(reply({ ruling: { verdict, reason: 'Held.' } }, event, 'Pre'));
-      expect(sent).toMatch(/"deny".*Held\./);
+      expect(sent).toMatch(/"(deny|refusal)".*Held\./);
       expect(sent).not.toMatch(/allow|"ask"/);
     }
     const news = JSON.stringify(reply({ context: 'News.' }, { type: 'after-tool' }, 'Post'));
@@ -176,3 +176,15 @@ test.each(HOST_NAMES)(
     expect(news).not.toMatch(/allow|deny|block/);
   },
 );
+
+test.each([
+  ['mcp__files__write_file', 'other'],
+  ['mcp__search__index', 'other'],
+  ['mcp__code__find_and_replace', 'other'],
+  ['mcp__files__read_file', undefined],
+  ['mcp__tracker__getIssue', undefined],
+  ['mcp__plugin_pair_pair__pair_commit', undefined],
+])('the tool %s is recorded around: %s', async (tool_name, type) => {
+  const event = await eventOf('claude', { ...recorded('claude', 'PreToolUse.Edit'), tool_name });
+  expect(event?.call?.type).toBe(type);
+});

@@ -53,9 +53,16 @@ export class TransferError extends Error {
     const [reason = 'failed', pattern = /(fatal|error): .*|\S.*/] =
       FAILURES.find(([, each]) => each.test(output)) ?? [];
     const line = pattern.exec(output)?.[0].replace(/^(fatal|error): /, '') ?? 'git was stopped';
-    super(oneLine(clip(withoutLogins(line.trim()), 300)));
+    const told = reason === 'rejected' ? reasonOfRemote(output) : [];
+    super(oneLine(clip(withoutLogins([line.trim(), ...told].join(' ')), 600)));
     this.reason = reason;
   }
+}
+
+/** The remote names the rule that was broken only in lines of its own. */
+function reasonOfRemote(output: string): string[] {
+  const lines = [...output.matchAll(/^remote: +(?:error: )?(.*\S)/gm)].map(([, line = '']) => line);
+  return lines.filter((line) => /\p{L}/u.test(line) && !/^[\w ]+: +\d+% /.test(line));
 }
 
 /** What git needs to reach one of the checkout's remotes from the relay. */

@@ -1,5 +1,8 @@
 import { isInternal, realPath } from '../base/paths';
 import { readWorkingFile } from '../journal/working-file';
+import { differingSpan, findHunks } from '../ownership/hunks';
+import { isBinary, toLines } from '../ownership/lines';
+import { toTokens } from '../ownership/words';
 import type { EffectKind, Impact, Target } from '../shell/model/effects';
 import { isStatePath, isWithin, targetAt } from '../shell/model/places';
 import { userDataFolder } from '../store/folders';
@@ -27,17 +30,36 @@ export function impactOfEdits(edits: readonly FileEdit[]): Impact {
       add(target, { action: 'discard' });
       continue;
     }
-    const content = contentAfter(edit, target && readWorkingFile(target.repo, target.path).bytes);
+    const before = target && readWorkingFile(target.repo, target.path).bytes;
+    const content = contentAfter(edit, before);
     if (edit.kind === 'patch' && edit.moveTo !== undefined) {
       const to = locate(edit.moveTo);
       add(target, { action: 'edit', content });
       add(target, { action: 'move', to });
       add(to, { action: 'overwrite', content });
     } else {
-      add(target, { action: edit.kind === 'write' ? 'overwrite' : 'edit', content });
+      // A file written from an outdated read differs twice: by its own change, and by what it lacks.
+      const isWhole = edit.kind === 'write' && content && placesChanged(before, content) !== 1;
+      add(target, { action: isWhole ? 'overwrite' : 'edit', content });
     }
   }
   return impact;
+}
+
+/** In how many places the new content differs. Undefined when it keeps under half of the file. */
+export function placesChanged(before: Buffer | undefined, after: Buffer): number | undefined {
+  if (!before || isBinary(before)) return undefined;
+  const [old, fresh] = [toLines(before), toLines(after)];
+  const hunks = findHunks(old, fresh);
+  let removed = 0;
+  for (const { oldStart, oldEnd, newStart, newEnd } of hunks) {
+    const span = differingSpan(
+      toTokens(old.slice(oldStart, oldEnd).join('')),
+      toTokens(fresh.slice(newStart, newEnd).join('')),
+    );
+    removed += span.oldEnd - span.oldStart;
+  }
+  return removed * 2 <= toTokens(old.join('')).length ? hunks.length : undefined;
 }
 
 /**

@@ -28,7 +28,16 @@ export type FileEdit =
 
 export type ToolCall =
   | { type: 'edit'; edits: FileEdit[] }
-  | { type: 'shell'; command: string; isBackground?: boolean; isPowerShell?: boolean };
+  | {
+      type: 'shell';
+      command: string;
+      isBackground?: boolean;
+      isPowerShell?: boolean;
+      /** It may start in another folder than the event's. */
+      isFolderUnsure?: boolean;
+    }
+  /** A tool that may change any file, such as one of another MCP server. */
+  | { type: 'other'; tool: string; edits: FileEdit[]; likelyTargets: string[] };
 
 export type HostEvent = {
   /** Its `session` is always set. */
@@ -41,6 +50,8 @@ export type HostEvent = {
   canInform: boolean;
   /** Whether the host can start a turn for this session once it is idle. */
   canBeWoken?: boolean;
+  /** The session is one of the chats in a window. */
+  isChat?: boolean;
   /** What runs Pair in this session's shell, for the commands that a refusal suggests. */
   pairCommand: string;
   /** What the host tells of the subagent that calls. `parentId` is for one that another started. */

@@ -5,7 +5,7 @@ import { navigatorsOf } from '../state/folds/task';
 import type { Claim } from '../state/model/claim';
 import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
-import { hasAllowed } from '../state/participants/allowing';
+import { hasAllowed, hasGivenLeave } from '../state/participants/allowing';
 import { withKin } from '../state/participants/family';
 import { participantNamed } from '../state/participants/identify';
 import { presenceOf } from '../state/participants/presence';
@@ -87,8 +87,8 @@ export class Holds {
   }
 
   /** Whether the holder has let this session edit and commit its lines at the path. */
-  isAllowedBy(holder: string | undefined, path: string): boolean {
-    return hasAllowed(this.state, holder, this.names, path);
+  isAllowedBy(holder: string | undefined, path: string, mayFollowOn = true): boolean {
+    return (mayFollowOn ? hasAllowed : hasGivenLeave)(this.state, holder, this.names, path);
   }
 
   /** For a subagent: the siblings that ran beside it, and have left these turns to their parent. */

@@ -5,10 +5,12 @@ import { openLosses } from '../journal/lost-work';
 import type { FileSummary, Version } from '../journal/records';
 import { whoseLinesAreIn } from '../journal/staged';
 import { sheetOf, versionsOf } from '../journal/versions';
+import { readWorkingFile } from '../journal/working-file';
 import { type Share, sharesOf } from '../ownership/sheet';
 import { whoseLinesWouldGo } from '../recording/next-sheet';
 import type { Effect } from '../shell/model/effects';
 import type { Claim } from '../state/model/claim';
+import { placesChanged } from './edits';
 import { type Act, type Hold, type Holds, type Ruling, rulingFor } from './holds';
 import { type CheckoutPlan, movesEveryone } from './plan';
 
@@ -51,7 +53,8 @@ export async function judge(
       : sharesAtRisk(effect, file, journal, holds, caller);
 
   const candidates: Candidate[][] = [];
-  for (const effect of plan.effects) {
+  for (const planned of plan.effects) {
+    const effect = asWhatItChanges(planned, journal, caller);
     if (effect.stashedAt !== undefined) {
       candidates.push(againstStashed(effect, effect.stashedAt, journal, holds));
       continue;
@@ -59,7 +62,7 @@ export async function judge(
     const atRisk: FileAtRisk[] = [];
     for (const file of filesOf(effect, journal))
       atRisk.push({ file, shares: await sharesIn(effect, file) });
-    candidates.push(againstEffect(effect, atRisk, holds));
+    candidates.push(againstEffect(effect, atRisk, holds, () => journal.hasAuthor(caller)));
   }
   for (const change of plan.headChanges.filter(movesEveryone)) {
     candidates.push(againstEveryone(change.program, journal, holds));
@@ -67,7 +70,23 @@ export async function judge(
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');
 }
 
-function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Candidate[] {
+/** A whole file that only rewords the lines of others is an edit. One that lacks them is not. */
+function asWhatItChanges(effect: Effect, journal: Journal, caller: string): Effect {
+  if (effect.action !== 'overwrite' || !effect.content) return effect;
+  const losses = whoseLinesWouldGo(journal, effect.path, effect.content, caller);
+  const isRewording =
+    losses.length > 0 &&
+    losses.every(({ kind }) => kind === 'replaced') &&
+    placesChanged(readWorkingFile(effect.repo, effect.path).bytes, effect.content) !== undefined;
+  return isRewording ? { ...effect, action: 'edit' } : effect;
+}
+
+function againstEffect(
+  effect: Effect,
+  atRisk: FileAtRisk[],
+  holds: Holds,
+  hasOwnLines: () => boolean,
+): Candidate[] {
   const act = actOf(effect);
   // An agent may commit its own lines in a file that someone has claimed since.
   const isOwnCommit =
@@ -80,8 +99,12 @@ function againstEffect(effect: Effect, atRisk: FileAtRisk[], holds: Holds): Cand
       ? atRisk.flatMap(({ file }) => againstSiblings(effect, file, holds))
       : []),
   ];
+  // A chat with work of its own has another task, and `git commit -a` would mix the two.
+  const mayFollowOn = act !== 'commit' || !hasOwnLines();
   const isAllowed = ({ hold, holder, path }: Candidate) =>
-    hold !== 'unsaved' && ALLOWABLE.includes(effect.action) && holds.isAllowedBy(holder, path);
+    hold !== 'unsaved' &&
+    ALLOWABLE.includes(effect.action) &&
+    holds.isAllowedBy(holder, path, mayFollowOn);
   // Staging does no harm until the commit, which asks then.
   return candidates
     .filter((each) => each.verdict !== 'allow' && !isAllowed(each))

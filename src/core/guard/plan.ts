@@ -42,12 +42,13 @@ export interface Plan {
 
 /** Undefined for a call that only reads. */
 export async function planCall(call: ToolCall, cwd: string): Promise<Plan | undefined> {
-  if (call.type === 'edit') {
+  if (call.type !== 'shell') {
     const impact = impactOfEdits(call.edits);
+    if (call.type === 'other') impact.unknowns.push(call.tool);
     return toPlan(impact, cwd, {
       pairCommands: [],
       signals: [],
-      likelyTargets: [],
+      likelyTargets: call.type === 'other' ? call.likelyTargets : [],
       runsInBackground: false,
     });
   }
@@ -63,6 +64,7 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
   }
   const statusOf = (repo: Repo) => readGitStatus(repo, { untracked: 'all' });
   const impact = await (await import('../shell/impact')).impactOf(reading, { statusOf });
+  if (call.isFolderUnsure) impact.unknowns.push('its folder');
   const runsInBackground = reading.runsInBackground || (call.isBackground ?? false);
   return toPlan(impact, cwd, { ...reading, runsInBackground });
 }
@@ -163,7 +165,10 @@ export function describeCall(call: ToolCall, cwd: string, repo: Repo): string {
   const text =
     call.type === 'shell'
       ? folder + call.command
-      : call.edits.map(({ kind, path }) => `${EDIT_VERBS[kind]} ${shown(path)}`).join('\n');
+      : [
+          ...(call.type === 'other' ? [call.tool] : []),
+          ...call.edits.map(({ kind, path }) => `${EDIT_VERBS[kind]} ${shown(path)}`),
+        ].join('\n');
   if (text.length <= DESCRIPTION_LENGTH) return text;
   const rest = `${text.length - DESCRIPTION_LENGTH} more characters, ${quickHash(Buffer.from(text))}`;
   return `${text.slice(0, DESCRIPTION_LENGTH)}… (${rest})`;

@@ -1,4 +1,5 @@
 import type { Journal } from '../journal/journal';
+import { namesLeftFor } from '../state/participants/allowing';
 import { namesOfSession } from '../state/participants/identify';
 import { navigatedTask, navigatorReason } from '../state/participants/navigator';
 import { peersOf } from '../state/participants/presence';
@@ -74,7 +75,18 @@ export async function objectionToChanges(
   }
   const holds = new Holds(state, namesOfSession(state, event.caller));
   const findings = await judge(plan, journal, holds, agent);
-  return findings.length > 0 ? objectionFrom(findings, plan, state, suggest) : undefined;
+  if (findings.length === 0) return undefined;
+  const objection = objectionFrom(findings, plan, state, suggest);
+  const left = namesLeftFor(state, [agent]).filter((name) =>
+    findings.some(({ holder, act }) => holder === name && act === 'commit'),
+  );
+  if (left.length > 0) {
+    const command = suggest('commit', '--by', [agent, ...left].join(','), '-m', '<message>');
+    objection.advice.unshift(
+      `If you were asked to commit the finished chats' work too: ${command}`,
+    );
+  }
+  return objection;
 }
 
 /** The answer to a call from the objections in each checkout. The first refusal decides. */

@@ -36,6 +36,7 @@ export function noteHook(draft: Draft, event: HostEvent): Guarded {
   // After the clock was set back, what the agent writes must still fall within its turn.
   for (const turn of participant.activity.turns) turn.start = Math.min(turn.start, draft.now);
   participant.activity.calls = callsInFlight(participant, draft.now);
+  participant.isChat = event.isChat;
   participant.activity.canBeWoken = event.canBeWoken ?? participant.activity.canBeWoken;
   if (participant.parent !== undefined) noteAssignment(draft, participant as Guarded, event);
   return participant as Guarded;

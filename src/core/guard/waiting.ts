@@ -75,7 +75,7 @@ async function announceIn(
 
     const call: CallInFlight = { ...flightOf(event.callId, draft.now, plan), gitBefore };
     if (event.call.type === 'edit')
-      call.isTargeted =
+      call.isTargeted ||=
         event.call.edits.every(({ kind }) => kind === 'replace' || kind === 'patch') || undefined;
     if (isBeingWritten(draft, name, call.paths)) return undefined;
     const earlier = activity.calls

@@ -5,6 +5,7 @@ import { announceRelease, grant, releasePaths } from './claims/changes';
 import { obstaclesTo } from './claims/obstacles';
 import type { Participant } from './model/participant';
 import type { Draft } from './model/state';
+import { abandonedChats } from './participants/chats';
 import { hasEnded, subagentsOf } from './participants/family';
 import { hasDied } from './participants/presence';
 
@@ -18,6 +19,7 @@ export function settle(draft: Draft): void {
     if (participant.gone === undefined && hasDied(participant, draft.now))
       endSession(draft, participant);
   }
+  for (const chat of abandonedChats(draft)) endSession(draft, chat);
   const isDead = (process: ProcessRef) => liveness(process) === 'dead';
   draft.windows = draft.windows.filter(({ process }) => !isDead(process));
   expireClaims(draft);

@@ -2,13 +2,13 @@ import { PairError } from '../base/errors';
 import { someOf } from '../base/format';
 import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
-import { asOperand, shellWord } from '../base/safe-text';
+import { asOperand, shellWord, word } from '../base/safe-text';
 import { findOverlooked, refuseUnmerged } from '../git/staging';
 import type { Journal } from '../journal/journal';
 import { recordAndTell } from '../recording/record';
 import { type Caller, personOnlyError } from '../state/model/participant';
 import type { State } from '../state/model/state';
-import { hasAllowed } from '../state/participants/allowing';
+import { hasAllowed, namesLeftFor } from '../state/participants/allowing';
 import { namesOfSession } from '../state/participants/identify';
 import { readState } from '../state/update';
 import { checkHolds } from './holds';
@@ -82,7 +82,8 @@ export async function planCommit(
   if (files.length === 0 && !request.amend) {
     // What is selected is only the style of others' lines, or was overtaken. It goes with those.
     if (!onto) await changeAuthors(scope, parts.flatMap(sheetsAfter), { time: scope.now() });
-    throw nothingToCommit(journal, selection, unconfirmed);
+    const left = namesLeftFor(state, namesOfSession(state, caller));
+    throw nothingToCommit(journal, selection, unconfirmed, left);
   }
   const authors = [...selection.authors, ...allowed.map(({ author }) => author)];
   await checkHolds(scope, { caller, authors: selection.authors, command: 'commit' }, files);
@@ -124,17 +125,29 @@ export function describeUnconfirmed(paths: string[]): string {
   return `Left out: changes in ${someOf(paths)} only appeared while a command ran, so someone else may have made them. Look at them with pair diff --mine. If they are yours, commit with --confirm ${flag} from the root.`;
 }
 
-function nothingToCommit(journal: Journal, { authors, paths }: Selection, unconfirmed: string[]) {
+function nothingToCommit(
+  journal: Journal,
+  { authors, paths }: Selection,
+  unconfirmed: string[],
+  leftChats: string[],
+) {
   if (unconfirmed.length > 0) {
     const message = `Nothing to commit. ${describeUnconfirmed(unconfirmed)}`;
     return new PairError('not-found', message, { unconfirmed });
   }
   const unknown = summariesIn(journal, { authors: [undefined], paths }).map(({ path }) => path);
+  const ofChats = leftChats.flatMap((name) => {
+    const files = summariesIn(journal, { authors: [name], paths }).map(({ path }) => path);
+    const command = `pair commit --by ${shellWord(name)} -m <message>`;
+    return files.length > 0
+      ? ` The finished chat ${word(name)} has some in ${someOf(files)}. If you were asked to commit those: ${command}.`
+      : [];
+  });
   const where = paths.includes('') ? '' : ` in ${someOf(paths)}`;
   const hint =
     unknown.length > 0
       ? ` The author of changes in ${someOf(unknown)} is unknown. If they are yours, take them over: pair adopt unknown <path>`
       : '';
-  const message = `Nothing to commit: ${showAuthors(authors.slice(0, 1))} has no uncommitted lines${where}.${hint}`;
+  const message = `Nothing to commit: ${showAuthors(authors.slice(0, 1))} has no uncommitted lines${where}.${ofChats.join('')}${hint}`;
   return new PairError('not-found', message);
 }

@@ -68,6 +68,7 @@ export const claudeHooks: HookAdapter = {
     PowerShell: (input) => shellCall(input, input.run_in_background, true),
     Monitor: (input) => ('command' in input ? shellCall(input, true, false) : undefined),
   },
+  otherTools: 'mcp__.*',
   subagentOf,
   pairToolPrefix: TOOL_PREFIX,
   canAsk: (payload, env) =>

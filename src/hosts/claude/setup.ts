@@ -77,6 +77,7 @@ async function harmlessTools(): Promise<string[]> {
 export const claudeSetup: HostSetup = {
   title: 'Claude Code',
   programs: ['claude'],
+  oldest: { version: '2.1.157', otherwise: "it does not load Pair's plugin" },
   traces: () => [claudeFolder()],
 
   async parts() {

@@ -44,6 +44,7 @@ export const codexHooks: HookAdapter = {
     }),
     Bash: (input) => shellCall(input),
   },
+  otherTools: 'mcp__.*',
   subagentOf,
   reply: commonReply,
 };

@@ -53,6 +53,10 @@ function entriesAt(settings: unknown, at: string[]): [string, unknown][] {
 export const codexSetup: HostSetup = {
   title: 'Codex',
   programs: ['codex'],
+  oldest: {
+    version: '0.154.0',
+    otherwise: 'its hooks do not give the folder in which a command runs',
+  },
   traces: () => [codexHome()],
 
   parts: () => [

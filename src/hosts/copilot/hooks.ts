@@ -49,9 +49,16 @@ export const copilotHooks: HookAdapter = {
     const id = optionalTextIn(payload, 'agent_id');
     return id === undefined ? undefined : { id };
   },
+  otherTools: '.+-.+',
   pairToolPrefix: 'pair-pair_',
   reply(answer, event) {
     if (event.type === 'turn-end') return { decision: 'block', reason: answer.context };
     return { ...permissionFields(answer, event), additionalContext: answer.context };
   },
+};
+
+/** Under VS Code the process outlives a chat, so the end of a session is all that shows of that. */
+export const copilotInVsCodeHooks: HookAdapter = {
+  ...copilotHooks,
+  events: { ...copilotHooks.events, SessionEnd: { type: 'session-end' } },
 };

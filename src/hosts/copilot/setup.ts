@@ -9,7 +9,7 @@ import {
   serverEntry,
 } from '../setup/entries';
 import type { HostSetup, Part } from '../setup/wiring';
-import { copilotHooks } from './hooks';
+import { copilotInVsCodeHooks } from './hooks';
 
 /** Only the hook before a call is documented to match the names that payloads use. */
 const OWN_TOOL_NAMES = 'bash|powershell|create|edit|str_replace_editor|apply_patch';
@@ -27,7 +27,7 @@ export function copilotHooksPart(): Part {
       const hook = { type: 'command', command, powershell, windows: powershell };
       return [
         { at: ['version'], required: 1 },
-        ...hookEntries(copilotHooks, ({ matcher }) => ({
+        ...hookEntries(copilotInVsCodeHooks, ({ matcher }) => ({
           ...hook,
           matcher: matcher && `${matcher}|${OWN_TOOL_NAMES}`,
           timeout: HOOK_SECONDS,
@@ -40,10 +40,11 @@ export function copilotHooksPart(): Part {
 export const copilotSetup: HostSetup = {
   title: 'Copilot CLI',
   programs: ['copilot'],
+  oldest: { version: '1.0.51', otherwise: 'its hooks are not read, or deliver no messages' },
   traces: () => [join(copilotHome(), 'config.json')],
 
   parts: (repo) => [
-    copilotHooksPart(),
+    { ...copilotHooksPart(), isBorrowed: true },
     // Not .mcp.json, from which Claude Code would start a second server.
     {
       id: 'copilot tools',

@@ -1,6 +1,7 @@
 import { HOOK_SECONDS, hookCommands, hookEntries, inHome, serverEntry } from '../setup/entries';
 import type { HostSetup } from '../setup/wiring';
 import { cursorHooks } from './hooks';
+import { SERVERS_FILE } from './server-files';
 
 export const cursorSetup: HostSetup = {
   title: 'Cursor',
@@ -14,18 +15,17 @@ export const cursorSetup: HostSetup = {
       inHome: inHome('.cursor', 'hooks.json'),
       entries: (placement) => [
         { at: ['version'], required: 1 },
-        ...hookEntries(cursorHooks, ({ type, matcher }) => ({
+        ...hookEntries(cursorHooks, ({ matcher }) => ({
           command: hookCommands('cursor', placement).here,
-          // The hook before one of Pair's own tools leaves the session's id for it.
-          matcher: type === 'before-tool' ? `${matcher}|MCP:pair_.*` : matcher,
+          matcher,
           timeout: HOOK_SECONDS,
         })),
       ],
     },
     {
       id: 'cursor tools',
-      inRepo: '.cursor/mcp.json',
-      inHome: inHome('.cursor', 'mcp.json'),
+      inRepo: SERVERS_FILE,
+      inHome: inHome(SERVERS_FILE),
       entries: () => [serverEntry('mcpServers')],
     },
   ],

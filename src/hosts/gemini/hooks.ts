@@ -35,6 +35,8 @@ export const geminiHooks: HookAdapter = {
     run_shell_command: (input) => shellCall(input, input.is_background),
   },
 
+  otherTools: 'mcp_.*',
+
   normalize(payload) {
     const input = isObject(payload.tool_input) ? payload.tool_input : {};
     const folder = optionalTextIn(input, 'dir_path');

@@ -4,7 +4,7 @@ import { SECOND } from '../../core/base/format';
 import { HOOK_SECONDS, hookCommands, hookEntries, serverEntry } from '../setup/entries';
 import { valueAt } from '../setup/merge';
 import type { HostSetup, SettingsEntry } from '../setup/wiring';
-import { signsOf } from '../signs';
+
 import { geminiHooks } from './hooks';
 
 const SETTINGS_FILE = '.gemini/settings.json';
@@ -17,9 +17,9 @@ const inGeminiHome = (...parts: string[]) =>
 function hooks(): SettingsEntry[] {
   const { posix, powershell } = hookCommands('gemini', { isInHome: false });
   const command = process.platform === 'win32' ? powershell : posix;
-  const ownTools = signsOf('gemini').needsSessionIdLeft ? '|mcp_pair_.*' : '';
+
   return hookEntries(geminiHooks, ({ matcher }) => ({
-    matcher: matcher && `^(${matcher}${ownTools})$`,
+    matcher: matcher && `^(${matcher})$`,
     hooks: [{ type: 'command', name: HOOK_NAME, command, timeout: HOOK_SECONDS * SECOND }],
   }));
 }
@@ -32,6 +32,7 @@ function onlyIn(repos: string[]): string[] {
 export const geminiSetup: HostSetup = {
   title: 'Gemini CLI',
   programs: ['gemini'],
+  oldest: { version: '0.26.0', otherwise: 'its hooks are off or missing' },
   traces: () => [inGeminiHome('settings.json')],
 
   // An extension, since a session that starts in a subfolder reads no settings from the root.

@@ -35,6 +35,12 @@ export interface HookAdapter {
   events: Record<string, EventMeaning>;
   /** By the host's name for the tool. Other tools are ignored. */
   tools: Record<string, ToolReader>;
+  /** A pattern for the names of MCP servers' tools. Those that may write are recorded around. */
+  otherTools: string;
+  /** Whether the command runs in a terminal that stays where the last one left it. */
+  keepsFolder?(payload: JsonObject): boolean;
+  /** Every folder of the window, where it may have several. */
+  rootsOf?(payload: JsonObject): string[];
   /** Rewrites a payload whose fields differ from Claude Code's, which most hosts follow. */
   normalize?(payload: JsonObject): JsonObject;
   /** Undefined in the hooks of the session's own agent. */
@@ -106,7 +112,7 @@ export function shellCall(
   input: JsonObject,
   isBackground?: unknown,
   isPowerShell = process.platform === 'win32',
-): ToolCall {
+): ToolCall & { type: 'shell' } {
   const command = textIn(input, 'command');
   return { type: 'shell', command, isBackground: isBackground === true, isPowerShell };
 }

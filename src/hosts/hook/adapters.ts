@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/base/json';
+import { isUnderVsCode } from '../caller';
 import type { HostName } from '../signs';
 import type { HookAdapter } from './adapter';
 
@@ -9,7 +10,18 @@ export const ADAPTERS: Record<HostName, () => Promise<HookAdapter>> = {
   copilot: async () => (await import('../copilot/hooks')).copilotHooks,
   vscode: async () => (await import('../vscode/hooks')).vscodeHooks,
   cursor: async () => (await import('../cursor/hooks')).cursorHooks,
+  opencode: async () => (await import('../opencode/hooks')).opencodeHooks,
 };
+
+/** The host behind a sender, and how to read it. VS Code's agent sends what Copilot CLI does. */
+export async function hostBehind(
+  sender: HostName,
+  env: NodeJS.ProcessEnv,
+): Promise<[HostName, HookAdapter]> {
+  if (sender !== 'copilot' || !(await isUnderVsCode(env)))
+    return [sender, await ADAPTERS[sender]()];
+  return ['vscode', (await import('../copilot/hooks')).copilotInVsCodeHooks];
+}
 
 /**
  * The host that really sent a payload. Cursor, Copilot and VS Code also load Claude Code's

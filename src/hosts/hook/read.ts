@@ -2,7 +2,15 @@ import { isAbsolute } from 'node:path';
 import { quickHash } from '../../core/base/ids';
 import { isObject, isString, type JsonObject, parseObject } from '../../core/base/json';
 import type { HostEvent, ToolCall } from '../../core/guard/events';
-import { type EventMeaning, type HookAdapter, optionalTextIn, textIn, unreadable } from './adapter';
+import {
+  type EventMeaning,
+  type HookAdapter,
+  optionalTextIn,
+  type ToolReader,
+  textIn,
+  unreadable,
+} from './adapter';
+import { mayWrite, otherCall } from './other-tools';
 
 type Without<Event, Key extends string> = Event extends unknown ? Omit<Event, Key> : never;
 
@@ -69,8 +77,7 @@ function readDetails(
       if (adapter.pairToolPrefix !== undefined && tool.startsWith(adapter.pairToolPrefix)) {
         return type === 'before-tool' ? { type: 'pair-tool' as const } : undefined;
       }
-      const read = entryOf(adapter.tools, tool);
-      const call = read?.(toolInput(payload), cwd);
+      const call = readerOf(adapter, tool)?.(toolInput(payload), cwd);
       if (!call) return undefined;
       const callId =
         optionalTextIn(payload, 'tool_use_id') ??
@@ -78,6 +85,13 @@ function readDetails(
       return type === 'before-tool' ? { type, call, callId } : { type, call, callId, hasFailed };
     }
   }
+}
+
+function readerOf(adapter: HookAdapter, tool: string): ToolReader | undefined {
+  const known = entryOf(adapter.tools, tool);
+  if (known || !new RegExp(`^(${adapter.otherTools})$`).test(tool)) return known;
+  const isPairs = /pair[_-]+pair_|^MCP:pair_/i.test(tool);
+  return !isPairs && mayWrite(tool) ? (input, cwd) => otherCall(tool, input, cwd) : undefined;
 }
 
 function entryOf<Entry>(table: Record<string, Entry>, name: string): Entry | undefined {
@@ -99,6 +113,9 @@ function toolInput({ tool_input: input }: JsonObject): JsonObject {
 
 /** An id for a host that gives none. */
 function digest(sessionId: unknown, call: ToolCall): string {
-  const subject = call.type === 'shell' ? call.command : call.edits.map(({ path }) => path);
+  const subject =
+    call.type === 'shell'
+      ? call.command
+      : [call.type === 'other' ? call.tool : [], call.edits.map(({ path }) => path)].flat();
   return `${call.type}-${quickHash(Buffer.from(`${sessionId} ${subject}`))}`;
 }

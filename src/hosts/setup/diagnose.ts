@@ -16,6 +16,7 @@ import { isInstalled, SETUPS } from './hosts';
 import { isRunnable, needsEditor, readLauncherTarget } from './launcher-file';
 import type { Outcome } from './planner';
 import { readSettings } from './settings-file';
+import { isOlder, obstacleOfAge, versionIn } from './versions';
 import type { SettingsReader, SetupFinding } from './wiring';
 
 const OLDEST_GIT = '2.36';
@@ -54,10 +55,14 @@ export async function diagnose(scope: Scope, { isInTerminals = false } = {}): Pr
       const lastHook = health.lastHooks[name];
       const isWired = outcome.wasWired || outcome.writes.length + outcome.problems.length === 0;
       if (!isInstalled(name) && !outcome.wasWired && lastHook === undefined) continue;
+      // The two share a file, which alone does not show that both are used.
+      const isCopilots = name === 'vscode' && hosts.some((each) => each.name === 'copilot');
+      if (isCopilots && !isInstalled(name) && lastHook === undefined) continue;
       const host = { name, title: SETUPS[name].title, isWired, lastHook };
       hosts.push(host);
       findings.push(...about(host.title, checkHost(scope, host, outcome)));
     }
+    findings.push(...(await Promise.all(hosts.map(checkAge))).flat());
     if (!hosts.some(({ isWired }) => isWired)) findings.push(nothingWired());
     findings.push(...about('Guard', checkPause(scope, health)));
     const problems = findProblems(readState(scope));
@@ -86,8 +91,8 @@ function nothingWired(): SetupFinding {
 async function checkGit({ repo }: Scope): Promise<Remark> {
   const fix = `Install git ${OLDEST_GIT} or later.`;
   try {
-    const version = /\d+(\.\d+)+/.exec(await gitText(repo, ['version']))?.[0] ?? '';
-    const isTooOld = version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0;
+    const version = versionIn(await gitText(repo, ['version'])) ?? '';
+    const isTooOld = isOlder(version, OLDEST_GIT);
     if (isTooOld) return { level: 'problem', message: `Version ${version} is too old.`, fix };
     return { level: 'ok', message: `Version ${version}.` };
   } catch (error) {
@@ -167,6 +172,11 @@ function checkHost(scope: Scope, host: HostHealth, outcome: Outcome): Remark[] {
   }
   const firing = isComplete || host.lastHook !== undefined ? [checkFiring(scope, host)] : [];
   return [...firing, ...remarks, ...checkSessions(scope, name)];
+}
+
+async function checkAge({ name, title, isWired }: HostHealth): Promise<SetupFinding[]> {
+  const obstacles = isWired ? await obstacleOfAge(SETUPS[name]) : [];
+  return obstacles.map((obstacle) => ({ level: 'problem', subject: title, ...obstacle }));
 }
 
 function checkFiring(scope: Scope, { name, lastHook }: HostHealth): Remark {

@@ -78,10 +78,9 @@ export function hookEntries(
   itemFor: (slot: HookSlot) => unknown,
 ): SettingsEntry[] {
   return Object.entries(adapter.events).map(([name, { type }]) => {
-    const { pairToolPrefix } = adapter;
-    const own = type === 'before-tool' && pairToolPrefix ? [`${pairToolPrefix}.*`] : [];
+    // The pattern for other servers' tools takes in Pair's own.
     const matcher = type.endsWith('-tool')
-      ? [...Object.keys(adapter.tools), ...own].join('|')
+      ? [...Object.keys(adapter.tools), adapter.otherTools].join('|')
       : undefined;
     return { at: ['hooks', name], items: [itemFor({ name, type, matcher })], isOurs: callsPair };
   });

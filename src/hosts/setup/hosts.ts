@@ -6,6 +6,7 @@ import { copilotSetup } from '../copilot/setup';
 import { cursorSetup } from '../cursor/setup';
 import { geminiSetup } from '../gemini/setup';
 import { findOnPath } from '../launcher';
+import { opencodeSetup } from '../opencode/setup';
 import type { SetupName } from '../signs';
 import { vscodeSetup } from '../vscode/setup';
 import type { HostSetup } from './wiring';
@@ -17,6 +18,7 @@ export const SETUPS: Record<SetupName, HostSetup> = {
   copilot: copilotSetup,
   vscode: vscodeSetup,
   cursor: cursorSetup,
+  opencode: opencodeSetup,
   antigravity: antigravitySetup,
 };
 

@@ -15,10 +15,18 @@ export interface SettingsFile {
   settings: JsonObject;
 }
 
-const formatOf = (path: string) =>
-  path.endsWith('.toml')
+/** A plugin's whole text is one setting. */
+const SCRIPT = {
+  parse: (script: string): JsonObject => (script === '' ? {} : { script }),
+  patch: (_text: string, { script = '' }: JsonObject) => String(script),
+};
+
+function formatOf(path: string) {
+  if (path.endsWith('.js')) return SCRIPT;
+  return path.endsWith('.toml')
     ? { parse: parseToml, patch: patchToml }
     : { parse: parseJson, patch: patchJson };
+}
 
 /** Throws an error whose message goes on after the file's name. */
 export function readSettings(path: string): SettingsFile {

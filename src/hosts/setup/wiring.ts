@@ -36,7 +36,7 @@ export interface Part {
   isOverridden?: boolean;
   /** `only`: written with --shared alone. `never`: stays out of git even then. */
   sharing?: 'only' | 'never';
-  /** It is another host's file, so finding it does not show that this host was wired. */
+  /** Another host uses it too, so finding it does not show that this host was wired. */
   isBorrowed?: boolean;
   /** What makes the host ignore the whole file. Trailing commas count as comments. */
   intolerances?: Quirk[];
@@ -67,6 +67,8 @@ export interface HostSetup {
   /** It counts as installed when one of these is on the PATH, or one of the traces exists. */
   programs: string[];
   traces(): string[];
+  /** The first version with all that Pair relies on, and what goes wrong before it. */
+  oldest?: { version: string; otherwise: string };
   parts(repo: Repo): Part[] | Promise<Part[]>;
   /** What only the user can do. */
   steps: string[];

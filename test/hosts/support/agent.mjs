@@ -15,6 +15,7 @@ export class Agent {
   #thread;
   #request;
   #turns = 0;
+  #chat = 'first';
 
   constructor(stage, host) {
     this.stage = stage;
@@ -29,13 +30,13 @@ export class Agent {
     await this.#model.listen();
     const { url } = this.#model;
     this.#driver.aimAt?.(url, this.stage);
-    const args = [...this.#driver.args({ prompt, resume, isInteractive }), ...flags];
+    const args = [...this.#driver.args({ prompt, resume, isInteractive, url }), ...flags];
     const options = {
       cwd: this.stage.path(cwd),
       env: { ...this.stage.env, ...this.#driver.env(url, this.stage), ...env },
     };
     const Console = isInteractive ? Terminal : Pipes;
-    this.console = new Console([programOf(this.host), ...args], options);
+    this.console = new Console([this.#driver.program ?? programOf(this.host), ...args], options);
     if (isInteractive) await this.#driver.becomeReady?.(this.console, this.stage);
     if (prompt === null) return undefined;
     if (isInteractive || this.#driver.promptLine) return this.prompt(prompt);
@@ -48,14 +49,16 @@ export class Agent {
     return this.#request.tools;
   }
 
-  /** Starts another turn. Without a terminal, only Claude Code has one. */
+  /** Starts another turn. Without a terminal, only Claude Code and VS Code have one. */
   async prompt(text) {
     await this.type(text);
     return this.listen();
   }
 
   type(text) {
-    return this.console.enter(this.#isInteractive ? text : this.#driver.promptLine(text));
+    return this.console.enter(
+      this.#isInteractive ? text : this.#driver.promptLine(text, this.#chat),
+    );
   }
 
   read(path) {
@@ -72,8 +75,9 @@ export class Agent {
     return this.call(this.#driver.write(this.stage.path(path), content));
   }
 
-  shell(command) {
-    return this.call(this.#driver.shell(command));
+  /** Only OpenCode takes a folder. */
+  shell(command, folder) {
+    return this.call(this.#driver.shell(command, folder));
   }
 
   /** Calls the MCP tool `pair_<name>`. */
@@ -87,13 +91,31 @@ export class Agent {
    */
   async spawn(description, { waits, ...input } = {}) {
     const prompt = `${description}, and report back.`;
-    const subagent = new Agent(this.stage, this.host);
-    subagent.console = this.console;
-    subagent.#model = this.#model;
-    subagent.#thread = this.#model.threadFor(prompt);
+    const subagent = this.#beside(prompt);
     this.#request.reply(this.#driver.spawn({ description, prompt, ...input }));
     await Promise.all([subagent.listen(), waits || this.listen()]);
     return subagent;
+  }
+
+  /** Starts another chat in the same window. A terminal then shows that one. */
+  async openChat(prompt) {
+    const chat = this.#beside(prompt);
+    if (this.#driver.newChat) {
+      await this.type(this.#driver.newChat);
+      await this.console.sees(this.#driver.newChatMark);
+    }
+    await chat.prompt(prompt);
+    return chat;
+  }
+
+  /** Another conversation of the same process, which begins with this prompt. */
+  #beside(prompt) {
+    const other = new Agent(this.stage, this.host);
+    other.console = this.console;
+    other.#model = this.#model;
+    other.#thread = this.#model.threadFor(prompt);
+    other.#chat = prompt;
+    return other;
   }
 
   /** A subagent's last words. Its host shows no sign of its end. */

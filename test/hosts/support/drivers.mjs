@@ -1,7 +1,10 @@
 // How each host is started against a scripted model, and what its tools are called.
+
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { PAIR_BIN } from '../../support/scratch.mjs';
 import { anthropic, google, responses } from './protocols.mjs';
+import { packageOf } from './provision.mjs';
 
 const KEY = 'made-up-key-for-a-scripted-model';
 
@@ -57,7 +60,7 @@ const claude = {
 };
 
 /** Codex's default model has one tool, which runs a script that calls the others. */
-const codexCall = (name, input) => ({
+export const codexCall = (name, input) => ({
   tool: 'exec',
   input: `text(JSON.stringify(await tools.${name}(${JSON.stringify(input)})));`,
 });
@@ -194,4 +197,61 @@ const copilot = {
   }),
 };
 
-export const DRIVERS = { claude, codex, gemini, copilot };
+const vscode = {
+  ...copilot,
+  env: () => ({ COPILOT_OFFLINE: 'true', AI_AGENT: 'github_copilot_vscode_agent' }),
+  program: process.execPath,
+  args: ({ url }) => [
+    join(import.meta.dirname, 'vscode-window.mjs'),
+    join(packageOf('vscode'), 'dist', 'index.js'),
+    url,
+    PAIR_BIN,
+  ],
+  promptLine: (prompt, chat) => JSON.stringify({ chat, prompt }),
+  turnEndMark: 'The turn is over.',
+};
+
+const opencode = {
+  protocol: anthropic,
+  shellTool: 'bash',
+  prepare() {},
+  env: (url) => ({
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({
+      model: 'anthropic/claude-sonnet-4-5',
+      autoupdate: false,
+      provider: { anthropic: { options: { baseURL: `${url}/v1`, apiKey: KEY } } },
+    }),
+    OPENCODE_DISABLE_MODELS_FETCH: '1',
+    // It would wait for a package that only other plugins need.
+    npm_config_offline: 'true',
+  }),
+  args: ({ prompt, resume, isInteractive }) =>
+    isInteractive ? ['--auto'] : ['run', '--auto', ...(resume ? ['--continue'] : []), prompt],
+  newChat: '/new',
+  newChatMark: 'Ask anything',
+  becomeReady: (terminal) => terminal.sees('Claude Sonnet'),
+  edit: (filePath, oldString, newString) => ({
+    tool: 'edit',
+    input: { filePath, oldString, newString },
+  }),
+  write: (filePath, content) => ({ tool: 'write', input: { filePath, content } }),
+  shell: (command, workdir) => ({ tool: 'bash', input: { command, workdir } }),
+  mcp: (name, input) => ({ tool: `pair_pair_${name}`, input }),
+  spawn: (input) => ({ tool: 'task', input: { ...input, subagent_type: 'general' } }),
+};
+
+const opencode2 = {
+  ...opencode,
+  shellTool: 'shell',
+  // Its background service would outlive the test. Without a prompt, the test gives its own flags.
+  args: (options) => [
+    ...opencode.args(options),
+    ...(options.prompt === null ? [] : ['--standalone']),
+  ],
+  edit: (path, oldString, newString) => ({ tool: 'edit', input: { path, oldString, newString } }),
+  write: (path, content) => ({ tool: 'write', input: { path, content } }),
+  shell: (command, workdir) => ({ tool: 'shell', input: { command, workdir } }),
+  spawn: (input) => ({ tool: 'subagent', input: { ...input, agent: 'general' } }),
+};
+
+export const DRIVERS = { claude, codex, gemini, copilot, vscode, opencode, opencode2 };

@@ -17,13 +17,20 @@ const PACKAGES = {
   opencode2: { name: '@opencode/cli', version: '2.2.5', script: 'postinstall.mjs' },
 };
 
-export const HOST_NAMES = Object.keys(PACKAGES);
+export const ALL_HOSTS = Object.keys(PACKAGES);
+/** Those in which one window holds many chats. */
+export const CHAT_HOSTS = ['vscode', 'opencode', 'opencode2'];
+/** Those with a session to a terminal. */
+export const HOST_NAMES = ALL_HOSTS.filter((host) => !CHAT_HOSTS.includes(host));
+/** What Pair calls it. */
+export const nameOf = (host) => host.replace(/\d$/, '');
 
 const CACHE = process.env.PAIR_HOSTS_CACHE ?? join(homedir(), '.cache', 'pair-hosts');
 
 const folderOf = (host) => join(CACHE, `${host}-${PACKAGES[host].version}`);
 const readyMark = (host) => join(folderOf(host), 'ready');
 
+export const packageOf = (host) => join(folderOf(host), 'node_modules', PACKAGES[host].name);
 export const binFolderOf = (host) => join(folderOf(host), 'node_modules', '.bin');
 export const programOf = (host) => join(binFolderOf(host), host);
 export const isProvisioned = (host) => existsSync(readyMark(host));
@@ -50,7 +57,7 @@ function install(host) {
   const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--prefix', folder];
   execFileSync('npm', ['install', ...flags, `${name}@${version}`], { stdio: 'pipe' });
   const options = { cwd: home, env: cleanEnvironment(home), stdio: 'pipe' };
-  if (script) execFileSync(process.execPath, [join(folder, 'node_modules', name, script)], options);
+  if (script) execFileSync(process.execPath, [join(packageOf(host), script)], options);
   if (isLibrary) return;
   const [command, ...args] = [...offlinePrefix(), programOf(host), '--version'];
   execFileSync(command, args, options);

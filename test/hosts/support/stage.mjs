@@ -4,7 +4,7 @@ import { PAIR_BIN, Scratch } from '../../support/scratch.mjs';
 import { Agent } from './agent.mjs';
 import { killGroup, Terminal } from './consoles.mjs';
 import { DRIVERS } from './drivers.mjs';
-import { binFolderOf } from './provision.mjs';
+import { binFolderOf, nameOf } from './provision.mjs';
 import { until } from './waiting.mjs';
 
 /** A scratch repository and home in which these hosts are installed, and agents can be started. */
@@ -24,7 +24,7 @@ export class Stage extends Scratch {
 
   /** Runs the real `pair setup` for the stage's hosts, and puts its launcher on the PATH. */
   setUp(flags = []) {
-    const { launcher } = this.json(['setup', ...this.hosts, ...flags]);
+    const { launcher } = this.json(['setup', ...this.hosts.map(nameOf), ...flags]);
     this.env.PATH = dirname(launcher) + delimiter + this.env.PATH;
     return this;
   }

@@ -1,5 +1,5 @@
 import { SHELL_LIMITS } from '../model/limits';
-import { type Place, type Reading, UNRESOLVED } from '../model/reading';
+import { isResolved, type Place, type Reading, UNRESOLVED } from '../model/reading';
 import { Budget, countFindings, noFindings, OverLimit, type Shell } from '../model/shell';
 import { runText } from './walk';
 
@@ -45,6 +45,7 @@ export function readWith(
     unknownFolders,
     cwd,
     home,
+    endsIn: isResolved(shell.cwd) ? shell.cwd : undefined,
     questions: shell.questions,
     isReadOnly: countFindings(findings) === 0,
   };

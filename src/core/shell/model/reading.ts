@@ -103,6 +103,8 @@ export interface Place {
 export interface Reading extends Place {
   /** There is no step, nothing unknown and no call of Pair. */
   isReadOnly: boolean;
+  /** The folder in which it leaves the shell, where that can be told. */
+  endsIn?: string;
   /** Names the parts whose effect cannot be foreseen. `Impact.unknowns` completes the list. */
   unknowns: string[];
   /** The folders in which those parts run, where they are resolved. */

@@ -96,6 +96,8 @@ export interface Participant {
   parent?: string;
   /** The journal's turns that went to its parent when it ended. They return if it is resumed. */
   passed?: number[];
+  /** Its session is one of the chats in a window. */
+  isChat?: boolean;
   joined: number;
   lastSeen: number;
   /** When one of its hooks last fired. Until one has, it is unguarded. */

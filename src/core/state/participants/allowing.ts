@@ -2,6 +2,7 @@ import { HOUR } from '../../base/format';
 import { coveredBy } from '../../base/overlap';
 import type { Participant } from '../model/participant';
 import type { State } from '../model/state';
+import { chatsLeftFor } from './chats';
 import { areKin, withAncestors } from './family';
 import { namesInSessionOf, participantNamed } from './identify';
 
@@ -14,8 +15,30 @@ export function addAllowance(owner: Participant, peer: string, paths: string[], 
   owner.allows = [...current, { peer, paths, until: now + ALLOWANCE_MS }];
 }
 
-/** Whether `owner` has allowed one of the names in `peers` at the path. Kin need no leave. */
+/** Whether `owner` lets one of the names in `peers` edit and commit its lines at the path. */
 export function hasAllowed(
+  state: State,
+  owner: string | undefined,
+  peers: Iterable<string>,
+  path: string,
+): boolean {
+  const names = [...peers];
+  return (
+    hasGivenLeave(state, owner, names, path) ||
+    namesLeftFor(state, names).some((each) => each === owner)
+  );
+}
+
+/** The finished chats that the person left for one of these, or for the one that it works for. */
+export function namesLeftFor(state: State, names: Iterable<string>): string[] {
+  if (!state.participants.some(({ isChat }) => isChat)) return [];
+  return [...withAncestors(state, names)]
+    .flatMap((name) => participantNamed(state, name) ?? [])
+    .flatMap((chat) => chatsLeftFor(state, chat).map(({ name }) => name));
+}
+
+/** As `hasAllowed`, without chats that were left. Kin need no leave. */
+export function hasGivenLeave(
   state: State,
   owner: string | undefined,
   peers: Iterable<string>,
