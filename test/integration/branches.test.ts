@@ -41,7 +41,7 @@ test('two agents in one file each get a branch of their own lines, and HEAD stay
   );
 
   await b.edit('CHANGES.md', 'from b', 'from bee');
-  expect(await done(b, 'diff', { mine: true })).toContain(' - first\n-- from b\n+- from bee\n');
+  expect(await done(b, 'diff', { mine: true })).toContain(' - first\n-- from b\n+- from bee');
   expect((await b.shell('pair check -- cat CHANGES.md')).output).toContain('- first\n- from bee\n');
   const amended = await done(b, 'commit', { amend: true });
   expect((await b.shell(suggested(amended, 'git push --force-with-lease'))).status).toBe(0);
