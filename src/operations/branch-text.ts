@@ -25,10 +25,11 @@ function movesOf({ name, stackedOn, liftedTo, holdsLocalCommits }: BranchFacts):
 }
 
 function nextSteps(branch: BranchFacts): string[] {
-  const { name, state, remote, target } = branch;
+  const { name, state, remote, target, waitsFor } = branch;
   if (remote === undefined || state === 'pushed') return [];
   if (state === 'behind') return ['Others have pushed to it. Before you push: pair pull'];
-  const push = `To push: ${pushCommand(name, branch)}`;
+  const lead = waitsFor ? `${mention(waitsFor)} has to be pushed first. Then` : 'To push';
+  const push = `${lead}: ${pushCommand(name, branch)}`;
   if (state !== 'unpushed') return [push];
   const create = `gh pr create --fill --head ${shellWord(name)} --base ${shellWord(target)}`;
   return [push, `To open a pull request: ${create}`];

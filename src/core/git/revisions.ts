@@ -105,3 +105,9 @@ export async function wordsInCommit(
   });
   return new Set(found.split('\n'));
 }
+
+/** The newest of the revision's commits that no remote is known to have. */
+export async function unpushedCommits(repo: Repo, revision: string): Promise<string[]> {
+  const args = ['rev-list', '--max-count=1000', '--not', '--remotes', '--not', '--end-of-options'];
+  return (await gitText(repo, [...args, revision, '--'], { allowExit: [128] })).split('\n');
+}

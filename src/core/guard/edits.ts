@@ -12,7 +12,13 @@ const PROGRAM = 'this edit';
 
 /** An edit tool's call, in the terms in which shell commands are described. */
 export function impactOfEdits(edits: readonly FileEdit[]): Impact {
-  const impact: Impact = { effects: [], headChanges: [], stateChanges: [], unknowns: [] };
+  const impact: Impact = {
+    effects: [],
+    headChanges: [],
+    pushes: [],
+    stateChanges: [],
+    unknowns: [],
+  };
   const locate = (path: string): Target | undefined => {
     const location = realPath(path);
     const target = targetAt(location, false);

@@ -5,7 +5,14 @@ import { relativeToRepo } from '../base/paths';
 import { type Repo, repoAround } from '../base/repo';
 import { readGitStatus } from '../git/status';
 import { digestOfPath } from '../recording/authors';
-import type { Effect, HeadChange, Impact, StashUse, StateChange } from '../shell/model/effects';
+import type {
+  Effect,
+  HeadChange,
+  Impact,
+  Push,
+  StashUse,
+  StateChange,
+} from '../shell/model/effects';
 import type { Reading } from '../shell/model/reading';
 import type { CallInFlight } from '../state/model/participant';
 import { hasPairFolder } from '../store/folders';
@@ -23,6 +30,7 @@ export interface CheckoutPlan {
   repo: Repo;
   effects: Effect[];
   headChanges: HeadChange[];
+  pushes: Push[];
   stashUses: StashUse[];
   /** Some part of it may change any file. */
   isUnknown: boolean;
@@ -78,9 +86,12 @@ function toPlan(
   const home = repoAround(cwd);
   const unknownIn =
     impact.unknowns.length > 0 ? [...(home ? [home] : []), ...(impact.unknownIn ?? [])] : [];
-  const touched = [...impact.effects, ...impact.headChanges, ...(impact.stashUses ?? [])].map(
-    ({ repo }) => repo,
-  );
+  const touched = [
+    ...impact.effects,
+    ...impact.headChanges,
+    ...impact.pushes,
+    ...(impact.stashUses ?? []),
+  ].map(({ repo }) => repo);
   const repos = new Map(
     [...(home ? [home] : []), ...touched, ...unknownIn].map((repo) => [repo.root, repo]),
   );
@@ -93,6 +104,7 @@ function toPlan(
         repo,
         effects: impact.effects.filter(isHere),
         headChanges: impact.headChanges.filter(isHere),
+        pushes: impact.pushes.filter(isHere),
         stashUses: impact.stashUses?.filter(isHere) ?? [],
         isUnknown: unknownIn.some(({ root }) => root === repo.root),
         likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),

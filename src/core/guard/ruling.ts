@@ -51,8 +51,17 @@ export async function objectionToCommand(
     );
     if (objection) return objection;
   }
-  if (!usesGit(plan) || peersOf(state, agent).length === 0) return undefined;
-  const finding = await judgeHistory(plan, new Holds(state, namesOfSession(state, event.caller)));
+  if (!usesGit(plan)) return undefined;
+  const names = namesOfSession(state, event.caller);
+  const { branchFinder, objectionToBranchUse } = await import('./steering');
+  const [holds, branchAt] = [new Holds(state, names), branchFinder(state, names)];
+  const steering = await objectionToBranchUse({ plan, state, agent, holds, suggest, branchAt });
+  if (steering || peersOf(state, agent).length === 0) return steering;
+
+  const headChanges = plan.headChanges.filter(
+    ({ program, ownBranch }) => program !== 'pair commit' || branchAt(ownBranch) === undefined,
+  );
+  const finding = await judgeHistory({ ...plan, headChanges }, holds);
   return finding && historyObjection(finding, state, suggest);
 }
 
@@ -103,8 +112,11 @@ export async function rulingOn(
   return ruling;
 }
 
-function usesGit({ effects, headChanges }: CheckoutPlan): boolean {
-  return headChanges.length > 0 || effects.some(({ program }) => program.startsWith('git'));
+function usesGit({ effects, headChanges, pushes }: CheckoutPlan): boolean {
+  return (
+    headChanges.length + pushes.length > 0 ||
+    effects.some(({ program }) => program.startsWith('git'))
+  );
 }
 
 function changesWorkingTree({ effects, headChanges }: CheckoutPlan, journal: Journal): boolean {

@@ -114,13 +114,17 @@ function adviceFor(finding: Finding, plan: CheckoutPlan, suggest: Suggest): stri
   if (act === 'discard') return [`To take back only your own lines: ${suggest('undo')}`];
   if (action === 'move') return ['Leave their files in place until they have committed.'];
   if (plan.headChanges.some((change) => UPDATES.test(change.program))) {
-    return ['To update with nothing set aside: git pull --no-rebase --no-autostash'];
+    return [`To update under everyone's changes: ${suggest('pull')}`];
   }
   const instead =
     action === undefined
-      ? 'Leave HEAD where it is until they have committed.'
+      ? `Leave HEAD where it is. To work on another branch: ${suggest('switch', switchTarget(plan))}`
       : 'To stash files that only you have changed: git stash push -- <paths>';
   return [instead, `To test HEAD with only your lines: ${suggest('check', '--', '<command>')}`];
+}
+
+function switchTarget({ headChanges }: CheckoutPlan): string {
+  return headChanges.findLast(({ kind }) => kind === 'switch')?.to ?? '<branch>';
 }
 
 /** Pair's own commit waits for the end of a merge, and git ends no rebase over changed files. */

@@ -14,6 +14,7 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
   const impact: Impact = {
     effects: [],
     headChanges: [],
+    pushes: [],
     stateChanges: [],
     unknowns: [...reading.unknowns],
   };

@@ -49,6 +49,8 @@ export class CheckoutState {
   hasMoved = false;
   /** The branch that an earlier step switched to. */
   switchedTo?: string;
+  /** What an earlier step gave to `pair switch`. */
+  ownBranch?: string;
   /** What each `git stash` of this command has set aside. */
   readonly stashes: Stash[] = [];
   /** An earlier step has brought back a stash from before this command. */

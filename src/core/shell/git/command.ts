@@ -181,11 +181,12 @@ export class GitCommand {
     if (effects[at]?.action === 'stage') effects.splice(at, 1);
   }
 
-  moveHead(kind: HeadChange['kind'], to?: string): void {
+  moveHead(kind: HeadChange['kind'], to?: string, creates?: boolean): void {
     const { repo, step, state } = this;
     const named = to !== undefined && isResolved(to) ? to : undefined;
     const { program, mayBeSkipped } = step;
-    this.around.impact.headChanges.push({ repo, kind, to: named, program, mayBeSkipped });
+    const change = { repo, kind, to: named, program, mayBeSkipped };
+    this.around.impact.headChanges.push({ ...change, creates, ownBranch: state.ownBranch });
     if (kind === 'switch' || kind === 'new-branch') state.switchedTo = named ?? UNRESOLVED;
     if (kind === 'new-branch') state.hasNewRefs = true;
     else state.hasMoved = true;

@@ -10,6 +10,7 @@ import { clean, stash } from './clearing';
 import { GitCommand, type Subcommand, type Surroundings } from './command';
 import { apply, merge, pick, pull, rebase } from './merging';
 import { followScript, submodule, worktree } from './nested';
+import { push } from './pushing';
 import { checkoutIndex, readTree, reset, restore } from './restoring';
 import { add, commit, mv, rm } from './staging';
 import { bisect, branch, checkout, switchBranch, updateRef } from './switching';
@@ -53,7 +54,7 @@ const SUBCOMMANDS = new Map<string, Subcommand>(
     fetch: changesRefs,
     remote: changesRefs,
     tag: changesRefs,
-    push: (git: GitCommand) => git.noteHooks('pre-push'),
+    push,
   }),
 );
 
@@ -91,12 +92,16 @@ export class GitEffects {
   }
 
   /** Pair rules on its own commands as they run. Here they only move HEAD for the later steps. */
-  followPair({ folder, args, program, mayBeSkipped }: ShellStep & PairStep): void {
+  followPair({ folder, command, args, program, mayBeSkipped }: ShellStep & PairStep): void {
     const repo = repoAround(realPath(folder));
     if (!repo || args.some((arg) => /^(--dry-run|--help|-h)$/.test(arg))) return;
+    const state = this.stateOf(repo);
+    state.hasMoved = true;
+    if (command === 'switch') state.ownBranch = args.find((arg) => !arg.startsWith('-'));
+    if (command !== 'commit') return;
     const kind = args.includes('--amend') ? 'amend' : 'commit';
-    this.around.impact.headChanges.push({ repo, kind, program, mayBeSkipped });
-    this.stateOf(repo).hasMoved = true;
+    const { ownBranch } = state;
+    this.around.impact.headChanges.push({ repo, kind, program, mayBeSkipped, ownBranch });
   }
 
   /** After `git init` in a folder, later commands there no longer reach the repository around it. */

@@ -73,7 +73,7 @@ async function moveTo(git: GitCommand, args: Arguments, start: string, created?:
     if (args.has('detach') || !(isSameBranch || start === 'HEAD')) git.moveHead('switch', start);
   } else if (isSameBranch) {
     if (await isElsewhere(git, start)) git.moveHead('reset', start);
-  } else git.moveHead((await isElsewhere(git, start)) ? 'switch' : 'new-branch', created);
+  } else git.moveHead((await isElsewhere(git, start)) ? 'switch' : 'new-branch', created, true);
 }
 
 /** What becomes of uncommitted files on the way to a commit. False when git would refuse. */

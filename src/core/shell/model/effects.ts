@@ -35,6 +35,18 @@ export interface HeadChange {
   program: string;
   /** It lies in a branch of the command, so later steps cannot count on it. */
   mayBeSkipped?: boolean;
+  /** It creates the branch that it switches to. */
+  creates?: boolean;
+  /** What an earlier step gave to `pair switch`. */
+  ownBranch?: string;
+}
+
+/** One ref that a command sends to a remote. */
+export interface Push extends Pick<HeadChange, 'repo' | 'program' | 'ownBranch'> {
+  /** Absent when that is HEAD. */
+  source?: string;
+  /** Its name on the remote, where that is given. */
+  target?: string;
 }
 
 /** A write to Pair's own state, or the removal of that or of the files that wire hosts to Pair. */
@@ -59,6 +71,7 @@ export interface Impact {
   effects: Effect[];
   /** In the order of the command. Each starts from where the one before it leaves HEAD. */
   headChanges: HeadChange[];
+  pushes: Push[];
   stateChanges: StateChange[];
   stashUses?: StashUse[];
   /** The reading's unknowns, and those found since, such as a git hook that would run. */

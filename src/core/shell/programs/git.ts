@@ -77,6 +77,23 @@ const GH_READS = /^(api|search|status|auth status|\w+ (view|list|diff|status|che
 export function gh(call: Call): void {
   const words = call.args.join(' ');
   if (!GH_READS.test(words)) noteUnknown(call);
+  // With no branch named, it pushes HEAD's and opens the pull request for that.
+  if (
+    /^pr (create|new)\b/.test(words) &&
+    !call.args.some((arg) => /^(-H|--head|--help$)/.test(arg))
+  ) {
+    const step = {
+      subcommand: 'push',
+      args: [],
+      config: {},
+      hasLiteralPathspecs: false,
+      input: '',
+    };
+    noteStep(
+      { ...call, program: 'gh pr create' },
+      { kind: 'git', folder: call.shell.cwd, ...step },
+    );
+  }
   if (/^(pr checkout|co) /.test(words)) git({ ...call, args: ['switch', UNRESOLVED] });
 }
 

@@ -5,7 +5,7 @@ import { PACKAGED_PROGRAMS } from './files';
 
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 
-const ACTS_ON_GIT = ['commit'];
+const ACTS_ON_GIT = ['commit', 'switch', 'pull', 'park'];
 
 function pair(call: Call): void {
   const options = readPair(call.args);

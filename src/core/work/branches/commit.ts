@@ -49,6 +49,8 @@ export interface BranchFacts extends Publishing {
   liftedTo?: string;
   /** It holds commits of HEAD's that are not pushed. */
   holdsLocalCommits?: boolean;
+  /** The branch below it, if the remote lacks some of that. */
+  waitsFor?: string;
 }
 
 export interface CommitResult extends Committed {
@@ -177,7 +179,12 @@ async function toBranch(plan: Plan, job: Job, name: string): Promise<CommitResul
     subject: subjectOf(data.message),
     amends: amended?.id,
     ...factsOf(selected),
-    branch: { name, ...moves, ...(await publishingOf(plan, branch)) },
+    branch: {
+      name,
+      ...moves,
+      waitsFor: unpushedParent(plan, branch),
+      ...(await publishingOf(plan, branch)),
+    },
     followed,
     carried: carriedIn(plan),
   };
@@ -206,6 +213,13 @@ async function requireReady(plan: Plan, { caller, actor, authors, request }: Job
     throw new PairError('not-found', `${NOT_COMMITTED}: ${mention(name)} has no commit to amend.`);
   }
   requireOwnCommit(caller, authors, tip, committer);
+}
+
+function unpushedParent(plan: Plan, branch: Branch): string | undefined {
+  const parent = plan.branch(branch.parent);
+  return parent && parent.tip === branch.base && plan.pushedTip(parent) !== parent.tip
+    ? parent.name
+    : undefined;
 }
 
 /** Moves the branch to where the commit needs it. */
