@@ -13,15 +13,28 @@ import { isUsingWindow } from './buffers';
 export function explorerActs(pair: Pair): void {
   const { repositories, windowId } = pair;
 
-  function begin(event: Pick<FileWillCreateEvent, 'waitUntil'>, uris: readonly Uri[]): void {
-    const files = recordedAmong(pair, uris).filter(
-      (file) => isUsingWindow() && !agentsInEditorAt(file).isWritingHere,
+  const personsAmong = (uris: readonly Uri[]) =>
+    pathsByRepository(
+      recordedAmong(pair, uris).filter(
+        (file) => isUsingWindow() && !agentsInEditorAt(file).isWritingHere,
+      ),
     );
-    const begun = pathsByRepository(files).map(async ([repository, paths]) => {
+  const beginAct = (repository: Repository, paths: string[]) =>
+    repository.inWorker('beginAct', windowId, { paths, evidence: 'observed' });
+
+  function begin(event: Pick<FileWillCreateEvent, 'waitUntil'>, uris: readonly Uri[]): void {
+    const begun = personsAmong(uris).map(async ([repository, paths]) => {
       await repository.inWorker('recordNow', paths);
-      await repository.inWorker('beginAct', windowId, { paths, evidence: 'observed' });
+      await beginAct(repository, paths);
     });
     event.waitUntil(Promise.all(begun).catch((error) => pair.log.error(error)));
+  }
+
+  /** The editor gives no warning of an undo, so the act may begin only now. */
+  function done(uris: readonly Uri[]): void {
+    for (const [repository, paths] of personsAmong(uris))
+      pair.inBackground(() => beginAct(repository, paths));
+    end(uris);
   }
 
   function end(uris: readonly Uri[]): void {
@@ -42,10 +55,10 @@ export function explorerActs(pair: Pair): void {
     workspace.onWillCreateFiles((event) => begin(event, event.files)),
     workspace.onWillDeleteFiles((event) => begin(event, event.files)),
     workspace.onWillRenameFiles((event) => begin(event, bothNames(event.files))),
-    workspace.onDidCreateFiles(({ files }) => end(files)),
-    workspace.onDidDeleteFiles(({ files }) => end(files)),
+    workspace.onDidCreateFiles(({ files }) => done(files)),
+    workspace.onDidDeleteFiles(({ files }) => done(files)),
     workspace.onDidRenameFiles(({ files }) => {
-      end(bothNames(files));
+      done(bothNames(files));
       moveClaims(files);
     }),
     // A notebook's bytes are known only to the extension that writes them.

@@ -1,11 +1,11 @@
-import { EventEmitter, l10n, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
+import { l10n, ThemeIcon, TreeItem, TreeItemCollapsibleState, window } from 'vscode';
 import { PairError, toPairError } from '../../core/base/errors';
 import { coalesced } from '../../live/coalesced';
 import type { Topic } from '../../webview/protocol';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import type { Target } from '../targets';
-import { Drawing } from './drawing';
+import { Redraws } from './redraws';
 
 /** Redrawing a tree waits this long, so that a burst of changes is drawn once. */
 const SETTLE_MS = 80;
@@ -26,9 +26,8 @@ interface TreeDefinition {
 /** Registers a tree view. With several repositories, each that has rows becomes a group. */
 export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) {
   const { repositories } = pair;
-  const changes = new EventEmitter<void>();
-  const drawing = new Drawing<TreeNode>(() => changes.fire());
-  const redraw = coalesced(() => drawing.finished().then(() => changes.fire()), SETTLE_MS);
+  const redraws = new Redraws();
+  const redraw = coalesced(async () => redraws.request(), SETTLE_MS);
 
   async function topLevel(): Promise<TreeNode[]> {
     const { all } = repositories;
@@ -40,21 +39,18 @@ export function registerTree(pair: Pair, { id, topics, roots }: TreeDefinition) 
   const view = window.createTreeView<TreeNode>(id, {
     canSelectMany: true,
     treeDataProvider: {
-      onDidChangeTreeData: changes.event,
+      onDidChangeTreeData: redraws.event,
       getTreeItem: ({ item }) => item,
-      getChildren: (node) =>
-        drawing.follow(
-          node,
-          rowsOrNone(pair, () => (node ? (node.children?.() ?? []) : topLevel())),
-        ),
+      getChildren(node) {
+        redraws.noteDrawing();
+        return rowsOrNone(pair, () => (node ? (node.children?.() ?? []) : topLevel()));
+      },
     },
   });
   pair.own(
     view,
-    changes,
-    drawing,
-    view.onDidCollapseElement(({ element }) => drawing.setFolded(element, true)),
-    view.onDidExpandElement(({ element }) => drawing.setFolded(element, false)),
+    redraws,
+    view.onDidChangeVisibility(({ visible }) => visible && redraws.noteOpening()),
     repositories.onDidChangeList(redraw),
     repositories.onDidChange(({ topic }) => topics.includes(topic) && redraw()),
   );

@@ -31,6 +31,8 @@ const QUIET_MS = 40;
 const LONGEST_WAIT_MS = 2 * SECOND;
 /** The time that a window has to claim a save as the person's. */
 const SAVE_GRACE_MS = SECOND;
+/** A window hears of an undo in the explorer only after the files have come or gone. */
+const UNDO_GRACE_MS = 400;
 /** For more than these, one look at the whole tree is quicker. */
 const MOST_NAMED_PATHS = 50;
 const PUBLISH_DELAY_MS = 10;
@@ -144,8 +146,15 @@ class Recorder {
       const isFresh = stats && Date.now() - stats.ctimeMs < SAVE_GRACE_MS;
       return isFresh && readJournal(repo).entry(path)?.stat !== describeStat(stats);
     };
+    const hasComeOrGone = (path: string) => {
+      const stats = statAt(repo, path);
+      return !stats || Date.now() - stats.birthtimeMs < SECOND;
+    };
+    const quietFor = performance.now() - this.lastChange;
     return (
-      performance.now() - this.lastChange < QUIET_MS ||
+      quietFor < QUIET_MS ||
+      (quietFor < UNDO_GRACE_MS &&
+        [...this.changed].slice(0, MOST_NAMED_PATHS).some(hasComeOrGone)) ||
       existsSync(join(gitFolder(repo), 'index.lock')) ||
       unsavedPaths(readState(this.scope)).some(isBeingSaved)
     );

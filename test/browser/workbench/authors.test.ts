@@ -74,20 +74,31 @@ test('marks follow typing, name their author, and take a comment to it', async (
     to: 'claude',
     text: 'Comment on a.txt:3\n\n    TWO\n\nWhy capitals?',
   });
-  repo.json(['say', 'It is a constant.', '--reply-to', comment.id, '--agent', 'claude']);
+  expect((await claude.edit('b.txt', 'b', 'B')).told).toContain(`reply_to ${comment.id}`);
+  repo.json(['say', 'It is a constant.', '--agent', 'claude']);
   await expect.poll(bodies).toEqual(['Why capitals?', 'It is a constant.']);
 
   // The thread outlives a reload, however far the board has moved on.
   const chatter = JSON.stringify({ ts: comment.ts, agent: 'old', text: 'x'.repeat(20_000) });
   appendFileSync(repo.path('.pair/board.jsonl'), `${chatter}\n`.repeat(60));
+  await claude.edit('a.txt', 'one\n', 'one\nnew\nlines\n');
   await editor.reload();
-  await page.locator('.comment-range-glyph.comment-thread').waitFor();
+  const heightOf = async (selector, hasText?) =>
+    (await page.locator(selector, { hasText }).boundingBox()).y;
+  await expect
+    .poll(
+      async () =>
+        (await heightOf('.comment-range-glyph.comment-thread')) -
+        (await heightOf('.view-line', 'TWO')),
+    )
+    .toBeCloseTo(0, -1);
   const long = `${'Long '.repeat(1000)}answer.`;
   repo.json(['say', long, '--reply-to', comment.id, '--agent', 'claude']);
   await expect.poll(bodies).toEqual(['Why capitals?', 'It is a constant.', long]);
   await page.locator('.review-widget').getByLabel('Close Thread').click();
 
-  await editor.openFile('b.txt');
+  await editor.expand('lib');
+  await editor.openFile('c.txt');
   await editor.run('Pair: Comment on Lines');
   await page.locator('.review-widget .monaco-editor').click();
   await page.keyboard.press('Escape');
@@ -109,6 +120,7 @@ test('a loss across files gives one toast, and history restores a version', asyn
   await toast.getByRole('button', { name: 'Compare' }).click();
   await expect.poll(() => editor.activeTab.innerText()).toContain('2 files');
   await expect.poll(() => editor.toasts.count()).toBe(1);
+  await editor.reload();
   await toast.getByRole('button', { name: 'Restore' }).click();
   await expect.poll(() => repo.read('a.txt') + repo.read('b.txt')).toBe('second\nkept\n');
 

@@ -16,6 +16,7 @@ test('claims show their owner on files, inside folders and on parents', async ({
 
   await badgeOf(editor, 'a.txt').toBe('CL');
   await badgeOf(editor, 'c.txt').toBe('CO');
+  await badgeOf(editor, 'lib').toBe('CO');
   await badgeOf(editor, 'closed').not.toBe('');
   const [own, inside] = [await editor.decoration('a.txt'), await editor.decoration('c.txt')];
   expect(own.tooltip).toContain('Claimed by claude: the parser');
@@ -58,6 +59,11 @@ test('the context menu claims a selection, and Release by Force asks first', asy
   await editor.run('Pair: Release by Force');
   const dialog = editor.page.locator('.monaco-dialog-box');
   expect(await dialog.innerText()).toContain('Claimed by codex');
+  expect(holdersIn(repo)).toHaveLength(2);
+  repo.json(['release', '--agent', 'codex']);
+  repo.json(['claim', 'lib', '--agent', 'claude']);
+  await dialog.getByRole('button', { name: 'Release by Force' }).click();
+  await dialog.getByText('Claimed by claude').waitFor();
   expect(holdersIn(repo)).toHaveLength(2);
   await dialog.getByRole('button', { name: 'Release by Force' }).click();
   await expect.poll(() => holdersIn(repo)).toEqual([['human', 'a.txt', 'b.txt']]);

@@ -8,10 +8,7 @@ const unsavedIn = (repo) =>
     JSON.parse(repo.read('.pair/windows.json')).windows.flatMap((each) => each.unsaved),
   );
 
-test('an unsaved buffer holds its file until the toast saves or reverts it', async ({
-  editor,
-  repo,
-}) => {
+test('an unsaved buffer holds its file until it is saved or reverted', async ({ editor, repo }) => {
   const claude = await agentIn(repo, 'claude');
   const toast = editor.toasts.filter({
     hasText: 'Your unsaved edits in a.txt keep claude waiting',
@@ -22,7 +19,10 @@ test('an unsaved buffer holds its file until the toast saves or reverts it', asy
   await editor.page.keyboard.type('x');
   await unsavedIn(repo).toEqual(['a.txt']);
   expect((await claude.edit('a.txt', 'three', '3')).refusal).toContain('unsaved');
-  await toast.getByRole('link', { name: 'Save' }).click();
+  await toast.waitFor();
+  await editor.page.keyboard.press('ControlOrMeta+s');
+  await toast.waitFor({ state: 'detached' });
+  await expect.poll(() => repo.read('.pair/board.jsonl')).toContain('go ahead');
   await unsavedIn(repo).toEqual([]);
   expect((await claude.edit('a.txt', 'three', '3')).told).toContain('go ahead');
 
@@ -68,7 +68,10 @@ test('Allow Once shows the exact call and passes it, and the guard can be paused
   await expect.poll(() => editor.statusItem.innerText()).toContain('Guard failing');
 });
 
-test('the welcome view leads through setup to the findings', async ({ editor, repo }) => {
+test('the welcome view leads through setup to the findings, and the setup can be removed', async ({
+  editor,
+  repo,
+}) => {
   const { page } = editor;
   await editor.statusItem.click();
   const hooksFile = '.gemini/extensions/pair/hooks/hooks.json';
@@ -88,6 +91,7 @@ test('the welcome view leads through setup to the findings', async ({ editor, re
   await page.locator('.quick-input-widget').getByRole('button', { name: 'OK' }).click();
 
   expect(await editor.dialog.innerText()).toContain(`Create ~/${hooksFile}`);
+  expect(await editor.dialog.innerText()).toMatch(/keeps a copy .* in \.git\/pair/);
   expect(existsSync(join(repo.home, hooksFile))).toBe(false);
   await editor.dialog.getByRole('button', { name: 'Set Up' }).click();
   await expect
@@ -100,8 +104,19 @@ test('the welcome view leads through setup to the findings', async ({ editor, re
       );
       return (await Promise.all(texts)).join();
     })
-    .toMatch(/Next steps.*Gemini CLI.*In order/s);
+    .toMatch(/Next steps.*Gemini CLI.*In order.*terminals have pair/s);
   expect(repo.read(`../home/${hooksFile}`)).toContain('BeforeTool');
-  repo.json(['setup', '--remove']);
+
+  await editor.statusItem.click();
+  await editor.run('Pair: Remove Setup');
+  await editor.dialog.getByRole('button', { name: 'Remove', exact: true }).click();
+  await page.locator('.part.sidebar').getByRole('button', { name: 'Set Up Agents' }).waitFor();
+  expect(existsSync(join(repo.home, hooksFile))).toBe(false);
+  expect(existsSync(repo.path('.git/pair/journal-2'))).toBe(true);
+  await editor.run('Pair: Remove Setup');
+  await editor.dialog.getByRole('button', { name: 'Delete Data' }).click();
+  await expect
+    .poll(() => ['.pair', '.git/pair/journal-2'].filter((path) => existsSync(repo.path(path))))
+    .toEqual([]);
   rmSync(join(repo.home, '.local', 'share', 'pair'), { recursive: true });
 });

@@ -35,6 +35,18 @@ test('a repository that appears later gets its own claims and board, and leaves 
   await editor.board.getByText('In the outer one').waitFor();
   expect(await editor.board.getByText('In the inner one').count()).toBe(0);
 
+  // A reply moves the board, and commands stay where they were.
+  repo.json(['say', 'Which **one**?', '--kind', 'question', '--agent', 'claude'], inner);
+  await editor.toasts
+    .filter({ hasText: 'inner: claude asks: Which one?' })
+    .getByRole('button', { name: 'Reply' })
+    .click();
+  await editor.board.getByText('In the inner one').waitFor();
+  await editor.statusItem.click();
+  await editor.run('Pair: Say');
+  await editor.page.getByText('repo: Say to Everyone').waitFor();
+  await editor.page.keyboard.press('Escape');
+
   await expect.poll(() => editor.gutter()).toEqual({ 1: 'CL' });
   for (const name of ['.git', '.pair']) {
     rmSync(repo.path('inner', name), { recursive: true, maxRetries: 5 });
