@@ -29,11 +29,12 @@ testWith('claude', 'codex')(
     const stage = stageFor(['claude', 'codex'], FILES);
     stage.commit({}, 'Set up Pair');
     const upstream = new Upstream(stage);
-    const flags = ['--allowedTools', 'Bash'];
+    // Codex asks the person before a tool that can change files, and here nobody could answer.
+    const flags = ['-c', 'mcp_servers.pair.default_tools_approval_mode="approve"'];
     const [one, two, three] = [
-      await stage.agent('claude', { flags }),
-      await stage.agent('codex'),
-      await stage.agent('claude', { flags }),
+      await stage.agent('claude'),
+      await stage.agent('codex', { flags }),
+      await stage.agent('claude'),
     ];
 
     const refusal = await one.shell('git checkout -b one');

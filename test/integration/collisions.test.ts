@@ -220,12 +220,12 @@ describe("a peer's place in the history", () => {
     const { scratch, a, b } = await twoAgents();
     await a.stop();
     scratch.write({ '.git/HEAD.lock': '' });
-    await b.shell('git switch -c topic; true');
+    await b.shell('git switch --detach side; true');
     await b.shell('rm .git/HEAD.lock');
     await b.shell('git switch side');
     const told = await a.prompt();
     expect(told).toContain('claude-2 switched the checkout to the branch side');
-    expect(told).not.toContain('topic');
+    expect(told).not.toContain('detached');
   });
 });
 
