@@ -67,7 +67,7 @@ async function readPairStatus(context: Context, state: State) {
     messages: messages.map((message) => ({ ...message, text: clip(message.text, PREVIEW_LENGTH) })),
     lost: lost.length > 0 ? await stillLost(context, lost) : [],
     openTasks: folds.tasks.filter(isOpen).length,
-    openDecisions: openDecisions(folds, state.now).filter(({ needsYou }) => needsYou).length,
+    openDecisions: openDecisions(folds, state).filter(({ needsYou }) => needsYou).length,
     pausedUntil: pausedUntil(context),
     problems: [...findProblems(state), ...(await syncProblems(context))],
   };

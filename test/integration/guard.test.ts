@@ -85,7 +85,7 @@ describe('the table', () => {
     const scope = scopeIn(scratch);
     scratch.write({ 'src/a.js': SOURCE.replace('return 1', 'return 100') });
     await recordAndTell(scope, { attribute: () => ({ author: 'human', evidence: 'observed' }) });
-    expect(await verdictsFor(agent)).toBe('allow allow allow allow');
+    expect(await verdictsFor(agent)).toBe('allow ask allow allow');
 
     await reportWindow(scope, 'window', ['src/a.js']);
     expect(await verdictsFor(agent)).toBe('refuse refuse refuse allow');
@@ -250,12 +250,14 @@ describe('attribution', () => {
       rebuild();
       expect(await finish()).toBeUndefined();
     }
-    expect(scratch.json(['status']).lost).toEqual([]);
+    // The first time, it cannot be told from a line of the person's.
+    const losses = () => scratch.json(['board']).events.filter(({ kind }) => kind === 'loss');
+    expect(losses()).toHaveLength(1);
 
     await b.write('routes.txt', 'written with care\n');
     rebuild();
     await a.shell('node -e 0');
-    expect(scratch.json(['status']).lost).toEqual(['routes.txt']);
+    expect(losses().at(-1)).toMatchObject({ to: 'claude-2', refs: ['routes.txt'] });
   });
 
   test('it is the same whoever records first', async () => {

@@ -84,8 +84,8 @@ export class HookedAgent {
   async begin(call) {
     const callId = `${this.id}-${++this.calls}`;
     const { ruling } = await this.hook({ type: 'before-tool', callId, call });
-    const finish = async (hasFailed) =>
-      (await this.hook({ type: 'after-tool', callId, call, hasFailed })).context;
+    const finish = async (hasFailed, output) =>
+      (await this.hook({ type: 'after-tool', callId, call, hasFailed, output })).context;
     return { ruling, finish };
   }
 
@@ -94,7 +94,7 @@ export class HookedAgent {
     const { ruling, finish } = await this.begin(call);
     if (ruling) return ruling;
     const { status = 0, output } = act() ?? {};
-    return { verdict: 'allow', status, output, told: await finish(status !== 0) };
+    return { verdict: 'allow', status, output, told: await finish(status !== 0, output) };
   }
 
   shell(command, fields) {

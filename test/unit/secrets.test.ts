@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findSecret, refuseSecrets } from '../../src/core/base/secrets';
+import { findSecret, redactSecrets, refuseSecrets } from '../../src/core/base/secrets';
 
 /** Made up here, so that no scanner takes this file for a leak. */
 const noise = (length) => 'q7Zk2Lm9Xw4Rt8Bv3Nc6Hd5Jf1Gp0Ys'.repeat(8).slice(0, length);
@@ -53,4 +53,22 @@ test("a secret is found in a UTF-16 file, which is what Windows PowerShell's > w
   const token = ['ghp', 'Zq8rT2mK9xW4vB7nL1cY5hJ3dF6sA0pE8uGi'].join('_');
   const bytes = Buffer.from(`\ufeffthe log shows ${token}\r\n`, 'utf16le');
   expect(await findSecret(new TextDecoder().decode(bytes))).toBeDefined();
+});
+
+test.each([
+  'export API_TOKEN=«abc»; run',
+  `PGPASSWORD='«two words»' psql`,
+  'login --password «letmein» --verbose',
+  'curl -u bob:«letmein» http://localhost:3000/a',
+  'curl -H "Authorization: Basic «Ym9iOng=»" x',
+  'git clone https://bob:«letmein»@example.org/x',
+  'mysql -u root -p«letmein» app',
+  '{ "apiKey": "«letmein»" }',
+  'set the password to «hunter22» please',
+  'const token = nextToken(1); TOKEN=$(rm -r src) run; if (secret==b) {}',
+  'Fix token refresh: pass the key on, mkdir -p a, http://localhost:3000',
+])('only the marked part is redacted in %s', async (marked) => {
+  expect(await redactSecrets(marked.replace(/[«»]/g, ''))).toBe(
+    marked.replace(/«.*?»/g, '[redacted]'),
+  );
 });

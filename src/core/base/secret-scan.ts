@@ -20,6 +20,10 @@ const LABELLED =
   /(?:(?:(?:api|access|secret|private)[_-]?key|token|secret|passw(?:or)?d)["']?\s{0,3}[:=]\s{0,3}["']?|bearer )([\w+/=!@#%^&*-]{16,200})/gi;
 const URL_LOGIN = /:\/\/([^\s:/@]{0,100}):([^\s/@]{6,200})@(\[::1\]|[\w.-]{1,200})/g;
 
+/** A line of a file like `.env`, where the name alone tells. */
+const SETTING =
+  /^\uFEFF?(?:export )?(?:[A-Z0-9]{1,40}_){0,8}(?:[A-Z]{0,20}PASSW(?:OR)?D|PASS|SECRET|TOKEN|(?:API|ACCESS|SECRET|PRIVATE)_?KEY) ?= ?["']?([^\s"'`()]{4,200})["']?[ \t]*(?:#.*)?\r?$/gm;
+
 export async function scan(text: string): Promise<string | undefined> {
   for (const [kind, pattern] of Object.entries(PATTERNS)) {
     if (capturesOf(pattern, text).some(isRealValue)) return kind;
@@ -27,7 +31,49 @@ export async function scan(text: string): Promise<string | undefined> {
   const known = (await findWithSecretlint(text)).find(({ value }) => isRealToken(value));
   if (known) return known.kind;
   if (hasUrlPassword(text)) return 'a password in a URL';
-  return capturesOf(LABELLED, text).some(looksRandom) ? 'a password or key' : undefined;
+  const isSet = (value: string) =>
+    isRealValue(value) && !/^(true|false|none|null)$|^(process|os)\./i.test(value);
+  const hasLabelled =
+    capturesOf(LABELLED, text).some(looksRandom) || capturesOf(SETTING, text).some(isSet);
+  return hasLabelled ? 'a password or key' : undefined;
+}
+
+const NAME =
+  '(?:pass(?:w(?:or)?d|phrase)|(?<![a-z])(?:pass|pwd)|secret|token|(?:api|access|secret|private)[ _-]?key|credentials?)';
+/** It holds nothing that a shell would run, so that hiding it hides no part of what a command does. */
+const BARE = String.raw`[^\s"'\x60$;&|<>()\\]`;
+
+/** Places where a value is a secret whatever it looks like. The last group that matched is the value. */
+const SECRET_PLACES = [
+  String.raw`${NAME}=(?:'([^'\n]{1,200})'|"([^"\n$\x60]{1,200})"|(?!=)(${BARE}{1,200})(?!${BARE}|\())`,
+  String.raw`${NAME}["']?\s{0,3}[:=]\s{0,3}["'](${BARE}{4,200})["']`,
+  String.raw`--[\w-]{0,20}${NAME} ["']?(?!-)(${BARE}{1,200})`,
+  String.raw`${NAME}(?: is| to| was|:| =)? ["'\x60]?(?=${BARE}{0,200}\d)(${BARE}{6,200})(?!${BARE}|\()`,
+  String.raw`(?::\/\/|(?:-u|--user) ["']?)[^\s:/@]{0,100}:(?!\/)(${BARE}{1,200}?)(?=@|(?<=(?:-u|--user) \S{1,300})(?:["'\s]|$))`,
+  `authorization: (?:bearer|basic|token) (${BARE}{1,4000})`,
+  String.raw`(?:sshpass -p ?|\b(?:mysql|mariadb)\w{0,10} [^\n;&|]{0,200}?(?<= )-p)["']?(${BARE}{1,200})`,
+].map((source) => new RegExp(source, 'dgi'));
+
+const PRIVATE_KEY = /(?<=PRIVATE KEY[A-Z ]{0,6}-----)[\w\s+/=\\]{40,}/g;
+const HIDDEN = '[redacted]';
+
+export async function redact(text: string): Promise<string> {
+  let redacted = text.replace(PRIVATE_KEY, HIDDEN);
+  const tokens = [
+    ...(await findWithSecretlint(redacted)).map(({ value }) => value).filter(isRealToken),
+    ...Object.values(PATTERNS).flatMap((pattern) =>
+      capturesOf(pattern, redacted).filter(isRealValue),
+    ),
+    ...capturesOf(LABELLED, redacted).filter(looksRandom),
+  ];
+  for (const token of tokens) redacted = redacted.replaceAll(token, HIDDEN);
+  for (const place of SECRET_PLACES) {
+    for (const { indices } of [...redacted.matchAll(place)].reverse()) {
+      const [start, end] = indices?.findLast(Boolean) ?? [];
+      redacted = redacted.slice(0, start) + HIDDEN + redacted.slice(end);
+    }
+  }
+  return redacted;
 }
 
 function capturesOf(pattern: RegExp, text: string): string[] {

@@ -84,6 +84,37 @@ export async function readStashes(repo: Repo, place?: number) {
   );
 }
 
+/** Whether a branch or a stash holds a commit that no remote is known to have. */
+export async function hasUnpushedCommits(repo: Repo): Promise<boolean> {
+  return (
+    (await gitText(repo, [
+      'rev-list',
+      '-1',
+      '--branches',
+      '--glob=refs/stash*',
+      '--not',
+      '--remotes',
+    ])) !== ''
+  );
+}
+
+/** The blob that another index holds for each path that differs from HEAD. Undefined for none. */
+export async function stagedIn(
+  repo: Repo,
+  indexFile: string,
+): Promise<Map<string, string | undefined>> {
+  const args = ['diff-index', '--cached', '-z', '--no-renames', '--ignore-submodules', 'HEAD'];
+  const records = (
+    await gitFields(repo, args, { env: { GIT_INDEX_FILE: indexFile }, allowExit: [128] })
+  ).values();
+  const blobs = new Map<string, string | undefined>();
+  for (const record of records) {
+    const [, , , oid, letter] = record.split(' ');
+    blobs.set(records.next().value ?? '', letter === 'A' || letter === 'M' ? oid : undefined);
+  }
+  return blobs;
+}
+
 /** The main working tree comes first. */
 export async function worktreeRoots(repo: Repo): Promise<string[]> {
   const records = await gitFields(repo, ['worktree', 'list', '--porcelain', '-z']);

@@ -1,15 +1,15 @@
 import { someOf } from '../base/format';
 import type { Scope } from '../base/repo';
 import { word } from '../base/safe-text';
-import { whoIsCommitting } from '../journal/committing';
-import { readJournal } from '../journal/journal';
+import { type Journal, readJournal } from '../journal/journal';
 import type { FileSummary, RecordedChange } from '../journal/records';
 import { recentLosses } from '../journal/versions';
+import { describeStat, statAt } from '../journal/working-file';
 import { adviseOnce } from '../messages/advice';
 import { attributeToCalls } from '../recording/authors';
 import { announceLosses, noticeOfLoss, withoutFalseAlarms } from '../recording/losses';
 import { type Recording, recordChanges } from '../recording/record';
-import { type CallInFlight, PAIR_ITSELF, PERSON } from '../state/model/participant';
+import { type Activity, type CallInFlight, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
 import { areKin } from '../state/participants/family';
 import { recordOf } from '../state/participants/identify';
@@ -18,8 +18,11 @@ import { isPublished, publishTouches } from '../state/participants/touches';
 import { statesElsewhere } from '../state/participants/worktrees';
 import { readState, updateState } from '../state/update';
 import type { AfterEvent, GuardAnswer, HostEvent } from './events';
+import { noticeOfFailure } from './failures';
 import { headEvents } from './history';
+import { newsOfReverts } from './reverts';
 import { checkoutsOfSession, inform, noteHook } from './session';
+import { committerIn } from './waiting';
 
 const MOST_STASHES = 20;
 
@@ -33,6 +36,9 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
     const finished =
       participant && call && (await finishCall(scope, event, state, participant.name, call));
     notices.push(...(finished?.notices ?? []));
+    const failure =
+      call?.isUnknown && event.canInform && noticeOfFailure(event, finished?.state ?? state);
+    if (failure) notices.push(failure);
     places.push({ scope, state: finished?.state ?? state });
   }
   return inform(event, places, notices);
@@ -66,7 +72,7 @@ async function finishCall(
   const edits = after?.call.type === 'edit' ? after.call.edits : undefined;
   // While a commit's hooks run, others' lines may be stashed. Recording the whole tree then would
   // blame this call for removing them.
-  const isWholeTree = call.isUnknown && whoIsCommitting(scope.repo) === undefined;
+  const isWholeTree = call.isUnknown && (await committerIn(scope.repo)) === undefined;
   const earlier = isWholeTree || call.isGit ? readJournal(scope.repo) : undefined;
   const viewpoint = after
     ? { finishing: { agent, id: call.id, hasFailed: after.hasFailed } }
@@ -90,6 +96,17 @@ async function finishCall(
     call.setsAside && call.isGit
       ? await (await import('./stashes')).stashesMadeSince(known, call.started)
       : [];
+  const unforeseen = found.filter(
+    ({ author, path }) => author === agent && !call.isTargeted && !call.expected?.[path],
+  );
+  const hasHeadMoved =
+    earlier !== undefined &&
+    recording.journal.header.head !== (call.gitBefore ?? earlier.header).head;
+  const reverts = await newsOfReverts(
+    { agent, changes: unforeseen, hasHeadMoved },
+    recording.journal,
+    known,
+  );
 
   const { state, notices } = await updateState(scope, (draft) => {
     const participant = noteHook(draft, event);
@@ -100,10 +117,14 @@ async function finishCall(
       edits !== undefined &&
       changes.every(({ path, losses }) => losses.length === 0 && isPublished(draft, agent, path));
     if (!isRepeat) publishTouches(draft, recording.journal.summaries());
-    for (const each of news) draft.post(each);
+    for (const each of [...news, ...reverts.posts]) draft.post(each);
+    noteUnrecorded(draft, participant.activity, call, recording.journal);
 
-    const reports = announceLosses(draft, changes, { isSetAside: call.setsAside });
-    const notices = reports.map((report) => noticeOfLoss(report, agent));
+    const reports = announceLosses(draft, changes, {
+      isSetAside: call.setsAside,
+      isByScript: call.isUnknown || (!edits && unforeseen.length > 0 && !call.isGit),
+    });
+    const notices = [...reports.map((report) => noticeOfLoss(report, agent)), ...reverts.notices];
     if (after && earlier && recording.hasHeadMoved) {
       // The guard ruled on what git would commit, but not on lines that were written since.
       const since = call.isGit ? call.started : 0;
@@ -130,6 +151,31 @@ async function adviceOn(
     : [];
   const advice = await adviseOnce(scope, agent, written);
   return advice ? [...warnings, advice] : warnings;
+}
+
+const MOST_OVERLAPS = 50;
+
+/** Keeps what the journal cannot: that the call may be the unknown author, and the `.env` that it made. */
+function noteUnrecorded(
+  draft: Draft,
+  activity: Activity,
+  call: CallInFlight,
+  journal: Journal,
+): void {
+  for (const path of call.ownSecretFiles ?? []) {
+    activity.ownSecretFiles = {
+      ...activity.ownSecretFiles,
+      [path]: describeStat(statAt(draft.repo, path)),
+    };
+  }
+  const hasUnknownSince = ({ shares }: FileSummary) =>
+    shares.some(({ author, time }) => author === undefined && time >= call.started);
+  if (call.isUnknown && !call.isDoubted && journal.summaries().some(hasUnknownSince)) {
+    activity.overlaps = [
+      ...(activity.overlaps ?? []),
+      { start: call.started, end: draft.now },
+    ].slice(-MOST_OVERLAPS);
+  }
 }
 
 /** Another process may have recorded this call's work before its hook did. */

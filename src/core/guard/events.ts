@@ -1,4 +1,5 @@
 import type { Caller } from '../state/model/participant';
+import type { Act, Hold } from './holds';
 
 // What the guard is told by a host, and what it answers, in no host's own terms.
 
@@ -24,7 +25,7 @@ export type FileEdit =
   | { kind: 'patch'; path: string; hunks: PatchHunk[]; moveTo?: string }
   | { kind: 'delete'; path: string }
   /** A change to one file whose result cannot be foreseen, such as a notebook edit. */
-  | { kind: 'opaque'; path: string };
+  | { kind: 'opaque'; path: string; input?: string };
 
 export type ToolCall =
   | { type: 'edit'; edits: FileEdit[] }
@@ -65,7 +66,7 @@ export type HostEvent = {
   | { type: 'pair-tool' }
   /** `callId` is the same before and after one call. */
   | { type: 'before-tool'; callId: string; call: ToolCall }
-  | { type: 'after-tool'; callId: string; call: ToolCall; hasFailed?: boolean }
+  | { type: 'after-tool'; callId: string; call: ToolCall; hasFailed?: boolean; output?: string }
   | { type: 'turn-end'; hasBackgroundWork?: boolean }
   /** Not sent for /clear, after which the same session goes on under a new id. */
   | { type: 'session-end' }
@@ -92,4 +93,13 @@ export interface Objection {
   /** What the agent can do instead. */
   advice: string[];
   paths: string[];
+  /** What stands in the way. Once none of it does, the decision about the call is moot. */
+  obstacles?: Obstacle[];
+}
+
+/** Someone's hold on the objection's paths, or without a hold, that agent's being here. */
+export interface Obstacle {
+  holder?: string;
+  hold?: Hold;
+  act?: Act;
 }

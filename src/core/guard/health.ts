@@ -4,10 +4,13 @@ import { toPairError } from '../base/errors';
 import { clip, DAY } from '../base/format';
 import { isObject, isString } from '../base/json';
 import { type Repo, repoAround, type Scope } from '../base/repo';
+import { isTrusted } from '../git/trust';
 import { readState } from '../state/update';
-import { readJsonCache, writeJsonCache } from '../store/cache';
+import { readJsonCache, writeCache, writeJsonCache } from '../store/cache';
+import { unlessMissing } from '../store/files';
 import {
   createPairFolder,
+  hasPairFolder,
   launcherFailureFile,
   PAIR_FOLDER,
   userDataFolder,
@@ -15,6 +18,7 @@ import {
 import { pausedUntil } from './overrule';
 
 export const FAULTS_FILE = 'faults.json';
+const UNSTORED_FAULT_FILE = 'fault';
 const MOST_FAULTS = 20;
 const FAULT_LIFETIME_MS = DAY;
 
@@ -40,7 +44,7 @@ export function recordFault(cwd: string, host: string, error: unknown): void {
   let folder = userDataFolder();
   try {
     repo = repoAround(cwd);
-    if (repo) folder = createPairFolder(repo);
+    if (repo && (hasPairFolder(repo) || isTrusted(repo))) folder = createPairFolder(repo);
   } catch {
     // `.pair/` may be the very thing that fails, which leaves the user's data folder.
   }
@@ -51,14 +55,26 @@ export function recordFault(cwd: string, host: string, error: unknown): void {
     writeJsonCache(join(place, FAULTS_FILE), { faults });
     return readFaults(place).some(({ at }) => at === fault.at);
   };
-  if (!save(folder) && existsSync(userDataFolder())) save(userDataFolder());
+  if (save(folder) || (existsSync(userDataFolder()) && save(userDataFolder()))) return;
+  // A full disk still has room for a file without content.
+  if (folder !== userDataFolder()) writeCache(join(folder, UNSTORED_FAULT_FILE), '');
 }
 
 export function recentFaults(scope: Scope): Fault[] {
   const { root } = scope.repo;
   return [
     ...[join(root, PAIR_FOLDER), userDataFolder()].flatMap(readFaults),
-    ...launcherFaults(root),
+    // The launcher cannot tell the repository, so its last failure counts in each.
+    ...faultMarkedBy(launcherFailureFile(), {
+      root,
+      host: 'launcher',
+      message: 'The launcher found no Pair, or no Node.js to run it.',
+    }),
+    ...faultMarkedBy(join(root, PAIR_FOLDER, UNSTORED_FAULT_FILE), {
+      root,
+      host: 'agent',
+      message: 'Pair could write nothing, so no work was recorded. The disk may be full.',
+    }),
   ]
     .filter((fault) => fault.root === root && scope.now() - fault.at < FAULT_LIFETIME_MS)
     .sort((a, b) => a.at - b.at);
@@ -80,9 +96,7 @@ function readFaults(folder: string): Fault[] {
   return Array.isArray(faults) ? faults.filter(isFault) : [];
 }
 
-/** The launcher cannot tell the repository, so its last failure counts in each. */
-function launcherFaults(root: string): Fault[] {
-  const at = statSync(launcherFailureFile(), { throwIfNoEntry: false })?.mtimeMs;
-  const message = 'The launcher found no Pair, or no Node.js to run it.';
-  return at === undefined ? [] : [{ at, root, host: 'launcher', message }];
+function faultMarkedBy(file: string, fault: Omit<Fault, 'at'>): Fault[] {
+  const at = unlessMissing(() => statSync(file))?.mtimeMs;
+  return at === undefined ? [] : [{ ...fault, at }];
 }

@@ -109,16 +109,31 @@ export class Holds {
   /** What protects the lines that `author` last wrote at `time`. */
   onLines(author: string | undefined, time: number, act: Act): Hold {
     const { state } = this;
-    if (author === PERSON) return state.windows.length > 0 ? 'person' : 'none';
+    if (author === PERSON) return 'person';
+    if (author === undefined) return this.mayBeOfAgent(time) ? 'none' : 'person';
     const participant = participantNamed(state, author);
-    const presence = author === undefined ? 'gone' : presenceOf(state, author).presence;
-    if (author === undefined || presence === 'gone') return 'none';
+    const { presence } = presenceOf(state, author);
+    if (presence === 'gone') return 'none';
 
     // Once a touch has lapsed, others may edit those lines, but still not commit them.
     const since = participant && touchesSince(state, participant);
     if (act !== 'commit' && (since === undefined || time < since)) return 'none';
     const isWriting = presence === 'working' && !this.isOwnNavigator(author);
     return isWriting ? 'working-touch' : 'idle-touch';
+  }
+
+  /** A change without an author that was made while no agent's call ran is taken for the person's. */
+  private mayBeOfAgent(time: number): boolean {
+    return this.state.participants.some(({ activity }) =>
+      activity?.overlaps?.some(({ start, end }) => start <= time && time <= end),
+    );
+  }
+
+  /** Whether something that this session started in the background may have been running. */
+  wasInBackground(time: number): boolean {
+    return this.state.participants.some(
+      ({ name, activity }) => this.isOwn(name) && time < (activity?.backgroundUntil ?? 0),
+    );
   }
 
   /** After a swap the old driver is busy reviewing, and the new one must be able to go on. */

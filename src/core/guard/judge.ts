@@ -24,6 +24,7 @@ export interface Finding {
   path: string;
   program: string;
   claim?: Claim;
+  isOverLimit?: boolean;
   /** Absent when it is HEAD that would change under them. */
   action?: Effect['action'];
 }
@@ -60,14 +61,32 @@ export async function judge(
       continue;
     }
     const atRisk: FileAtRisk[] = [];
-    for (const file of filesOf(effect, journal))
-      atRisk.push({ file, shares: await sharesIn(effect, file) });
+    for (const file of filesOf(effect, journal)) {
+      const shares = await sharesIn(effect, file);
+      const countsUnknown = ({ time }: Share) => !takesUnknownFreely(effect, file, time, holds);
+      atRisk.push({
+        file,
+        shares: shares.filter((each) => each.author !== undefined || countsUnknown(each)),
+      });
+    }
     candidates.push(againstEffect(effect, atRisk, holds, () => journal.hasAuthor(caller)));
   }
   for (const change of plan.headChanges.filter(movesEveryone)) {
     candidates.push(againstEveryone(change.program, journal, holds));
   }
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');
+}
+
+/** Lines without an author may be rewritten, and what a server logs into the caller's file is the caller's. */
+function takesUnknownFreely(
+  effect: Effect,
+  file: FileSummary,
+  time: number,
+  holds: Holds,
+): boolean {
+  const isRewrite = effect.action === 'overwrite' && effect.content?.length && !file.isOverLimit;
+  const isOwnFile = file.status === 'added' && file.turns.some(({ author }) => holds.isOwn(author));
+  return Boolean(isRewrite) || (isOwnFile && holds.wasInBackground(time));
 }
 
 /** A whole file that only rewords the lines of others is an edit. One that lacks them is not. */
@@ -202,15 +221,15 @@ function againstLines(
     .filter(({ author }) => !holds.isOwn(author))
     .map(({ author, time }) => {
       const hold = holds.onLines(author, time, act);
-      // A large file without an author is as likely the caller's own download as anyone's work.
-      const isRecorded = !file.isOverLimit || author === undefined;
+
       return {
-        verdict: rulingFor(hold, act, isRecorded),
+        verdict: rulingFor(hold, act, !file.isOverLimit),
         hold,
         act,
         holder: author,
         path: file.path,
         program,
+        isOverLimit: file.isOverLimit,
       };
     });
 }

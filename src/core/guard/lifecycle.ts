@@ -1,6 +1,7 @@
 import { clip } from '../base/format';
 import { repoAround, type Scope, silentScope } from '../base/repo';
-import { findSecret } from '../base/secrets';
+import { redactSecrets } from '../base/secrets';
+import { isTrusted } from '../git/trust';
 import { readJournal } from '../journal/journal';
 import { readInbox } from '../messages/inbox';
 import { isWakeDue, WAKE_TEXT } from '../messages/wake';
@@ -36,7 +37,12 @@ async function inEachCheckout(
   change: (participant: Guarded, draft: Draft) => void,
 ) {
   const places: { scope: Scope; state: State; name: string }[] = [];
-  for (const scope of checkoutsOfSession(event)) {
+  const scopes = checkoutsOfSession(event);
+  // An agent's shell stays where a `cd` left it, and that may be a repository that it only visits.
+  const isHome = ({ repo }: Scope) =>
+    event.type === 'session-start' ||
+    (event.type === 'prompt' && scopes.length === 1 && isTrusted(repo));
+  for (const scope of scopes.filter((each) => hasPairFolder(each.repo) || isHome(each))) {
     const place = await updateState(scope, (draft) => {
       if (event.type === 'session-start') freeUnusedNames(draft);
       const participant = noteHook(draft, event);
@@ -88,7 +94,7 @@ async function summaryOf(prompt: string): Promise<string | undefined> {
     .replace(/\s+/g, ' ')
     .trim();
   if (start === '' || start.includes(WAKE_TEXT) || /^<[\w-]+>/.test(start)) return undefined;
-  return (await findSecret(start)) === undefined ? clip(start, PROMPT_LENGTH) : '(holds a secret)';
+  return clip(await redactSecrets(start), PROMPT_LENGTH);
 }
 
 /** A subagent's task is shown as a prompt is. */
@@ -157,7 +163,7 @@ export async function finishSession(event: HostEvent): Promise<GuardAnswer> {
 /** For a call that only reads. Mostly it need write nothing. */
 export async function keepWorking(event: HostEvent): Promise<GuardAnswer> {
   const repo = repoAround(event.cwd);
-  if (!repo) return {};
+  if (!repo || !hasPairFolder(repo)) return {};
   const scope = silentScope(repo);
   const known = upToDateRecord(readState(scope), event);
   if (known && isInTurn(known)) return {};

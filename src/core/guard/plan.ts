@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { relative, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { quickHash } from '../base/ids';
 import { relativeToRepo } from '../base/paths';
 import { type Repo, repoAround } from '../base/repo';
@@ -13,13 +13,13 @@ import type {
   StashUse,
   StateChange,
 } from '../shell/model/effects';
+import { isWithin } from '../shell/model/places';
 import type { Reading } from '../shell/model/reading';
 import type { CallInFlight } from '../state/model/participant';
 import { hasPairFolder } from '../store/folders';
 import { impactOfEdits } from './edits';
 import type { ToolCall } from './events';
 
-const DESCRIPTION_LENGTH = 2000;
 /** A call with more targets is treated as one that may change anything. */
 const MOST_PATHS = 200;
 /** What these write may come from a stash or a commit, and so be the lines of others. */
@@ -36,6 +36,10 @@ export interface CheckoutPlan {
   isUnknown: boolean;
   /** The repo paths that such a part probably writes. */
   likelyTargets: string[];
+  /** The deletions of whole repositories inside it in which Pair is not in use. */
+  nestedRemovals: Effect[];
+  /** It commits, and a hook of the repository runs first. */
+  runsCommitHook: boolean;
 }
 
 export interface Plan {
@@ -106,6 +110,15 @@ function toPlan(
         headChanges: impact.headChanges.filter(isHere),
         pushes: impact.pushes.filter(isHere),
         stashUses: impact.stashUses?.filter(isHere) ?? [],
+        nestedRemovals: impact.effects.filter(
+          (effect) =>
+            effect.action === 'discard' &&
+            effect.path === '' &&
+            !isHere(effect) &&
+            isWithin(effect.repo.root, repo.root) &&
+            !hasPairFolder(effect.repo),
+        ),
+        runsCommitHook: impact.unknowns.includes('the pre-commit hook'),
         isUnknown: unknownIn.some(({ root }) => root === repo.root),
         likelyTargets: likelyTargets.flatMap((path) => relativeToRepo(repo, resolve(path)) ?? []),
       };
@@ -160,6 +173,7 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
     isGit:
       [...writes, ...headChanges].some(({ program }) => MAY_BRING_BACK.test(program)) || undefined,
     isTargeted: (writes.length > 0 && !plan.isUnknown && writes.every(isKnownEdit)) || undefined,
+    mayHideLines: plan.runsCommitHook || undefined,
     setsAside: writes.some(({ action }) => action === 'set-aside') || undefined,
     willPop:
       plan.stashUses.some(({ verb, place }) => verb !== 'push' && place === undefined) || undefined,
@@ -169,27 +183,3 @@ export function flightOf(id: string, started: number, plan: CheckoutPlan): CallI
     newBranch: headChanges.findLast(({ kind }) => kind === 'new-branch')?.to,
   };
 }
-
-/** The call as the person is shown it. Allow Once permits exactly this text. */
-export function describeCall(call: ToolCall, cwd: string, repo: Repo): string {
-  const shown = (path: string) => relative(repo.root, path) || '.';
-  const folder = shown(cwd) === '.' ? '' : `(in ${shown(cwd)}) `;
-  const text =
-    call.type === 'shell'
-      ? folder + call.command
-      : [
-          ...(call.type === 'other' ? [call.tool] : []),
-          ...call.edits.map(({ kind, path }) => `${EDIT_VERBS[kind]} ${shown(path)}`),
-        ].join('\n');
-  if (text.length <= DESCRIPTION_LENGTH) return text;
-  const rest = `${text.length - DESCRIPTION_LENGTH} more characters, ${quickHash(Buffer.from(text))}`;
-  return `${text.slice(0, DESCRIPTION_LENGTH)}… (${rest})`;
-}
-
-const EDIT_VERBS = {
-  write: 'overwrite',
-  replace: 'edit',
-  patch: 'edit',
-  opaque: 'edit',
-  delete: 'delete',
-};

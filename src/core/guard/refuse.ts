@@ -1,10 +1,13 @@
+import { clip } from '../base/format';
 import { quickHash } from '../base/ids';
+import { LIMITS } from '../base/limits';
 import type { Scope } from '../base/repo';
-import { findSecret } from '../base/secrets';
+import { redactSecrets } from '../base/secrets';
+import { attach } from '../state/board/attachments';
 import { decisionEvent } from '../state/folds/decision';
 import { readFolds } from '../state/folds/read';
 import { updateState } from '../state/update';
-import { openDecisions } from './decisions';
+import { openDecisions, WHOLE_CALL } from './decisions';
 import type { GuardAnswer, HostEvent, Objection } from './events';
 import { pausedUntil, takePass } from './overrule';
 import { suggester } from './wording';
@@ -20,7 +23,7 @@ export async function refuseOrAsk(
   objection: Objection,
 ): Promise<GuardAnswer['ruling']> {
   const { verdict, reasons, advice } = objection;
-  const attempt = { agent, call: await withoutSecret(description) };
+  const attempt = await attemptAt(agent, description);
   if (await isOverruled(scope, attempt)) return undefined;
   if (verdict === 'ask' && event.canAsk) return { verdict, reason: `Pair: ${reasons.join(' ')}` };
   const appeal = await putToPerson(scope, attempt, objection, event.pairCommand);
@@ -34,30 +37,42 @@ export async function refuseOrAsk(
 interface Attempt {
   agent: string;
   call: string;
+  /** All of the text, where `call` is only its start and a digest. */
+  whole?: string;
 }
 
 /** Uses up the pass for this call, if that is what overrules. */
-export async function isOverruled(scope: Scope, { agent, call }: Attempt): Promise<boolean> {
-  return pausedUntil(scope) !== undefined || takePass(scope, agent, call);
+export async function isOverruled(scope: Scope, { agent, call, whole }: Attempt): Promise<boolean> {
+  return pausedUntil(scope) !== undefined || takePass(scope, agent, whole ?? call);
 }
 
 /** Raises the decision by which the person can allow the call, and words that for the agent. */
 export async function putToPerson(
   scope: Scope,
-  { agent, call }: Attempt,
-  { verdict, reasons, paths }: Objection,
+  { agent, call, whole }: Attempt,
+  { verdict, reasons, paths, obstacles }: Objection,
   pairCommand: string,
 ): Promise<string> {
   const type = verdict === 'ask' ? 'ask' : 'refusal';
+  const bytes = Buffer.from(whole ?? '');
+  if (bytes.length > LIMITS.attachmentBytes)
+    return 'The call is too large for the person to review, so it cannot be allowed.';
+  const attachments =
+    whole === undefined
+      ? undefined
+      : [attach(scope.repo, { name: WHOLE_CALL, bytes }, { withPreview: false })];
   const id = await updateState(scope, (draft) => {
-    const repeated = openDecisions(readFolds(draft.repo), draft.now).find(
+    const repeated = openDecisions(readFolds(draft.repo), draft).find(
       (each) => each.type === type && each.agent === agent && each.about.call === call,
     );
-    const text = reasons.join(' ');
-    return (
-      repeated?.id ??
-      draft.post(decisionEvent({ type, agent, text, refs: paths, about: { call } })).id
-    );
+    const raised = decisionEvent({
+      type,
+      agent,
+      text: reasons.join(' '),
+      refs: paths,
+      about: { call, obstacles },
+    });
+    return repeated?.id ?? draft.post({ ...raised, attachments }).id;
   });
   const allow = suggester(pairCommand)('decide', id, 'allow');
   return verdict === 'ask'
@@ -65,10 +80,15 @@ export async function putToPerson(
     : `Do not work around this. Only the person can overrule it, in the editor or with: ${allow}`;
 }
 
-/** The call goes on the board, which every agent reads. */
-async function withoutSecret(call: string): Promise<string> {
-  const kind = await findSecret(call);
-  return kind === undefined
-    ? call
-    : `(a command that holds ${kind}, ${quickHash(Buffer.from(call))})`;
+const CALL_LENGTH = 2000;
+
+/** The call goes on the board, which every agent reads. A digest stands for whatever is left out. */
+async function attemptAt(agent: string, description: string): Promise<Attempt> {
+  const shown = await redactSecrets(description);
+  const isLong = shown.length > CALL_LENGTH;
+  if (shown === description && !isLong) return { agent, call: shown };
+  const digest = `(${quickHash(Buffer.from(description))})`;
+  return isLong
+    ? { agent, call: `${clip(shown, CALL_LENGTH)} ${digest}`, whole: `${shown} ${digest}` }
+    : { agent, call: `${shown} ${digest}` };
 }

@@ -3,14 +3,23 @@ import { namesLeftFor } from '../state/participants/allowing';
 import { namesOfSession } from '../state/participants/identify';
 import { navigatedTask, navigatorReason } from '../state/participants/navigator';
 import { peersOf } from '../state/participants/presence';
+import { describeCall } from './describe-call';
 import type { BeforeEvent, GuardAnswer, Objection } from './events';
 import { judgeHistory } from './history';
 import { Holds } from './holds';
 import { judge } from './judge';
-import { type CheckoutPlan, describeCall, movesEveryone, type Plan } from './plan';
+import { type CheckoutPlan, movesEveryone, type Plan } from './plan';
 import { refuseOrAsk } from './refuse';
+import { objectionToReverts } from './reverts';
+import { objectionToUnrecorded } from './unrecorded';
 import type { AnnouncedCall } from './waiting';
-import { historyObjection, objectionFrom, stateObjection, suggester } from './wording';
+import {
+  historyObjection,
+  objectionFrom,
+  type Suggest,
+  stateObjection,
+  suggester,
+} from './wording';
 
 const ONLY_FOR_THE_PERSON = ['decide', 'pause'];
 
@@ -22,39 +31,56 @@ export function refusalOfPersonsCommand({ pairCommands }: Plan): GuardAnswer['ru
   return { verdict: 'refuse', reason };
 }
 
-/** What can be ruled on without the journal: harm to Pair's own files, or to a peer's commit or merge. */
-export async function objectionToCommand(
+/**
+ * All that speaks against the call in one checkout, so that whoever allows it has heard all of it.
+ * The journal must have been brought up to date just before, and is absent if no file would change.
+ */
+export async function objectionTo(
   event: BeforeEvent,
   whole: Plan,
-  { plan, state, agent }: AnnouncedCall,
+  call: AnnouncedCall,
+  journal: Journal | undefined,
 ): Promise<Objection | undefined> {
+  const { plan, state, agent } = call;
   const suggest = suggester(event.pairCommand);
-  const [stateChange] = whole.stateChanges;
-  if (stateChange) return stateObjection(stateChange, suggest);
-
-  if (whole.signals.length > 0) {
-    const { objectionToSignals } = await import('./signals');
-    const objection = await objectionToSignals(
-      whole.signals,
-      state,
-      namesOfSession(state, event.caller),
-      suggest,
-    );
-    if (objection) return objection;
-  }
-  if (plan.stashUses.length > 0) {
-    const { objectionToStashes } = await import('./stashes');
-    const objection = await objectionToStashes(
-      state,
-      namesOfSession(state, event.caller),
-      plan.stashUses,
-    );
-    if (objection) return objection;
-  }
-  if (!usesGit(plan)) return undefined;
   const names = namesOfSession(state, event.caller);
+  const holds = new Holds(state, names);
+  const activities = state.participants.flatMap(
+    ({ name, activity }) => (holds.isOwn(name) && activity) || [],
+  );
+  const [stateChange] = whole.stateChanges;
+  const hasPeers = peersOf(state, agent).length > 0;
+
+  const found = [
+    stateChange && stateObjection(stateChange, suggest),
+    hasPeers &&
+      whole.signals.length > 0 &&
+      (await (await import('./signals')).objectionToSignals(whole.signals, state, names, suggest)),
+    plan.stashUses.length > 0 &&
+      (await (await import('./stashes')).objectionToStashes(state, names, plan.stashUses)),
+    usesGit(plan) && (await objectionToGit(call, names, holds, suggest)),
+    journal && (await objectionToChanges(event, call, journal, holds)),
+    hasPeers && (await objectionToReverts(plan, state, holds, suggest)),
+    await objectionToUnrecorded(plan, activities),
+  ].filter((each) => typeof each === 'object');
+  const first = found.find(({ verdict }) => verdict === 'refuse') ?? found[0];
+  return (
+    first && {
+      ...first,
+      reasons: [...new Set([first, ...found].flatMap(({ reasons }) => reasons))],
+    }
+  );
+}
+
+/** A use of branches that does not fit a shared checkout, or harm to a peer's commit or merge. */
+async function objectionToGit(
+  { plan, state, agent }: AnnouncedCall,
+  names: Set<string>,
+  holds: Holds,
+  suggest: Suggest,
+): Promise<Objection | undefined> {
   const { branchFinder, objectionToBranchUse } = await import('./steering');
-  const [holds, branchAt] = [new Holds(state, names), branchFinder(state, names)];
+  const branchAt = branchFinder(state, names);
   const steering = await objectionToBranchUse({ plan, state, agent, holds, suggest, branchAt });
   if (steering || peersOf(state, agent).length === 0) return steering;
 
@@ -65,11 +91,12 @@ export async function objectionToCommand(
   return finding && historyObjection(finding, state, suggest);
 }
 
-/** Harm to others' files and lines. The journal must have been brought up to date just before. */
-export async function objectionToChanges(
+/** Harm to others' files and lines. */
+async function objectionToChanges(
   event: BeforeEvent,
   { plan, state, agent }: AnnouncedCall,
   journal: Journal,
+  holds: Holds,
 ): Promise<Objection | undefined> {
   const suggest = suggester(event.pairCommand);
   const task = changesWorkingTree(plan, journal) ? navigatedTask(state, event.caller) : undefined;
@@ -82,7 +109,6 @@ export async function objectionToChanges(
       paths: [],
     };
   }
-  const holds = new Holds(state, namesOfSession(state, event.caller));
   const findings = await judge(plan, journal, holds, agent);
   if (findings.length === 0) return undefined;
   const objection = objectionFrom(findings, plan, state, suggest);

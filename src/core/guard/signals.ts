@@ -10,6 +10,7 @@ import { quoted } from '../base/safe-text';
 import { isWithin } from '../shell/model/places';
 import type { Participant } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { withKin } from '../state/participants/family';
 import { isPresent, presenceOf } from '../state/participants/presence';
 import type { Objection } from './events';
 import type { Plan } from './plan';
@@ -24,12 +25,13 @@ export async function objectionToSignals(
   own: ReadonlySet<string>,
   suggest: Suggest,
 ): Promise<Objection | undefined> {
+  const kin = withKin(state, own);
   const peers = state.participants.filter(
-    (each) => !own.has(each.name) && each.session && isPresent(each, state.now),
+    (each) => !kin.has(each.name) && each.session && isPresent(each, state.now),
   );
   if (peers.length === 0) return undefined;
   const tree = new ProcessTree(await listProcesses());
-  const ownHosts = state.participants.filter(({ name }) => own.has(name)).flatMap(hostsOf);
+  const ownHosts = state.participants.filter(({ name }) => kin.has(name)).flatMap(hostsOf);
 
   const hits = signals.flatMap(({ target, program }) =>
     tree.reachedBy(Number(target)).flatMap((victim) => {
@@ -57,6 +59,7 @@ export async function objectionToSignals(
       howToAsk(hit.peer, suggest),
     ],
     paths: [],
+    obstacles: [{ holder: hit.peer }],
   };
 }
 

@@ -1,17 +1,20 @@
 import { sleep } from '../base/async';
 import { MINUTE, SECOND } from '../base/format';
 import { coveredBy } from '../base/overlap';
-import { type Scope, silentScope } from '../base/repo';
-import { waitForCommit } from '../journal/committing';
-import { mayHaveChangedSince } from '../journal/working-file';
+import { type Repo, type Scope, silentScope } from '../base/repo';
+import { whoIsCommitting } from '../journal/committing';
+import { readJournal } from '../journal/journal';
+import { describeStat, mayHaveChangedSince, statAt } from '../journal/working-file';
+import { whoRunsCommitHooks } from '../recording/hidden-lines';
 import type { CallInFlight } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { participantNamed } from '../state/participants/identify';
 import { readState, updateState } from '../state/update';
 import type { BeforeEvent } from './events';
 import { gitPosition } from './history';
-import { type CheckoutPlan, flightOf, mayChangeAnything, type Plan } from './plan';
+import { type CheckoutPlan, flightOf, mayChangeAnything, type Plan, pathsOf } from './plan';
 import { noteHook, startTurn } from './session';
+import { ownSecretFiles } from './unrecorded';
 
 // Calls that write one file run one after the other, so that neither undoes the other and each change
 // has one author. A call announces itself in its participant's record, where its peers can see it.
@@ -20,6 +23,9 @@ import { noteHook, startTurn } from './session';
 const SAME_FILE_WAIT_MS = 1.5 * SECOND;
 const SAME_FILE_POLL_MS = 10;
 const COMMIT_WAIT_MS = 5 * SECOND;
+/** A host gives up on a hook after 30 seconds, and lets the call through. */
+const HIDDEN_FILE_WAIT_MS = 20 * SECOND;
+const COMMIT_POLL_MS = 25;
 const BACKGROUND_MS = 30 * MINUTE;
 const MOST_ELSEWHERE = 20;
 
@@ -29,6 +35,47 @@ export interface AnnouncedCall {
   plan: CheckoutPlan;
   state: State;
   agent: string;
+}
+
+/** The agent whose commit is running, with Pair or with git. Its hooks may have hidden others' lines. */
+export async function committerIn(repo: Repo): Promise<string | undefined> {
+  return whoIsCommitting(repo) ?? whoRunsCommitHooks(silentScope(repo));
+}
+
+export interface CommitWait {
+  hasWaited: boolean;
+  /** Whose commit is still running, and which of the call's files it has changed for now. */
+  committer?: string;
+  hidden: string[];
+}
+
+/** Waits a little for any commit, and longer for one that has hidden lines in the call's files. */
+export async function waitForCommits({ checkouts }: Plan): Promise<CommitWait> {
+  const started = performance.now();
+  let hasWaited = false;
+  for (const checkout of checkouts) {
+    for (
+      let committer = await committerIn(checkout.repo);
+      committer !== undefined;
+      committer = await committerIn(checkout.repo)
+    ) {
+      const waited = performance.now() - started;
+      const hidden = waited < COMMIT_WAIT_MS ? undefined : changedSinceRecorded(checkout);
+      if (hidden && (hidden.length === 0 || waited > HIDDEN_FILE_WAIT_MS))
+        return { hasWaited, committer, hidden };
+      hasWaited = true;
+      await sleep(COMMIT_POLL_MS);
+    }
+  }
+  return { hasWaited, hidden: [] };
+}
+
+function changedSinceRecorded(plan: CheckoutPlan): string[] {
+  const journal = readJournal(plan.repo);
+  return pathsOf(plan).filter(
+    (path) =>
+      journal.summary(path) && journal.entry(path)?.stat !== describeStat(statAt(plan.repo, path)),
+  );
 }
 
 /**
@@ -58,7 +105,7 @@ async function announceIn(
   plan: CheckoutPlan,
 ): Promise<AnnouncedCall | undefined> {
   const scope = silentScope(plan.repo);
-  await waitForCommit(scope, COMMIT_WAIT_MS);
+
   const gitBefore = plan.headChanges.length > 0 ? await gitPosition(scope.repo) : undefined;
   const others = whole.checkouts
     .map(({ repo }) => repo.root)
@@ -77,6 +124,8 @@ async function announceIn(
     if (event.call.type === 'edit')
       call.isTargeted ||=
         event.call.edits.every(({ kind }) => kind === 'replace' || kind === 'patch') || undefined;
+    const ownFiles = ownSecretFiles(plan.repo, call.paths, [activity]);
+    if (ownFiles.length > 0) call.ownSecretFiles = ownFiles;
     if (isBeingWritten(draft, name, call.paths)) return undefined;
     const earlier = activity.calls
       .filter(({ id }) => id !== call.id)

@@ -7,7 +7,7 @@ import { PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { viewOf } from '../state/participants/roster';
 import { PAIR_FOLDER } from '../store/folders';
-import type { Objection } from './events';
+import type { GuardAnswer, Objection } from './events';
 import type { HistoryFinding } from './history';
 import { ALLOWABLE, type Finding } from './judge';
 import type { CheckoutPlan } from './plan';
@@ -56,7 +56,11 @@ export function objectionFrom(
   const ofPeer = decisive.find(({ holder }) => holder !== undefined && holder !== PERSON);
   if (ofPeer) advice.push(howToGetConsent(ofPeer, decisive, suggest));
   const paths = [...new Set(decisive.map(({ path }) => path))].slice(0, 20);
-  return { verdict: refusals.length > 0 ? 'refuse' : 'ask', reasons, advice, paths };
+  // Lines in a stash are in no file, where their hold could be seen to end.
+  const obstacles = plan.effects.some(({ stashedAt }) => stashedAt)
+    ? undefined
+    : [...groups.values()].map(([{ holder, hold, act }]) => ({ holder, hold, act }));
+  return { verdict: refusals.length > 0 ? 'refuse' : 'ask', reasons, advice, paths, obstacles };
 }
 
 function reasonFor(group: [Finding, ...Finding[]], state: State): string {
@@ -70,7 +74,12 @@ function reasonFor(group: [Finding, ...Finding[]], state: State): string {
     const age = duration(state.now - claim.since);
     return `${would} ${paths}, which ${describe(state, claim.agent)} claimed ${age} ago${note}.`;
   }
-  const tooLarge = hold === 'none' ? ', which is too large to record' : '';
+  const tooLarge = group.some(({ isOverLimit }) => isOverLimit)
+    ? ', which is too large to record'
+    : '';
+  if (holder === undefined && hold === 'person') {
+    return `${would} uncommitted changes in ${paths}${tooLarge}. No agent's call made them, so they may be the person's.`;
+  }
   return `${would} the uncommitted work of ${describe(state, holder)} in ${paths}${tooLarge}.`;
 }
 
@@ -154,7 +163,13 @@ export function historyObjection(
           `Put your change in a new commit: ${suggest('commit', '-m', '<message>')}`,
         ];
   const reasons = [`${subjectOf(program)} ${reason}`];
-  return { verdict, reasons, advice: [instead, howToAsk(holder, suggest)], paths: [] };
+  return {
+    verdict,
+    reasons,
+    advice: [instead, howToAsk(holder, suggest)],
+    paths: [],
+    obstacles: [{ holder }],
+  };
 }
 
 function howToGetConsent(
@@ -196,4 +211,9 @@ export function stateObjection({ program, path, repo }: StateChange, suggest: Su
     ],
     paths: [],
   };
+}
+
+export function hiddenLinesRefusal(committer: string, paths: string[]): GuardAnswer['ruling'] {
+  const reason = `Pair held this call back. The hooks of a commit by ${word(committer)} have hidden uncommitted lines in ${someOf(paths)}. They return when it ends: make the same call again then.`;
+  return { verdict: 'refuse', reason };
 }

@@ -93,7 +93,11 @@ function follow(
     ? contentAt(lost)
     : withLostWork(sheetOf(journal, lost), after, {
         isLost: madeBy(losers),
-        isLeftOut: madeBy(damaging.losses?.map(({ author }) => author) ?? []),
+        isLeftOut: madeBy(
+          [...(damaging.losses ?? []), ...(damaging.isRewind ? [damaging] : [])].map(
+            ({ author }) => author,
+          ),
+        ),
         mayBeStale: damaging.evidence === 'observed' && !damaging.isDeliberate,
       });
 

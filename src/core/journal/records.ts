@@ -126,6 +126,8 @@ export interface Version extends Recorded, Omit<Mark, 'branch' | 'commit'> {
   isDeliberate?: boolean;
   /** Its author threw away all of their own changes. */
   isDiscard?: boolean;
+  /** Its author's host put an earlier state back. What the author lost by that was meant. */
+  isRewind?: boolean;
   isOverLimit?: boolean;
 }
 
@@ -136,6 +138,7 @@ export interface RecordedChange extends Mark {
   version: number;
   losses: Loss[];
   isDeliberate?: boolean;
+  isRewind?: boolean;
   /** The other authors to whose lines it added. */
   extended?: string[];
 }
@@ -145,6 +148,7 @@ export interface Authorship extends Attribution {
   isTargeted?: boolean;
   /** The author spelled out the very content that the file now has. */
   isWritten?: boolean;
+  isRewind?: boolean;
 }
 
 /** Who made the change that left these bytes. There are none for a deleted or over-limit file. */

@@ -15,12 +15,14 @@ import { readSnapshots, snapshotBytes } from '../store/snapshots';
 import type { FileBatch } from './ask-git';
 import { attributeToCalls, type ClaimEvidence, claimEvidence } from './authors';
 import type { FileUpdate } from './outcome';
+import { byRewind } from './rewinds';
 import { contentIdOf, type JournalWriter } from './writer';
 
-/** The two ways to tell who made a change. */
+/** The ways to tell who made a change. */
 interface AuthorSources {
   byCalls: Attribute;
   byClaims: ClaimEvidence;
+  byRewinds(path: string, file: WorkingFile): Authorship | undefined;
 }
 
 /**
@@ -35,7 +37,11 @@ export function addVersions(
   const { journal } = writer;
   const { lookups } = batch;
   if (!followHead(journal, batch)) return undefined;
-  const sources = { byCalls: attributeToCalls(scope), byClaims: claimEvidence(scope) };
+  const sources: AuthorSources = {
+    byCalls: attributeToCalls(scope),
+    byClaims: claimEvidence(scope),
+    byRewinds: (path, file) => byRewind(journal, writer.state, path, file),
+  };
 
   const files = new Map(batch.paths.map((path) => [path, readWorkingFile(scope.repo, path)]));
   addLateSnapshots(scope, batch, files);
@@ -58,12 +64,8 @@ export function addVersions(
       journal.set(path, { ...latest, ...seen }, journal.summary(path));
       continue;
     }
-    const { isTargeted, isWritten, ...mark } = markFor(
-      scope,
-      batch,
-      { path, file, entry: latest },
-      sources,
-    );
+    const found = markFor(scope, batch, { path, file, entry: latest }, sources);
+    const { isTargeted, isWritten, isRewind, ...mark } = found;
     const isAsInHead = batch.asInHead.get(path) === file.stat;
     const isHarmless = lookup?.isCommittedElsewhere;
     const isDeliberate = (losses: Loss[]) =>
@@ -76,6 +78,7 @@ export function addVersions(
       isAsInHead,
       isHarmless,
       isDeliberate,
+      isRewind,
       isOnTop: isWritten || revisesOwnCommit(journal, path, mark),
       given,
     });
@@ -125,9 +128,11 @@ function markFor(
   scope: Scope,
   { attribute, survey, lookups }: FileBatch,
   { path, file, entry }: { path: string; file: WorkingFile; entry?: JournalEntry },
-  { byCalls, byClaims }: AuthorSources,
+  { byCalls, byClaims, byRewinds }: AuthorSources,
 ): Mark & Partial<Authorship> {
-  const seen = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
+  const called = ((survey.isNamed(path) && attribute) || byCalls)(path, file.bytes);
+  // A rewind may come while a peer's tests run, which is no reason to blame those.
+  const seen = called && called.evidence !== 'timing' ? called : (byRewinds(path, file) ?? called);
   const by = seen ?? byClaims(path, file.changed) ?? byEarlierRelease(scope, path, file);
   const isFresh = seen || entry?.stat === file.stat;
   const time = isFresh ? scope.now() : Math.min(scope.now(), Math.ceil(file.changed));

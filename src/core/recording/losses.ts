@@ -23,11 +23,12 @@ export interface LossReport {
   lines: number;
   isDiscarded: boolean;
   isDeliberate?: boolean;
+  isRewind?: boolean;
 }
 
 function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
   const reports = new Map<string, LossReport>();
-  for (const { path, author: writer, losses, isDeliberate } of changes) {
+  for (const { path, author: writer, losses, isDeliberate, isRewind } of changes) {
     for (const { author, lines, kind } of losses) {
       const key = JSON.stringify([writer, author, isDeliberate]);
       const report = reports.get(key) ?? {
@@ -36,6 +37,7 @@ function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
         paths: [],
         lines: 0,
         isDiscarded: false,
+        isRewind,
         isDeliberate,
       };
       report.paths.push(path);
@@ -49,12 +51,12 @@ function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
 
 /**
  * Posts each loss: to its author if that agent is still here, and to the person if it looks like an
- * accident. Returns the unintended losses of such agents, of which the writer should hear too.
+ * accident. Returns the unintended losses of which the writer should hear too.
  */
 export function announceLosses(
   draft: Draft,
   changes: readonly RecordedChange[],
-  { isSetAside = false } = {},
+  { isSetAside = false, isByScript = false } = {},
 ): LossReport[] {
   announceAdditions(draft, changes);
   const fromPeers: LossReport[] = [];
@@ -65,11 +67,8 @@ export function announceLosses(
     const { writer, author, paths, lines, isDiscarded, isDeliberate } = report;
 
     const isPeer = isPresentAgent(draft, author);
-    // With both sides unknown, this is most likely someone editing their own work.
-    const isRoutine =
-      (writer === undefined || writer === PERSON) && (author === undefined || author === PERSON);
-    const isMeant = isSetAside || writer === PERSON || isDeliberate || (!isPeer && !isDiscarded);
-    const forPerson = !isRoutine && !isMeant;
+    const isMeant = isSetAside || seemsMeant(report, isPeer || isByScript);
+    const forPerson = !isRoutine(report) && !isMeant;
     if (!isPeer && !forPerson) continue;
 
     const data = { loss: { writer, author, lines, forPerson } };
@@ -83,13 +82,29 @@ export function announceLosses(
       to: isPeer ? author : PERSON,
       data,
     });
-    if (isPeer && !isMeant) fromPeers.push(report);
+    const isOfPerson = author === PERSON || (author === undefined && isDiscarded);
+    if (!isMeant && (isPeer || (isByScript && isOfPerson))) fromPeers.push(report);
   }
   return fromPeers;
 }
 
 function worksFor(draft: Draft, writer: string | undefined, author: string | undefined): boolean {
   return author !== undefined && ancestorsOf(draft, writer).includes(author);
+}
+
+/** With both sides unknown, this is most likely someone editing their own work. */
+function isRoutine({ writer = PERSON, author = PERSON }: LossReport): boolean {
+  return writer === PERSON && author === PERSON;
+}
+
+/** Whoever spells out what replaces a line that no peer holds is taken to mean it. */
+function seemsMeant(
+  { writer, isDeliberate, isDiscarded, isRewind }: LossReport,
+  isOfPeerOrScript: boolean,
+): boolean {
+  return (
+    writer === PERSON || isDeliberate === true || !(isDiscarded || isRewind || isOfPeerOrScript)
+  );
 }
 
 function isPresentAgent(draft: Draft, name: string | undefined): boolean {
@@ -121,7 +136,7 @@ export function noticeOfLoss(report: LossReport, agent: string): string {
 }
 
 function describeLoss(
-  { writer, author, paths, lines, isDeliberate }: LossReport,
+  { writer, author, paths, lines, isDeliberate, isRewind }: LossReport,
   who: string,
   isSetAside = false,
 ): string {
@@ -135,7 +150,8 @@ function describeLoss(
   }
   const operands =
     paths.length > MOST_SPELLED_OUT ? ['<paths>'] : paths.map(asOperand).map(shellWord);
-  return `${who} overwrote ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
+  const deed = isRewind ? 'seems to have been rewound to a checkpoint, which took' : 'overwrote';
+  return `${who} ${deed} ${what}. To bring the work back, from the root: pair restore ${operands.join(' ')}`;
 }
 
 function nameFor(name: string | undefined, unknown: string): string {
@@ -164,11 +180,13 @@ export function withoutFalseAlarms(journal: Journal, changes: RecordedChange[]):
  * Whether a program in the background has replaced its own output. That output was credited to an
  * agent only because it first appeared during the agent's command.
  */
-function isChurn({ author, losses }: RecordedChange, versions: Version[]): boolean {
-  if (author !== undefined || losses.some(({ kind }) => kind !== 'replaced')) return false;
+function isChurn({ author, losses, version }: RecordedChange, versions: Version[]): boolean {
+  if (losses.some(({ kind }) => kind !== 'replaced')) return false;
   const followsUnknown = ({ author, losses = [] }: Version) =>
     author !== undefined && losses.some((loss) => loss.author === undefined);
-  return versions.some(followsUnknown) && versions.every(({ evidence }) => evidence !== 'observed');
+  const isAgain = versions.some((each) => each.number !== version && followsUnknown(each));
+  const isOfOutput = author === undefined || losses.every((loss) => loss.author === undefined);
+  return isOfOutput && isAgain && versions.every(({ evidence }) => evidence !== 'observed');
 }
 
 /** The markers of a merge that the person began have no author. */

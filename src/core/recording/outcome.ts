@@ -22,6 +22,7 @@ export interface FileUpdate {
   isDeliberate?(losses: Loss[]): boolean;
   /** It is an edit or a rename. Any other way back to HEAD's content is a discard, and ends all changes. */
   isOnTop?: boolean;
+  isRewind?: boolean;
   /** Its sheet, where it was just renamed. */
   carried?: Sheet;
   given?: GivenSheet;

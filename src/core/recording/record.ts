@@ -23,6 +23,7 @@ import type { Transaction } from '../store/transaction';
 import { addVersions } from './add-versions';
 import { askGit, type FileBatch, filesOfDeletedFolders } from './ask-git';
 import { findFiles, isUpToDate, type Survey, type SurveyOptions } from './find-files';
+import { waitForCommitHooks, whoRunsCommitHooks } from './hidden-lines';
 import { announceLosses, withoutFalseAlarms } from './losses';
 import { isPruningDue, prune } from './prune';
 import { affectsOthers, JournalWriter } from './writer';
@@ -52,7 +53,10 @@ export interface Recording {
 /** The up-to-date journal for a call that only reads. It works in a sandbox, and sets nothing up. */
 export async function currentJournal(scope: Scope, paths?: readonly string[]): Promise<Journal> {
   // The hooks of a commit may have set others' lines aside for a moment, which is no loss.
-  if (hasPairFolder(scope.repo) && whoIsCommitting(scope.repo) === undefined) {
+  if (
+    hasPairFolder(scope.repo) &&
+    (whoIsCommitting(scope.repo) ?? (await whoRunsCommitHooks(scope))) === undefined
+  ) {
     try {
       return (await recordAndTell(scope, { paths })).journal;
     } catch (error) {
@@ -65,8 +69,9 @@ export async function currentJournal(scope: Scope, paths?: readonly string[]): P
 /** The usual way to record: those who turn out to have lost work are told on the board. */
 export async function recordAndTell(
   scope: Scope,
-  options: Omit<RecordOptions, 'isDryRun'> = {},
+  { hasWaited, ...options }: Omit<RecordOptions, 'isDryRun'> & { hasWaited?: boolean } = {},
 ): Promise<Recording> {
+  if (!hasWaited) await waitForCommitHooks(scope);
   const recording = await recordChanges(scope, options);
   const { changes, hasHeadMoved, journal } = recording;
   if (!hasHeadMoved && !changes.some(affectsOthers)) return recording;

@@ -85,7 +85,7 @@ export class JournalWriter {
     const { mode } = next.content;
     const counts = countEdits(isWhole ? [] : toEdits(outcome.revised.hunks, next.content.lines));
     const facts = { path, basis, isWhole, content, sheet, mode, permissions, isOverLimit };
-    this.appendVersion({ ...facts, ...counts }, outcome);
+    this.appendVersion({ ...facts, ...counts, isRewind: update.isRewind }, outcome);
   }
 
   /** Notes what Pair is about to make of a file. The next recording of it checks whether it did. */
@@ -182,13 +182,21 @@ export class JournalWriter {
       ...facts,
       losses: losses.length > 0 ? losses : undefined,
       isDeliberate,
-      isDiscard: (leavesNothing && discardsOwn) || undefined,
+      isDiscard: (leavesNothing && discardsOwn && !facts.isRewind) || undefined,
     };
     versions.unshift(version);
     this.added.push(version);
     if (cause === 'head') return;
     const extended = revised.extended.length > 0 ? revised.extended : undefined;
-    this.changes.push({ path, ...mark, version: version.number, losses, isDeliberate, extended });
+    this.changes.push({
+      path,
+      ...mark,
+      version: version.number,
+      losses,
+      isDeliberate,
+      isRewind: facts.isRewind,
+      extended,
+    });
   }
 }
 

@@ -171,6 +171,7 @@ async function contentToSend(
 ): Promise<Buffer | string> {
   const kind = isDiff ? 'diffs' : 'attachments';
   if (!run.allows(kind)) return `sync of ${kind} is off.`;
+  if (attachment.isIgnored) return 'git ignores it.';
   let bytes: Buffer;
   try {
     bytes = readAttachment(run.scope.repo, attachment);

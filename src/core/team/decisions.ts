@@ -2,17 +2,18 @@ import { PairError } from '../base/errors';
 import { clip, mention } from '../base/format';
 import { asString } from '../base/json';
 import type { Scope } from '../base/repo';
-import { type OpenDecision, openDecisions } from '../guard/decisions';
+import { type OpenDecision, openDecisions, WHOLE_CALL } from '../guard/decisions';
 import { grantPass } from '../guard/overrule';
 import { acceptProposed, describeProposed } from '../memory/proposals';
-import { prepareBody, readWholeText } from '../state/board/attachments';
+import { prepareBody, readAttachment, readWholeText } from '../state/board/attachments';
+import type { BoardEvent } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
 import type { Resolution } from '../state/folds/step';
 import { withoutVerdict } from '../state/folds/task';
 import { type Caller, PAIR_ITSELF, PERSON, requirePerson } from '../state/model/participant';
 import { join } from '../state/participants/join';
-import { updateState } from '../state/update';
+import { readState, updateState } from '../state/update';
 import { postStep } from './task-steps';
 
 export interface Answer {
@@ -39,11 +40,13 @@ const SUBJECT_LENGTH = 120;
 
 /** What the person can answer now, each with all of its text. */
 export function wholeDecisions(scope: Scope): OpenDecision[] {
-  const open = openDecisions(readFolds(scope.repo), scope.now());
+  const open = openDecisions(readFolds(scope.repo), readState(scope));
   return readBoard(scope.repo, (board) =>
     open.map((decision) => {
       if (!decision.isCut) return decision;
       const event = board.find(decision.id);
+      if (event && decision.about.call !== undefined)
+        return withWholeCall(scope, { ...decision, text: event.text }, event);
       const read = decision.type === 'rule' ? describeProposed : readWholeText;
       const text = event && read(scope.repo, event);
       if (text === undefined) return withoutConsent(decision);
@@ -51,6 +54,22 @@ export function wholeDecisions(scope: Scope): OpenDecision[] {
       return { ...decision, text: `${decision.text} ${withoutVerdict(text)}`.trim() };
     }),
   );
+}
+
+/** The board holds only the start of a long call. A pass is for the text that the person is shown. */
+function withWholeCall(
+  { repo }: Scope,
+  decision: OpenDecision,
+  { attachments }: BoardEvent,
+): OpenDecision {
+  const whole = attachments?.find(({ name }) => name === WHOLE_CALL);
+  if (!whole) return decision;
+  try {
+    const call = readAttachment(repo, whole).toString();
+    return { ...decision, about: { ...decision.about, call } };
+  } catch {
+    return withoutConsent(decision);
+  }
 }
 
 /** Nobody can agree to what they cannot read. */

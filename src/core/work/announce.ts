@@ -1,5 +1,6 @@
 import { toPairError } from '../base/errors';
 import type { Scope } from '../base/repo';
+import { redactSecrets } from '../base/secrets';
 import { readJournal } from '../journal/journal';
 import type { RecordedChange } from '../journal/records';
 import { announceLosses } from '../recording/losses';
@@ -25,11 +26,12 @@ export async function announce(
   tell?: (draft: Draft) => void,
 ) {
   try {
+    const text = await redactSecrets(event.text);
     const summaries = readJournal(scope.repo).summaries();
     await updateState({ ...scope, signal: undefined }, (draft) => {
       const agent = nameOf(draft, caller) === undefined ? PAIR_ITSELF : join(draft, caller).name;
       publishTouches(draft, summaries);
-      draft.post({ ...event, agent, refs: event.refs?.slice(0, MOST_REFS) });
+      draft.post({ ...event, text, agent, refs: event.refs?.slice(0, MOST_REFS) });
       announceLosses(draft, changes);
       tell?.(draft);
     });

@@ -2,6 +2,7 @@ import type { Repo } from '../../base/repo';
 import { readSettings } from '../../git/config';
 import type { FileChange, GitStatus } from '../../git/status';
 import type { Effect } from '../model/effects';
+import type { Pathspec } from './pathspec';
 
 /**
  * Identifies a file's content by where that content was before the command: in HEAD, the index or
@@ -51,6 +52,8 @@ export class CheckoutState {
   switchedTo?: string;
   /** What an earlier step gave to `pair switch`. */
   ownBranch?: string;
+  /** What earlier steps have done to each index that `GIT_INDEX_FILE` names. */
+  readonly otherIndexes = new Map<string, { isRebuilt?: boolean; added: Pathspec[] }>();
   /** What each `git stash` of this command has set aside. */
   readonly stashes: Stash[] = [];
   /** An earlier step has brought back a stash from before this command. */

@@ -10,6 +10,7 @@ import { clean, stash } from './clearing';
 import { GitCommand, type Subcommand, type Surroundings } from './command';
 import { apply, merge, pick, pull, rebase } from './merging';
 import { followScript, submodule, worktree } from './nested';
+import { followOtherIndex } from './other-index';
 import { push } from './pushing';
 import { checkoutIndex, readTree, reset, restore } from './restoring';
 import { add, commit, mv, rm } from './staging';
@@ -88,7 +89,8 @@ export class GitEffects {
     // Started now, the status runs beside the small questions that come first. It fails where awaited.
     if (ASK_BEFORE_STATUS.has(step.subcommand)) this.around.statusOf(repo).catch(() => {});
     const git = new GitCommand({ ...step, folder }, this.stateOf(repo), this.around);
-    await (SUBCOMMANDS.get(step.subcommand) ?? followAlias)(git);
+    if (step.indexFile !== undefined) await followOtherIndex(git, step.indexFile);
+    else await (SUBCOMMANDS.get(step.subcommand) ?? followAlias)(git);
   }
 
   /** Pair rules on its own commands as they run. Here they only move HEAD for the later steps. */

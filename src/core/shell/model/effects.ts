@@ -35,6 +35,8 @@ export interface HeadChange {
   program: string;
   /** It lies in a branch of the command, so later steps cannot count on it. */
   mayBeSkipped?: boolean;
+  /** For a commit from an index of the caller's own, the blobs in which that differs from HEAD. */
+  staged?: Map<string, string | undefined>;
   /** It creates the branch that it switches to. */
   creates?: boolean;
   /** What an earlier step gave to `pair switch`. */

@@ -39,6 +39,8 @@ export interface GitStep {
   /** From `-c`, by lower-case key. */
   config: Record<string, string>;
   hasLiteralPathspecs: boolean;
+  /** From `GIT_INDEX_FILE`. */
+  indexFile?: string;
   input: KnownContent;
 }
 

@@ -72,14 +72,18 @@ function trap({ args: [script = '-'], shell, runner }: Call): void {
   if (!script.startsWith('-')) perhaps(shell, (branch) => runner.runText(branch, script));
 }
 
-/** Knows the answer to `[ -f file ]` and its like, as long as nothing has been written. */
+/** Knows the answer to `[ -f file ]` and its like, unless an earlier step may change it. */
 function test(call: Call): Outcome {
   const args = call.program === '[' ? call.args.slice(0, -1) : call.args;
   const isNegated = args[0] === '!';
   const [operator = '', typed = '', ...others] = args.slice(isNegated ? 1 : 0);
   const path = pathOf(call, typed);
   const isKnown = /^-[efd]$/.test(operator) && others.length === 0 && isResolved(path);
-  if (!isKnown || countFindings(call.shell.findings) > 0) return { output: '' };
+  // Programs such as installers come before `[ -f .env ] || cp …`, and seldom delete what is there.
+  const { findings } = call.shell;
+  const mayBeGone = findings.steps.some(({ kind }) => /^(remove|move|git|pair)$/.test(kind));
+  const mayDiffer = isKnown && (existsSync(path) ? mayBeGone : countFindings(findings) > 0);
+  if (!isKnown || mayDiffer) return { output: '' };
   const isRightKind = operator === '-e' || leadsToFolder(path) === (operator === '-d');
   return { output: '', succeeds: (existsSync(path) && isRightKind) !== isNegated };
 }

@@ -49,14 +49,12 @@ export function git(call: Call): Outcome {
   const gitDir = globals.value('git-dir') ?? variables.get('GIT_DIR');
   const workTree = globals.value('work-tree') ?? variables.get('GIT_WORK_TREE');
   const folder = folderOf(start, gitDir, workTree);
-  const isOrdinary =
-    isResolved(subcommand) &&
-    !variables.has('GIT_INDEX_FILE') &&
-    !globals.has('icase-pathspecs', 'glob-pathspecs');
+  const isOrdinary = isResolved(subcommand) && !globals.has('icase-pathspecs', 'glob-pathspecs');
   if (!isOrdinary) {
     noteUnknown(origin);
     return {};
   }
+  if (variables.has('GIT_INDEX_FILE')) noteUnknown(origin);
   noteStep(origin, {
     kind: 'git',
     folder,
@@ -66,6 +64,7 @@ export function git(call: Call): Outcome {
     hasLiteralPathspecs:
       globals.has('literal-pathspecs', 'noglob-pathspecs') ||
       variables.get('GIT_LITERAL_PATHSPECS') === '1',
+    indexFile: variables.get('GIT_INDEX_FILE'),
     input: subcommand === 'apply' ? streamContent(input) : UNRESOLVED,
   });
   return {};

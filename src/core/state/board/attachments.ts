@@ -1,10 +1,11 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { PairError } from '../../base/errors';
 import { clip, clipBytes } from '../../base/format';
 import { sha256 } from '../../base/ids';
 import { LIMITS } from '../../base/limits';
-import type { Repo } from '../../base/repo';
+import { isInternal, realPath, relativeToRepo } from '../../base/paths';
+import { type Repo, repoAround } from '../../base/repo';
 import { word } from '../../base/safe-text';
 import { refuseSecrets } from '../../base/secrets';
 import { readAttachmentFile, writeAttachmentFile } from '../../store/attachments';
@@ -36,12 +37,26 @@ export async function prepareBody(repo: Repo, text: string, paths: string[] = []
   const files = paths.map(readFileToAttach);
   for (const file of files) await refuseSecrets(new TextDecoder().decode(file.bytes));
 
+  const ignored = await Promise.all(paths.map(isIgnoredByGit));
   const whole = { name: WHOLE_MESSAGE, bytes: Buffer.from(text) };
   const attachments = [
     ...(isLong ? [attach(repo, whole, { withPreview: false })] : []),
-    ...files.map((file) => attach(repo, file, { withPreview: true })),
+    ...files.map((file, at) => ({
+      ...attach(repo, file, { withPreview: true }),
+      isIgnored: ignored[at] || undefined,
+    })),
   ];
   return { text: isLong ? clipBytes(text, LONG_PREVIEW_BYTES) : text, attachments };
+}
+
+/** By the repository that the file itself lies in, also behind a link. */
+async function isIgnoredByGit(typed: string): Promise<boolean> {
+  const location = realPath(resolve(typed));
+  const repo = repoAround(dirname(location));
+  const path = repo && relativeToRepo(repo, location);
+  if (!repo || !path) return false;
+  const { findIgnored } = await import('../../git/ignored');
+  return isInternal(path) || (await findIgnored(repo, [path])).size > 0;
 }
 
 const PREVIEW_LENGTH = 200;

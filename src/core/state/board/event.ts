@@ -13,6 +13,8 @@ export interface Attachment {
   bytes: number;
   /** The start of a text file. */
   preview?: string;
+  /** Git ignores the file that it was copied from, so sync does not send it. */
+  isIgnored?: boolean;
 }
 
 /** What someone, or Pair itself, wants on the board. */

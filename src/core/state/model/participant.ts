@@ -65,6 +65,10 @@ export interface Activity {
   /** The roots of other checkouts in which it has worked. */
   elsewhere?: string[];
   canBeWoken?: boolean;
+  /** When its commands ran while files changed whose author could not be told. */
+  overlaps?: { start: number; end: number }[];
+  /** The stat in which it left each file like `.env` that it made, by path. */
+  ownSecretFiles?: Record<string, string>;
   /** Its coming calls to Pair, where its host does not say which subagent makes one. */
   expected?: ExpectedCall[];
 }
@@ -167,6 +171,10 @@ export interface CallInFlight {
   setsAside?: boolean;
   /** It makes a stash, and later pops or drops the newest. */
   willPop?: boolean;
+  /** It commits with a hook, which may hide the unstaged lines while it runs. */
+  mayHideLines?: boolean;
+  /** The files like `.env` among its paths that hold nothing of anyone else. */
+  ownSecretFiles?: string[];
   /** The branch that it creates at HEAD and switches to. */
   newBranch?: string;
   /** Digests of the paths that its unknown parts probably write. The text could be a secret. */
