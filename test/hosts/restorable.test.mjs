@@ -22,7 +22,7 @@ async function expectNoticedAndRestorable(stage, a, toldToB) {
 }
 
 test.each([
-  ['sed', `sed -i 's/by A/by B/' src/a.js`],
+  ['a sed script that is not followed', `sed -i 'h;s/by A/by B/' src/a.js`],
   ['a script', 'sh clobber.sh'],
 ])("B overwrites A's lines with %s", async (_name, command) => {
   const stage = stageFor(['claude'], { ...FILES, 'clobber.sh': 'echo gone > src/a.js\n' });
@@ -42,14 +42,51 @@ test("a git hook that B starts reverts A's edit", async () => {
 });
 
 test("an agent that works alone discards the person's work, with the editor closed", async () => {
-  const stage = stageFor(['claude']);
+  const stage = stageFor(['claude'], { ...FILES, 'undo.sh': 'git restore src/a.js\n' });
   const persons = A_JS.replace("'first'", "'by the person'");
   stage.write({ 'src/a.js': persons });
   const agent = await stage.agent('claude');
-  expect(await agent.shell('git restore src/a.js')).not.toContain(REFUSED);
+  expect(await agent.shell('git restore src/a.js')).toContain("they may be the person's");
+  expect(await agent.shell('sh undo.sh')).toContain('your call overwrote');
   expect(stage.read('src/a.js')).toBe(A_JS);
   expect(toldToPerson(stage)).toContain('src/a.js');
 
   expect(stage.pair(['restore', 'src/a.js']).status).toBe(0);
   expect(stage.read('src/a.js')).toBe(persons);
 });
+
+test("B's rewind takes A's later lines, and A brings back only those", async () => {
+  const stage = stageFor(['claude']);
+  const env = { CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING: '1' };
+  const a = await stage.agent('claude');
+  const b = await stage.agent('claude', { env, flags: ['--replay-user-messages'] });
+  await b.edit('src/a.js', "'second'", "'by B'");
+  await b.quit();
+  await a.edit('src/a.js', "'first'", "'by A'");
+
+  const lines = b.console.screen().split('\n');
+  const prompt = JSON.parse(lines.find((line) => line.startsWith('{"type":"user"')));
+  const flags = ['--resume', prompt.session_id, '--rewind-files', prompt.uuid];
+  const rewinding = await stage.agent('claude', { env, flags, prompt: null });
+  await rewinding.quit();
+  expect(stage.read('src/a.js'), rewinding.console.screen()).toBe(A_JS);
+
+  expect(await a.shell('node -e 0')).toContain('claude-2 seems to have been rewound');
+  await a.shell('pair restore src/a.js');
+  expect(stage.read('src/a.js')).toBe(A_JS.replace("'first'", "'by A'"));
+});
+
+for (const host of ['claude', 'codex', 'gemini', 'copilot']) {
+  testWith('claude', host)(
+    `${host} is told that a failure lies in a file that A is changing`,
+    async () => {
+      const stage = stageFor([...new Set(['claude', host])]);
+      const a = await agentAtWork(stage);
+      await a.edit('src/new.js', '"by A"', '(');
+      const b = await stage.agent(host);
+      for (const command of ['node src/new.js', 'node src/new.js 2>&1 | head -20']) {
+        expect(await b.shell(command)).toContain('claude is still changing src/new.js');
+      }
+    },
+  );
+}

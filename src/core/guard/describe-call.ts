@@ -1,14 +1,16 @@
 import { relative } from 'node:path';
 import type { Repo } from '../base/repo';
-import type { FileEdit, ToolCall } from './events';
+import type { BeforeEvent, FileEdit } from './events';
 
 /** All of the call, as the person is shown it. Allow Once permits exactly this text. */
-export function describeCall(call: ToolCall, cwd: string, repo: Repo): string {
+export function describeCall({ call, cwd, input }: BeforeEvent, repo: Repo): string {
   const shown = (path: string) => relative(repo.root, path) || '.';
   if (call.type === 'shell')
     return (shown(cwd) === '.' ? '' : `(in ${shown(cwd)}) `) + call.command;
   const lines = call.edits.flatMap((edit) => linesOf(edit, shown));
-  return (call.type === 'other' ? [call.tool, ...lines] : lines).join('\n');
+  const isOpaque = call.type === 'other' || call.edits.some(({ kind }) => kind === 'opaque');
+  const given = isOpaque && input ? [JSON.stringify(input, undefined, 2)] : [];
+  return [...(call.type === 'other' ? [call.tool] : []), ...lines, ...given].join('\n');
 }
 
 /** Each line of the agent's has a sign in front, so that none can pass for the head of another edit. */
@@ -21,7 +23,7 @@ function linesOf(edit: FileEdit, shown: (path: string) => string): string[] {
     case 'write':
       return [`overwrite ${path}`, ...signed('+', edit.content)];
     case 'opaque':
-      return [`edit ${path}`, ...signed(':', edit.input ?? '')];
+      return [`edit ${path}`];
     case 'replace':
       return edit.replacements.flatMap(({ oldText, newText, everywhere }) => [
         `edit ${path}${everywhere ? ', at every match' : ''}`,

@@ -25,7 +25,7 @@ export type FileEdit =
   | { kind: 'patch'; path: string; hunks: PatchHunk[]; moveTo?: string }
   | { kind: 'delete'; path: string }
   /** A change to one file whose result cannot be foreseen, such as a notebook edit. */
-  | { kind: 'opaque'; path: string; input?: string };
+  | { kind: 'opaque'; path: string };
 
 export type ToolCall =
   | { type: 'edit'; edits: FileEdit[] }
@@ -64,8 +64,8 @@ export type HostEvent = {
   | { type: 'subagent-start' }
   /** One of Pair's own tools is about to be called. */
   | { type: 'pair-tool' }
-  /** `callId` is the same before and after one call. */
-  | { type: 'before-tool'; callId: string; call: ToolCall }
+  /** `callId` is the same before and after one call. `input` is the tool's, as the host sent it. */
+  | { type: 'before-tool'; callId: string; call: ToolCall; input?: object }
   | { type: 'after-tool'; callId: string; call: ToolCall; hasFailed?: boolean; output?: string }
   | { type: 'turn-end'; hasBackgroundWork?: boolean }
   /** Not sent for /clear, after which the same session goes on under a new id. */

@@ -12,9 +12,10 @@ import { suggester } from './wording';
 
 /** Of a long output, so much is read at each end. */
 const READ_LENGTH = 100_000;
-const FAILED = /\bexit(?:ed with)?(?: exit)? code:? *[1-9]/i;
 /** A pipe to `tail` hides the exit code, and some hosts never tell it. */
-const COMPLAINT = /error\b|\bfail(ed|ure)?\b|exception|panic|^\s*(at |File ")/i;
+const FAILED =
+  /[Ee]xit [Cc]ode:? *[1-9]|[Ee]rror(:|\[| TS\d)|\bFAIL(ED)?\b|\b[1-9]\d* (fail|error)|^Traceback|panic(:|ked)/m;
+const PASSED = /^\s*(✓|✔|√|PASS|ok )|\bPASSED\b/;
 
 /** Keeps an agent from repairing code that a peer has only half written. */
 export function noticeOfFailure(
@@ -28,9 +29,8 @@ export function noticeOfFailure(
       : output;
   // biome-ignore lint/suspicious/noControlCharactersInRegex: colours
   const text = ends.replace(/\x1b\[[\d;]*m/g, '').replaceAll('\\', '/');
-  const lines = text.split('\n');
-  const telling =
-    hasFailed || FAILED.test(text) ? lines : lines.filter((line) => COMPLAINT.test(line));
+  if (!hasFailed && !FAILED.test(text)) return undefined;
+  const telling = text.split('\n').filter((line) => !PASSED.test(line));
   const names = [...new Set(telling.join('\n').match(/[\p{L}\p{N}_./@+[\]-]+/gu))].map((name) =>
     posix.normalize(name.replace(/\.+$/, '')),
   );

@@ -4,13 +4,12 @@ import { toPairError } from '../base/errors';
 import { clip, DAY } from '../base/format';
 import { isObject, isString } from '../base/json';
 import { type Repo, repoAround, type Scope } from '../base/repo';
-import { isTrusted } from '../git/trust';
+
 import { readState } from '../state/update';
 import { readJsonCache, writeCache, writeJsonCache } from '../store/cache';
 import { unlessMissing } from '../store/files';
 import {
   createPairFolder,
-  hasPairFolder,
   launcherFailureFile,
   PAIR_FOLDER,
   userDataFolder,
@@ -44,7 +43,7 @@ export function recordFault(cwd: string, host: string, error: unknown): void {
   let folder = userDataFolder();
   try {
     repo = repoAround(cwd);
-    if (repo && (hasPairFolder(repo) || isTrusted(repo))) folder = createPairFolder(repo);
+    if (repo) folder = createPairFolder(repo);
   } catch {
     // `.pair/` may be the very thing that fails, which leaves the user's data folder.
   }

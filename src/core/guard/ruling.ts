@@ -131,7 +131,7 @@ export async function rulingOn(
 ): Promise<GuardAnswer['ruling']> {
   let ruling: GuardAnswer['ruling'];
   for (const [{ scope, agent }, objection] of objections) {
-    const description = describeCall(event.call, event.cwd, scope.repo);
+    const description = describeCall(event, scope.repo);
     ruling = (await refuseOrAsk(scope, event, { agent, description }, objection)) ?? ruling;
     if (ruling?.verdict === 'refuse') break;
   }

@@ -28,7 +28,7 @@ const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   prompt: ['prompt'],
   'subagent-start': ['agent_type'],
   'before-tool': TOOL_FIELDS,
-  'after-tool': TOOL_FIELDS,
+  'after-tool': [...TOOL_FIELDS, 'tool_response', 'error'],
   'turn-end': ['stop_hook_active', 'background_tasks'],
 };
 

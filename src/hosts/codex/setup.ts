@@ -30,7 +30,7 @@ const IN_PROCESS_FIELDS: Partial<Record<HookSlot['type'], string[]>> = {
   prompt: ['prompt'],
   'subagent-start': ['agent_id', 'transcript_path'],
   'before-tool': TOOL_FIELDS,
-  'after-tool': TOOL_FIELDS,
+  'after-tool': [...TOOL_FIELDS, 'tool_response'],
   'turn-end': ['stop_hook_active'],
 };
 

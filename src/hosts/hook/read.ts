@@ -82,7 +82,9 @@ function readDetails(
       const callId =
         optionalTextIn(payload, 'tool_use_id') ??
         digest(payload.agent_id || payload.session_id, call);
-      return type === 'before-tool' ? { type, call, callId } : { type, call, callId, hasFailed };
+      return type === 'before-tool'
+        ? { type, call, callId, input: toolInput(payload) }
+        : { type, call, callId, hasFailed, output: outputIn(payload) };
     }
   }
 }
@@ -92,6 +94,15 @@ function readerOf(adapter: HookAdapter, tool: string): ToolReader | undefined {
   if (known || !new RegExp(`^(${adapter.otherTools})$`).test(tool)) return known;
   const isPairs = /pair[_-]+pair_|^MCP:pair_/i.test(tool);
   return !isPairs && mayWrite(tool) ? (input, cwd) => otherCall(tool, input, cwd) : undefined;
+}
+
+/** What a command printed, under each host's name for it. */
+function outputIn({ error, tool_response, tool_result, tool_output }: JsonObject): string {
+  return [error, tool_response, tool_result, tool_output]
+    .map((result) => (isString(result) && parseObject(result)) || result)
+    .flatMap((result) => (isObject(result) ? Object.values(result) : result))
+    .filter(isString)
+    .join('\n');
 }
 
 function entryOf<Entry>(table: Record<string, Entry>, name: string): Entry | undefined {
