@@ -1,7 +1,11 @@
 // What the guard cannot foresee goes through. It is noticed, and can be brought back.
+import { execFileSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { DRIVERS } from './support/drivers.mjs';
 import { A_JS, agentAtWork, FILES, REFUSED, stageFor, testWith } from './support/fixtures.mjs';
+import { ScriptedModel } from './support/model.mjs';
+import { programOf } from './support/provision.mjs';
 
 const test = testWith('claude');
 
@@ -66,10 +70,16 @@ test("B's rewind takes A's later lines, and A brings back only those", async () 
 
   const lines = b.console.screen().split('\n');
   const prompt = JSON.parse(lines.find((line) => line.startsWith('{"type":"user"')));
-  const flags = ['--resume', prompt.session_id, '--rewind-files', prompt.uuid];
-  const rewinding = await stage.agent('claude', { env, flags, prompt: null });
-  await rewinding.quit();
-  expect(stage.read('src/a.js'), rewinding.console.screen()).toBe(A_JS);
+  const model = new ScriptedModel(DRIVERS.claude.protocol);
+  await model.listen();
+  onTestFinished(() => model.close());
+  const flags = ['-p', '--resume', prompt.session_id, '--rewind-files', prompt.uuid];
+  execFileSync(programOf('claude'), flags, {
+    cwd: stage.root,
+    env: { ...stage.env, ...DRIVERS.claude.env(model.url, stage), ...env },
+    stdio: 'ignore',
+  });
+  expect(stage.read('src/a.js')).toBe(A_JS);
 
   expect(await a.shell('node -e 0')).toContain('claude-2 seems to have been rewound');
   await a.shell('pair restore src/a.js');

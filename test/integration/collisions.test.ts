@@ -242,7 +242,7 @@ describe('allowed, noticed and restorable', () => {
   }
 
   test.each([
-    `sed -i.bak 's/return 100/return 7/' src/a.js`,
+    `sed -i.bak 'h;s/return 100/return 7/' src/a.js`,
     `node -e "fs.writeFileSync('src/a.js', 'gone')"`,
   ])('%s', async (command) => {
     const agents = await twoAgents();
@@ -282,11 +282,11 @@ describe('allowed, noticed and restorable', () => {
     const agent = new HookedAgent(scratch, 'a');
     await agent.prompt();
 
-    expect(await agent.shell('git restore a.js')).toMatchObject({
-      verdict: 'allow',
-      told: undefined,
-    });
+    expect((await agent.shell('git restore a.js')).reason).toContain('The person has been asked');
+    scratch.write({ '../undo.sh': 'git restore a.js' });
+    expect((await agent.shell('sh ../undo.sh')).told).toContain('your call overwrote');
     expect(scratch.json(['board']).events).toMatchObject([
+      { kind: 'decision' },
       { kind: 'loss', to: 'human', refs: ['a.js'] },
     ]);
     scratch.json(['restore', 'a.js']);
