@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { processRef } from '../../src/core/base/processes';
 import {
   asPerson,
   guardedRepo,
@@ -147,4 +148,20 @@ test('discarding the lines of a sibling that has just finished still asks', asyn
   await two.stop();
   const later = await parent.spawn('later');
   expect((await later.shell('git checkout -- a.js')).verdict).toBe('allow');
+});
+
+test("a newcomer does not inherit the work of a killed session's subagent", async () => {
+  const scratch = guardedRepo({ 'a.js': SOURCE });
+  const host = scratch.spawn(process.execPath, ['-e', 'process.stdin.resume()']);
+  const parent = new HookedAgent(scratch, 'p');
+  parent.common.caller.session.process = processRef(host.child.pid);
+  await parent.prompt();
+  await (await parent.spawn('one')).edit('a.js', 'return 1', 'return 10');
+  host.child.kill('SIGKILL');
+  await host.done;
+
+  const newcomer = new HookedAgent(scratch, 'n');
+  await newcomer.prompt();
+  expect((await newcomer.pair('status')).output).toContain('You are claude-2');
+  expect(await authors(scratch)).toEqual(['claude']);
 });

@@ -200,7 +200,7 @@ test("another's stash cannot be popped or dropped, and the refusal names one's o
   expect(main.read('a.js')).toBe(SOURCE.replace('return 1', 'return 10'));
   expect((await b.shell('git stash pop')).status).toBe(0);
 
-  side.git('stash');
+  side.git('stash', 'push', '-m', 'by hand');
   expect((await a.shell('git stash drop')).reason).toContain('was made in the worktree side');
   expect((await b.shell('git stash pop')).status).toBe(0);
 });

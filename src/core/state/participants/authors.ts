@@ -30,9 +30,11 @@ export function keepAuthors(
   const others = kept.filter(
     ({ name }) => !writers.some((writer) => writer.name === name) && isAuthor(name),
   );
-  const records = writers.map(({ name, chosen, session, joined, lastSeen, lastHook, gone }) => {
-    return { name, chosen, session, joined, lastSeen, lastHook, gone, inbox: '' };
-  });
+  const records = writers.map(
+    ({ name, chosen, session, parent, joined, lastSeen, lastHook, gone }) => {
+      return { name, chosen, session, parent, joined, lastSeen, lastHook, gone, inbox: '' };
+    },
+  );
   transaction.write(AUTHORS_FILE, serializeParticipants([...others, ...records]));
 }
 

@@ -16,7 +16,7 @@ import {
   type SessionEvidence,
 } from '../model/participant';
 import type { State } from '../model/state';
-import { ancestorsOf } from './family';
+import { ancestorsOf, subagentsOf } from './family';
 import { isPresent } from './presence';
 import { namesElsewhere, placeOf, statesElsewhere } from './worktrees';
 
