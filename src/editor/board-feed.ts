@@ -48,5 +48,10 @@ export function followBoards(pair: Pair, { matches, burstMs, onEvents }: Feed): 
 /** Those of the events that no other window of this editor announces. */
 export async function toAnnounce(pair: Pair, { repo }: Repository, events: BoardEvent[]) {
   const { takeForThisWindow } = await import('./once');
-  return takeForThisWindow(pair, events, ({ id, ts }) => JSON.stringify([repo.root, id, ts]));
+  // A message is on the board of each worktree, and has its first stamp on all of them.
+  const keyOf = ({ id, ts, source, stamp }: BoardEvent) => {
+    const { origin = repo.root, seq = id } = source ?? stamp ?? {};
+    return JSON.stringify([origin, seq, ts]);
+  };
+  return takeForThisWindow(pair, events, keyOf);
 }

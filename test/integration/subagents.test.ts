@@ -7,6 +7,7 @@ import {
   head,
   letMinutesPass,
   SOURCE,
+  suggested,
 } from '../support/guarded';
 
 /** claude has changed b.js. Its subagents claude.1 and claude.2 have each changed a line of a.js. */
@@ -164,4 +165,12 @@ test("a newcomer does not inherit the work of a killed session's subagent", asyn
   await newcomer.prompt();
   expect((await newcomer.pair('status')).output).toContain('You are claude-2');
   expect(await authors(scratch)).toEqual(['claude']);
+});
+
+test('a parent is told how to commit the work of subagents that have not ended', async () => {
+  const { scratch, parent } = await family();
+  const { output } = await parent.shell('pair commit -m Own');
+  expect(head(scratch, 'a.js')).toBe(SOURCE);
+  await parent.shell(suggested(output, 'pair commit --by').replace('<message>', 'Theirs'));
+  expect(scratch.git('status', '--porcelain')).toBe('');
 });

@@ -9,6 +9,7 @@ import { recordAndTell } from '../recording/record';
 import { type Caller, personOnlyError } from '../state/model/participant';
 import type { State } from '../state/model/state';
 import { hasAllowed, namesLeftFor } from '../state/participants/allowing';
+import { subagentsOf } from '../state/participants/family';
 import { namesOfSession } from '../state/participants/identify';
 import { readState } from '../state/update';
 import { checkHolds } from './holds';
@@ -63,6 +64,7 @@ export async function planCommit(
     refuseUnmerged(scope.repo, NOT_COMMITTED),
   ]);
   const state = readState(scope);
+  const hint = describeSubagentsWork(state, journal, selection);
   const own = partsOf(journal, selection, 'commit').filter(
     (part) => !pathsOf(part).some((path) => overlooked.includes(path)),
   );
@@ -83,8 +85,10 @@ export async function planCommit(
     // What is selected is only the style of others' lines, or was overtaken. It goes with those.
     if (!onto) await changeAuthors(scope, parts.flatMap(sheetsAfter), { time: scope.now() });
     const left = namesLeftFor(state, namesOfSession(state, caller));
-    throw nothingToCommit(journal, selection, unconfirmed, left);
+    const error = nothingToCommit(journal, selection, unconfirmed, left);
+    throw hint ? new PairError(error.code, `${error.message} ${hint}`, error.details) : error;
   }
+  if (hint) scope.warn(hint);
   const authors = [...selection.authors, ...allowed.map(({ author }) => author)];
   await checkHolds(scope, { caller, authors: selection.authors, command: 'commit' }, files);
   return { journal, authors, parts, files, allowed, unconfirmed, onto };
@@ -108,6 +112,26 @@ async function recordSelection(scope: Scope, caller: Caller, request: CommitSele
   }
   const thorough = await recordAndTell(scope, { paths, isThorough: true });
   return { journal: thorough.journal, selection, overlooked };
+}
+
+/** A subagent that was interrupted never reports its end, so its parent must hear how to go on. */
+function describeSubagentsWork(
+  state: State,
+  journal: Journal,
+  { authors, paths }: Selection,
+): string | undefined {
+  const names = subagentsOf(
+    state,
+    authors.flatMap((author) => author ?? []),
+  )
+    .map(({ name }) => name)
+    .filter(
+      (name) =>
+        !authors.includes(name) && summariesIn(journal, { authors: [name], paths }).length > 0,
+    );
+  if (names.length === 0) return undefined;
+  const by = shellWord(names.join(','));
+  return `Left out: the changes of subagents that have not ended. To commit those: pair commit --by ${by} -m <message>`;
 }
 
 function requireConsent(state: State, caller: Caller, parts: Part[], { authors }: Selection): void {

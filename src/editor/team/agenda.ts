@@ -2,6 +2,7 @@ import { EventEmitter } from 'vscode';
 import { MINUTE } from '../../core/base/format';
 import type { OpenDecision } from '../../core/guard/decisions';
 import type { TaskSummary } from '../../core/state/folds/task';
+import { teamWorktrees } from '../../core/state/participants/worktrees';
 import { hasPairFolder } from '../../core/store/folders';
 import { coalesced } from '../../live/coalesced';
 import { setContext } from '../context-keys';
@@ -33,16 +34,19 @@ export class Agenda {
         const items = hasPairFolder(repository.repo)
           ? await repository.inWorker('agenda')
           : NOTHING;
-        if (pair.repositories.all.includes(repository)) this.update(repository, items);
+        if (pair.repositories.all.includes(repository))
+          this.update(repository, withoutRepeats(pair, repository, items));
       }, SETTLE_MS);
       const readSoon = () => pair.inBackground(read);
       const listener = repository.onChange((topic) => topic === 'board' && readSoon());
       // The guard's asks lapse with no event, and a worker that stops loses its call.
       const timer = setInterval(readSoon, MINUTE);
+      const list = pair.repositories.onDidChangeList(readSoon);
       readSoon();
       return {
         dispose: () => {
           listener.dispose();
+          list.dispose();
           clearInterval(timer);
           this.items.delete(repository);
           this.announce(repository);
@@ -73,4 +77,16 @@ export class Agenda {
     setContext('pair.hasDecisions', this.waitingCount > 0);
     this.changes.fire({ repository, before });
   }
+}
+
+/** Worktrees share their tasks and questions. Of those in this window, the first shows them. */
+function withoutRepeats(
+  { repositories: { all } }: Pair,
+  repository: Repository,
+  items: Items,
+): Items {
+  const earlier = all.slice(0, all.indexOf(repository)).map(({ repo }) => repo.root);
+  if (!teamWorktrees(repository.repo).some(({ root }) => earlier.includes(root))) return items;
+  const isShared = ({ type }: OpenDecision) => ['question', 'blocker', 'escalation'].includes(type);
+  return { tasks: [], decisions: items.decisions.filter((each) => !isShared(each)) };
 }

@@ -40,7 +40,12 @@ export function participantsView(pair: Pair): void {
     id: 'pair.participants',
     topics: ['state', 'work'],
     roots(repository) {
-      const all = namesIn(repository);
+      // A worktree that is open in this window lists its own.
+      const isListedThere = (name: string) =>
+        pair.repositories.all.some(
+          ({ repo }) => repo.root === repository.participant(name)?.worktree,
+        );
+      const all = namesIn(repository).filter((name) => !isListedThere(name));
       const names = all.filter((name) => !all.includes(repository.participant(name)?.parent ?? ''));
       // Those who have left nothing but finished turns must not fold the others' rows.
       const past = repository.work.turns

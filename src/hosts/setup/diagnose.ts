@@ -4,6 +4,7 @@ import { toPairError } from '../../core/base/errors';
 import { count, duration, someOf } from '../../core/base/format';
 import type { Scope } from '../../core/base/repo';
 import { quoted, word } from '../../core/base/safe-text';
+import { otherWorktrees } from '../../core/git/folders';
 import { gitText } from '../../core/git/run';
 import { type GuardHealth, readGuardHealth, recentFaults } from '../../core/guard/health';
 import { findDamage } from '../../core/journal/damage';
@@ -64,6 +65,7 @@ export async function diagnose(scope: Scope, { isInTerminals = false } = {}): Pr
     }
     findings.push(...(await Promise.all(hosts.map(checkAge))).flat());
     if (!hosts.some(({ isWired }) => isWired)) findings.push(nothingWired());
+    findings.push(...about('Worktrees', await checkWorktrees(scope, hosts)));
     findings.push(...about('Guard', checkPause(scope, health)));
     const problems = findProblems(readState(scope));
     findings.push(
@@ -193,6 +195,28 @@ function checkSessions({ repo }: Scope, name: SetupName): Remark[] {
   if (unguarded.length === 0) return [];
   const message = `Unguarded, since no hook of theirs has fired: ${someOf(unguarded)}.`;
   return [{ level: 'problem', message, fix: 'Restart those sessions.' }];
+}
+
+/** A worktree that was made after the setup lacks the files that wire most hosts. */
+async function checkWorktrees({ repo }: Scope, hosts: HostHealth[]): Promise<Remark[]> {
+  const others = otherWorktrees(repo);
+  const wired = hosts.flatMap(({ name, isWired }) => (isWired ? name : []));
+  const remarks: Remark[] = [];
+  for (const worktree of wired.length > 0 ? others : []) {
+    const { outcomes } = await planHosts(worktree, wired, {});
+    const titles = [...outcomes].flatMap(([name, outcome]) =>
+      !outcome.wasWired && outcome.writes.length > 0 ? SETUPS[name].title : [],
+    );
+    const message = `Not wired in ${word(worktree.root)}: ${titles.join(', ')}.`;
+    if (titles.length > 0) remarks.push({ level: 'note', message, fix: runSetup() });
+  }
+  if (others.length === 0 || remarks.length > 0) return remarks;
+  return [
+    {
+      level: 'ok',
+      message: `All ${others.length + 1} share their names, messages and tasks.`,
+    },
+  ];
 }
 
 function checkPause(scope: Scope, { pausedUntil }: GuardHealth): Remark[] {

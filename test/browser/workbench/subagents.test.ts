@@ -42,3 +42,23 @@ test('subagents stand under their parent, and agents of other worktrees beside i
   await row.waitFor({ state: 'detached' });
   await editor.treeRows.filter({ hasText: /^copilot\s*working · 1 file/ }).waitFor();
 });
+
+test('a worktree inside the window shows nothing twice', async ({ editor, repo }) => {
+  await editor.showSidebar();
+  repo.json(['claim', 'a.txt', '--agent', 'here']);
+  const cwd = repo.path('.claude/worktrees/side');
+  repo.git('worktree', 'add', '-q', '--detach', cwd);
+  try {
+    repo.json(['claim', 'b.txt', '--agent', 'there'], { cwd });
+    await editor.treeRows.filter({ hasText: /^side$/ }).waitFor();
+    repo.json(['task', 'add', 'Shared work', '--agent', 'there'], { cwd });
+    repo.json(['say', 'Need a key', '--kind', 'blocker', '--agent', 'there'], { cwd });
+    await editor.toasts.filter({ hasText: 'Need a key' }).first().waitFor();
+    await expect
+      .poll(() => editor.treeRows.filter({ hasText: /^there\s*working/ }).count())
+      .toBe(1);
+    expect(await editor.toasts.filter({ hasText: 'Need a key' }).count()).toBe(1);
+  } finally {
+    repo.git('worktree', 'remove', '--force', cwd);
+  }
+});

@@ -154,6 +154,8 @@ function isInUseHere(state: State, name: string): boolean {
       (each) => each.name === name && (each.keepsName || isPresent(each, state.now)),
     ) ||
     readJournal(state.repo).hasAuthor(name) ||
+    // The work of a subagent that was killed has yet to pass to its parent.
+    subagentsOf(state, [name]).some((each) => readJournal(state.repo).hasAuthor(each.name)) ||
     hasBranch(state.repo, name)
   );
 }
