@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { pullRequestPage } from '../../src/core/work/branches/publish';
 import { asPerson, HookedAgent, SOURCE, suggested } from '../support/guarded';
 import { agentsWithUpstream, changedLines, done, refused } from '../support/upstream';
 
@@ -307,4 +308,40 @@ test('bad input gets its cause, and changes nothing', async () => {
   scratch.git('checkout', '-q', '--detach');
   expect(await refused(a, 'pull')).toContain('HEAD is detached');
   expect(await refused(a, 'switch', { branch: 'z' })).toContain('HEAD is detached');
+});
+
+test('agents that switch and commit at the same moment all succeed, with signed commits', async () => {
+  const { scratch } = await agentsWithUpstream(FILES);
+  const signer = join(scratch.base, 'signer');
+  const script = `cat > /dev/null; printf '\\n[GNUPG:] SIG_CREATED \\n' >&2; echo '-----BEGIN PGP SIGNATURE-----'`;
+  writeFileSync(signer, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  scratch.git('config', 'gpg.program', signer);
+  scratch.git('config', 'commit.gpgSign', 'true');
+  const agents = ['c', 'd', 'e', 'f', 'g', 'h'].map((id) => new HookedAgent(scratch, id));
+  for (const agent of agents) {
+    await agent.prompt();
+    await agent.edit('CHANGES.md', '- first\n', `- first\n- from ${agent.id}\n`);
+  }
+  await Promise.all(agents.map((agent) => done(agent, 'switch', { branch: agent.id })));
+  await Promise.all(agents.map((agent) => done(agent, 'commit', { message: agent.id })));
+  for (const { id } of agents) {
+    expect(diffOf(scratch, id)).toEqual([`+- from ${id}`]);
+    expect(scratch.git('cat-file', 'commit', id)).toContain('gpgsig');
+  }
+});
+
+test.each([
+  ['git@github.com:team/app.git', 'https://github.com/team/app/compare/main...fix%2F%231?expand=1'],
+  [
+    'https://me:token@git.example.org:3000/team/app',
+    'https://git.example.org:3000/team/app/compare/main...fix%2F%231?expand=1',
+  ],
+  [
+    'ssh://git@gitlab.com:22/a/b/c.git',
+    'https://gitlab.com/a/b/c/-/merge_requests/new?merge_request[source_branch]=fix%2F%231&merge_request[target_branch]=main',
+  ],
+  ['/srv/app.git', undefined],
+  ['app.git/sub', undefined],
+])('the page for a pull request on %s', (address, page) => {
+  expect(pullRequestPage(address, 'fix/#1', { target: 'main' })).toBe(page);
 });

@@ -116,11 +116,16 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
 }
 
+/** The calls that are inside `exclusively`, and may enter it again. */
+const exclusive = new WeakSet<Scope>();
+
 /** Runs `work` when no commit or transition is under way, and keeps others from starting meanwhile. */
 export function exclusively<Result>(scope: Scope, author: string, work: () => Promise<Result>) {
+  if (exclusive.has(scope)) return work();
   return whileCommitting(scope, author, async () => {
     await finishTransition(scope, { isInterrupted: true });
-    return work();
+    exclusive.add(scope);
+    return work().finally(() => exclusive.delete(scope));
   });
 }
 

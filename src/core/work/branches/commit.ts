@@ -22,7 +22,7 @@ import {
 } from '../commit';
 import { pathsOf } from '../parts';
 import { NOT_COMMITTED, planCommit } from '../plan-commit';
-import { changedMeanwhile, startingOver } from '../rewrite';
+import { changedMeanwhile } from '../rewrite';
 import {
   type Authors,
   authorsMeant,
@@ -38,7 +38,7 @@ import { carriedIn, follow, moveBranch } from './carry';
 import type { Delta } from './contents';
 import { runBranchHookAfter, runBranchHooks } from './hooks';
 import { type NextCommit, planNextCommit } from './next-commit';
-import { type Plan, withPlan } from './plan';
+import { type Plan, withPlanToApply } from './plan';
 import { type Publishing, publishingOf } from './standing';
 
 export interface BranchFacts extends Publishing {
@@ -88,9 +88,7 @@ export async function commitWork(
   const job: Job = { caller, actor, authors, request, hooked: new Map() };
   const branch = branchFor(state, caller, authors);
   const { carried, ...done } = branch
-    ? await startingOver(() =>
-        withPlan(scope, NOT_COMMITTED, (plan) => toBranch(plan, job, branch.name)),
-      )
+    ? await withPlanToApply(scope, NOT_COMMITTED, (plan) => toBranch(plan, job, branch.name))
     : await toHead(scope, job);
 
   const { commit, amends, subject, files } = done;
@@ -112,18 +110,15 @@ async function toHead(
   // Only a branch that was deleted matters here, and only if it left changes in the working tree.
   const hasMarks =
     readJournal(scope.repo).hasBranchChanges() && headBranch(scope.repo) !== undefined;
-  if (hasMarks)
-    await startingOver(() => withPlan(scope, NOT_COMMITTED, (plan) => tidy(plan, actor)));
+  if (hasMarks) await withPlanToApply(scope, NOT_COMMITTED, (plan) => tidy(plan, actor));
   const done = await commitToHead(scope, caller, request, authors);
   const isOnAmended = ({ base }: Branch) => base === done.amends;
   if (!readBranches(scope.repo).all.some(isOnAmended)) return { ...done, followed: [] };
-  return startingOver(() =>
-    withPlan(scope, 'The branches on that commit were not moved', async (plan) => {
-      const followed = await follow(plan, plan.branches.all.filter(isOnAmended), done.commit);
-      await applyPlan(plan, { actor, cause: 'assign', reason: 'pair: follow an amend' });
-      return { ...done, followed, carried: carriedIn(plan) };
-    }),
-  );
+  return withPlanToApply(scope, 'The branches on that commit were not moved', async (plan) => {
+    const followed = await follow(plan, plan.branches.all.filter(isOnAmended), done.commit);
+    await applyPlan(plan, { actor, cause: 'assign', reason: 'pair: follow an amend' });
+    return { ...done, followed, carried: carriedIn(plan) };
+  });
 }
 
 async function toBranch(plan: Plan, job: Job, name: string): Promise<CommitResult> {

@@ -19,7 +19,6 @@ import { announce } from '../announce';
 import { checkHolds } from '../holds';
 import { stopError } from '../obstacles';
 import { filesOf, partOf, pathsOf, remainderOf } from '../parts';
-import { startingOver } from '../rewrite';
 import { committedTo, stateWithCaller } from '../selection';
 import { indexAfterUndo } from '../shared-index';
 import { dependenciesIn } from '../widen';
@@ -27,7 +26,7 @@ import { applyPlan } from './apply';
 import { bringBack } from './bring-in';
 import type { Conflict } from './conflicts';
 import { Draft } from './draft';
-import { PARKED, type Plan, withPlan } from './plan';
+import { PARKED, type Plan, withPlanToApply } from './plan';
 import { tell, tellOfFiles } from './tell';
 
 // The uncommitted changes of a parked branch are a chain of commits. The first has its files without
@@ -58,9 +57,7 @@ export async function parkBranch(
 ): Promise<Parked> {
   const state = await stateWithCaller(scope, caller);
   const actor = requireName(state, caller);
-  const done = await startingOver(() =>
-    withPlan(scope, HEADLINE, (plan) => park(plan, state, caller, request)),
-  );
+  const done = await withPlanToApply(scope, HEADLINE, (plan) => park(plan, state, caller, request));
   const { branch, written, members } = done;
   const text = `parked ${mention(branch)}`;
   await announce(

@@ -1,5 +1,5 @@
 import { inBackground } from '../../base/async';
-import { PairError } from '../../base/errors';
+import { PairError, toPairError } from '../../base/errors';
 import { mention } from '../../base/format';
 import type { Scope } from '../../base/repo';
 import { type CommitData, createCommit, readCommitSettings } from '../../git/commit';
@@ -17,7 +17,7 @@ import { type Journal, readJournal } from '../../journal/journal';
 import type { Mark } from '../../ownership/sheet';
 import { exclusively, type Recording, recordAndTell } from '../../recording/record';
 import { PAIR_ITSELF } from '../../state/model/participant';
-import { changedMeanwhile } from '../rewrite';
+import { changedMeanwhile, startingOver } from '../rewrite';
 import { Contents } from './contents';
 import { remoteRef } from './remotes';
 import { WorkingTree } from './working-tree';
@@ -251,4 +251,20 @@ export async function withPlan<Result>(
 /** In a sandbox, the journal's lock names the cause and the way on, and git would not. */
 export function requireWritable(scope: Scope): Promise<void> {
   return changeJournal(scope, () => {});
+}
+
+/**
+ * `withPlan` for a command that applies its plan. The first attempt keeps nobody waiting, however long
+ * a hook takes. If another command gets in between, the next attempts keep the others out.
+ */
+export async function withPlanToApply<Result>(
+  ...[scope, headline, use, known]: Parameters<typeof withPlan<Result>>
+): Promise<Result> {
+  const attempt = () => withPlan(scope, headline, use, known);
+  try {
+    return await attempt();
+  } catch (error) {
+    if (!toPairError(error).details.canStartOver) throw error;
+    return exclusively(scope, PAIR_ITSELF, () => startingOver(attempt));
+  }
 }

@@ -18,7 +18,6 @@ import { type Caller, PERSON } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
 import { namesOfSession, requireName } from '../../state/participants/identify';
 import { announce } from '../announce';
-import { startingOver } from '../rewrite';
 import { stateWithCaller } from '../selection';
 import type { Entries } from '../shared-index';
 import { applyPlan, filesToWrite } from './apply';
@@ -26,7 +25,7 @@ import { bringIn } from './bring-in';
 import { carriedIn, carry, clashesOf } from './carry';
 import type { Conflict } from './conflicts';
 import { applied } from './contents';
-import { type Plan, requireWritable, withPlan } from './plan';
+import { type Plan, requireWritable, withPlanToApply } from './plan';
 import { fetchAll, notePushed } from './remotes';
 import { Rulings } from './rulings';
 import { type Publishing, publishingOf, pushCommand } from './standing';
@@ -76,8 +75,11 @@ export async function pull(scope: Scope, caller: Caller, request: PullRequest): 
   const actor = requireName(state, caller);
   const { upstreamName, known } = await fetchUpstream(scope, request.mayPrompt);
   const job = { state, caller, request, upstreamName };
-  const { carried, ...done } = await startingOver(() =>
-    withPlan(scope, HEADLINE, (plan) => carryOutPull(plan, job), known),
+  const { carried, ...done } = await withPlanToApply(
+    scope,
+    HEADLINE,
+    (plan) => carryOutPull(plan, job),
+    known,
   );
   if (done.isDryRun || (done.from === done.to && done.branches.length === 0)) return done;
 

@@ -10,14 +10,13 @@ import type { State } from '../../state/model/state';
 import { knownName, namesInSessionOf, requireName } from '../../state/participants/identify';
 import { announce } from '../announce';
 import { checkHolds } from '../holds';
-import { startingOver } from '../rewrite';
 import { stateWithCaller } from '../selection';
 import { applyPlan, filesToWrite } from './apply';
 import { bringIn } from './bring-in';
 import { moveBranch } from './carry';
 import { type Conflict, conflictError, keptBy } from './conflicts';
 import { unpark } from './park';
-import { type Plan, withPlan } from './plan';
+import { type Plan, withPlanToApply } from './plan';
 import { remoteRef } from './remotes';
 import { tellOfBranch, tellOfFiles } from './tell';
 
@@ -61,8 +60,8 @@ export async function switchBranch(
   const actor = requireName(state, caller);
   const member = request.for === undefined ? actor : knownName(state, request.for);
   if (member !== actor) requirePerson(caller, "choose someone else's branch");
-  const done = await startingOver(() =>
-    withPlan(scope, HEADLINE, (plan) => carryOutSwitch(plan, { state, caller, member, request })),
+  const done = await withPlanToApply(scope, HEADLINE, (plan) =>
+    carryOutSwitch(plan, { state, caller, member, request }),
   );
   const whose = member === actor ? '' : `${mention(member)} `;
   const text = `switched ${whose}to ${mention(done.branch)}`;
