@@ -177,6 +177,20 @@ describe('a finished chat', () => {
     expect(scratch.git('status', '--porcelain')).toBe('');
   });
 
+  test('gives up a claim to the next one, and to nobody else', async () => {
+    const scratch = guardedRepo(FILES);
+    const old = await cursorChat(scratch, 'old');
+    await old.shell('pair claim src a.js');
+    await old.stop();
+    const chat = await cursorChat(scratch, 'new');
+    expect(scratch.pair(['claim', 'src', '--agent', 'other']).status).not.toBe(0);
+    expect(await chat.shell('pair claim src/a.js')).toContain('as cursor-2.');
+    expect(scratch.json(['status']).claims.flatMap(({ paths }) => paths)).toEqual([
+      'a.js',
+      'src/a.js',
+    ]);
+  });
+
   test('is protected again once it is prompted', async () => {
     const { old, chat } = await finished();
     await old.prompt();

@@ -12,6 +12,7 @@ import { type Conflict, findConflicts, indexClaims, pathsHeldBy } from '../state
 import { hasRemoteRoster, QUEUE_FILE } from '../state/model/files';
 import { type Caller, PAIR_ITSELF, PERSON, requirePerson } from '../state/model/participant';
 import type { Draft, Waiter } from '../state/model/state';
+import { namesLeftFor } from '../state/participants/allowing';
 import { join } from '../state/participants/join';
 import { refuseNavigator } from '../state/participants/navigator';
 import { readRemoteRoster } from '../state/participants/roster';
@@ -54,10 +55,20 @@ function claimant(draft: Draft, caller: Caller): string {
 }
 
 function tryToGrant(draft: Draft, agent: string, paths: string[], note: string): ClaimOutcome {
+  releaseLeftBehind(draft, agent, paths);
   const conflicts = obstaclesTo(draft, agent, paths);
   if (conflicts.length > 0) return { status: 'refused', agent, conflicts };
   grant(draft, agent, paths, note);
   return { status: 'granted', agent, held: pathsHeldBy(draft.claims, agent) };
+}
+
+/** The claims of a finished chat give way to the one for which it was left. */
+function releaseLeftBehind(draft: Draft, agent: string, paths: string[]): void {
+  const left = namesLeftFor(draft, [agent]);
+  if (left.length === 0) return;
+  for (const { holder, heldPath } of obstaclesTo(draft, agent, paths)) {
+    if (left.includes(holder)) releasePaths(draft, holder, [heldPath], { reason: 'expired' });
+  }
 }
 
 /** Whoever frees the paths hands them to the first waiter in the same transaction. */

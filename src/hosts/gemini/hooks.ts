@@ -12,6 +12,7 @@ import {
   wholeText,
   writeCall,
 } from '../hook/adapter';
+import { signsOf } from '../signs';
 
 const CONTEXT_END = '</hook_context>';
 
@@ -35,7 +36,8 @@ export const geminiHooks: HookAdapter = {
     run_shell_command: (input) => shellCall(input, input.is_background),
   },
 
-  otherTools: 'mcp_.*',
+  // Each hook takes a process, so Pair's own tools have none unless they need the session's id.
+  otherTools: signsOf('gemini').needsSessionIdLeft ? 'mcp_.*' : 'mcp_(?!pair_pair_).*',
 
   normalize(payload) {
     const input = isObject(payload.tool_input) ? payload.tool_input : {};

@@ -130,9 +130,9 @@ function checkLauncher(): Remark {
   }
   if (needsEditor(target)) {
     return {
-      level: 'problem',
-      message: `${launcher} uses the runtime of an AppImage or a Flatpak, so hooks do nothing without that editor.`,
-      fix: `Install Node.js 20 or later. ${runSetup()}`,
+      level: 'note',
+      message: `${launcher} uses the runtime of an AppImage or a Flatpak, which hosts outside that editor may lack.`,
+      fix: 'Put Node.js 20 or later on their PATH.',
     };
   }
   return { level: 'ok', message: `${launcher} starts ${word(target.script)} (${target.version}).` };

@@ -12,7 +12,9 @@ const ABANDONED_AFTER_MS = HOUR;
 
 /** When its last turn ended. Undefined while it, a subagent of it or a background command works. */
 function finishedAt(state: State, chat: Participant): number | undefined {
-  const { isChat, parent, gone, activity, name } = chat;
+  const { isChat, chosen, parent, gone, activity, name } = chat;
+  // Under a chosen name, a chat has a role and may be waiting for its turn in it.
+  if (chosen !== undefined) return undefined;
   if (!isChat || parent !== undefined || gone !== undefined || !activity) return undefined;
   const isBusy =
     (activity.backgroundUntil ?? 0) > state.now ||
@@ -42,10 +44,9 @@ export function chatsLeftFor(state: State, chat: Participant): Participant[] {
   );
 }
 
-/** Those that were left long ago. Under a chosen name, a chat has a role and may be waiting for it. */
+/** Those that were left long ago. */
 export function abandonedChats(state: State): Participant[] {
   const isStale = (chat: Participant) =>
-    chat.chosen === undefined &&
     state.now - (finishedAt(state, chat) ?? state.now) > ABANDONED_AFTER_MS;
   if (!state.participants.some(isStale)) return [];
   return [...new Set(state.participants.flatMap((chat) => chatsLeftFor(state, chat)))].filter(
