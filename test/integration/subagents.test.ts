@@ -174,3 +174,12 @@ test('a parent is told how to commit the work of subagents that have not ended',
   await parent.shell(suggested(output, 'pair commit --by').replace('<message>', 'Theirs'));
   expect(scratch.git('status', '--porcelain')).toBe('');
 });
+
+test("lines that come back after a subagent's end are its parent's too", async () => {
+  const { scratch, parent, one, two } = await family();
+  await parent.shell('git stash');
+  await one.stop();
+  await two.stop();
+  await parent.shell('git stash pop');
+  expect(await authors(scratch)).toEqual(['claude']);
+});

@@ -9,6 +9,7 @@ import { adviseOnce } from '../messages/advice';
 import { attributeToCalls } from '../recording/authors';
 import { announceLosses, noticeOfLoss, withoutFalseAlarms } from '../recording/losses';
 import { type Recording, recordChanges } from '../recording/record';
+import { passSubagentsWork } from '../recording/subagents';
 import { type Activity, type CallInFlight, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft, State } from '../state/model/state';
 import { areKin } from '../state/participants/family';
@@ -36,6 +37,8 @@ export async function afterTool(event: AfterEvent): Promise<GuardAnswer> {
     const finished =
       participant && call && (await finishCall(scope, event, state, participant.name, call));
     notices.push(...(finished?.notices ?? []));
+    // A restore or a stash may have brought back the lines of a subagent that has ended.
+    if (finished && event.call.type === 'shell') await passSubagentsWork(scope, finished.state);
     const failure =
       call?.isUnknown && event.canInform && noticeOfFailure(event, finished?.state ?? state);
     if (failure) notices.push(failure);

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { isObject } from '../../core/base/json';
+import { mainWorktree } from '../../core/git/folders';
 import {
   HOOK_SECONDS,
   type HookSlot,
@@ -86,13 +87,18 @@ export const codexSetup: HostSetup = {
 
     // On Windows, Codex ignores the letter case of these paths, and may store them in lower case.
     const fold = (path: string) => (process.platform === 'win32' ? path.toLowerCase() : path);
-    const hookFiles = [join(repo.root, HOOKS_FILE), join(codexHome(), 'hooks.json')];
+    // For a linked worktree, Codex keeps the trust and the review under the main one.
+    const roots = [repo.root, mainWorktree(repo)?.root ?? repo.root];
+    const hookFiles = [
+      ...roots.map((root) => join(root, HOOKS_FILE)),
+      join(codexHome(), 'hooks.json'),
+    ];
     const isReviewed = entriesAt(user, ['hooks', 'state']).some(([key]) =>
       hookFiles.some((path) => fold(key).startsWith(`${fold(path)}:pre_tool_use:`)),
     );
     const isTrusted = entriesAt(user, ['projects']).some(
       ([path, project]) =>
-        fold(path) === fold(repo.root) && valueAt(project, ['trust_level']) === 'trusted',
+        roots.map(fold).includes(fold(path)) && valueAt(project, ['trust_level']) === 'trusted',
     );
     return [
       ...switchedOff,

@@ -115,7 +115,7 @@ export function viewOf(state: State, name: string): ParticipantView {
 }
 
 /** From whichever worktree it works in. */
-export function teamViewOf(state: State, name: string): ParticipantView {
+function teamViewOf(state: State, name: string): ParticipantView {
   const place = placeOf(state, name);
   return { ...viewOf(place, name), worktree: place === state ? undefined : place.repo.root };
 }
