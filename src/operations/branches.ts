@@ -62,13 +62,13 @@ export const switchTo = defineOperation({
 
 export const pull = defineOperation({
   summary: "Fetch, and move HEAD to its upstream under everyone's changes.",
-  input: z.strictObject({ dryRun: z.optional(z.boolean()), keep: z.optional(pathList()) }),
-  help: { dryRun: 'Only show it', keep: KEEP_HELP },
+  input: z.strictObject({ dry_run: z.optional(z.boolean()), keep: z.optional(pathList()) }),
+  help: { dry_run: 'Only show it', keep: KEEP_HELP },
   effect: 'destructive',
   cli: {},
   tool: { family: 'branch' },
 
-  run: ({ dryRun, keep = [] }, context) =>
+  run: ({ dry_run: dryRun, keep = [] }, context) =>
     pullUpstream(context, context.caller, {
       dryRun,
       keep: keep.map((path) => workPath(context, path)),

@@ -14,6 +14,8 @@ export interface Status extends GitStatus, Roster {
   operation?: string;
   /** The caller's name. */
   you?: string;
+  /** Where the caller's commits go, if not to HEAD. */
+  ownBranch?: string;
   messages: BoardEvent[];
   problems: string[];
   authors: AuthorTotals[];
@@ -61,7 +63,7 @@ function rest(left: number): string {
   return `  and ${left} more (pair status --json)`;
 }
 
-function header({ branch, head, upstream, operation, you }: Status): string {
+function header({ branch, head, upstream, operation, you, ownBranch }: Status): string {
   const place = branch === undefined ? `Detached at ${head?.slice(0, 7)}` : `On ${word(branch)}`;
   const facts = [
     head === undefined && 'no commits yet',
@@ -69,7 +71,8 @@ function header({ branch, head, upstream, operation, you }: Status): string {
     upstream?.ahead && `${upstream.ahead} ahead`,
     upstream?.behind && `${upstream.behind} behind`,
   ].filter(Boolean);
-  return `${you === undefined ? '' : `You are ${word(you)}. `}${[place, ...facts].join(', ')}.`;
+  const own = ownBranch === undefined ? '' : ` Your commits go to ${word(ownBranch)}.`;
+  return `${you === undefined ? '' : `You are ${word(you)}. `}${[place, ...facts].join(', ')}.${own}`;
 }
 
 function pendingLines(

@@ -6,6 +6,7 @@ import { operationInProgress } from '../core/git/folders';
 import { type GitStatus, readGitStatus } from '../core/git/status';
 import { openDecisions } from '../core/guard/decisions';
 import { pausedUntil } from '../core/guard/overrule';
+import { branchOf } from '../core/journal/branches';
 import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
 import { type Journal, readJournal } from '../core/journal/journal';
 import { currentJournal } from '../core/recording/record';
@@ -15,7 +16,8 @@ import { isOpen } from '../core/state/folds/task';
 import { findProblems } from '../core/state/load';
 import { indexClaims } from '../core/state/model/claim';
 import type { State } from '../core/state/model/state';
-import { nameOf } from '../core/state/participants/identify';
+import { withAncestors } from '../core/state/participants/family';
+import { nameOf, namesOfSession } from '../core/state/participants/identify';
 import { rosterOf } from '../core/state/participants/roster';
 import { observeState } from '../core/state/update';
 import { readConsent } from '../core/store/consent';
@@ -42,7 +44,11 @@ export const status = defineOperation({
     // This may find a loss, which the rest then shows.
     const authors = await readAuthors(context, state, git);
     const pair = await readPairStatus(context, state);
-    return { root: context.repo.root, ...(await git), authors, ...pair };
+    const ownBranch = branchOf(
+      context.repo,
+      withAncestors(state, namesOfSession(state, context.caller)),
+    )?.name;
+    return { root: context.repo.root, ...(await git), authors, ownBranch, ...pair };
   },
 
   render: (result, context) => renderStatus(result, context.now()),

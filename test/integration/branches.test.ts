@@ -102,6 +102,17 @@ test.each([
   expect(await refused(a, 'commit', { message: 'late' })).toContain('x was merged');
 });
 
+test('a name still counts after its branch was parked and brought back', async () => {
+  const { a, b } = await onBranches();
+  await a.write('lib.js', 'function helper() {}\n');
+  await done(a, 'commit', { message: 'helper' });
+  await done(a, 'park');
+  await b.write('use.js', 'helper();\n');
+  await done(a, 'switch', { branch: 'x' });
+  expect(await refused(a, 'park')).toContain('uses helper');
+  expect(await done(b, 'commit', { message: 'use' })).toContain('stacked');
+});
+
 test('a commit to HEAD stops at a change that only a branch has', async () => {
   const { scratch, a, b } = await onBranches();
   await a.write('lib.js', 'function helper() {}\n');
@@ -266,6 +277,7 @@ test('a branch stays with its agent over a restart, and passes to an heir but to
   await a.quit();
   await a.prompt();
   await a.edit('a.js', 'return 1', 'return 11');
+  expect(await done(a, 'status')).toContain('On main. Your commits go to x.');
   expect(await done(a, 'commit', { message: 'one' })).toContain('on x');
   await a.quit();
   await b.quit();

@@ -27,7 +27,7 @@ test("HEAD moves under everyone's lines, each keeps its author, and they are tol
   upstream.push({ 'gone.txt/now a folder.txt': 'new\n' });
 
   const before = everythingIn(scratch);
-  expect(await done(a, 'pull', { dryRun: true })).toContain(
+  expect((await a.shell('pair pull --dry-run')).output).toContain(
     'main gained 2 commits from origin/main',
   );
   expect(everythingIn(scratch)).toEqual(before);
@@ -159,7 +159,7 @@ describe('a pushed branch', () => {
     upstream.git('branch', 'kept', 'origin/x');
     upstream.git('push', '-q', 'origin', ':x');
     upstream.push({ 'a.js': (text) => `${text}// unrelated\n` });
-    expect(await done(b, 'pull', { dryRun: true })).not.toContain('merged');
+    expect(await done(b, 'pull', { dry_run: true })).not.toContain('merged');
 
     upstream.git('push', '-q', 'origin', 'kept:x');
     upstream.push({ 'a.js': replacing('111', '112') }, 'x');

@@ -119,9 +119,10 @@ async function unknownToHead(journal: Journal, all: Use[]): Promise<Use[]> {
   };
   const isFileWide = ({ name, user, definer }: Use) =>
     user.path === definer.path && (definer.imported.has(name) || definer.defined.has(name));
-  // A name that was used before it was defined came from somewhere else.
+  // A name that was used before it was defined came from somewhere else. A branch's changes are
+  // dated by when they came into the working tree, which tells nothing.
   const isDefinedFirst = ({ definer: { mark }, user }: Use) =>
-    (mark.since ?? mark.time) <= user.mark.time;
+    mark.branch !== undefined || (mark.since ?? mark.time) <= user.mark.time;
   const uses = all.filter((use) => isDefinedFirst(use) && !isInFile(use)).slice(0, MOST_NAMES);
   const names = uses.filter((use) => !isFileWide(use)).map(({ name }) => name);
   const known = await wordsInCommit(journal.repo, journal.header.head ?? '', [...new Set(names)]);
