@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { asPerson, HookedAgent, pairOfAgents } from '../support/guarded';
+import { asPerson, HookedAgent, pairOfAgents, suggested } from '../support/guarded';
 
 const LINES = 'one\ntwo\nthree\nfour\nfive\nsix\nseven\neight\nnine\n';
 
@@ -215,4 +215,36 @@ test('the navigator is told of a check, which a commit does not outdate', async 
   expect(await ok(nav.pair('wait', { timeout: 0 }))).toContain(
     '"git --version" passed on this diff',
   );
+});
+
+test('a push of work that is not approved asks the person', async () => {
+  const { scratch, dev, nav, done, agree, approve, add, person } = await paired();
+  scratch.git('clone', '-q', '--bare', '.', '../origin.git');
+  scratch.git('remote', 'add', 'origin', '../origin.git');
+  scratch.git('push', '-qu', 'origin', 'main');
+  const asked = async (command = 'git push') => (await dev.shell(command)).reason;
+  await dev.edit('a.txt', 'one', 'ONE');
+  expect(await asked('git commit -qam One && git push')).toContain('is not approved');
+  await ok(dev.pair('commit', { message: 'One' }));
+  await done();
+  expect(await asked()).toContain('waits for the verdict of claude-2');
+  await nav.pair('review answer', { verdict: 'adjust', issues: ['Not so loud'] });
+  const reason = await asked();
+  expect(reason).toMatch(/changes requested by claude-2.*The person has been asked/s);
+
+  await ok(dev.shell(`${suggested(reason, 'pair review ask')} --wait 0`));
+  await agree();
+  await ok(dev.shell('git push -q'));
+  await ok(dev.shell('echo B > b.txt && git commit -qam B'));
+  expect(await asked('git push origin main')).toContain('has changed since it was approved');
+  const { open } = await person('decide');
+  await person('decide', { id: open.at(-1).id, choice: 'allow' });
+  await ok(dev.shell('git push origin main'));
+
+  await dev.edit('b.txt', 'B', 'BB');
+  await ok(dev.pair('commit', { message: 'BB' }));
+  await approve();
+  await add();
+  await dev.edit('a.txt', 'two', 'TWO');
+  await ok(dev.shell('git push -q'));
 });

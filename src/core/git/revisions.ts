@@ -1,5 +1,5 @@
 import { PairError } from '../base/errors';
-import { clip } from '../base/format';
+import { clip, SECOND } from '../base/format';
 import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
 import { gitFields, gitText, runGit } from './run';
@@ -110,4 +110,17 @@ export async function wordsInCommit(
 export async function unpushedCommits(repo: Repo, revision: string): Promise<string[]> {
   const args = ['rev-list', '--max-count=1000', '--not', '--remotes', '--not', '--end-of-options'];
   return (await gitText(repo, [...args, revision, '--'], { allowExit: [128] })).split('\n');
+}
+
+/** The files that change in commits of `tip` that no remote has, made at the time `since` or later. */
+export async function unpushedFiles(repo: Repo, tip: string, since: number): Promise<string[]> {
+  const names = ['--format=', '--name-only', '-z', '--no-renames', '--no-show-signature'];
+  const commits = [
+    `--max-age=${Math.floor(since / SECOND)}`,
+    '--not',
+    '--remotes',
+    '--not',
+    '--ignore-missing',
+  ];
+  return gitFields(repo, ['log', ...names, ...commits, '--end-of-options', tip, '--']);
 }

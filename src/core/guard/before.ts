@@ -64,10 +64,21 @@ async function announceAndRule(event: BeforeEvent): Promise<GuardAnswer> {
 async function findObjections(event: BeforeEvent, plan: Plan, announced: AnnouncedCall[]) {
   const objections = new Map<AnnouncedCall, Objection>();
   for (const call of announced) {
-    const objection = await objectionTo(event, plan, call, await recordTargets(call));
+    const objection = await findObjection(event, plan, call);
     if (objection) objections.set(call, objection);
   }
   return objections;
+}
+
+async function findObjection(
+  event: BeforeEvent,
+  whole: Plan,
+  call: AnnouncedCall,
+  isDryRun = false,
+) {
+  const objection = await objectionTo(event, whole, call, await recordTargets(call, isDryRun));
+  if (call.plan.pushes.length === 0 || objection?.verdict === 'refuse') return objection;
+  return (await import('./unreviewed')).objectionToPush(call, event.pairCommand, objection);
 }
 
 /** Records what the call may overwrite, so that it can be restored. Undefined when it changes no file. */
@@ -114,7 +125,7 @@ async function ruleWithoutWriting(
     const scope = silentScope(plan.repo);
     const state = readState(scope);
     const call = { scope, plan, state, agent: nameOf(state, event.caller) ?? '' };
-    const objection = await objectionTo(event, whole, call, await recordTargets(call, true));
+    const objection = await findObjection(event, whole, call, true);
     if (!objection || pausedUntil(scope) !== undefined) continue;
     const { verdict, reasons } = objection;
     const fault = `Pair cannot record anything now, so tell the person: ${message}`;

@@ -3,13 +3,13 @@
 import { SECOND } from '../../base/format';
 import { idOf } from '../../base/ids';
 import { type ObjectReader, type TreeEntry, withObjects } from '../../git/objects';
+import type { FileChange } from '../../git/reflog';
 import { JOURNAL_LIMITS, type Version } from '../../journal/records';
 import { hasLines } from '../../journal/versions';
 import { toLines } from '../../ownership/lines';
 import type { Shift } from './drivers';
 import { type Side, sideOf, type TaskEdit } from './edit';
 import type { PlainCommit } from './plain-commits';
-import type { FileChange } from './reflog';
 import type { Sources } from './sources';
 
 interface Unrecorded extends FileChange {

@@ -1,8 +1,8 @@
 import { SECOND } from '../../base/format';
 import type { Repo } from '../../base/repo';
+import { changesIn, type FileChange, type HeadMove, readReflog } from '../../git/reflog';
 import { readBoard } from '../../state/board/reader';
 import type { Move } from '../../state/folds/spans';
-import { changesIn, type FileChange, type HeadMove, readReflog } from './reflog';
 
 /** A commit that was written in this checkout, and not by `pair commit`. */
 export interface PlainCommit {

@@ -1,8 +1,8 @@
-import { SECOND } from '../../base/format';
-import { SUBMODULE_MODE } from '../../base/modes';
-import type { Repo } from '../../base/repo';
-import type { TreeEntry } from '../../git/objects';
-import { gitFields, gitText } from '../../git/run';
+import { SECOND } from '../base/format';
+import { SUBMODULE_MODE } from '../base/modes';
+import type { Repo } from '../base/repo';
+import type { TreeEntry } from './objects';
+import { gitFields, gitText } from './run';
 
 const MOST_ENTRIES = 2000;
 const WRITES_A_COMMIT = /^(commit(?! \(merge\))|cherry-pick|revert|am)\b/;
