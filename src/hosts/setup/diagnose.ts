@@ -230,12 +230,14 @@ function checkFaults(scope: Scope): Remark[] {
   if (faults.length === 0) return [];
   const latest = [...new Map(faults.map((fault) => [fault.message, fault])).values()];
   const summary = `${count(faults.length, 'call')} went through unguarded in the last day.`;
-  return [
-    summary,
-    ...latest.slice(-FAULTS_SHOWN).map(({ at, host, message }) => {
-      return `${duration(scope.now() - at)} ago, on ${word(host)}: ${quoted(message)}`;
-    }),
-  ].map((message) => ({ level: 'problem', message }));
+  const details = latest.slice(-FAULTS_SHOWN).map(({ at, host, message }): Remark => {
+    // A session that met a dead launcher keeps the empty server that it got.
+    const fix =
+      host === 'launcher' ? `Restart the sessions that are open. ${runSetup()}` : undefined;
+    const when = `${duration(scope.now() - at)} ago, on ${word(host)}`;
+    return { level: 'problem', message: `${when}: ${quoted(message)}`, fix };
+  });
+  return [{ level: 'problem', message: summary }, ...details];
 }
 
 const readOrEmpty: SettingsReader = (path) => {
