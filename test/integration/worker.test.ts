@@ -130,3 +130,22 @@ test.skipIf(process.platform === 'win32')(
     expect(existsSync(marker)).toBe(true);
   },
 );
+
+test('a claim that is renamed into another one ends, and its holder is told', async () => {
+  const { scratch, call } = await recordedRepo({ 'a.txt': 'a\n', 'lib/b.txt': 'b\n' });
+  scratch.json(['claim', 'a.txt', '--agent', 'one']);
+  scratch.json(['claim', 'lib', '--agent', 'two']);
+  await call('followRename', 'a.txt', 'lib/a.txt');
+  expect(scratch.json(['status']).claims).toMatchObject([{ agent: 'two', paths: ['lib'] }]);
+  expect(scratch.read('.pair/board.jsonl')).toContain('has ended, since two holds that');
+});
+
+test('what is stored is not deleted while work is parked', async () => {
+  const { scratch, agent, call } = await recordedRepo({ 'a.txt': 'a\n' });
+  scratch.json(['switch', 'topic', '--agent', 'a']);
+  await agent.write('a.txt', 'precious\n');
+  scratch.json(['park', 'topic', '--agent', 'a']);
+  await expect(call('removeSetup', { deletesStored: true })).rejects.toThrow('parked on topic');
+  scratch.json(['switch', 'topic', '--agent', 'a']);
+  expect(scratch.read('a.txt')).toBe('precious\n');
+});

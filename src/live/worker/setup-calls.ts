@@ -1,5 +1,9 @@
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { PairError } from '../../core/base/errors';
+import { someOf } from '../../core/base/format';
+import type { Repo } from '../../core/base/repo';
+import { readBranches } from '../../core/journal/branches';
 import { format1Folder, journalFolder } from '../../core/journal/journal';
 import { updateState } from '../../core/state/update';
 import { createFile } from '../../core/store/files';
@@ -27,6 +31,7 @@ export const SETUP_CALLS = {
   /** Also ends the recording by every window, until the next setup. */
   async removeSetup(context: Context, { deletesStored }: { deletesStored: boolean }) {
     const { repo } = context;
+    if (deletesStored) refuseWhileParked(repo);
     const report = await (await setup()).applySetup(repo, { isRemoval: true });
     // A recording that is under way would write its folder again.
     await stopRecorder(context);
@@ -38,3 +43,15 @@ export const SETUP_CALLS = {
     return report;
   },
 };
+
+/** Only the journal knows how to bring parked work back. */
+function refuseWhileParked(repo: Repo): void {
+  const names = readBranches(repo)
+    .all.filter(({ parked }) => parked)
+    .map(({ name }) => name);
+  if (names.length === 0) return;
+  throw new PairError(
+    'refused',
+    `Nothing was removed: work is parked on ${someOf(names)}. Resume it first, or keep the data.`,
+  );
+}
