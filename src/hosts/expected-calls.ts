@@ -25,8 +25,10 @@ import { HOSTS, type HostSigns } from './signs';
 
 const RUNS_PAIR = /\bpair(?:[.@][\w.]+)?["']?(?=\s+[-a-z]|\s*$)/;
 /** Time for a sibling's command to start. One that takes longer waits at a prompt, or for a test. */
-const SIBLING_WAIT_MS = 2 * SECOND;
-const POLL_MS = 20;
+const SIBLING_WAIT_MS = 3 * SECOND;
+/** For a whole queue of them, and well within a hook's time. */
+const LONGEST_WAIT_MS = 15 * SECOND;
+const POLL_MS = 50;
 const EXPECTED_FOR_MS = 30 * MINUTE;
 const MOST_EXPECTED = 12;
 const MOST_WORDS = 60;
@@ -49,7 +51,7 @@ export async function followCallsToPair(event: HostEvent, payload: JsonObject): 
     return { id, time: scope.now(), words: wordsOf(text), surface, stage: 'due' };
   });
   // Calls that start one after the other cannot be mistaken for each other.
-  const patience = scope.now() + SIBLING_WAIT_MS;
+  const patience = scope.now() + LONGEST_WAIT_MS;
   while (!(await expect(scope, event.caller, calls, scope.now() > patience))) await sleep(POLL_MS);
 }
 
@@ -254,6 +256,9 @@ function noteMade(scope: Scope, { maker, call }: Match): Promise<void> {
   return updateState(scope, (draft) => {
     const expected = participantNamed(draft, maker.name)?.activity?.expected ?? [];
     const at = expected.findIndex((each) => JSON.stringify(each) === key);
+    // The command has begun, so its next call to Pair may come at once.
+    for (const each of expected)
+      if (each.id === call.id && call.surface === 'cli') each.time = draft.now;
     // One command can run Pair many times, as in a loop.
     if (at >= 0)
       expected.splice(
