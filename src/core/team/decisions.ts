@@ -108,7 +108,8 @@ export async function answerDecision(
       return;
     }
     const isSilent = (choice === 'dismiss' && text === '') || agent === PAIR_ITSELF;
-    const subject = clip(asString(about.call) ?? decision.text, SUBJECT_LENGTH);
+    const [headline = ''] = (asString(about.call) ?? decision.text).trim().split('\n');
+    const subject = clip(headline, SUBJECT_LENGTH);
     draft.post({
       agent: PERSON,
       // Where Pair asked, the person's words are for everyone.
