@@ -1,8 +1,9 @@
-import { l10n, window } from 'vscode';
+import { commands, l10n, window } from 'vscode';
 import { asString } from '../../core/base/json';
 import { safeLines } from '../../core/base/safe-text';
 import type { OpenDecision } from '../../core/guard/decisions';
 import { askToConfirm } from '../ask';
+import { fitsDialog } from '../long-text';
 import type { Pair } from '../pair';
 import type { Repository } from '../repository';
 import { ago, inert, showDone, shownName } from '../text';
@@ -49,6 +50,8 @@ export async function allowOnce(repository: Repository, id?: string): Promise<vo
   const name = shownName(refusal.agent);
   // A long call would push the reason out of sight.
   const detail = [inert(refusal.text), '', ...safeLines(callOf(refusal))].join('\n');
+  if (!fitsDialog(detail))
+    return commands.executeCommand('pair.answerDecision', { repository, decision: refusal });
   const question = l10n.t('Let {0} make this call once?', name);
   if (!(await askToConfirm(repository.naming(question), detail, l10n.t('Allow Once')))) return;
   await repository.perform('decide', { id: refusal.id, choice: 'allow' });

@@ -14,6 +14,7 @@ import {
 } from '../../webview/team/decision-words';
 import { askUntilTaken } from '../ask';
 import { isRefusal } from '../commands/guard';
+import { fitsDialog, wrapped } from '../long-text';
 import { takeForThisWindow } from '../once';
 import type { Pair } from '../pair';
 import { registerReadOnlyFiles } from '../read-only-files';
@@ -26,7 +27,6 @@ import { iconOf } from './icons';
 import { entriesOf, showEntries } from './memory/compare';
 
 const SCHEME = 'pair-decision';
-const MOST_DIALOG_LINES = 12;
 /** The choices cover the top of the document. */
 const ROOM_FOR_CHOICES = '\n'.repeat(8);
 
@@ -136,13 +136,13 @@ export function decisionFeatures(pair: Pair, agenda: Agenda, background: Backgro
   }
 }
 
-/** A system's dialog does not scroll, so a long text opens as a document, with the choices above. */
+/** A long text opens as a document, with the choices above. */
 async function offer<Button extends MessageItem>(
   { repository, decision }: Selected,
   buttons: Button[],
 ): Promise<Button | undefined> {
   const [title, detail] = [titleOf(decision), detailOf(decision)];
-  if (wrapped(detail).split('\n').length <= MOST_DIALOG_LINES) {
+  if (fitsDialog(detail)) {
     return window.showInformationMessage(title, { modal: true, detail }, ...buttons);
   }
   const { id, raised } = decision;
@@ -151,11 +151,6 @@ async function offer<Button extends MessageItem>(
   const items = buttons.map((button) => ({ label: button.title, button }));
   const placeHolder = l10n.t('It is long, and has opened in the editor. Read it to its end.');
   return (await window.showQuickPick(items, { title, placeHolder, ignoreFocusOut: true }))?.button;
-}
-
-/** The editor does not wrap by default, and stops drawing a very long line. */
-function wrapped(text: string): string {
-  return text.replace(/(?=.{81})(.{1,80} |.{80})/gu, '$1\n');
 }
 
 function titleOf({ type, agent }: OpenDecision): string {

@@ -68,6 +68,26 @@ test('Allow Once shows the exact call and passes it, and the guard can be paused
   await expect.poll(() => editor.statusItem.innerText()).toContain('Guard failing');
 });
 
+test('an edit that is too long for a dialog opens whole before it is allowed', async ({
+  editor,
+  repo,
+}) => {
+  const claude = await agentIn(repo, 'claude');
+  repo.json(['claim', 'a.txt', '--agent', 'codex']);
+  const edit = () =>
+    claude.edit('a.txt', 'two', `${'a line of filler\n'.repeat(200)}the last line`);
+  expect((await edit()).refusal).toContain('codex');
+  await editor.toasts
+    .filter({ hasText: 'Pair stopped claude' })
+    .getByRole('button', { name: 'Allow Once' })
+    .click();
+  await expect.poll(() => editor.activeTab.innerText()).toMatch(/decision \d+/);
+  await editor.page.locator('.view-line', { hasText: /edit\sa\.txt/ }).waitFor();
+  await editor.pick('Allow');
+  await expect.poll(() => repo.json(['board', '--limit', '1']).events[0].agent).toBe('human');
+  expect((await edit()).refusal).toBeUndefined();
+});
+
 test('the welcome view leads through setup to the findings, and the setup can be removed', async ({
   editor,
   repo,
