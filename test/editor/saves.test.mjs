@@ -8,7 +8,9 @@ const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 
 async function repoWithAgent(files = { 'a.txt': LINES }) {
   const repo = await addRepo(files);
-  const agent = await new ScriptedHost(repo, 'claude').prompt();
+  const agent = new ScriptedHost(repo, 'claude');
+  await agent.hook('SessionStart', {});
+  await agent.prompt();
   await eventually(() => repo.read('.pair/windows.json'));
   const editor = await window.showTextDocument(repo.uri('a.txt'));
   return { repo, agent, document: editor.document };
