@@ -21,35 +21,40 @@ const ROUNDS = { rounds: 21, warmUp: 4 };
 const PLUGIN_OFF = JSON.stringify({ enabledPlugins: { 'pair@skills-dir': false } });
 const IN_PROCESS_SHARE = 0.6;
 const HOOK_PROCESS_SHARE = 1.5;
+const SCRIPTS = { 'task.sh': 'true\n', 'append.sh': 'echo // >> "$1"\n' };
 const PEERS_FILE = sourcePath(199);
 
-/** Each session has files of its own, from `base` on. `statuses` is the target's `git status` count. */
+/** Each session has files of its own, from `base` on. `share` is the target, in starts of Node. */
 const CALLS = {
   'repeat edit': {
-    statuses: 0,
+    share: IN_PROCESS_SHARE,
     before: (agent, base) => agent.read(sourcePath(base)),
     run: (agent, base, round) =>
       replace(agent, sourcePath(base), `${base};`, `${base}; // ${round}`),
   },
   'shell command that reads': {
-    statuses: 0,
+    share: IN_PROCESS_SHARE,
     run: (agent) => agent.shell('ls src/part0 | head -3'),
   },
   'shell command with known targets': {
-    statuses: 0,
+    share: IN_PROCESS_SHARE,
     run: (agent, base, round) => agent.shell(`echo "// ${round}" >> ${sourcePath(base + 1)}`),
   },
   'first edit of a file': {
-    statuses: 1,
+    share: IN_PROCESS_SHARE,
     before: (agent, base, round) => agent.read(sourcePath(base + 10 + round)),
     run: (agent, base, round) => replace(agent, sourcePath(base + 10 + round), 'const', 'let'),
   },
   'git command': {
-    statuses: 1,
+    share: 1,
     run: (agent, base) => agent.shell(`git add ${sourcePath(base + 1)}`),
   },
   read: { run: (agent, base, round) => agent.read(sourcePath(base + 40 + round)) },
-  'shell command of unknown effect': { statuses: 2, run: (agent) => agent.shell('sh task.sh') },
+  'shell command of unknown effect': { share: 1, run: (agent) => agent.shell('sh task.sh') },
+  'the same, when it writes a file': {
+    share: 1,
+    run: (agent, base) => agent.shell(`sh append.sh ${sourcePath(base + 2)}`),
+  },
 };
 
 function replace(agent, path, old_string, new_string) {
@@ -61,7 +66,7 @@ export default async function run({ report, rival }) {
   const obstacle = provision('claude');
   if (obstacle) throw new Error(`Claude Code cannot run here: ${obstacle}`);
   for (const size of [200, 50_000]) {
-    const newStage = () => new Stage(['claude'], { ...sourceFiles(size), 'task.sh': 'true\n' });
+    const newStage = () => new Stage(['claude'], { ...sourceFiles(size), ...SCRIPTS });
     const stage = newStage();
     const rivalStage = rival.setup ? newStage() : undefined;
     try {
@@ -100,7 +105,7 @@ async function timeCalls(ours, theirs, size, report) {
   const guards = theirs ? [ours, theirs] : [ours];
   for (const guard of guards) await proveItGuards(guard);
 
-  for (const [name, { statuses, before, run }] of Object.entries(CALLS)) {
+  for (const [name, { share, before, run }] of Object.entries(CALLS)) {
     for (const { peer } of guards) await peer.shell('true');
     const task = (agent, base) => ({
       before: (round) => before?.(agent, base, round),
@@ -119,12 +124,12 @@ async function timeCalls(ours, theirs, size, report) {
     };
     const { withPair, withRival, without, node, status } = await timeInTurns(tasks, ROUNDS);
     const added = withPair - without;
-    const allowed = IN_PROCESS_SHARE * node + statuses * status;
+    const allowed = share * node;
     report({
       work: `${name}, ${size} files`,
       measured: `${ms(added)} added to ${ms(without)}, ${times(added, node)} node`,
       floor: `node ${ms(node)}, git status ${ms(status)}`,
-      ...(statuses === undefined
+      ...(share === undefined
         ? { target: 'no hook' }
         : { target: `≤ ${ms(allowed)}`, met: added <= allowed }),
       rival: versus(added, theirs && withRival - without),

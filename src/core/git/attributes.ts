@@ -30,7 +30,7 @@ const ATTRIBUTES = [
 /** An included or system file can change unseen, so settings are also read again this often. */
 const SETTINGS_LIFE_MS = 10 * 60_000;
 
-function userFolder(): string {
+export function userFolder(): string {
   return join(process.env.XDG_CONFIG_HOME || join(homedir(), '.config'), 'git');
 }
 

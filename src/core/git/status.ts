@@ -111,10 +111,28 @@ function parseStatus(output: string): GitStatus {
 export async function listChanged(repo: Repo, paths: readonly string[] = ['']): Promise<string[]> {
   const flags = ['--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all'];
   const records = await gitFields(repo, ['status', ...flags, '--', ...pathspecsFor(paths)]);
+  return recordable(
+    repo,
+    paths,
+    records.map((record) => record.slice('XY '.length)),
+  );
+}
+
+/** What `listChanged` gives, from a status that has all untracked files. */
+export function changedIn(repo: Repo, paths: readonly string[], { changes }: GitStatus) {
+  const files = changes.filter(({ isSubmodule }) => !isSubmodule);
+  return recordable(
+    repo,
+    paths,
+    files.flatMap(({ path, from }) => (from === undefined ? path : [path, from])),
+  );
+}
+
+async function recordable(repo: Repo, paths: readonly string[], listed: string[]) {
   const isWanted = coveredBy(repo, paths);
-  const changed = records
-    .map((record) => record.slice('XY '.length))
-    .filter((path) => !path.endsWith('/') && !isInternal(path) && isWanted(path));
+  const changed = listed.filter(
+    (path) => !path.endsWith('/') && !isInternal(path) && isWanted(path),
+  );
   const installed = await findInstalled(repo, changed);
   return changed.filter((path) => !installed.has(path));
 }

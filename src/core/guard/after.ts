@@ -82,6 +82,7 @@ async function finishCall(
     : { abandoning: agent };
   const recording = await recordChanges(scope, {
     paths: isWholeTree ? undefined : call.paths,
+    mayUseWatch: true,
     attribute: attributeToCalls(scope, viewpoint),
   });
   // If the agent went on after this call, the hooks of its later calls have reported those changes.

@@ -93,6 +93,7 @@ async function recordTargets(
   if (!isWholeTree && plan.effects.length === 0) return readJournal(scope.repo);
   const options = {
     paths: isWholeTree ? undefined : pathsOf(plan),
+    mayUseWatch: true,
     attribute: attributeToCalls(scope, { starting: agent }),
   };
   const recording = isDryRun

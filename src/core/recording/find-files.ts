@@ -3,10 +3,11 @@ import { count, mention, someOf } from '../base/format';
 import { groupBy } from '../base/lists';
 import { coveredBy } from '../base/overlap';
 import { isInternal } from '../base/paths';
-import type { Scope } from '../base/repo';
+import type { Repo, Scope } from '../base/repo';
 import { headAt, headStamp } from '../git/head';
 import { differences } from '../git/revisions';
-import { listChanged } from '../git/status';
+import { changedIn, listChanged } from '../git/status';
+import { watchedStatus } from '../git/watched-status';
 import { type Journal, readJournal } from '../journal/journal';
 import { JOURNAL_LIMITS } from '../journal/records';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
@@ -21,6 +22,8 @@ export interface SurveyOptions {
   paths?: readonly string[];
   /** Asks git again how each file is converted, as a commit must. */
   isThorough?: boolean;
+  /** A watch may say what has changed, where this process has one. That is for the guard's hooks. */
+  mayUseWatch?: boolean;
 }
 
 /** The files that may have changed, and what is known of them so far. */
@@ -46,7 +49,7 @@ export async function findFiles(scope: Scope, options: SurveyOptions): Promise<S
   const stats = new Map(named.map((path) => [path, statAt(repo, path)]));
   const folders = new Set(named.filter((path) => stats.get(path)?.isDirectory()));
   // Git works while the journal is read, and the files that it knows are looked at.
-  const listing = folders.size > 0 ? inBackground(listChanged(repo, [...folders])) : [];
+  const listing = folders.size > 0 ? inBackground(listIn(repo, [...folders], options)) : [];
   const journal = readJournal(repo);
   const stamp = headStamp(repo);
   const { header } = journal;
@@ -85,6 +88,11 @@ export async function findFiles(scope: Scope, options: SurveyOptions): Promise<S
     stale.length > JOURNAL_LIMITS.alwaysRecorded ? withinFileLimit(scope, journal, stale) : stale;
   const paths = new Set([...withinLimit, ...snapshots.map(({ path }) => path)]);
   return { journal, stamp, head, differing, paths: [...paths], isNamed, isListed, snapshots };
+}
+
+async function listIn(repo: Repo, folders: string[], { mayUseWatch }: SurveyOptions) {
+  const status = mayUseWatch ? watchedStatus(repo) : undefined;
+  return status ? changedIn(repo, folders, await status) : listChanged(repo, folders);
 }
 
 /** A name that is not UTF-8 reaches us altered, and its file would seem to have been deleted. */

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../../core/base/json';
+import { prepareWatched, startWatching } from '../../core/git/watched-status';
 import type { HostEvent } from '../../core/guard/events';
 import { type Connection, isSubagentCall } from '../caller';
 import { OpenShells } from '../codex/open-shells';
@@ -9,6 +10,8 @@ import { textIn } from './adapter';
 import { answerHook, type HookAnswer } from './answer';
 
 const MOST_CALLS_IN_FLIGHT = 100;
+/** By then the host has dealt with the reply, and is waiting for its model. */
+const AFTER_REPLY_MS = 15;
 
 /** The hooks that one MCP connection answers. */
 export class InProcessHooks {
@@ -21,6 +24,7 @@ export class InProcessHooks {
   constructor(connection: Connection, closed: AbortSignal) {
     this.#connection = connection;
     this.#closed = closed;
+    startWatching();
     this.#codexWaker = CodexWaker.of(connection.hostCommandLine, closed);
   }
 
@@ -41,6 +45,7 @@ export class InProcessHooks {
       amend: (event) => ({ ...event, ...waking, cwd: this.#startFolderOf(event) }),
     });
     if (isCodexThread && answer.event) this.#codexWaker?.follow(answer.event);
+    if (answer.event?.type === 'after-tool') setTimeout(prepareWatched, AFTER_REPLY_MS).unref();
     return answer;
   }
 
