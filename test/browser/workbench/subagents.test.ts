@@ -12,6 +12,7 @@ test('subagents stand under their parent, and agents of other worktrees beside i
     });
   const subagent = { session_id: 's', agent_id: 's', parent_agent_id: 'p' };
   await editor.showSidebar();
+  hook(repo.root, { session_id: 'p', hook_event_name: 'SessionStart' });
   hook(repo.root, { session_id: 'p', prompt: 'Split the work' });
   hook(repo.root, { ...subagent, prompt: 'Fix the parser' });
   const edit = {
@@ -28,6 +29,7 @@ test('subagents stand under their parent, and agents of other worktrees beside i
   const side = join(repo.base, 'side');
   repo.git('worktree', 'add', '-q', '--detach', side);
   try {
+    hook(side, { session_id: 'other', hook_event_name: 'SessionStart' });
     hook(side, { session_id: 'other', prompt: 'Write the docs' });
     await editor.treeRows
       .filter({ hasText: /copilot-2.*working · in side · Write the docs/ })
