@@ -83,6 +83,9 @@ test('a removal is followed through lists and through stand-ins for rm', async (
       git status -s | awk '{print $2}' | xargs rm
       for f in $(git diff --name-only HEAD); do git checkout -- $f; done
       cd src && git ls-files -m | xargs git restore
+      ls src/*.js | xargs rm
+      cd src; ls | grep new | while read f; do rm $f; done
+      git status -s | while read -r code f; do rm "$f"; done
       rimraf src
       npx -y rimraf@5 --glob '**/n*.js'
       pnpm exec shx rm -rf src && npm test
@@ -94,6 +97,26 @@ test('a removal is followed through lists and through stand-ins for rm', async (
       git diff --name-only | xargs wc -l
       npx rimraf build mine.tmp '**/*.log'
     `,
+  });
+});
+
+test('a script in package.json is judged by the work that it would destroy', async () => {
+  const { a, b } = await twoAgents();
+  const scripts = {
+    clean: 'rimraf src',
+    reset: 'npm run -s clean',
+    prebuild: 'rm -rf build',
+    build: 'tsc',
+    pretest: 'git checkout .',
+    test: 'vitest',
+    loop: 'npm run loop',
+  };
+  await b.write('package.json', JSON.stringify({ scripts }));
+  await b.write('build/out.js', '');
+  await a.pair('claim', { paths: ['build'] });
+  await expectVerdicts(b, {
+    refuse: ['npm run clean', 'cd src && pnpm reset && ls', 'yarn build; npm test', 'rm -rf build'],
+    allow: ['npm run build', 'npm run clean -w other', 'npm run loop', 'npm run missing'],
   });
 });
 

@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { looksLikeRepoPath } from '../../src/core/base/paths';
 import { userDataFolder } from '../../src/core/store/folders';
-import { scratchRepo } from '../support/fixtures';
+import { scratchRepo, useHomeOf } from '../support/fixtures';
 import { foresee } from '../support/shell';
 
 /** A peer has changed src/a.js and made src/new.js. The caller has changed src/b.js. */
@@ -221,6 +221,7 @@ describe('other checkouts', () => {
 
 test("Pair's state is noticed wherever it lies", async () => {
   const scratch = sharedCheckout();
+  useHomeOf(scratch);
   await expectAll(scratch, {
     'rm -rf .': ['discard /', 'state'],
     'rm -rf .git': ['state'],

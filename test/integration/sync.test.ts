@@ -1,5 +1,13 @@
 import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, test as plainTest } from 'vitest';
 import { connectMcp } from '../support/mcp.mjs';
@@ -137,6 +145,20 @@ describe.concurrent('sync', () => {
     await one.must('--repo', tree, 'sync');
     await one.sync();
     expect(one.arrived()).toEqual(['claude@one-2: from the worktree']);
+  });
+
+  test('sends no file that git ignores, also behind a link', async ({ team, expect }) => {
+    const [one, two] = await team.joined(['one', 'two']);
+    one.commit({ '.gitignore': 'private/\n' });
+    one.write({ 'private/notes.txt': 'for us alone\n', 'open.txt': 'for all\n' });
+    symlinkSync('private/notes.txt', one.path('link.txt'));
+    const files = ['private/notes.txt', 'link.txt', 'open.txt'].map((name) => `--attach=${name}`);
+    await one.as('claude', 'say', 'see these', ...files);
+    await syncAll(one, two);
+    expect(readdirSync(two.path('.pair/attachments'))).toEqual([
+      expect.stringContaining('open.txt'),
+    ]);
+    expect(two.arrived().join()).toContain('notes.txt was not sent: git ignores it');
   });
 
   test('completes a review between two clones', async ({ team, expect }) => {

@@ -57,6 +57,14 @@ export async function listProcesses(): Promise<RunningProcess[]> {
   });
 }
 
+/** The process and those above it, nearest first. */
+export function lineOf(processes: RunningProcess[], pid: number): number[] {
+  const line: number[] = [];
+  const find = (id: number) => processes.find((each) => each.pid === id);
+  for (let at = find(pid); at && !line.includes(at.pid); at = find(at.parent)) line.push(at.pid);
+  return line;
+}
+
 /** The processes that have one of these TCP ports as their own. */
 export async function processesOnPorts(ports: number[]): Promise<number[]> {
   if (!hasProc)

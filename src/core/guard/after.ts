@@ -227,7 +227,8 @@ function announceSweptUp(
         (file) =>
           authorsIn(file).includes(name) && !authorsIn(journal.summary(file.path)).includes(name),
       )
-      .map(({ path }) => path);
+      .map(({ path }) => path)
+      .sort();
     if (refs.length === 0) return [];
 
     const text = `The lines of ${word(name)} in ${someOf(refs)} were committed while a command of ${word(agent)} ran.`;

@@ -112,7 +112,8 @@ function againstEffect(
     act === 'commit' &&
     atRisk.every(({ shares }) => shares.every(({ author }) => holds.isOwn(author)));
   const candidates = [
-    ...(isOwnCommit ? [] : againstPath(effect, holds)),
+    // A build may clear its output in a folder that someone has claimed.
+    ...(isOwnCommit || effect.isInScript ? [] : againstPath(effect, holds)),
     ...atRisk.flatMap(({ file, shares }) => againstLines(effect.program, act, file, shares, holds)),
     ...(effect.action === 'discard'
       ? atRisk.flatMap(({ file }) => againstSiblings(effect, file, holds))

@@ -141,7 +141,8 @@ export function pathsOf({ repo, effects }: CheckoutPlan): string[] {
 
 function writesOf({ effects }: CheckoutPlan): Effect[] {
   return effects.filter(
-    ({ action, stashedAt }) => action !== 'stage' && action !== 'commit' && !stashedAt,
+    ({ action, stashedAt, isInScript }) =>
+      action !== 'stage' && action !== 'commit' && !stashedAt && !isInScript,
   );
 }
 

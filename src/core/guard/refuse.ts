@@ -87,8 +87,8 @@ async function attemptAt(agent: string, description: string): Promise<Attempt> {
   const shown = await redactSecrets(description);
   const isLong = shown.length > CALL_LENGTH;
   if (shown === description && !isLong) return { agent, call: shown };
-  const digest = `(${quickHash(Buffer.from(description))})`;
+  const digest = `${shown.includes('\n') ? '\n' : ' '}(${quickHash(Buffer.from(description))})`;
   return isLong
-    ? { agent, call: `${clip(shown, CALL_LENGTH)} ${digest}`, whole: `${shown} ${digest}` }
-    : { agent, call: `${shown} ${digest}` };
+    ? { agent, call: `${clip(shown, CALL_LENGTH)}${digest}`, whole: `${shown}${digest}` }
+    : { agent, call: `${shown}${digest}` };
 }

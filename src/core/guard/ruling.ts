@@ -148,6 +148,6 @@ function usesGit({ effects, headChanges, pushes }: CheckoutPlan): boolean {
 function changesWorkingTree({ effects, headChanges }: CheckoutPlan, journal: Journal): boolean {
   return (
     headChanges.some(movesEveryone) ||
-    effects.some(({ path }) => !journal.entry(path)?.basis.isIgnored)
+    effects.some(({ path, isInScript }) => !isInScript && !journal.entry(path)?.basis.isIgnored)
   );
 }

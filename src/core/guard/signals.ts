@@ -2,6 +2,7 @@ import { clip } from '../base/format';
 import {
   folderOfProcess,
   hasInEnvironment,
+  lineOf,
   listProcesses,
   type RunningProcess,
 } from '../base/process-table';
@@ -30,15 +31,16 @@ export async function objectionToSignals(
     (each) => !kin.has(each.name) && each.session && isPresent(each, state.now),
   );
   if (peers.length === 0) return undefined;
-  const tree = new ProcessTree(await listProcesses());
+  const processes = await listProcesses();
   const ownHosts = state.participants.filter(({ name }) => kin.has(name)).flatMap(hostsOf);
 
   const hits = signals.flatMap(({ target, program }) =>
-    tree.reachedBy(Number(target)).flatMap((victim) => {
+    reachedBy(processes, Number(target)).flatMap((victim) => {
       const hosted = peers.find((peer) =>
-        hostsOf(peer).some((pid) => tree.lineOf(pid).includes(victim.pid)),
+        hostsOf(peer).some((pid) => lineOf(processes, pid).includes(victim.pid)),
       );
-      const peer = hosted ?? starterOf(victim, { tree, peers, ownHosts, root: state.repo.root });
+      const peer =
+        hosted ?? starterOf(victim, { processes, peers, ownHosts, root: state.repo.root });
       if (!peer) return [];
       const isWorking = presenceOf(state, peer.name).presence === 'working';
       return [{ program, victim, peer: peer.name, isHost: hosted !== undefined, isWorking }];
@@ -69,15 +71,15 @@ function hostsOf({ session }: Participant): number[] {
 }
 
 interface Surroundings {
-  tree: ProcessTree;
+  processes: RunningProcess[];
   peers: Participant[];
   ownHosts: number[];
   root: string;
 }
 
 /** The nearest host above the process decides. One that serves the caller too tells nothing. */
-function starterOf({ pid }: RunningProcess, { tree, peers, ownHosts, root }: Surroundings) {
-  for (const above of tree.lineOf(pid)) {
+function starterOf({ pid }: RunningProcess, { processes, peers, ownHosts, root }: Surroundings) {
+  for (const above of lineOf(processes, pid)) {
     if (ownHosts.includes(above)) break;
     const peer = peers.find((each) => hostsOf(each).includes(above));
     if (peer) return peer;
@@ -87,24 +89,9 @@ function starterOf({ pid }: RunningProcess, { tree, peers, ownHosts, root }: Sur
   return peers.find(({ session }) => hasInEnvironment(pid, session?.ids ?? []));
 }
 
-class ProcessTree {
-  private readonly byId: Map<number, RunningProcess>;
-
-  constructor(processes: RunningProcess[]) {
-    this.byId = new Map(processes.map((each) => [each.pid, each]));
-  }
-
-  /** As `kill` reads a number: -1 is every process, and another negative one is a group. */
-  reachedBy(target: number): RunningProcess[] {
-    if (target >= 0) return [this.byId.get(target) ?? []].flat();
-    return [...this.byId.values()].filter(({ group }) => target === -1 || group === -target);
-  }
-
-  /** The process and those above it, nearest first. */
-  lineOf(pid: number): number[] {
-    const line: number[] = [];
-    for (let at = this.byId.get(pid); at && !line.includes(at.pid); at = this.byId.get(at.parent))
-      line.push(at.pid);
-    return line;
-  }
+/** As `kill` reads a number: -1 is every process, and another negative one is a group. */
+function reachedBy(processes: RunningProcess[], target: number): RunningProcess[] {
+  return processes.filter(({ pid, group }) =>
+    target < 0 ? target === -1 || group === -target : pid === target,
+  );
 }

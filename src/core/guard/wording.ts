@@ -55,6 +55,8 @@ export function objectionFrom(
   ];
   const ofPeer = decisive.find(({ holder }) => holder !== undefined && holder !== PERSON);
   if (ofPeer) advice.push(howToGetConsent(ofPeer, decisive, suggest));
+  if (plan.effects.some(({ isInScript }) => isInScript))
+    advice.unshift('That is part of a script in package.json, which this call runs.');
   const paths = [...new Set(decisive.map(({ path }) => path))].slice(0, 20);
   // Lines in a stash are in no file, where their hold could be seen to end.
   const obstacles = plan.effects.some(({ stashedAt }) => stashedAt)
@@ -206,7 +208,7 @@ export function stateObjection({ program, path, repo }: StateChange, suggest: Su
     ],
     advice: [
       takesPathspec
-        ? `Leave it out by ending the command with -- ${exceptions.join(' ')}`
+        ? `Leave it out by ending the ${program} command with -- ${exceptions.join(' ')}`
         : `Use Pair's own commands: ${suggest('--help')}`,
     ],
     paths: [],

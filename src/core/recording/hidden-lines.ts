@@ -16,13 +16,16 @@ export async function whoRunsCommitHooks(scope: Scope): Promise<string | undefin
     const call = callsInFlight(participant, now).findLast(({ mayHideLines }) => mayHideLines);
     if (!call) continue;
     // The call may be waiting at a permission prompt, or be busy with its other parts.
-    const { folderOfProcess, listProcesses } = await import('../base/process-table');
+    const { folderOfProcess, lineOf, listProcesses } = await import('../base/process-table');
     const processes = await listProcesses();
+    // A hook may call Pair itself, which must not wait for that hook.
+    const above = lineOf(processes, process.pid);
     const isRunning =
       processes.length > 0
         ? processes.some(
             ({ pid, name, commandLine }) =>
               name === 'git' &&
+              !above.includes(pid) &&
               / commit( |$)/.test(commandLine) &&
               (folderOfProcess(pid) ?? repo.root) === repo.root,
           )

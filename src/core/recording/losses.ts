@@ -142,7 +142,8 @@ function describeLoss(
 ): string {
   const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
   const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
-  if (isSetAside) return `${who} stashed ${what}. The work returns when the stash is popped.`;
+  if (isSetAside)
+    return `${who} stashed ${what}. The work returns when the stash is popped, or else with pair restore.`;
   if (isDeliberate)
     return `${who} changed ${what}, on purpose. Read the file again before you edit it.`;
   if (writer === PERSON) {

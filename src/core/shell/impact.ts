@@ -22,23 +22,26 @@ export async function impactOf(reading: Reading, sources: ImpactSources): Promis
   const unknownFolders = new Set(reading.unknownFolders);
   let git: GitEffects | undefined;
 
+  async function followOne(step: ShellStep): Promise<void> {
+    if (step.kind === 'patch') return files.followPatch(step);
+    if (step.kind !== 'git' && step.kind !== 'pair') return files.follow(step);
+    const { GitEffects } = await import('./git/follow');
+    git ??= new GitEffects({ impact, reading, files, follow, ...sources });
+    return step.kind === 'git' ? git.follow(step) : git.followPair(step);
+  }
+
   async function follow(steps: ShellStep[]): Promise<void> {
     for (const step of steps) {
-      const unknownsBefore = impact.unknowns.length;
+      const [unknownsBefore, effectsBefore] = [impact.unknowns.length, impact.effects.length];
       try {
-        if (step.kind === 'patch') await files.followPatch(step);
-        else if (step.kind !== 'git' && step.kind !== 'pair') files.follow(step);
-        else {
-          const { GitEffects } = await import('./git/follow');
-          git ??= new GitEffects({ impact, reading, files, follow, ...sources });
-          if (step.kind === 'git') await git.follow(step);
-          else git.followPair(step);
-        }
+        await followOne(step);
       } catch (error) {
         // A path that cannot be resolved or a git that fails must not hide the other steps.
         if (!isExpected(error)) throw error;
         impact.unknowns.push(step.program);
       }
+      if (step.isInScript)
+        for (const effect of impact.effects.slice(effectsBefore)) effect.isInScript = true;
       if (impact.unknowns.length > unknownsBefore) unknownFolders.add(placeOf(step));
     }
   }

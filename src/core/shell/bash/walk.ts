@@ -235,13 +235,20 @@ function runWhile(shell: Shell, { clause, body }: While): Outcome {
   const reader =
     first?.command.type === 'Command' && others.length === 0 ? first.command : undefined;
   const words = [reader?.name, ...(reader?.args ?? [])].map((word) => word?.text).join(' ');
-  const name = /^read (?:-r )?(?:-d '' )?(?:-r )?(\w+)$/.exec(words)?.[1];
-  const isOverList = name !== undefined && !onlyReads(shell, (trial) => run(trial, body));
+  const names = /^read (?:-r )?(?:-d '' )?(?:-r )?(\w[\w ]*)$/.exec(words)?.[1]?.split(' ');
+  const isOverList = names !== undefined && !onlyReads(shell, (trial) => run(trial, body));
   const list = isOverList ? streamText(shell.input) : UNRESOLVED;
-  if (name === undefined || !isResolved(list)) return runLoopBody(shell, body);
+  if (names === undefined || !isResolved(list)) return runLoopBody(shell, body);
   for (const line of list.split('\n').slice(0, -1)) {
     perhaps(shell, (branch) => {
-      branch.variables.set(name, line.trim());
+      // The last name gets the rest of the line.
+      const fields = line.trim().split(/(\s+)/);
+      for (const [at, name] of names.entries()) {
+        branch.variables.set(
+          name,
+          fields.slice(2 * at, at === names.length - 1 ? undefined : 2 * at + 1).join(''),
+        );
+      }
       run(branch, body);
     });
   }

@@ -8,11 +8,12 @@ import {
   type Word,
   type WordPart,
 } from 'unbash';
+import { expandGlob } from '../model/globs';
 import { SHELL_LIMITS } from '../model/limits';
 import { isResolved, UNRESOLVED } from '../model/reading';
 import { OverLimit, type Shell, type Stream, streamText } from '../model/shell';
 import { escapeWildcards, hasWildcard, unescapeWildcards, wildcard } from '../model/wildcard';
-import { alternativesOf, expandGlob, itemsOf } from './expansions';
+import { alternativesOf, itemsOf } from './expansions';
 
 /** Reads a substituted script in a subshell, and gives what it prints. */
 export type Substitute = (shell: Shell, script: ParsedScript) => Stream | undefined;

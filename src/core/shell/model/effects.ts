@@ -22,6 +22,8 @@ export type Effect = Target &
     isFolder: boolean;
     /** It is the file's copy in a stash of this time that goes, and not the file. */
     stashedAt?: number;
+    /** A script of the project does it, and not the agent's own words. */
+    isInScript?: boolean;
     /** The program, as a message would name it: `rm`, `git reset`. */
     program: string;
   };

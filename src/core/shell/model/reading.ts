@@ -85,6 +85,8 @@ export type ShellStep = Action & {
   program: string;
   /** It lies in a branch, so later steps cannot count on it. */
   mayBeSkipped: boolean;
+  /** It is part of a script in package.json. */
+  isInScript?: boolean;
 };
 
 /** What a command takes from a program that only lists. The arguments have been checked. */

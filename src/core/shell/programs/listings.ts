@@ -1,7 +1,11 @@
-import { type Call, noteUnknown } from '../model/call';
+import { type Call, noteUnknown, pathOf } from '../model/call';
+import { leadsToFolder, listFolder } from '../model/disk';
+import { expandGlob } from '../model/globs';
 import { optionReader } from '../model/options';
 import { asked } from '../model/questions';
-import type { Outcome } from '../model/shell';
+import { isResolved, UNRESOLVED } from '../model/reading';
+import { countFindings, type Outcome } from '../model/shell';
+import { hasWildcard } from '../model/wildcard';
 
 // Programs that list files for another to act on, as in `git ls-files -o | xargs rm`. Git is asked
 // for the list outside the agent's sandbox, so only options that are known to be harmless pass.
@@ -81,6 +85,29 @@ export function filesWithMatches(call: Call): Outcome | undefined {
     ...['--', ...pathspecs],
   ];
   return asked(call, { kind: 'git', folder: call.shell.cwd, args: words }, { isPartial: true });
+}
+
+/** Plain `ls` of one folder, or of files. A reader's patterns come unexpanded. */
+export function ls(call: Call): Outcome {
+  const { args, shell } = call;
+  const operands = args.filter((arg) => !arg.startsWith('-'));
+  if (!args.every((arg) => isResolved(arg) && /^([^-]|-[1d]+$)/.test(arg))) return {};
+  const output = () => {
+    const paths = operands.flatMap((each) => (hasWildcard(each) ? expandGlob(shell, each) : each));
+    const [first = '.', ...others] = paths;
+    const isEntered = (path: string) =>
+      !args.join(' ').match(/(^| )-1?d/) && leadsToFolder(pathOf(call, path));
+    if (countFindings(shell.findings) > 0) noteUnknown(call);
+    if (!isResolved(pathOf(call, first)) || (others.length > 0 && paths.some(isEntered)))
+      return UNRESOLVED;
+    const names = isEntered(first)
+      ? listFolder(pathOf(call, first))
+          .map(({ name }) => name)
+          .filter((name) => !name.startsWith('.'))
+      : paths;
+    return names.map((name) => `${name}\n`).join('');
+  };
+  return { output };
 }
 
 export function ripgrep(call: Call): Outcome | undefined {

@@ -2,6 +2,7 @@ import { type Call, noteStep, noteUnknown, type Program, pathOf } from '../model
 import { optionReader } from '../model/options';
 import { isResolved } from '../model/reading';
 import { PACKAGED_PROGRAMS } from './files';
+import { followPackageScript } from './package-scripts';
 
 const readPair = optionReader('repo= agent=', { stopsAtOperand: true });
 
@@ -33,12 +34,20 @@ function launcher(syntax: string, verb?: RegExp): Program {
   };
 }
 
+function packageManager(launch: Program): Program {
+  return (call) => {
+    launch(call);
+    followPackageScript(call);
+  };
+}
+
 export const PAIR_PROGRAMS: Record<string, Program> = {
   pair,
   node: launcher('r|require= import= e|eval= p|print='),
   npx: launcher('p|package='),
   bunx: launcher('p|package='),
-  npm: launcher('package=', /^(exec|x)$/),
-  pnpm: launcher('package=', /^(exec|dlx)$/),
-  yarn: launcher('', /^(exec|dlx|run)$/),
+  npm: packageManager(launcher('package=', /^(exec|x)$/)),
+  pnpm: packageManager(launcher('package=', /^(exec|dlx)$/)),
+  yarn: packageManager(launcher('', /^(exec|dlx|run)$/)),
+  bun: packageManager(launcher('', /^x$/)),
 };

@@ -3,7 +3,7 @@ import { optionReader } from '../model/options';
 import { UNRESOLVED } from '../model/reading';
 import type { Outcome } from '../model/shell';
 import { byLines } from './filters';
-import { ripgrep } from './listings';
+import { ls, ripgrep } from './listings';
 
 /**
  * No argument makes these write a file. `apply_patch` is here because the host sends a separate
@@ -87,6 +87,7 @@ export const CAREFUL_READERS: Record<string, Program> = {
   base64: withOutputOption('o|output= w= i='),
   iconv: withOutputOption('o|output= f= t='),
   rg: ripgrep,
+  ls,
   fd: unlessGiven(/^(-[a-zA-Z]*[xX]|--exec)/),
   file: unlessGiven(/^(-[a-zA-Z]*C|--compile)/),
   less: unlessGiven(/^(-[a-zA-Z]*[oO]|--log-file)/i),
