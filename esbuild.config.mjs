@@ -27,6 +27,7 @@ const FREQUENT_COMMANDS = {
   release: ['src/operations/claims'],
   say: ['src/operations/say'],
   board: ['src/operations/board'],
+  commit: ['src/operations/work', 'src/core/recording/transition'],
   'memory-add': ['src/operations/memory', 'src/core/memory/change'],
   'memory-search': ['src/operations/memory', 'src/core/memory/search'],
 };

@@ -20,12 +20,12 @@ import { isTrusted, mayNameFilters } from './trust';
 const LONGEST_REFLOG_SUBJECT = 1000;
 
 /**
- * Lends `use` an index of its own that holds `head`, and a name for a message file. The index starts
+ * Lends `use` an index of its own that holds `tree`, and a name for a message file. The index starts
  * as a copy of the shared one, whose cached stats spare a hook from reading every file.
  */
 export async function withOwnIndex<Result>(
   repo: Repo,
-  head: string,
+  tree: string,
   use: (env: Record<string, string>, messageFile: string) => Promise<Result>,
 ): Promise<Result> {
   const folder = gitFolder(repo);
@@ -33,7 +33,7 @@ export async function withOwnIndex<Result>(
   const env = { GIT_INDEX_FILE: index };
   try {
     copyIndex(repo, index);
-    const source = head === '' ? ['--empty'] : ['--reset', '--no-recurse-submodules', head];
+    const source = ['--reset', '--no-recurse-submodules', tree];
     await runGit(repo, [...WITHOUT_HOOKS, 'read-tree', ...source], { env });
     return await use(env, join(folder, 'COMMIT_EDITMSG'));
   } finally {

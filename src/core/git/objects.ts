@@ -24,6 +24,7 @@ interface Request {
 
 /** Reads any number of objects through one git process, and never loads the index. */
 export class ObjectReader {
+  users = 0;
   private readonly git;
   private readonly waiting: Request[] = [];
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
@@ -130,15 +131,22 @@ export class ObjectReader {
   }
 }
 
+const lent = new WeakMap<Repo, ObjectReader>();
+
+/** A call inside another's `use` gets the same reader, which spares a process and its reads. */
 export async function withObjects<Result>(
   repo: Repo,
   use: (objects: ObjectReader) => Promise<Result>,
 ): Promise<Result> {
-  const objects = new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']));
+  const objects =
+    lent.get(repo) ?? new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']));
+  lent.set(repo, objects);
+  objects.users++;
   try {
     return await use(objects);
   } finally {
-    objects.close();
+    if (--objects.users === 0) objects.close();
+    if (objects.users === 0 && lent.get(repo) === objects) lent.delete(repo);
   }
 }
 

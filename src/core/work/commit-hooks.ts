@@ -3,7 +3,7 @@ import { PairError } from '../base/errors';
 import { mention, someOf } from '../base/format';
 import type { Scope } from '../base/repo';
 import { framed } from '../base/safe-text';
-import { type CommitHook, runCommitHook, writeTree } from '../git/commit';
+import { type CommitHook, runCommitHook, withOwnIndex, writeTree } from '../git/commit';
 import { treeChanges } from '../git/trees';
 import type { Journal } from '../journal/journal';
 import { losersIn } from '../journal/lost-work';
@@ -26,7 +26,7 @@ export interface HookRun {
 }
 
 /** A commit to HEAD. Its hooks run in the shared checkout, and may change its tree and entries. */
-export interface Pending extends HookRun {
+export interface Pending extends Pick<HookRun, 'hooks' | 'message'> {
   /** As it was before any hook ran. */
   journal: Journal;
   authors: Authors;
@@ -59,7 +59,11 @@ export async function runEachHook(
 export async function runHooksBefore(scope: Scope, pending: Pending): Promise<void> {
   if (pending.hooks.size === 0) return;
   try {
-    await runEachHook(scope, pending, (hook) => acceptStaged(scope, pending, hook));
+    await withOwnIndex(scope.repo, pending.tree, async (env, messageFile) => {
+      const run = { ...pending, env, messageFile };
+      await runEachHook(scope, run, (hook) => acceptStaged(scope, pending, hook, env));
+      pending.message = run.message;
+    });
   } finally {
     await repairDamage({ ...scope, signal: undefined }, pending);
   }
@@ -76,8 +80,13 @@ function hookFailure(hook: CommitHook, output: string): PairError {
   return new PairError('refused', `Nothing was committed: the ${hook} hook failed.${shown}`);
 }
 
-async function acceptStaged(scope: Scope, pending: Pending, hook: CommitHook): Promise<void> {
-  const tree = await writeTree(scope.repo, pending.env);
+async function acceptStaged(
+  scope: Scope,
+  pending: Pending,
+  hook: CommitHook,
+  env: HookRun['env'],
+): Promise<void> {
+  const tree = await writeTree(scope.repo, env);
   if (tree === pending.tree) return;
   const changes = await treeChanges(scope.repo, pending.tree, tree);
   for (const { path, entry, sheet } of await sheetsOfBlobs(pending.journal, changes)) {

@@ -1,4 +1,3 @@
-import { inBackground } from '../base/async';
 import { PairError, toPairError } from '../base/errors';
 import type { Repo, Scope } from '../base/repo';
 import {
@@ -11,14 +10,14 @@ import {
   reflogEntry,
   type StoredCommit,
   subjectOf,
-  withOwnIndex,
-  writeTree,
 } from '../git/commit';
 import { refuseDuringOperation } from '../git/folders';
 import { headAt, headStamp } from '../git/head';
+import { withObjects } from '../git/objects';
 import { isAncestor } from '../git/refs';
-import { objectNamed } from '../git/revisions';
+import { emptyTree, objectNamed } from '../git/revisions';
 import { waitForIndex, writeIndexEntries } from '../git/staging';
+import { ObjectWriter } from '../git/trees';
 import { UNKNOWN } from '../journal/by-author';
 import { madeBy } from '../journal/queries';
 import { sheetOf } from '../journal/versions';
@@ -67,7 +66,9 @@ export function commitToHead(
 ) {
   return exclusively(scope, authors[0] ?? UNKNOWN, async () => {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
-      const result = await tryToCommit(scope, caller, request, authors);
+      const result = await withObjects(scope.repo, () =>
+        tryToCommit(scope, caller, request, authors),
+      );
       if (result) return result;
     }
     throw new PairError('git', `${NOT_COMMITTED}: HEAD kept moving. Try again.`);
@@ -85,41 +86,35 @@ async function tryToCommit(
   refuseDuringOperation(repo, NOT_COMMITTED);
   const head = await headAt(repo, headStamp(repo));
   const amended = request.amend ? await amendableHead(scope, caller, meant, head) : undefined;
-  // In a large repository, the plan and the index each take as long as a `git status`.
-  const preparing = inBackground(
-    Promise.all([planAndStore(scope, caller, request), readCommitSettings(repo)]),
+  const [plan, { hooks, isSigned }] = await Promise.all([
+    planCommit(scope, caller, request),
+    readCommitSettings(repo),
+  ]);
+  const { journal, authors, parts } = plan;
+  if ((journal.header.head ?? '') !== head) return undefined;
+  const message = request.message ?? amended?.message ?? '';
+  const pending: Pending = { journal, authors, hooks, message, ...(await storeTree(plan, head)) };
+  await runHooksBefore(scope, pending);
+
+  const data = await commitData(repo, pending, head, amended);
+  const [commit, staged] = await Promise.all([
+    createCommit(repo, data, isSigned),
+    indexAfterCommit(journal, parts, pending.entries),
+  ]);
+  await Promise.all([waitForIndex(repo), planHead(scope, parts.flatMap(sheetsAfter), commit)]);
+  refuseDuringOperation(repo, NOT_COMMITTED);
+  scope.signal?.throwIfAborted();
+  const move = { from: head, to: commit, reason: reflogEntry(data, request.amend) };
+  if (!(await advanceHead(repo, move, () => writeIndexEntries(repo, staged)))) return undefined;
+
+  // From here on the commit stands, and the rest must be done whatever the caller wants.
+  const committed = { ...scope, signal: undefined };
+  const paths = [...pending.entries.keys(), ...parts.flatMap(pathsOf)];
+  await recordAndTell(committed, { paths }).catch((error) =>
+    scope.warn(`The journal was not told. ${toPairError(error).message}`),
   );
-
-  return withOwnIndex(repo, head, async (env, messageFile) => {
-    const [{ entries, ...plan }, { hooks, isSigned }] = await preparing;
-    const { journal, authors, parts } = plan;
-    if ((journal.header.head ?? '') !== head) return undefined;
-    await writeIndexEntries(repo, entries, env);
-    const tree = await writeTree(repo, env);
-    const message = request.message ?? amended?.message ?? '';
-    const pending: Pending = { journal, authors, hooks, env, messageFile, tree, entries, message };
-    await runHooksBefore(scope, pending);
-
-    const data = await commitData(repo, pending, head, amended);
-    const [commit, staged] = await Promise.all([
-      createCommit(repo, data, isSigned),
-      indexAfterCommit(journal, parts, pending.entries),
-    ]);
-    await Promise.all([waitForIndex(repo), planHead(scope, parts.flatMap(sheetsAfter), commit)]);
-    refuseDuringOperation(repo, NOT_COMMITTED);
-    scope.signal?.throwIfAborted();
-    const move = { from: head, to: commit, reason: reflogEntry(data, request.amend) };
-    if (!(await advanceHead(repo, move, () => writeIndexEntries(repo, staged)))) return undefined;
-
-    // From here on the commit stands, and the rest must be done whatever the caller wants.
-    const committed = { ...scope, signal: undefined };
-    const paths = [...pending.entries.keys(), ...parts.flatMap(pathsOf)];
-    await recordAndTell(committed, { paths }).catch((error) =>
-      scope.warn(`The journal was not told. ${toPairError(error).message}`),
-    );
-    await runHookAfter(committed, pending);
-    return { commit, subject: subjectOf(data.message), amends: amended?.id, ...factsOf(plan) };
-  });
+  await runHookAfter(committed, pending);
+  return { commit, subject: subjectOf(data.message), amends: amended?.id, ...factsOf(plan) };
 }
 
 /** The commit that follows `tip`, or that takes the place of `amended`. */
@@ -168,10 +163,17 @@ export function factsOf(plan: CommitPlan): Omit<Committed, 'commit' | 'subject'>
   };
 }
 
-async function planAndStore(scope: Scope, caller: Caller, request: CommitRequest) {
-  const plan = await planCommit(scope, caller, request);
-  const contents = plan.files.map(({ entry, with: content }) => ({ entry, content }));
-  return { ...plan, entries: await storeContents(plan.journal, contents) };
+/** Stores the commit's files and its tree. */
+function storeTree({ journal, files }: CommitPlan, head: string) {
+  const { repo } = journal;
+  return withObjects(repo, async (reader) => {
+    const writer = new ObjectWriter(repo, reader, head || (await emptyTree(repo)));
+    const contents = files.map(({ entry, with: content }) => ({ entry, content }));
+    const entries = await storeContents(journal, contents, writer);
+    const tree = await writer.tree(head, entries);
+    await writer.store();
+    return { tree, entries };
+  });
 }
 
 /** The files in which the commit holds lines that others have replaced since. */

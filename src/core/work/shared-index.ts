@@ -1,6 +1,7 @@
 import { LINK_MODE } from '../base/modes';
 import { type BlobSource, type TreeEntry, writeBlobs } from '../git/objects';
 import { readIndexEntries } from '../git/staging';
+import type { ObjectWriter } from '../git/trees';
 import type { Journal } from '../journal/journal';
 import type { JournalEntry } from '../journal/records';
 import { sheetsOfBlobs } from '../journal/staged';
@@ -21,21 +22,28 @@ interface FileContent {
   content: Content;
 }
 
-/** Stores the contents in git, through its filters. */
-export async function storeContents(journal: Journal, files: FileContent[]): Promise<Entries> {
+/** Stores the contents in git, through its filters. Those that need none can be left to a `writer`. */
+export async function storeContents(
+  journal: Journal,
+  files: FileContent[],
+  writer?: ObjectWriter,
+): Promise<Entries> {
+  const leftToWriter = new Map<string, string>();
   const sources = files.flatMap(({ entry, content }): BlobSource[] => {
     const { path, isWhole } = entry;
     const [token = ''] = content.lines;
     if (content.mode === undefined || (isWhole && token === baseToken(entry.basis))) return [];
     const bytes = isWhole ? journal.object(token) : toBytes(content.lines);
     const isFiltered = entry.basis.form === 'filtered' && content.mode !== LINK_MODE;
-    return [{ path, bytes, isFiltered }];
+    if (!writer || !bytes || isFiltered) return [{ path, bytes, isFiltered }];
+    leftToWriter.set(path, writer.add('blob', bytes));
+    return [];
   });
   const oids = await writeBlobs(journal.repo, sources);
   return new Map(
     files.map(({ entry, content: { mode } }) => {
       const { path } = entry;
-      const oid = oids.get(path) ?? entry.basis.oid;
+      const oid = oids.get(path) ?? leftToWriter.get(path) ?? entry.basis.oid;
       return [path, mode && oid ? { mode, oid } : undefined];
     }),
   );
