@@ -3,6 +3,18 @@ import { COMMON_OPTIONS } from './arguments';
 import { type CommandShape, labelOf, type Option, optionsOf } from './options';
 import { SERVICES } from './services';
 
+/** The commands by job, in the order that help lists them. */
+const JOBS: Record<string, string[]> = {
+  'Set up': ['setup', 'doctor', 'init'],
+  'See who did what': ['status', 'diff', 'log', 'who', 'history', 'ui'],
+  'Test, commit or take back your own work': ['check', 'commit', 'undo', 'restore'],
+  'Deliver a branch': ['switch', 'branches', 'pull', 'park', 'publish'],
+  'Share files': ['claim', 'release', 'ask', 'allow', 'adopt', 'assign'],
+  'Work as a team': ['say', 'board', 'wait', 'task', 'review', 'memory', 'sync'],
+  'Overrule the guard': ['decide', 'pause'],
+  'Called by hosts': ['hook', 'mcp'],
+};
+
 export async function overviewHelp(): Promise<string> {
   const operations = (await loadAllOperations()).filter(([, operation]) => operation.cli);
   const services = Object.entries(SERVICES);
@@ -11,13 +23,18 @@ export async function overviewHelp(): Promise<string> {
     const [family = name] = name.split(' ');
     commands.set(family, FAMILIES[family] ?? summary);
   }
+  const width = Math.max(...[...commands.keys()].map((name) => name.length));
+  const sections = Object.entries(JOBS).flatMap(([job, names]) => {
+    const rows = names.map((name) => [name.padEnd(width), commands.get(name) ?? '']);
+    return [job, ...table(rows), ''];
+  });
   return [
     'Pair lets coding agents and a person share one git checkout.',
     '',
     'Usage: pair [command] [options]',
     '',
-    ...table([...commands]),
-    '',
+    ...sections,
+    'Options of every command',
     ...table(COMMON_OPTIONS.map(optionRow)),
     '',
     'With no command, pair shows the status. For one command: pair <command> --help',

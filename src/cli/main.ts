@@ -1,6 +1,5 @@
 import { version } from '../../package.json';
-import { PairError, toPairError } from '../core/base/errors';
-import { mention } from '../core/base/format';
+import { toPairError } from '../core/base/errors';
 import { safeLines } from '../core/base/safe-text';
 import type { Operation } from '../operations/operation';
 import { actionsOf, isOperationName, loadOperation } from '../operations/table';
@@ -55,7 +54,7 @@ async function loadCommand(name: string): Promise<Operation | Service> {
   const { SERVICES } = await import('./services');
   const service = Object.hasOwn(SERVICES, name) ? SERVICES[name] : undefined;
   if (service) return service;
-  throw new PairError('usage', `${mention(name)} is not a command. See pair --help.`);
+  throw (await import('./unknown')).unknownCommand(name);
 }
 
 void main(process.argv.slice(2));

@@ -2,7 +2,7 @@ import type * as z from 'zod/mini';
 import type { Operation } from './operation';
 
 /**
- * Every operation, in the order that help lists them. Each loads only when it is called.
+ * Every operation. Each loads only when it is called.
  * A name of two words, such as `memory add`, is an action of the family that the first word names.
  */
 export const OPERATIONS = {

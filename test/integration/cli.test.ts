@@ -1,9 +1,13 @@
 import { existsSync, lstatSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { SERVICES } from '../../src/cli/services';
+import { unknownCommand } from '../../src/cli/unknown';
+import { loadAllOperations } from '../../src/operations/table';
 import { scratchRepo } from '../support/fixtures';
 
 test.each([
   [['frobnicate'], 'frobnicate is not a command'],
+  [['comit', '-m', 'x'], 'comit is not a command. Did you mean pair commit?'],
   [['status', '--verbose'], '--verbose is not a flag'],
   [['status', 'extra'], 'takes no argument extra'],
   [['claim'], '<paths> is missing'],
@@ -23,6 +27,23 @@ test.each([
   expect([status, stdout]).toEqual([2, '']);
   expect(stderr.split('\n')).toEqual([expect.stringContaining(cause), '']);
   expect(existsSync(scratch.path('.pair'))).toBe(false);
+});
+
+test.each([
+  ['stauts', 'Did you mean pair status?'],
+  ['lgo', 'Did you mean pair log?'],
+  ['DIFF', 'Did you mean pair diff?'],
+  ['branch', 'Did you mean pair branches?'],
+  ['docter', 'Did you mean pair doctor?'],
+  ['re', 'Did you mean pair release or pair restore or pair review?'],
+  ['stash', 'Did you mean pair park?'],
+  ['add', 'Did you mean pair task add or pair memory add?'],
+  ['task dnoe', 'Did you mean pair task done?'],
+  ['task frobnicate', 'See pair task --help.'],
+  ['constructor', 'See pair --help.'],
+  ['x', 'See pair --help.'],
+])('for the unknown command %s: %s', (name, way) => {
+  expect(unknownCommand(name).message.split('is not a command. ')[1]).toBe(way);
 });
 
 test('a folder outside any repository, and a missing git, are named', () => {
@@ -58,12 +79,12 @@ test('an unnamed caller may read, and is told how to name itself', () => {
   expect(scratch.git('status', '--porcelain')).toBe('');
 });
 
-test('help lists every command, and each has help of its own', () => {
+test('help lists every command once, and each has help of its own', async () => {
   const scratch = scratchRepo(null);
   const commands = [...scratch.pair(['--help']).stdout.matchAll(/^ {2}([a-z]+) {2}/gm)];
-  expect(commands.map(([, name]) => name)).toEqual(
-    expect.arrayContaining(['status', 'claim', 'release', 'say', 'board', 'wait', 'diff', 'init']),
-  );
+  const operations = (await loadAllOperations()).filter(([, { cli }]) => cli);
+  const all = [...operations.map(([name]) => name.split(' ')[0]), ...Object.keys(SERVICES)];
+  expect(commands.map(([, name]) => name).sort()).toEqual([...new Set(all)].sort());
   for (const [, name] of commands) {
     expect(scratch.pair(['help', name]).stdout).toContain(`Usage: pair ${name}`);
   }
