@@ -21,7 +21,9 @@ export default async function branches({ report }) {
     const scratch = new Scratch(sourceFiles(Number(size)));
     try {
       const time = await measure(scratch, options);
-      reportAll(time, (row) => report({ ...row, work: `${row.work}, ${size} files` }));
+      reportAll(time, Number(size) > 1000, (row) =>
+        report({ ...row, work: `${row.work}, ${size} files` }),
+      );
     } finally {
       scratch.remove();
     }
@@ -50,6 +52,17 @@ async function measure(scratch, options) {
     before: (round) => edit(agent, index, `change ${round}`),
     run: () => pair(agent, 'commit', '-m', 'change'),
   });
+
+  const gitCommit = {
+    before: (round) => append(plain, 1, `change ${round}`),
+    run: () => git(plain, 'commit', '-qam', 'change'),
+  };
+  const commitFloor = () => mustRun(scratch, NODE_FLOOR);
+  const plainCommits = await timeInTurns(
+    { small: committing('committer', 1), gitCommit, commitFloor },
+    options,
+  );
+  for (const clone of [scratch.root, plain]) git(clone, 'reset', '-q', '--hard', 'origin/main');
 
   await edit('editor', 3, 'uncommitted');
   append(plain, 3, 'uncommitted');
@@ -89,11 +102,24 @@ async function measure(scratch, options) {
     { worktree: (round) => git(plain, 'worktree', 'add', '-q', `../worktree-${round}`) },
     { rounds: 3, warmUp: 0 },
   );
-  return { ...pulls, ...commits, ...switches, ...worktrees };
+  return { ...plainCommits, ...pulls, ...commits, ...switches, ...worktrees };
 }
 
 function reportAll(
-  { node, pull, gitPull, onHead, onBranch, switchFloor, switching, worktree },
+  {
+    node,
+    pull,
+    gitPull,
+    onHead,
+    onBranch,
+    switchFloor,
+    switching,
+    worktree,
+    small,
+    commitFloor,
+    gitCommit,
+  },
+  isLarge,
   report,
 ) {
   report({
@@ -102,6 +128,13 @@ function reportAll(
     floor: `node -e 0 ${ms(switchFloor)}; git worktree add takes ${ms(worktree)}`,
     target: '3 ×',
     met: switching <= 3 * switchFloor,
+  });
+  report({
+    work: 'pair commit, where no branch is in use',
+    measured: `${ms(small)}, ${times(small, commitFloor)}`,
+    floor: `node -e 0 ${ms(commitFloor)}; git commit -a ${ms(gitCommit)}`,
+    target: '3 ×, and in a large repository one git commit more',
+    met: small <= 3 * commitFloor + (isLarge ? gitCommit : 0),
   });
   report({
     work: 'pair commit to a branch',

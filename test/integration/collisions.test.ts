@@ -316,9 +316,6 @@ describe('never refused', () => {
     expect(await b.edit('src/a.js', 'return 2', 'return 200')).toMatchObject(QUIET);
     expect(await b.write('src/a.js', `// head\n${scratch.read('src/a.js')}`)).toMatchObject(QUIET);
     expect(await a.shell('ls')).toMatchObject(QUIET);
-
-    expect(await b.shell('git switch -qc topic')).toMatchObject(QUIET);
-    expect((await a.shell('ls')).told).toContain('created the branch topic');
   });
 
   test('a rebase that has begun can be finished, and its conflict is no loss', async () => {

@@ -29,6 +29,13 @@ test('beside a peer, a new branch is made with pair switch, and alone with plain
   ).toBe(0);
 });
 
+test('a peer with nothing under way is only told of a new branch', async () => {
+  const { a, b } = await agentsWithUpstream({ 'a.js': SOURCE });
+  await a.stop();
+  expect((await b.shell('git switch -qc topic')).status).toBe(0);
+  expect(await a.prompt()).toContain('created the branch topic');
+});
+
 test('for an agent on a branch, what would act on HEAD is refused with the command that it meant', async () => {
   const { scratch, a, b } = await agentsWithUpstream({ 'a.js': SOURCE });
   await a.edit('a.js', 'return 1', 'return 11');

@@ -35,7 +35,7 @@ export function authorsNamed(name: string): Authors {
  * The names whose lines belong to the first: itself, and those of its session that Pair chose.
  * Hooks record under the name that Pair chose, even when the agent calls itself something else.
  */
-export function authorsAmong(state: State, [name, ...aliases]: Iterable<string>): string[] {
+function authorsAmong(state: State, [name, ...aliases]: Iterable<string>): string[] {
   const isPairNamed = (alias: string) => participantNamed(state, alias)?.chosen === undefined;
   return name === undefined ? [] : [name, ...aliases.filter(isPairNamed)];
 }
