@@ -41,10 +41,11 @@ test("a paste, a rename and a discard are the person's, while an agent's command
     await expect.poll(() => repo.json(['status']).claims[0].paths).toEqual(['src/c.txt']);
 
     await page.keyboard.press('Control+Shift+g');
-    await editor.rowAction(
-      page.locator('.scm-view .monaco-list-row', { hasText: 'b.txt' }),
-      'Discard Changes',
-    );
+    const changed = (name) => page.locator('.scm-view .monaco-list-row', { hasText: name });
+    // The rows move until git has seen the rename.
+    await expect.poll(() => changed('c.txt').count()).toBe(2);
+    await changed('a.txt').waitFor();
+    await editor.rowAction(changed('b.txt'), 'Discard Changes');
     await editor.dialog.getByRole('button', { name: 'Discard' }).click();
     await lastAuthorOf(repo, 'b.txt').toBe('human');
   });
