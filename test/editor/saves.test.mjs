@@ -8,9 +8,7 @@ const LINES = 'one\ntwo\nthree\nfour\nfive\n';
 
 async function repoWithAgent(files = { 'a.txt': LINES }) {
   const repo = await addRepo(files);
-  const agent = new ScriptedHost(repo, 'claude');
-  await agent.hook('SessionStart', {});
-  await agent.prompt();
+  const agent = await new ScriptedHost(repo, 'claude').prompt();
   await eventually(() => repo.read('.pair/windows.json'));
   const editor = await window.showTextDocument(repo.uri('a.txt'));
   return { repo, agent, document: editor.document };

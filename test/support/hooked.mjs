@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 
 /** A scripted agent that plays Gemini CLI: it runs the real `pair hook` around what it does. */
 export class ScriptedHost {
@@ -17,6 +19,8 @@ export class ScriptedHost {
   }
 
   async prompt(prompt = 'a task') {
+    // A prompt alone does not put Pair in use.
+    if (!existsSync(join(this.scratch.root, '.pair'))) await this.hook('SessionStart', {});
     await this.hook('BeforeAgent', { prompt });
     return this;
   }

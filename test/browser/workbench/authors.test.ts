@@ -145,7 +145,7 @@ test("Reveal Terminal finds the terminal that an agent's host runs in", async ({
   const { page } = editor;
   const payload = JSON.stringify({
     session_id: 's',
-    hook_event_name: 'BeforeAgent',
+    hook_event_name: 'SessionStart',
     cwd: repo.root,
   });
   writeFileSync(

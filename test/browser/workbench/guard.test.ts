@@ -10,7 +10,7 @@ const unsavedIn = (repo) =>
 
 test('an unsaved buffer holds its file until it is saved or reverted', async ({ editor, repo }) => {
   const claude = await agentIn(repo, 'claude');
-  await claude.hook('SessionStart', {});
+
   const toast = editor.toasts.filter({
     hasText: 'Your unsaved edits in a.txt keep claude waiting',
   });
