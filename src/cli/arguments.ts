@@ -50,7 +50,7 @@ export function parseArguments(
   for (const token of tokens) {
     if (token.kind !== 'flag') continue;
     const option = options.find(({ flag }) => flag === token.name);
-    if (!option) throw usage(`${mention(token.typed)} is not a flag of this command.`);
+    if (!option) throw unknownFlag(token.typed, own);
     values[option.field] = flagValue(option, token, values[option.field]);
   }
 
@@ -64,6 +64,12 @@ export function parseArguments(
     readInput: () =>
       parseInput(command.input, { ...flagged, ...positionalValues(own, positionals) }, label),
   };
+}
+
+function unknownFlag(typed: string, own: Option[]): PairError {
+  const flags = own.filter(({ flag }) => flag !== undefined).map(({ flag }) => `--${flag}`);
+  const known = flags.length > 0 ? ` It takes ${flags.join(', ')}.` : '';
+  return usage(`${mention(typed)} is not a flag of this command.${known}`);
 }
 
 function flagValue(

@@ -9,7 +9,7 @@ const JOBS: Record<string, string[]> = {
   'See who did what': ['status', 'diff', 'log', 'who', 'history', 'ui'],
   'Test, commit or take back your own work': ['check', 'commit', 'undo', 'restore'],
   'Deliver a branch': ['switch', 'branches', 'pull', 'park', 'publish'],
-  'Share files': ['claim', 'release', 'ask', 'allow', 'adopt', 'assign'],
+  'Share files': ['claim', 'release', 'ask', 'allow', 'adopt'],
   'Work as a team': ['say', 'board', 'wait', 'task', 'review', 'memory', 'sync'],
   'Overrule the guard': ['decide', 'pause'],
   'Called by hosts': ['hook', 'mcp'],

@@ -1,6 +1,7 @@
 import { type FileChange, type GitStatus, readGitStatus } from '../core/git/status';
 import { readBranches } from '../core/journal/branches';
 import { currentJournal } from '../core/recording/record';
+import { followGit } from '../core/work/branches/follow-git';
 import type { Context } from '../operations/operation';
 import { type AuthorWork, type BranchWork, workByAuthor, workByBranch } from '../webview/authors';
 import { LIVE_LIMITS } from './limits';
@@ -15,6 +16,7 @@ export interface Changes extends GitStatus {
 
 export async function readChanges(context: Context): Promise<Changes> {
   const most = LIVE_LIMITS.listedFilesPerAuthor;
+  await followGit(context);
   const [status, journal] = await Promise.all([
     readGitStatus(context.repo, { untracked: 'all' }),
     currentJournal(context),

@@ -47,6 +47,7 @@ export const switchTo = defineOperation({
     const headlines = {
       created: `Created ${name}. pair commit now commits there, and HEAD stays where it is.`,
       existing: `pair commit now commits to ${name}, and HEAD stays where it is.`,
+      merged: `${name} was merged, and its parked changes are back. To commit them, first run: pair switch <new branch>`,
       head: `pair commit now commits to ${name}, which is HEAD.`,
     };
     const lines = [
@@ -81,7 +82,8 @@ export const pull = defineOperation({
       isDryRun && 'Nothing was changed. A pull would do this:',
       headlineOf(pulled),
       ...shortList(written, context, mention),
-      kept.length > 0 && `Where lines conflicted in ${someOf(kept)}, those of this checkout stand.`,
+      kept.length > 0 &&
+        `Where lines conflicted in ${someOf(kept)}, those of this checkout stand. Commit your edits there before you push.`,
       ...branches.map(describeUpdate),
     ];
     return lines.filter(Boolean).join('\n');
@@ -142,14 +144,19 @@ export const branches = defineOperation({
 
 function describeStanding(branch: Standing): string {
   const { name, author, members, parent, commits, behind, target, isMerged } = branch;
+  const bringIn = `pair switch ${shellWord(name)}`;
   const facts = isMerged
-    ? ['merged']
+    ? ['merged', branch.hasParkedChanges && `but for its parked changes (${bringIn})`]
     : [
         count(commits, 'commit'),
         PUSH_STATES[branch.state],
         parent && `stacked on ${mention(parent)}`,
         behind > 0 && `${behind} behind ${mention(target)}`,
         branch.isParked && 'parked',
+        branch.isDeleted && 'deleted with git, and begun anew by the next commit',
+        branch.isOutdated &&
+          !branch.isParked &&
+          `changed with git (to update the working tree: ${bringIn})`,
       ];
   const who = members.length > 0 ? someOf(members) : `by ${mention(author)}`;
   return `${mention(name)} (${who}): ${facts.filter(Boolean).join(', ')}`;

@@ -3,6 +3,7 @@ import { PairError } from '../core/base/errors';
 import { count, mention } from '../core/base/format';
 import { toRepoPath } from '../core/base/paths';
 import { checkFingerprint, recordCheck } from '../core/team/tasks';
+import { followGit } from '../core/work/branches/follow-git';
 import { checkWork } from '../core/work/check/check';
 import { showAuthor } from '../core/work/selection';
 import { defineOperation, participantName, pathList, turnName } from './operation';
@@ -27,6 +28,7 @@ export const check = defineOperation({
   async run({ command, by, turn }, context) {
     // Anywhere else, the command would run outside the caller's sandbox and permission rules.
     if (context.surface !== 'cli') throw new PairError('refused', 'Run pair check in a shell.');
+    await followGit(context);
     const folder = toRepoPath(context.repo, context.cwd, '.');
     const fingerprint =
       (by ?? turn) === undefined ? await checkFingerprint(context, context.caller) : undefined;

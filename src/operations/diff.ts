@@ -11,6 +11,7 @@ import { expandRevision } from '../core/git/revisions';
 import { gitText } from '../core/git/run';
 import { currentJournal } from '../core/recording/record';
 import { readState } from '../core/state/update';
+import { followGit } from '../core/work/branches/follow-git';
 import { describeChanges } from '../core/work/obstacles';
 import { patchOf } from '../core/work/patch';
 import { type SelectionRequest, selectionFor } from '../core/work/selection';
@@ -118,6 +119,7 @@ async function leadingRevision([first]: string[], context: Context): Promise<str
 }
 
 async function readSelection(context: Context, request: SelectionRequest): Promise<Diff> {
+  await followGit(context);
   const journal = await currentJournal(context, request.paths);
   const patch = patchOf(
     journal,

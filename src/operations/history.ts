@@ -9,6 +9,7 @@ import { type LineRun, lineRunsOf } from '../core/journal/queries';
 import type { FileSummary, Version } from '../core/journal/records';
 import { findVersion, historyOf, keptBytes } from '../core/journal/versions';
 import { currentJournal } from '../core/recording/record';
+import { followGit } from '../core/work/branches/follow-git';
 import { showAuthor } from '../core/work/selection';
 import { Bytes } from './bytes';
 import { countUpTo, defineOperation } from './operation';
@@ -24,6 +25,7 @@ export const who = defineOperation({
 
   async run(input, context) {
     const path = input.path === undefined ? '' : workPath(context, input.path);
+    await followGit(context);
     const journal = await currentJournal(context, [path]);
     const isWanted = coveredBy(context.repo, [path]);
     const files = journal
@@ -38,7 +40,7 @@ export const who = defineOperation({
     const name = mention(path || '.');
     const [file] = files;
     if (isIgnored) return `Pair does not record ${name}: git ignores it, or a tool installed it.`;
-    if (!file) return `No uncommitted changes in ${name}.`;
+    if (!file) return `No uncommitted changes${path === '' ? '' : ` in ${name}`}.`;
     if (file.path !== path) {
       const headline = `${count(files.length, 'changed file')}${path === '' ? '' : ` in ${name}`}:`;
       return [headline, ...shortList(files, context, describeFile)].join('\n');

@@ -21,6 +21,7 @@ import { nameOf, namesOfSession } from '../core/state/participants/identify';
 import { rosterOf } from '../core/state/participants/roster';
 import { observeState } from '../core/state/update';
 import { readConsent } from '../core/store/consent';
+import { followGit } from '../core/work/branches/follow-git';
 import { type Context, defineOperation } from './operation';
 import { renderStatus, type Status } from './status-text';
 
@@ -40,6 +41,7 @@ export const status = defineOperation({
     const untracked = context.surface === 'ui' ? 'all' : 'normal';
     // Git starts first, and works while Pair's own files are read.
     const git = inBackground(readGitStatus(context.repo, { untracked, signal: context.signal }));
+    await followGit(context);
     const state = await observeState(context, context.caller);
     // This may find a loss, which the rest then shows.
     const authors = await readAuthors(context, state, git);

@@ -5,6 +5,7 @@ import { LIMITS } from '../core/base/limits';
 import { oneLine } from '../core/base/safe-text';
 import { adoptWork, assignUnknown } from '../core/work/assign';
 import { commitWork } from '../core/work/branches/commit';
+import { followGit } from '../core/work/branches/follow-git';
 import { describeChanges } from '../core/work/obstacles';
 import { describeUnconfirmed } from '../core/work/plan-commit';
 import { type Restored, restoreWork } from '../core/work/restore';
@@ -83,7 +84,8 @@ export const undo = defineOperation({
   effect: 'destructive',
   cli: { positional: ['paths'] },
 
-  run({ paths = [], turn, ...rest }, context) {
+  async run({ paths = [], turn, ...rest }, context) {
+    await followGit(context);
     const request = {
       ...rest,
       paths: paths.map((path) => workPath(context, path)),
@@ -92,11 +94,16 @@ export const undo = defineOperation({
     return startingOver(() => undoWork(context, context.caller, request));
   },
 
-  render({ files, inferred, unrecorded }, context) {
+  render({ files, inferred, unrecorded, committed }, context) {
     const lines =
       files.length > 0
         ? ['Undone. `pair restore <path>` brings it back.', ...listCounts(files, context)]
         : ['Nothing was undone.'];
+    if (files.length === 0 && committed.length > 0) {
+      lines.push(
+        `The changes in ${someOf(committed)} are committed to a branch. To take that out of the working tree: pair park`,
+      );
+    }
     if (inferred.length > 0) {
       lines.push(
         `The author of changes in ${someOf(inferred)} is only inferred. Name the paths to undo those.`,

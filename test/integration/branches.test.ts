@@ -36,7 +36,7 @@ test('two agents in one file each get a branch of their own lines, and HEAD stay
   expect(scratch.git('rev-parse', 'HEAD')).toBe(head);
   expect(changedLines(scratch)).toEqual(['+- from a', '+- from b']);
   expect(await refused(a, 'commit', { message: 'again' })).toContain('Nothing to commit');
-  expect(await done(a, 'undo')).toBe('Nothing was undone.');
+  expect(await done(a, 'undo')).toMatch(/^Nothing was undone.\n.*committed to a branch/);
   expect(await done(a, 'branches')).toMatch(
     /x \(claude\): 1 commit, not pushed\n {2}y \(claude-2\): 1 commit, pushed/,
   );

@@ -9,6 +9,7 @@ test.each([
   [['frobnicate'], 'frobnicate is not a command'],
   [['comit', '-m', 'x'], 'comit is not a command. Did you mean pair commit?'],
   [['status', '--verbose'], '--verbose is not a flag'],
+  [['park', '--force'], 'It takes --anyway.'],
   [['status', 'extra'], 'takes no argument extra'],
   [['claim'], '<paths> is missing'],
   [['claim', 'a', '--note'], '--note needs a value'],

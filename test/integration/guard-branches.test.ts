@@ -10,7 +10,10 @@ test('beside a peer, a new branch is made with pair switch, and alone with plain
     'git switch -c x',
     'git checkout -B x',
     'git fetch && git switch --create=x origin/main',
+    'git branch x && git checkout x',
+    'git switch made',
   ];
+  scratch.git('branch', 'made');
   await expectVerdicts(a, {
     refuse: commands,
     allow: ['git branch x', 'git push', 'gh pr create'],
@@ -98,4 +101,27 @@ test("a push asks before it publishes a peer's commits under another branch", as
   await expectVerdicts(b, { ask: ['git push -u origin y'], allow: ['git push origin x y'] });
   scratch.git('push', '-q', 'origin', 'x');
   await expectVerdicts(b, { allow: ['git push -u origin y'] });
+});
+
+test("a peer's branch is not deleted or replaced by force until it is merged", async () => {
+  const { scratch, a, b, upstream } = await agentsWithUpstream({ 'a.js': SOURCE });
+  await done(a, 'switch', { branch: 'x' });
+  await a.edit('a.js', 'return 1', 'return 11');
+  await done(a, 'commit', { message: 'one' });
+  await expectVerdicts(b, {
+    refuse: [
+      'git branch -D old x',
+      'git branch -df x',
+      'git branch -f x main',
+      'git branch -M old x',
+    ],
+    allow: ['git branch -d x', 'git branch -f copy x', 'git branch -Dr origin/x'],
+  });
+  await expectVerdicts(a, { allow: ['git branch -D x'] });
+
+  scratch.git('push', '-q', 'origin', 'x');
+  upstream.merge('x');
+  await b.shell(suggested((await rulingOn(b, 'git branch -D x')).reason, 'pair pull'));
+  await expectVerdicts(b, { allow: ['git branch -D x'] });
+  expect((await rulingOn(a, 'git push')).reason).toContain('That was merged');
 });

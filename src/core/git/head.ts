@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasErrno } from '../base/errors';
 import type { Repo } from '../base/repo';
@@ -30,6 +30,18 @@ export function headStamp(repo: Repo): string {
 export function headBranch(repo: Repo): string | undefined {
   const value = readIfThere(join(gitFolder(repo), 'HEAD')) ?? '';
   return /^ref: refs\/heads\/([^.\s]\S*)/.exec(value)?.[1];
+}
+
+/** Whether a branch is known not to exist, without running git. With reftable, none is. */
+export function lacksBranch(repo: Repo, name: string): boolean {
+  const [common, ref] = [commonGitFolder(repo), `refs/heads/${name}`];
+  if (readIfThere(join(common, ref)) !== undefined || packedRef(common, ref) !== '') return false;
+  return !existsSync(join(common, 'reftable'));
+}
+
+/** When the list of stashes last changed, as far as git's files tell. */
+export function lastStashed(repo: Repo): number | undefined {
+  return statSync(join(commonGitFolder(repo), 'refs/stash'), { throwIfNoEntry: false })?.mtimeMs;
 }
 
 /** The commit that a stamp stands for. Empty before the first commit. */

@@ -93,6 +93,22 @@ export async function pastOf(repo: Repo, ref: string): Promise<string[]> {
   return (await gitText(repo, args, { allowExit: [128] })).split('\n').filter(Boolean);
 }
 
+/** The branches that once had this name, the latest renamed first. Git moves a reflog with its branch. */
+export async function formerlyNamed(repo: Repo, name: string): Promise<string[]> {
+  const entry = `--grep-reflog=Branch: renamed ${HEADS}${name} to `;
+  const args = [
+    'log',
+    '--walk-reflogs',
+    '--branches',
+    '--fixed-strings',
+    entry,
+    '--format=%gD',
+    '--',
+  ];
+  const selectors = (await gitText(repo, args, { allowExit: [128] })).split('\n').filter(Boolean);
+  return selectors.map((selector) => selector.replace(/^refs\/heads\/|@\{[^}]*\}$/g, ''));
+}
+
 export async function isAncestor(repo: Repo, older: string, newer: string): Promise<boolean> {
   if (older === newer) return true;
   const args = ['merge-base', '--is-ancestor', older, newer];

@@ -7,6 +7,7 @@ import { readGitStatus } from '../git/status';
 import { watchedStatus } from '../git/watched-status';
 import { digestOfPath } from '../recording/authors';
 import type {
+  BranchRemoval,
   Effect,
   HeadChange,
   Impact,
@@ -33,6 +34,7 @@ export interface CheckoutPlan {
   headChanges: HeadChange[];
   pushes: Push[];
   stashUses: StashUse[];
+  branchRemovals?: BranchRemoval[];
   /** Some part of it may change any file. */
   isUnknown: boolean;
   /** The repo paths that such a part probably writes. */
@@ -96,6 +98,7 @@ function toPlan(
     ...impact.headChanges,
     ...impact.pushes,
     ...(impact.stashUses ?? []),
+    ...(impact.branchRemovals ?? []),
   ].map(({ repo }) => repo);
   const repos = new Map(
     [...(home ? [home] : []), ...touched, ...unknownIn].map((repo) => [repo.root, repo]),
@@ -111,6 +114,7 @@ function toPlan(
         headChanges: impact.headChanges.filter(isHere),
         pushes: impact.pushes.filter(isHere),
         stashUses: impact.stashUses?.filter(isHere) ?? [],
+        branchRemovals: impact.branchRemovals?.filter(isHere),
         nestedRemovals: impact.effects.filter(
           (effect) =>
             effect.action === 'discard' &&

@@ -138,9 +138,9 @@ export async function rulingOn(
   return ruling;
 }
 
-function usesGit({ effects, headChanges, pushes }: CheckoutPlan): boolean {
+function usesGit({ effects, headChanges, pushes, branchRemovals = [] }: CheckoutPlan): boolean {
   return (
-    headChanges.length + pushes.length > 0 ||
+    headChanges.length + pushes.length + branchRemovals.length > 0 ||
     effects.some(({ program }) => program.startsWith('git'))
   );
 }

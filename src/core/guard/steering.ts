@@ -42,7 +42,11 @@ export function branchFinder(state: State, names: Iterable<string>): BranchAt {
 
 export async function objectionToBranchUse(call: Call): Promise<Objection | undefined> {
   return (
-    newBranch(call) ?? plainCommit(call) ?? (await pushOfHead(call)) ?? pushOfPeersCommits(call)
+    newBranch(call) ??
+    plainCommit(call) ??
+    removalOfPeersBranch(call) ??
+    (await pushOfHead(call)) ??
+    pushOfPeersCommits(call)
   );
 }
 
@@ -102,6 +106,25 @@ function plainCommit({ plan, suggest, branchAt }: Call): Objection | undefined {
   return undefined;
 }
 
+/** Git keeps no reflog of a deleted branch, and the commits of a parked one are nowhere else. */
+function removalOfPeersBranch({ plan, state, holds, suggest }: Call): Objection | undefined {
+  for (const { name } of plan.branchRemovals ?? []) {
+    const branch = branchNamed(readBranches(plan.repo), name);
+    if (!branch || branch.isMerged || branch.base === branch.tip) continue;
+    const owners = branch.members.length > 0 ? branch.members : [branch.author];
+    const peers = owners.filter((owner) => !holds.isOwn(owner));
+    if (peers.length === 0) continue;
+    const isHere = peers.some((peer) => presenceOf(state, peer).presence !== 'gone');
+    return {
+      verdict: isHere ? 'refuse' : 'ask',
+      reasons: [`git branch would drop the commits of ${someOf(peers)} on ${mention(name)}.`],
+      advice: [`If that branch was merged, this finds out, and then it can go: ${suggest('pull')}`],
+      paths: [],
+    };
+  }
+  return undefined;
+}
+
 function shownHead(repo: Repo): string {
   return mention(headBranch(repo) ?? 'HEAD');
 }
@@ -109,16 +132,24 @@ function shownHead(repo: Repo): string {
 async function pushOfHead({
   plan: { repo, pushes },
   branchAt,
+  suggest,
 }: Call): Promise<Objection | undefined> {
   const push = pushes.find(({ source, ownBranch }) => source === undefined && branchAt(ownBranch));
   const name = push && branchAt(push.ownBranch);
   if (!push || name === undefined) return undefined;
+  const reason = `${push.program} would act on ${shownHead(repo)}, which is HEAD, but your commits are on ${mention(name)}.`;
+  const branch = branchNamed(readBranches(repo), name);
+  if (branch?.isMerged) {
+    return refusal(
+      reason,
+      `That was merged. For further work: ${suggest('switch', '<new branch>')}`,
+    );
+  }
   const [settings, trunk] = [await readSettings(repo), headBranch(repo) ?? ''];
-  const base =
-    branchNamed(readBranches(repo), name)?.parent ?? upstreamOf(settings, trunk)?.name ?? trunk;
+  const base = branch?.parent ?? upstreamOf(settings, trunk)?.name ?? trunk;
   const remote = remoteOf(settings, { name, trunk }) ?? 'origin';
   return refusal(
-    `${push.program} would act on ${shownHead(repo)}, which is HEAD, but your commits are on ${mention(name)}.`,
+    reason,
     push.program === 'git push'
       ? `Instead: git push -u ${shellWord(remote)} ${shellWord(name)}`
       : `Once it is pushed, run this again with: --head ${shellWord(name)} --base ${shellWord(base)}`,

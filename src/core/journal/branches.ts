@@ -33,6 +33,8 @@ export interface Branch {
   /** Present while it is parked: one mark for each commit that holds its uncommitted changes. */
   parked?: Mark[];
   isMerged?: boolean;
+  /** It was deleted with git, and has no ref until someone commits or switches to it. */
+  isDeleted?: boolean;
 }
 
 /** An author's word that its lines are to stay, where they conflict with this version of a file. */

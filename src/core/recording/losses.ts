@@ -1,9 +1,12 @@
-import { count, someOf } from '../base/format';
+import { count, SECOND, someOf } from '../base/format';
 import { groupBy } from '../base/lists';
+import { parentsOf } from '../base/overlap';
 import { asOperand, shellWord, word } from '../base/safe-text';
+import { lastStashed } from '../git/head';
 import type { Journal } from '../journal/journal';
 import type { RecordedChange, Version } from '../journal/records';
 import { bytesOf, versionsOf } from '../journal/versions';
+import { statAt } from '../journal/working-file';
 import { PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { Draft } from '../state/model/state';
 import { ancestorsOf } from '../state/participants/family';
@@ -24,13 +27,17 @@ export interface LossReport {
   isDiscarded: boolean;
   isDeliberate?: boolean;
   isRewind?: boolean;
+  isStashed?: boolean;
 }
 
-function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
+/** `isStashed` is for a stash that no hook saw, such as the person's. */
+type News = RecordedChange & { isStashed?: boolean };
+
+function reportsOf(changes: readonly News[]): LossReport[] {
   const reports = new Map<string, LossReport>();
-  for (const { path, author: writer, losses, isDeliberate, isRewind } of changes) {
+  for (const { path, author: writer, losses, isDeliberate, isRewind, isStashed } of changes) {
     for (const { author, lines, kind } of losses) {
-      const key = JSON.stringify([writer, author, isDeliberate]);
+      const key = JSON.stringify([writer, author, isDeliberate, isStashed]);
       const report = reports.get(key) ?? {
         writer,
         author,
@@ -39,6 +46,7 @@ function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
         isDiscarded: false,
         isRewind,
         isDeliberate,
+        isStashed,
       };
       report.paths.push(path);
       report.lines += lines;
@@ -55,7 +63,7 @@ function reportsOf(changes: readonly RecordedChange[]): LossReport[] {
  */
 export function announceLosses(
   draft: Draft,
-  changes: readonly RecordedChange[],
+  changes: readonly News[],
   { isSetAside = false, isByScript = false } = {},
 ): LossReport[] {
   announceAdditions(draft, changes);
@@ -67,7 +75,7 @@ export function announceLosses(
     const { writer, author, paths, lines, isDiscarded, isDeliberate } = report;
 
     const isPeer = isPresentAgent(draft, author);
-    const isMeant = isSetAside || seemsMeant(report, isPeer || isByScript);
+    const isMeant = isSetAside || report.isStashed || seemsMeant(report, isPeer || isByScript);
     const forPerson = !isRoutine(report) && !isMeant;
     if (!isPeer && !forPerson) continue;
 
@@ -136,12 +144,15 @@ export function noticeOfLoss(report: LossReport, agent: string): string {
 }
 
 function describeLoss(
-  { writer, author, paths, lines, isDeliberate, isRewind }: LossReport,
+  { writer, author, paths, lines, isDeliberate, isRewind, isStashed }: LossReport,
   who: string,
   isSetAside = false,
 ): string {
   const work = lines > 0 ? count(lines, 'uncommitted line') : 'an uncommitted change';
   const what = `${work} of ${nameFor(author, 'an unknown author')} in ${someOf(paths)}`;
+  if (isStashed) {
+    return `Someone, probably the person, stashed ${what}. The work returns when they pop the stash, so ask before you use pair restore.`;
+  }
   if (isSetAside)
     return `${who} stashed ${what}. The work returns when the stash is popped, or else with pair restore.`;
   if (isDeliberate)
@@ -161,20 +172,35 @@ function nameFor(name: string | undefined, unknown: string): string {
 }
 
 const VERSIONS_LOOKED_AT = 20;
+const STASH_TAKES_MS = 5 * SECOND;
 
 /**
  * Leaves out the losses that are none: the lines are back already, or no participant had written
  * them.
  */
-export function withoutFalseAlarms(journal: Journal, changes: RecordedChange[]): RecordedChange[] {
-  return changes.filter((change) => {
-    if (change.losses.length === 0) return true;
+export function withoutFalseAlarms(journal: Journal, changes: RecordedChange[]): News[] {
+  return changes.flatMap((change) => {
+    if (change.losses.length === 0) return [change];
     const versions = versionsOf(journal, change.path, VERSIONS_LOOKED_AT);
     const before = versions.find(({ number }) => number < change.version);
     // A hook such as lint-staged sets lines aside, and a peer may record before they are back.
     const isBack = before?.content !== undefined && before.content === versions[0]?.content;
-    return !isBack && !isChurn(change, versions) && !endsConflict(journal, change, before);
+    if (isBack || isChurn(change, versions) || endsConflict(journal, change, before)) return [];
+    const isAsInHead = !journal.summary(change.path);
+    const isStashed =
+      isAsInHead && change.author === undefined && wentWithStash(journal, change.path, before);
+    return [isStashed ? { ...change, isStashed } : change];
   });
+}
+
+/** Git writes a stash and then clears the files, so their times tell without running git. */
+function wentWithStash({ repo }: Journal, path: string, before: Version | undefined): boolean {
+  const stashed = lastStashed(repo);
+  if (stashed === undefined || !before || stashed < before.time) return false;
+  // A file that is gone has left its time on the folder that held it.
+  const places = [path, ...parentsOf(path).toSorted((a, b) => b.length - a.length), '.'];
+  const written = places.map((each) => statAt(repo, each)).find(Boolean)?.mtimeMs ?? 0;
+  return written >= stashed && written < stashed + STASH_TAKES_MS;
 }
 
 /**

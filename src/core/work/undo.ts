@@ -13,6 +13,7 @@ import { type Caller, requirePerson } from '../state/model/participant';
 import { withKin } from '../state/participants/family';
 import { namesOfSession, requireName } from '../state/participants/identify';
 import { announce } from './announce';
+
 import { checkHolds } from './holds';
 import { stopError } from './obstacles';
 import { filesOf, type Part, partsOf, pathsOf, type SelectedCounts, sheetsAfter } from './parts';
@@ -23,6 +24,8 @@ import {
   selectionFor,
   showAuthors,
   stateWithCaller,
+  summariesIn,
+  testOf,
   unconfirmedIn,
 } from './selection';
 import { indexAfterUndo } from './shared-index';
@@ -39,6 +42,8 @@ export interface Undone {
   inferred: string[];
   /** Files whose content is not recorded, so that an undo could not be reversed. */
   unrecorded: string[];
+  /** Files with changes that stay because they were committed to a branch. */
+  committed: string[];
 }
 
 const HEADLINE = 'Nothing was undone';
@@ -53,6 +58,7 @@ export async function undoWork(
   const actor = requireName(state, caller);
   refuseDuringOperation(scope.repo, HEADLINE);
   await waitForCommit(scope, MINUTE);
+
   const [{ journal }] = await Promise.all([
     recordAndTell(scope),
     refuseUnmerged(scope.repo, HEADLINE),
@@ -80,7 +86,11 @@ export async function undoWork(
   const files = filesOf(parts);
   const mark: Mark = { author: actor, evidence: 'observed', time: scope.now() };
   const inferred = unconfirmedIn(journal, selection);
-  const result = { files: files.map(({ summary }) => summary), inferred, unrecorded };
+  const isCommitted = testOf({ ...selection, takesCommitted: true }, ['']);
+  const committed = summariesIn(journal, { ...selection, takesCommitted: true })
+    .filter(({ turns }) => turns.some((share) => share.branch !== undefined && isCommitted(share)))
+    .map(({ path }) => path);
+  const result = { files: files.map(({ summary }) => summary), inferred, unrecorded, committed };
   if (files.length > 0) {
     await checkHolds(scope, { caller, authors: selection.authors, command: 'undo' }, files);
     const staged = await indexAfterUndo(journal, parts);

@@ -70,10 +70,19 @@ async function moveTo(git: GitCommand, args: Arguments, start: string, created?:
   const isSameBranch = isResolved(start) && (created ?? start) === branch;
   if (args.has('orphan')) git.moveHead('switch', created);
   else if (created === undefined) {
-    if (args.has('detach') || !(isSameBranch || start === 'HEAD')) git.moveHead('switch', start);
+    if (args.has('detach')) git.moveHead('switch', start);
+    else if (!isSameBranch && start !== 'HEAD')
+      git.moveHead('switch', start, await isFresh(git, start));
   } else if (isSameBranch) {
     if (await isElsewhere(git, start)) git.moveHead('reset', start);
   } else git.moveHead((await isElsewhere(git, start)) ? 'switch' : 'new-branch', created, true);
+}
+
+/** Whether this is a branch at HEAD's commit, as `git branch x` leaves it, or one that the command made. */
+async function isFresh(git: GitCommand, name: string): Promise<boolean> {
+  if (!isResolved(name) || !/^\w/.test(name)) return false;
+  const [tip, { head }] = await Promise.all([git.resolve(`refs/heads/${name}`), git.snapshot()]);
+  return tip ? tip === head : Boolean(git.state.hasNewRefs) && !(await git.resolve(name));
 }
 
 /** What becomes of uncommitted files on the way to a commit. False when git would refuse. */
@@ -108,16 +117,25 @@ export async function bisect(git: GitCommand): Promise<void> {
   if (moves && !args.has('no-checkout') && !git.hasMarker('BISECT_HEAD')) git.moveHead('switch');
 }
 
-const readBranch = optionReader('m|move M');
+const readBranch = optionReader('m|move M c|copy C d|delete D f|force r|remotes');
 
 export async function branch(git: GitCommand): Promise<void> {
   git.state.hasNewRefs = true;
   const args = readBranch(git.args);
   const [name, newName] = args.operands;
+  const { impact } = git.around;
+  const removals = removedBy(args).map((name) => ({ repo: git.repo, name }));
+  if (removals.length > 0) impact.branchRemovals = [...(impact.branchRemovals ?? []), ...removals];
   if (!args.has('move', 'M') || name === undefined) return;
   if (newName === undefined || name === (await git.branch())) {
     git.moveHead('new-branch', newName ?? name);
   }
+}
+
+function removedBy(args: Arguments): string[] {
+  if (!args.has('force', 'D', 'M', 'C') || args.has('remotes')) return [];
+  if (args.has('delete', 'D')) return args.operands;
+  return args.has('move', 'M', 'copy', 'C') ? args.operands.slice(-1) : args.operands.slice(0, 1);
 }
 
 const readRefUpdate = optionReader('m= d|delete stdin');

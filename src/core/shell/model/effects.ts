@@ -39,7 +39,7 @@ export interface HeadChange {
   mayBeSkipped?: boolean;
   /** For a commit from an index of the caller's own, the blobs in which that differs from HEAD. */
   staged?: Map<string, string | undefined>;
-  /** It creates the branch that it switches to. */
+  /** The branch that it switches to is new, or has no commit of its own. */
   creates?: boolean;
   /** What an earlier step gave to `pair switch`. */
   ownBranch?: string;
@@ -70,6 +70,12 @@ export interface StashUse {
   place?: number | 'all';
 }
 
+/** A branch that is deleted or replaced by force, so that git does not ask whether it was merged. */
+export interface BranchRemoval {
+  repo: Repo;
+  name: string;
+}
+
 export interface Impact {
   /** In the order of the command. One path can have several. None lies in `.git` or `.pair`. */
   effects: Effect[];
@@ -78,6 +84,7 @@ export interface Impact {
   pushes: Push[];
   stateChanges: StateChange[];
   stashUses?: StashUse[];
+  branchRemovals?: BranchRemoval[];
   /** The reading's unknowns, and those found since, such as a git hook that would run. */
   unknowns: string[];
   /** The repositories in which the unknown parts run. Their paths may still lead elsewhere. */

@@ -167,6 +167,14 @@ export async function applyPlan(plan: Plan, occasion: Occasion): Promise<string[
   return paths;
 }
 
+/** Stores the changes of a renamed or deleted branch as they now stand. False when there is none. */
+export async function tidy(plan: Plan, actor: string): Promise<boolean> {
+  if (!plan.hasLostBranches()) return false;
+  await plan.record();
+  await applyPlan(plan, { actor, cause: 'assign', reason: 'pair switch' });
+  return true;
+}
+
 function isOtherSpellingOf(repo: Repo, path: string) {
   return (other: string) => other !== path && pathKey(repo, other) === pathKey(repo, path);
 }

@@ -32,10 +32,11 @@ import {
   stateWithCaller,
 } from '../selection';
 import type { Entries } from '../shared-index';
-import { applyPlan } from './apply';
+import { applyPlan, tidy } from './apply';
 import { bringInFromHook } from './bring-in';
 import { carriedIn, follow, moveBranch } from './carry';
 import type { Delta } from './contents';
+import { followGit } from './follow-git';
 import { runBranchHookAfter, runBranchHooks } from './hooks';
 import { type NextCommit, planNextCommit } from './next-commit';
 import { type Plan, withPlanToApply } from './plan';
@@ -80,6 +81,7 @@ export async function commitWork(
   }
   const state = await stateWithCaller(scope, caller);
   const actor = requireName(state, caller);
+  await followGit(scope);
   const { by, turn } = request;
   const authors =
     by === undefined && typeof turn === 'number'
@@ -185,18 +187,18 @@ async function toBranch(plan: Plan, job: Job, name: string): Promise<CommitResul
   };
 }
 
-/** Stores that the changes of a deleted branch are uncommitted again. False when there is none. */
-async function tidy(plan: Plan, actor: string): Promise<boolean> {
-  if (!plan.hasLostBranches()) return false;
-  await plan.record();
-  await applyPlan(plan, { actor, cause: 'assign', reason: 'pair switch' });
-  return true;
-}
-
 async function requireReady(plan: Plan, { caller, actor, authors, request }: Job, name: string) {
   if (await tidy(plan, actor)) throw changedMeanwhile('A branch', true);
+  const branch = plan.branch(name);
+  if (!branch) throw changedMeanwhile('A branch', false);
+  if (branch.isDeleted) {
+    // Commit hooks need the ref to be there.
+    await plan.revive(branch);
+    await applyPlan(plan, { actor, cause: 'assign', reason: 'pair switch' });
+    throw changedMeanwhile('A branch', true);
+  }
   plan.requireFree(name, NOT_COMMITTED);
-  const { isMerged, base, tip, committer } = plan.branch(name) as Branch;
+  const { isMerged, base, tip, committer } = branch;
   if (isMerged) {
     throw new PairError(
       'refused',

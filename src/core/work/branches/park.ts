@@ -192,7 +192,7 @@ async function storeUncommitted(
 /** Ends the parking of a branch whose commits are in the working tree again. */
 export async function unpark(plan: Plan, branch: Branch): Promise<Conflict[]> {
   const { name, parked = [] } = branch;
-  const last = plan.refs.get(PARKED + name)?.oid;
+  const last = plan.parkedTip(name);
   const chain =
     last && parked.length > 0
       ? await readCommits(plan.scope.repo, [`--max-count=${parked.length}`, last, '--'])

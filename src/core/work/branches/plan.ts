@@ -8,7 +8,15 @@ import type { Setting } from '../../git/confine';
 import { refuseDuringOperation } from '../../git/folders';
 import { headStamp } from '../../git/head';
 import { withObjects } from '../../git/objects';
-import { HEADS, isAncestor, listRefs, type Ref, type RefMove } from '../../git/refs';
+import {
+  formerlyNamed,
+  HEADS,
+  isAncestor,
+  listRefs,
+  pastOf,
+  type Ref,
+  type RefMove,
+} from '../../git/refs';
 import { mergeBase } from '../../git/revisions';
 import { type Branch, type Branches, branchNamed, readBranches } from '../../journal/branches';
 import { changeJournal } from '../../journal/change';
@@ -24,6 +32,9 @@ import { WorkingTree } from './working-tree';
 
 /** Keeps the uncommitted changes of a parked branch from git's garbage collection. */
 export const PARKED = 'refs/pair-parked/';
+
+export const DETACHED =
+  'HEAD is detached. Try again once it is on a branch, as after: git switch -';
 
 interface Surroundings {
   scope: Scope;
@@ -60,6 +71,8 @@ export class Plan {
   /** Commits that are only tried out need no signature. */
   isDryRun = false;
   private readonly moves = new Map<string, string | undefined>();
+  /** The new name of each branch that was renamed with git. */
+  private readonly renames = new Map<string | undefined, string>();
 
   constructor({ scope, started, stamp, refs, settings, trunk, contents }: Surroundings) {
     const head = refs.get(HEADS + trunk) as Ref;
@@ -84,7 +97,7 @@ export class Plan {
     const { journal, isListed } = await recordAndTell(this.scope);
     this.isListed = isListed;
     this.use(journal);
-    this.freeLostChanges();
+    this.followGitInMarks();
   }
 
   use(journal: Journal): void {
@@ -139,7 +152,9 @@ export class Plan {
   }
 
   refMoves(): RefMove[] {
-    const tips = this.branches.all.map(({ name, tip }) => [HEADS + name, tip] as const);
+    const tips = this.branches.all
+      .filter(({ isDeleted }) => !isDeleted)
+      .map(({ name, tip }) => [HEADS + name, tip] as const);
     const moves = [...tips, ...this.moves].map(([name, to]) => ({
       name,
       from: this.refs.get(name)?.oid,
@@ -147,6 +162,18 @@ export class Plan {
     }));
     const head = { name: 'HEAD', from: this.head, to: this.tree.head };
     return [head, ...moves].filter(({ from, to }) => from !== to);
+  }
+
+  /** The last of the commits that hold a parked branch's uncommitted changes. */
+  parkedTip(name: string): string | undefined {
+    return this.moves.get(PARKED + name) ?? this.refs.get(PARKED + name)?.oid;
+  }
+
+  /** Gives a deleted branch a ref again. */
+  async revive(branch: Branch): Promise<void> {
+    if (!branch.isDeleted) return;
+    const base = await this.startingPoint();
+    Object.assign(branch, { base, tip: base, trunk: this.trunk, isDeleted: undefined });
   }
 
   /** The worktree in which git has the branch checked out. Pair must not move it under that one. */
@@ -159,7 +186,7 @@ export class Plan {
     if (worktree === undefined) return;
     throw new PairError(
       'refused',
-      `${headline}: ${mention(name)} is checked out in ${mention(worktree)}.`,
+      `${headline}: ${mention(name)} is checked out in ${mention(worktree)}. Wait until that worktree leaves it, or run: pair switch <new branch>`,
     );
   }
 
@@ -174,12 +201,39 @@ export class Plan {
 
   /** Takes in what was done to the branches with plain git. */
   async followGit(): Promise<void> {
+    const isGone = (name: string) => !this.refs.has(HEADS + name);
+    for (const branch of this.branches.all) {
+      if (isGone(branch.name) && !branch.isDeleted) await this.followRename(branch);
+      if (isGone(branch.trunk)) branch.trunk = await this.successorOf(branch.trunk);
+    }
     for (const branch of [...this.branches.all]) {
       const tip = this.refs.get(HEADS + branch.name)?.oid;
-      if (tip === undefined) await this.forget(branch);
-      else if (tip !== branch.tip) await this.takeTip(branch, tip);
+      if (tip === undefined) {
+        if (!branch.isDeleted) await this.forget(branch);
+        continue;
+      }
+      if (tip !== branch.tip) await this.takeTip(branch, tip);
+      branch.isDeleted = undefined;
       branch.pushed = this.pushedTip(branch) ?? branch.pushed;
     }
+  }
+
+  private async successorOf(trunk: string): Promise<string> {
+    return (await formerlyNamed(this.scope.repo, trunk))[0] ?? this.trunk;
+  }
+
+  private async followRename(branch: Branch): Promise<void> {
+    const [{ repo }, old] = [this.scope, branch.name];
+    const name = (await formerlyNamed(repo, old)).find((each) => !this.branch(each));
+    // An earlier branch of the same name may be the one that was renamed.
+    if (name === undefined || !(await pastOf(repo, HEADS + name)).includes(branch.tip)) return;
+    for (const child of this.childrenOf(branch)) child.parent = name;
+    Object.assign(branch, { name, pushed: undefined });
+    this.renames.set(old, name);
+    const parked = this.parkedTip(old);
+    if (parked === undefined) return;
+    this.moveRef(PARKED + old, undefined);
+    this.moveRef(PARKED + name, parked);
   }
 
   /** The changes of a deleted branch are uncommitted again. It begins anew for those who are on it. */
@@ -194,17 +248,23 @@ export class Plan {
     const { name, author, members, parked } = branch;
     if (members.length === 0 && !parked?.length) return;
     const base = await this.startingPoint();
-    this.branches.all.push({ name, author, members, parked, trunk: this.trunk, base, tip: base });
+    const anew = { trunk: this.trunk, base, tip: base, isDeleted: true };
+    this.branches.all.push({ name, author, members, parked, ...anew });
   }
 
   /** Whether a branch is gone, or changes are marked with one that no longer has them. */
   hasLostBranches(): boolean {
     const stored: Branches = JSON.parse(this.stored);
-    const isGone = ({ name }: Branch) => !this.refs.has(HEADS + name);
+    const isGone = ({ name, trunk, isDeleted }: Branch) =>
+      !this.refs.has(HEADS + trunk) || (!isDeleted && !this.refs.has(HEADS + name));
     return stored.all.some(isGone) || this.tree.pathsWith((mark) => this.isLost(mark)).length > 0;
   }
 
-  freeLostChanges(): void {
+  private followGitInMarks(): void {
+    this.tree.remark(
+      ({ branch }) => this.renames.has(branch),
+      (mark) => ({ ...mark, branch: this.renames.get(mark.branch) }),
+    );
     this.tree.remark(
       (mark) => this.isLost(mark),
       (mark) => ({ ...mark, branch: undefined, commit: undefined }),
@@ -234,11 +294,11 @@ export async function withPlan<Result>(
     const [refs, settings] = await Promise.all([listing, reading]);
     const [name, head] = [...refs].find(([, { isHead }]) => isHead) ?? [];
     if (!name || !head) {
-      const cause = stamp === '' ? 'there is no commit yet' : 'HEAD is detached';
-      throw new PairError(
-        'refused',
-        `${headline}: ${cause}. HEAD must be on a branch with a commit.`,
-      );
+      const cause =
+        stamp === ''
+          ? 'HEAD must be on a branch with a commit, and there is no commit yet.'
+          : DETACHED;
+      throw new PairError('refused', `${headline}: ${cause}`);
     }
     const contents = new Contents(repo, reader, head.oid);
     const trunk = name.slice(HEADS.length);

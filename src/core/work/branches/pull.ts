@@ -6,7 +6,7 @@ import { readCommits } from '../../git/commit';
 import { readSettings, remoteOf, upstreamOf } from '../../git/config';
 import { refuseDuringOperation } from '../../git/folders';
 import { headBranch } from '../../git/head';
-import { forkPoint, HEADS } from '../../git/refs';
+import { forkPoint, HEADS, listRefs } from '../../git/refs';
 import { commitsOnlyIn, currentBranch } from '../../git/revisions';
 import { readIndexEntries, refuseUnmerged } from '../../git/staging';
 import type { TreeDifference } from '../../git/trees';
@@ -25,8 +25,9 @@ import { bringIn } from './bring-in';
 import { carriedIn, carry, clashesOf } from './carry';
 import type { Conflict } from './conflicts';
 import { applied } from './contents';
-import { type Plan, requireWritable, withPlanToApply } from './plan';
-import { fetchAll, notePushed } from './remotes';
+import { followGit } from './follow-git';
+import { DETACHED, type Plan, requireWritable, withPlanToApply } from './plan';
+import { fetchAll, notePushed, remoteRef } from './remotes';
 import { Rulings } from './rulings';
 import { type Publishing, publishingOf, pushCommand } from './standing';
 import { tell, tellOfFiles } from './tell';
@@ -44,6 +45,10 @@ export interface PullRequest {
 
 export interface PulledBranch extends Omit<BranchUpdate, 'merged'>, Publishing {
   members: string[];
+  /** Uncommitted changes are parked with it. */
+  hasParkedChanges: boolean;
+  /** The working tree has gained what was done to it with git. */
+  isBroughtIn: boolean;
 }
 
 export interface Pulled {
@@ -73,6 +78,7 @@ interface Job {
 export async function pull(scope: Scope, caller: Caller, request: PullRequest): Promise<Pulled> {
   const state = await stateWithCaller(scope, caller);
   const actor = requireName(state, caller);
+  await followGit(scope);
   const { upstreamName, known } = await fetchUpstream(scope, request.mayPrompt);
   const job = { state, caller, request, upstreamName };
   const { carried, ...done } = await withPlanToApply(
@@ -104,9 +110,15 @@ export async function pull(scope: Scope, caller: Caller, request: PullRequest): 
 /** What became of a branch, and what its author does next. */
 export function describeUpdate(branch: PulledBranch): string {
   const { name, takenIn, isMerged, isMoved, state, target } = branch;
+  if (isMerged && branch.hasParkedChanges) {
+    return `${mention(name)} was merged, but for its parked changes. To get those: pair switch ${shellWord(name)}`;
+  }
   if (isMerged) return `${mention(name)} was merged. For further work: pair switch <new branch>`;
   const events = [
     takenIn && `took in ${count(takenIn, 'commit')} from its remote`,
+    branch.isBroughtIn &&
+      !takenIn &&
+      'was changed with git, and is now the same in the working tree',
     isMoved && `now lies on the latest ${mention(target)}`,
   ];
   const push = pushCommand(name, branch);
@@ -122,12 +134,12 @@ async function fetchUpstream(scope: Scope, mayPrompt: boolean) {
     readSettings(repo),
     headBranch(repo) ?? currentBranch(repo),
   ]);
-  if (trunk === undefined) throw new PairError('refused', `${HEADLINE}: HEAD is detached.`);
+  if (trunk === undefined) throw new PairError('refused', `${HEADLINE}: ${DETACHED}`);
   const upstream = upstreamOf(settings, trunk);
   if (!upstream) {
     const remote = remoteOf(settings, { name: trunk, trunk });
     const way = remote
-      ? `To give it one: git branch --set-upstream-to ${shellWord(`${remote}/${trunk}`)}`
+      ? await wayToUpstream(scope, remote, trunk)
       : 'This repository has no remote.';
     throw new PairError('not-found', `${HEADLINE}: ${mention(trunk)} has no upstream. ${way}`);
   }
@@ -141,6 +153,19 @@ async function fetchUpstream(scope: Scope, mayPrompt: boolean) {
   const upstreamName =
     upstream.remote === '.' ? upstream.name : `${upstream.remote}/${upstream.name}`;
   return { upstreamName, known: settings };
+}
+
+/** Git can only follow a branch that the remote has. */
+async function wayToUpstream({ repo }: Scope, remote: string, trunk: string): Promise<string> {
+  const names = [trunk, 'HEAD', 'main', 'master'];
+  const refs = await listRefs(
+    repo,
+    names.map((name) => remoteRef(remote, name)),
+  );
+  const found = names.find((name) => refs.has(remoteRef(remote, name)));
+  return found === undefined
+    ? `To give it one: git push -u ${shellWord(remote)} ${shellWord(trunk)}`
+    : `To give it one: git branch --set-upstream-to ${shellWord(`${remote}/${found}`)}`;
 }
 
 async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
@@ -169,10 +194,13 @@ async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
   const updating = { upstream, isOwn, isKept: (each: Conflict) => rulings.isKept(each), conflicts };
   const updates = await updateBranches(plan, roots, updating);
   conflicts.push(...(await moveUnderChanges(plan, updates, upstreamName)));
+  const broughtIn = new Set<string>();
   for (const { name } of updates) {
     const branch = plan.branch(name) as Branch;
     const isIn = !branch.isMerged && !stackOf(plan.branches, name).some(({ parked }) => parked);
-    if (branch.isOutdated && isIn) conflicts.push(...(await bringIn(plan, branch)));
+    if (!branch.isOutdated || !isIn) continue;
+    conflicts.push(...(await bringIn(plan, branch)));
+    broughtIn.add(name);
   }
   await rulings.requireAllKept(conflicts);
 
@@ -197,20 +225,28 @@ async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
     commits: incoming.length,
     localCommits: incoming.length > 0 ? local.filter((id) => plan.carried.has(id)).length : 0,
     kept: [...new Set(conflicts.map(({ path }) => path))],
-    branches: await pulledBranches(plan, updates),
+    branches: await pulledBranches(plan, updates, broughtIn),
     carried: carriedIn(plan),
   };
 }
 
-function pulledBranches(plan: Plan, updates: BranchUpdate[]): Promise<PulledBranch[]> {
+function pulledBranches(
+  plan: Plan,
+  updates: BranchUpdate[],
+  broughtIn: Set<string>,
+): Promise<PulledBranch[]> {
   const changed = updates.filter(
-    ({ takenIn, isMerged, isMoved }) => takenIn || isMerged || isMoved,
+    ({ name, takenIn, isMerged, isMoved }) => takenIn || isMerged || isMoved || broughtIn.has(name),
   );
   return Promise.all(
     changed.map(async ({ merged: _merged, ...update }) => {
       const branch = plan.branch(update.name) as Branch;
       const members = branch.members.length > 0 ? branch.members : [branch.author];
-      return { ...update, members, ...(await publishingOf(plan, branch)) };
+      const flags = {
+        hasParkedChanges: Boolean(branch.parked?.length),
+        isBroughtIn: broughtIn.has(branch.name),
+      };
+      return { ...update, members, ...flags, ...(await publishingOf(plan, branch)) };
     }),
   );
 }

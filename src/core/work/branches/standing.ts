@@ -105,18 +105,20 @@ function addedLines(deltas: Delta[]): string[] {
 }
 
 export interface Standing
-  extends Pick<Branch, 'name' | 'author' | 'members' | 'parent'>,
+  extends Pick<Branch, 'name' | 'author' | 'members' | 'parent' | 'isOutdated' | 'isDeleted'>,
     Publishing {
   commits: number;
   /** The commits of its trunk, or of the branch below it, that it lacks. */
   behind: number;
   isParked: boolean;
+  /** Uncommitted changes are parked with it. */
+  hasParkedChanges: boolean;
   isMerged: boolean;
 }
 
 export async function standingOf(plan: Plan, branch: Branch): Promise<Standing> {
   const { repo } = plan.scope;
-  const { name, author, members, parent, base, tip } = branch;
+  const { name, author, members, parent, base, tip, isOutdated, isDeleted } = branch;
   const trunk = branch.trunk === plan.trunk ? (plan.upstream ?? plan.head) : base;
   const [own, lacking, merged, publishing] = await Promise.all([
     commitsOnlyIn(repo, tip, base),
@@ -133,6 +135,9 @@ export async function standingOf(plan: Plan, branch: Branch): Promise<Standing> 
     commits: own.length,
     behind: lacking.length,
     ...flags,
+    hasParkedChanges: Boolean(branch.parked?.length),
+    isOutdated,
+    isDeleted,
     ...publishing,
   };
 }

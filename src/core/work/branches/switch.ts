@@ -33,7 +33,7 @@ export interface SwitchRequest {
 export interface Switched {
   branch: string;
   member: string;
-  kind: 'created' | 'existing' | 'head';
+  kind: 'created' | 'existing' | 'merged' | 'head';
   /** For a new branch that starts below HEAD: the commit that it starts at. */
   startsAt?: string;
   /** The others whose commits go there. */
@@ -104,7 +104,8 @@ async function carryOutSwitch(plan: Plan, job: Job): Promise<Switched> {
   const written = await applyPlan(plan, { actor, cause: 'restore', reason: 'pair switch' });
 
   const isNew = branch && !hasChanges && !plan.refs.has(HEADS + name);
-  const kind = isNew ? 'created' : branch ? 'existing' : 'head';
+  const kindOfOld = branch?.isMerged ? 'merged' : 'existing';
+  const kind = isNew ? 'created' : branch ? kindOfOld : 'head';
   const startsAt = isNew && branch.base !== plan.head ? branch.base : undefined;
   return { branch: name, member, kind, startsAt, others, written };
 }
@@ -112,11 +113,15 @@ async function carryOutSwitch(plan: Plan, job: Job): Promise<Switched> {
 async function findOrCreate(plan: Plan, name: string, author: string): Promise<Branch> {
   plan.requireFree(name, HEADLINE);
   const known = plan.branch(name);
-  if (known?.isMerged) {
+  // What was parked uncommitted is not merged, and has to come back.
+  if (known?.isMerged && !known.parked?.length) {
     const message = `${HEADLINE}: ${mention(name)} was merged. Choose a new name, or first delete it: git branch -D ${shellWord(name)}`;
     throw new PairError('refused', message);
   }
-  if (known) return known;
+  if (known) {
+    await plan.revive(known);
+    return known;
+  }
 
   const { trunk, refs, settings } = plan;
   const remotes = [remoteOf(settings, { name, trunk }), ...remoteNames(settings)];
@@ -148,7 +153,7 @@ function refuseRemoteName({ refs }: Plan, name: string): void {
 async function bringInStack(plan: Plan, top: Branch, { state, caller, member, request }: Job) {
   const conflicts: Conflict[] = [];
   for (const branch of stackOf(plan.branches, top.name).reverse()) {
-    const found = await bringIn(plan, branch);
+    const found = branch.isMerged ? [] : await bringIn(plan, branch);
     const isSettled = request.keep.length > 0 && found.some(({ other }) => other === plan.trunk);
     if (isSettled) await catchUp(plan, branch);
     conflicts.push(...found, ...(await unpark(plan, branch)));

@@ -43,7 +43,8 @@ export async function updateBranches(
   const updates: BranchUpdate[] = [];
   for (const branch of branches) {
     const children = plan.childrenOf(branch);
-    const isOurs = !branch.isMerged && branch.trunk === plan.trunk && !plan.worktreeOf(branch.name);
+    const hasEnded = branch.isMerged || branch.isDeleted;
+    const isOurs = !hasEnded && branch.trunk === plan.trunk && !plan.worktreeOf(branch.name);
     const update = isOurs ? await updateBranch(plan, branch, job) : undefined;
     if (update) updates.push(update);
     updates.push(...(await updateBranches(plan, children, job)));
