@@ -13,7 +13,7 @@ export const FILES = Object.fromEntries([...SHARED, ...CLAIMABLE].map((path) => 
 
 let serial = 0;
 
-const patchCall = (...lines) => ({
+export const patchCall = (...lines) => ({
   tool_name: 'apply_patch',
   tool_input: { command: ['*** Begin Patch', ...lines, '*** End Patch'].join('\n') },
 });

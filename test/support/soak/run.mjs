@@ -7,6 +7,7 @@ import { actionsOf, FILES, openingOf } from './actions.mjs';
 import { auditFullDisk, auditRestores, auditRound } from './audit.mjs';
 import { FAULTS } from './faults.mjs';
 import { Model } from './model.mjs';
+import { seededRandom } from './random.mjs';
 import { Session } from './session.mjs';
 
 const KINDS = [
@@ -15,16 +16,6 @@ const KINDS = [
   ...Array(2).fill({ tools: 'mcp' }),
   ...Array(3).fill({ tools: 'process', isNamed: true }),
 ];
-
-/** The same seed gives the same choices. The order in which processes run is the system's. */
-function seededRandom(seed) {
-  let state = seed * 7919 + 1;
-  const below = (bound) => {
-    state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-    return Math.floor((state / 2 ** 32) * bound);
-  };
-  return { below, pick: (items) => items[below(items.length)] };
-}
 
 function createWorld(outside) {
   const scratch = new Scratch(FILES);

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { canMount, WITH_OWN_MOUNTS } from '../mounts.mjs';
 
 const RUN = fileURLToPath(new URL('run.mjs', import.meta.url));
+const RUN_DELIVERY = fileURLToPath(new URL('delivery/run.mjs', import.meta.url));
 const ON_SMALL_DISK = 'mount -t tmpfs -o size=48m tmpfs "$TMPDIR" && exec "$@"';
 
 /**
@@ -27,4 +28,13 @@ export async function soak({ seed, faults, steps }) {
   } finally {
     rmSync(outside, { recursive: true, force: true });
   }
+}
+
+/**
+ * Lets agents and their subagents write in the same lines, and commit, undo, park and pull, while
+ * upstream moves and merges. In every second round, commands are killed. Gives the same as `soak`.
+ */
+export async function soakDelivery({ seed, agents, rounds, steps }) {
+  const options = JSON.stringify({ seed, agents, rounds, steps });
+  return JSON.parse((await promisify(execFile)(process.execPath, [RUN_DELIVERY, options])).stdout);
 }
