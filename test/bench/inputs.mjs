@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -39,4 +40,26 @@ export function fillBoard(scratch, count) {
     const lines = Array.from({ length }, (_, index) => lineFor(done + index + 1));
     appendFileSync(scratch.path('.pair/board.jsonl'), lines.join(''));
   }
+}
+
+/**
+ * An npm lock file of about `lines` lines, whose hashes compress as badly as real ones. Each round
+ * updates ten more packages, all over the file.
+ */
+export function lockFile(lines, rounds) {
+  const count = Math.floor(lines / 8);
+  const updated = new Set(Array.from({ length: 10 * rounds }, (_, at) => (at * 7919) % count));
+  const packages = Array.from({ length: count }, (_, at) => {
+    const [name, version] = [`package-${at}`, updated.has(at) ? '2.10.0' : '1.0.0'];
+    const entry = {
+      version,
+      resolved: `https://registry.example/${name}/-/${name}-${version}.tgz`,
+      integrity: `sha512-${createHash('sha512')
+        .update(name + version)
+        .digest('base64')}`,
+      dependencies: { [`package-${(at * 31) % count}`]: '*' },
+    };
+    return [`node_modules/${name}`, entry];
+  });
+  return `${JSON.stringify({ packages: Object.fromEntries(packages) }, null, 2)}\n`;
 }

@@ -1,11 +1,15 @@
-import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY, HOUR } from '../../src/core/base/format';
+import { findDamage } from '../../src/core/journal/damage';
 import { journalFolder, readJournal } from '../../src/core/journal/journal';
 import { bytesOf, versionsOf } from '../../src/core/journal/versions';
 import { prune } from '../../src/core/recording/prune';
 import { recordChanges } from '../../src/core/recording/record';
+import { listObjects } from '../../src/core/store/objects';
+import { rowFileFor } from '../../src/core/store/rows';
+import { lockFile } from '../bench/inputs.mjs';
 import { sourceFiles } from '../bench/measure.mjs';
 import { journalRepo, lossesOf, sharedFile } from '../support/journal';
 
@@ -54,7 +58,7 @@ test('age drops old versions, but never what is still uncommitted', async () => 
 
   await prune(later(repo, 32 * DAY));
   expect([numbersOf(repo, 'gone.bin'), numbersOf(repo, 'a.txt')]).toEqual([[], [2]]);
-  expect(readdirSync(stored(repo, 'objects'))).toHaveLength(2);
+  expect(listObjects(stored(repo)).size).toBe(2);
   const journal = readJournal(repo.scope.repo);
   expect(String(bytesOf(journal, journal.entry('a.txt')))).toBe(repo.read('a.txt'));
 });
@@ -75,7 +79,9 @@ test('pair doctor names a damaged journal', async () => {
       ({ subject }) => subject === 'Journal',
     );
   expect(aboutJournal()).toEqual([]);
-  truncateSync(stored(repo, 'objects', readJournal(repo.scope.repo).entry('a.txt').sheet));
+  truncateSync(
+    stored(repo, 'objects', rowFileFor(readJournal(repo.scope.repo).entry('a.txt').sheet)),
+  );
   appendFileSync(stored(repo, 'index'), 'rubbish\n');
   expect(aboutJournal().map(({ message }) => message)).toEqual([
     expect.stringContaining('1 damaged row'),
@@ -103,4 +109,68 @@ test('5,000 changed files and a minified one are recorded, and their loss report
   const cleaned = await repo.shell('beta', () => repo.git('clean', '-fdq'));
   expect(lossesOf(cleaned.changes)).toHaveLength(5001);
   expect(repo.pair(['restore', 'min.js', 'src/part7']).stdout).toContain('Restored 101 files');
+});
+
+const contentsOf = (repo, path) => {
+  const journal = readJournal(repo.scope.repo);
+  return versionsOf(journal, path).map((version) => bytesOf(journal, version)?.toString());
+};
+const bytesIn = (folder) =>
+  readdirSync(folder).reduce((sum, name) => sum + statSync(join(folder, name)).size, 0);
+
+test("a long text's versions share their pieces, and pruning keeps those in use", async () => {
+  const texts = [0, 1, 2, 3].map((round) => lockFile(20_000, round));
+  const repo = journalRepo();
+  for (const text of texts) await repo.edit('alpha', { 'package-lock.json': text });
+  const before = bytesIn(stored(repo, 'objects'));
+  expect(before).toBeLessThan(texts[0].length);
+  await prune(later(repo, HOUR));
+  expect(contentsOf(repo, 'package-lock.json')).toEqual(texts.toReversed());
+
+  repo.commit({});
+  await repo.edit('alpha', { 'package-lock.json': texts[1] });
+  for (const days of [31, 32]) await prune(later(repo, days * DAY));
+  expect(contentsOf(repo, 'package-lock.json')).toEqual([texts[1]]);
+  expect(bytesIn(stored(repo, 'objects'))).toBeLessThan(before);
+  expect(findDamage(repo.scope.repo)).toEqual([]);
+});
+
+test('a piece that was cut short is never read as content, and is stored again', async () => {
+  const repo = journalRepo();
+  const texts = [0, 1].map((round) => lockFile(20_000, round));
+  await repo.edit('alpha', { 'package-lock.json': texts[0] });
+  for (const name of readdirSync(stored(repo, 'objects')).filter((each) => each.endsWith('.gz'))) {
+    truncateSync(stored(repo, 'objects', name), 100);
+  }
+  expect(contentsOf(repo, 'package-lock.json')).toEqual([undefined]);
+  await repo.edit('alpha', { 'package-lock.json': texts[1] });
+  expect(contentsOf(repo, 'package-lock.json')[0]).toBe(texts[1]);
+});
+
+test('a torn row hides no earlier row, and spoils no later one', async () => {
+  const repo = await sharedFile();
+  const before = contentsOf(repo, 'a.txt');
+  for (const folder of ['objects', 'versions']) {
+    for (const name of readdirSync(stored(repo, folder))) {
+      const path = stored(repo, folder, name);
+      appendFileSync(
+        path,
+        `${readFileSync(path, 'utf8').split('\n')[0].slice(0, -9)}\n`.repeat(2).trim(),
+      );
+    }
+  }
+  await repo.replace('alpha', 'a.txt', 'line 9', 'alpha 9');
+  await prune(later(repo, HOUR));
+  expect(contentsOf(repo, 'a.txt')).toEqual([repo.read('a.txt'), ...before]);
+});
+
+test('pruning one file leaves the others that share its rows', async () => {
+  const repo = journalRepo();
+  const names = Array.from({ length: 2000 }, (_, at) => `é ${at}.txt`);
+  const fileOf = (name) => rowFileFor(JSON.stringify(name));
+  const [gone, kept] = names.filter((name) => fileOf(name) === fileOf(names[0]));
+  await repo.edit('alpha', { [gone]: 'gone\n', [kept]: 'kept\n' });
+  await repo.shell('alpha', () => rmSync(repo.path(gone)));
+  for (const days of [31, 32]) await prune(later(repo, days * DAY));
+  expect([contentsOf(repo, gone), contentsOf(repo, kept)]).toEqual([[], ['kept\n']]);
 });

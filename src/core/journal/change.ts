@@ -7,6 +7,7 @@ import { sharesOf } from '../ownership/sheet';
 import { copyJournal, transactJournal } from '../store/journal-files';
 import type { Transaction } from '../store/transaction';
 import { folderToRead, Journal, journalFolder } from './journal';
+import { addVersion, versionsByFile } from './version-logs';
 import { sheetOf } from './versions';
 
 /** Runs `body` under the journal's lock. Every write goes through here. */
@@ -26,8 +27,13 @@ export async function changeJournal<Result>(
 async function migrate({ repo }: Scope, old: string, folder: string): Promise<void> {
   const staging = `${folder}.${randomId()}`;
   try {
-    await transactJournal(old, () => copyJournal(old, staging));
+    const logs = await transactJournal(old, () => {
+      copyJournal(old, staging);
+      return [...versionsByFile({ folder: old })];
+    });
     await transactJournal(staging, (transaction) => {
+      for (const version of logs.flatMap((log) => log.toReversed()))
+        addVersion(transaction, version);
       const journal = new Journal(repo, staging);
       for (const path of journal.changedPaths()) addTurns(journal, path);
       journal.save(transaction);

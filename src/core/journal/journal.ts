@@ -4,7 +4,8 @@ import { PairError } from '../base/errors';
 import type { Repo } from '../base/repo';
 import type { FileSettings } from '../git/attributes';
 import { gitFolder } from '../git/folders';
-import { INDEX_FILE, readObject } from '../store/journal-files';
+import { INDEX_FILE } from '../store/journal-files';
+import { readObject } from '../store/objects';
 import type { Transaction } from '../store/transaction';
 import { type FileSummary, JOURNAL_FORMAT, type JournalEntry } from './records';
 import { fileRow, headerRow, type Row, readIndex } from './rows';
@@ -45,8 +46,10 @@ export function journalFolder(repo: Repo): string {
   return join(gitFolder(repo), 'pair', `journal-${JOURNAL_FORMAT}`);
 }
 
+export const FORMAT_1_NAME = 'journal';
+
 export function format1Folder(repo: Repo): string {
-  return join(gitFolder(repo), 'pair', 'journal');
+  return join(gitFolder(repo), 'pair', FORMAT_1_NAME);
 }
 
 /** Until the first write has migrated it, a journal of format 1 is read where it lies. */

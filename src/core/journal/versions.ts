@@ -14,13 +14,8 @@ import {
   type Sheet,
 } from '../ownership/sheet';
 import { syntaxOf } from '../ownership/syntax';
-import {
-  hasObject,
-  LOSSES_FILE,
-  listStored,
-  readRecords,
-  VERSIONS_FOLDER,
-} from '../store/journal-files';
+import { LOSSES_FILE, readRecords } from '../store/journal-files';
+import { hasObject } from '../store/objects';
 import type { Journal } from './journal';
 import {
   type Basis,
@@ -29,6 +24,9 @@ import {
   type RecordedChange,
   type Version,
 } from './records';
+import { versionsByFile, versionsOf } from './version-logs';
+
+export { versionsOf };
 
 /** The bytes as the journal compares them. */
 export function cleaned(bytes: Buffer, basis: Basis): Buffer {
@@ -98,20 +96,6 @@ export function changesOf(journal: Journal, { sheet }: Recorded): Change[] {
   return stored ? decodeChanges(stored) : [];
 }
 
-/** The file's log, relative to the journal's folder. */
-export function versionLog(path: string): string {
-  return `${VERSIONS_FOLDER}/${idOf(path)}`;
-}
-
-/** A file's recorded versions, newest first. */
-export function versionsOf(
-  journal: Pick<Journal, 'folder'>,
-  path: string,
-  most = Infinity,
-): Version[] {
-  return readRecords<Version>(join(journal.folder, versionLog(path)), most);
-}
-
 /** The exact bytes. Undefined for a deleted or over-limit file, or one that is no longer kept. */
 export function bytesOf(journal: Journal, recorded: Recorded): Buffer | undefined {
   if (recorded.content === undefined) return undefined;
@@ -146,16 +130,9 @@ export function historyOf(journal: Journal, path: string, most: number): Version
   if (own.length > 0) return own;
 
   const isWanted = coveredBy(journal.repo, [path]);
-  const folder = join(journal.folder, VERSIONS_FOLDER);
-  const versions: Version[] = [];
-  let files = 0;
-  for (const { name } of listStored(folder).sort((a, b) => b.time - a.time)) {
-    const found = readRecords<Version>(join(folder, name), most);
-    if (!found[0] || !isWanted(found[0].path)) continue;
-    for (const version of found) versions.push(version);
-    if (++files === most) break;
-  }
-  return versions.sort((a, b) => b.time - a.time).slice(0, most);
+  const newest = (versions: Version[]) => versions.sort((a, b) => b.time - a.time).slice(0, most);
+  const lastOfEach = [...versionsByFile(journal, 1)].flat().filter((last) => isWanted(last.path));
+  return newest(newest(lastOfEach).flatMap((last) => versionsOf(journal, last.path, most)));
 }
 
 /** The latest changes that took someone's work, newest first. */

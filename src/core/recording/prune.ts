@@ -1,22 +1,18 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { DAY, MINUTE } from '../base/format';
+import { sumOf } from '../base/lists';
 import type { Scope } from '../base/repo';
 import { changeJournal } from '../journal/change';
 import { format1Folder, type Journal, readJournal } from '../journal/journal';
 import { JOURNAL_LIMITS, type Recorded, type Version } from '../journal/records';
 import { readTurnRecords, readTurns, type TurnRecord } from '../journal/turns';
-import { recentLosses, sheetOf, versionLog, versionsOf } from '../journal/versions';
+import { dropVersions, versionsByFile } from '../journal/version-logs';
+import { recentLosses, sheetOf } from '../journal/versions';
 import { removeFile } from '../store/files';
-import {
-  INDEX_FILE,
-  LOSSES_FILE,
-  listStored,
-  OBJECTS_FOLDER,
-  readRecords,
-  TURNS_FILE,
-  VERSIONS_FOLDER,
-} from '../store/journal-files';
+import { INDEX_FILE, LOSSES_FILE, TURNS_FILE } from '../store/journal-files';
+import { listObjects, removeObjects } from '../store/objects';
+import type { Transaction } from '../store/transaction';
 
 export function isPruningDue({ header: { pruned = 0, grown = 0 } }: Journal, now: number): boolean {
   return Math.abs(now - pruned) > DAY || grown > JOURNAL_LIMITS.storeBytes / 8;
@@ -31,47 +27,46 @@ const GRACE_MS = MINUTE;
 export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes): Promise<void> {
   const journal = readJournal(scope.repo);
   const { folder } = journal;
-  const objects = listStored(join(folder, OBJECTS_FOLDER));
-  const sizes = new Map(objects.map(({ name, size }) => [name, size]));
-  const needed = new Set(journal.knownPaths().flatMap((path) => objectsInUse(journal, path)));
+  const started = scope.now();
+  const objects = listObjects(folder);
+  const withPieces = (ids: string[]) =>
+    new Set(ids.flatMap((id) => [id, ...(objects.get(id)?.pieces ?? [])]));
+  const sizeOf = (ids: string[]) => sumOf(ids, (id) => objects.get(id)?.size ?? 0);
+  const needed = withPieces(journal.knownPaths().flatMap((path) => objectsInUse(journal, path)));
   // A clock that has jumped ahead must not age everything at once, so the last pruning's counts too.
   const { pruned = 0 } = journal.header;
   const oldest = Math.min(scope.now(), pruned) - JOURNAL_LIMITS.keepMs;
 
-  const dropped = new Map<string, Set<number>>();
-  let total = [...needed].reduce((sum, id) => sum + (sizes.get(id) ?? 0), 0);
+  const dropped: Version[] = [];
+  let total = sizeOf([...needed]);
   for (const { version, time } of byWorth(journal)) {
-    const ids = [...new Set(objectsOf(version))].filter((id) => !needed.has(id));
-    const size = ids.reduce((sum, id) => sum + (sizes.get(id) ?? 0), BYTES_PER_VERSION);
+    const ids = [...withPieces(objectsOf(version))].filter((id) => !needed.has(id));
+    const size = BYTES_PER_VERSION + sizeOf(ids);
     if (time < oldest || total + size > storeBytes) {
-      dropped.set(version.path, (dropped.get(version.path) ?? new Set()).add(version.number));
+      dropped.push(version);
       continue;
     }
     total += size;
     for (const id of ids) needed.add(id);
   }
 
-  await changeJournal(scope, (transaction) => {
+  const change = (body: (transaction: Transaction) => void) => changeJournal(scope, body);
+  await dropVersions(journal, dropped, change);
+  await change((transaction) => {
     const current = readJournal(scope.repo);
     const rewrite = (name: string, newestFirst: object[]) => {
       const lines = newestFirst.map((record) => `${JSON.stringify(record)}\n`).reverse();
       if (lines.length > 0) transaction.write(name, lines.join(''));
       else removeFile(join(folder, name));
     };
-    for (const [path, numbers] of dropped) {
-      const kept = versionsOf(current, path).filter(({ number }) => !numbers.has(number));
-      rewrite(versionLog(path), kept);
-    }
+
     const losses = recentLosses(current, MOST_LOSSES).filter(({ time }) => time >= oldest);
     rewrite(LOSSES_FILE, losses);
     rewrite(TURNS_FILE, turnRecordsToKeep(current, oldest));
     Object.assign(current.header, { pruned: scope.now(), grown: 0 });
     current.save(transaction);
   });
-  for (const { name, time } of listStored(join(folder, OBJECTS_FOLDER))) {
-    const isUnused = sizes.has(name) && !needed.has(name) && scope.now() - time > GRACE_MS;
-    if (isUnused) removeFile(join(folder, OBJECTS_FOLDER, name));
-  }
+  await removeObjects(folder, objects, { needed, time: started - GRACE_MS }, change);
   removeFormat1(scope, oldest);
 }
 
@@ -94,11 +89,10 @@ function removeFormat1({ repo }: Scope, oldest: number): void {
  * Every version, with the time at which it was replaced. The most worth keeping come first: each
  * file's latest and those before and after a loss, then the rest by age.
  */
-function byWorth({ folder }: Journal): { version: Version; time: number }[] {
+function byWorth(journal: Journal): { version: Version; time: number }[] {
   const takes = (version?: Version) => Boolean(version?.losses || version?.isDiscard);
-  return listStored(join(folder, VERSIONS_FOLDER))
-    .flatMap(({ name }) => {
-      const versions = readRecords<Version>(join(folder, VERSIONS_FOLDER, name), Infinity);
+  return [...versionsByFile(journal)]
+    .flatMap((versions) => {
       return versions.map((version, at) => {
         const next = versions[at - 1];
         const time = next?.time ?? (version.sheet ? Number.MAX_SAFE_INTEGER : version.time);

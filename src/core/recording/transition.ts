@@ -13,7 +13,7 @@ import { type Journal, journalFolder, readJournal } from '../journal/journal';
 import type { GivenSheet } from '../journal/records';
 import { describeStat, statAt } from '../journal/working-file';
 import { readText, removeFile, writeWhole } from '../store/files';
-import { writeObject } from '../store/journal-files';
+import { writeObject } from '../store/objects';
 import { moveFileIn, putFile } from '../store/user-files';
 
 // A pull moves refs, the index, working files and their authors, and no system call does all that at
@@ -49,7 +49,7 @@ export function beginTransition(
   return changeJournal(scope, (transaction) => {
     const journal = readJournal(scope.repo);
     verify(journal);
-    for (const [id, bytes] of objects) writeObject(journal.folder, id, bytes);
+    for (const [id, bytes] of objects) writeObject(transaction, journal.folder, id, bytes);
     transaction.write(TRANSITION_FILE, JSON.stringify(transition));
   });
 }

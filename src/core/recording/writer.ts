@@ -3,7 +3,8 @@ import type { Scope } from '../base/repo';
 import { headBranch } from '../git/head';
 import type { Journal } from '../journal/journal';
 import type { JournalEntry, PlannedVersion, RecordedChange, Version } from '../journal/records';
-import { baseIdOf, baseToken, followsFromSheet, versionLog, versionsOf } from '../journal/versions';
+import { addVersion } from '../journal/version-logs';
+import { baseIdOf, baseToken, followsFromSheet, versionsOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
 import { countEdits, turnSharesOf } from '../ownership/changes';
 import { encodeSheet } from '../ownership/encode';
@@ -11,7 +12,8 @@ import { toEdits } from '../ownership/hunks';
 import { type Mark, type Sheet, sharesOf } from '../ownership/sheet';
 import type { State } from '../state/model/state';
 import { readState } from '../state/update';
-import { LOSSES_FILE, TURNS_FILE, writeObject } from '../store/journal-files';
+import { LOSSES_FILE, TURNS_FILE } from '../store/journal-files';
+import { writeObject } from '../store/objects';
 import type { Transaction } from '../store/transaction';
 import { type NextContent, nextContentFor, statusOf } from './next-sheet';
 import {
@@ -122,15 +124,14 @@ export class JournalWriter {
   save(transaction: Transaction): void {
     const { folder, header, unsaved } = this.journal;
     for (const [id, bytes] of unsaved) {
-      writeObject(folder, id, bytes);
-      header.grown = (header.grown ?? 0) + bytes.length;
+      header.grown = (header.grown ?? 0) + writeObject(transaction, folder, id, bytes);
     }
     unsaved.clear();
     const append = (name: string, records: object[]) => {
       const lines = records.map((record) => JSON.stringify(record));
       if (lines.length > 0) transaction.append(name, lines);
     };
-    for (const version of this.added) append(versionLog(version.path), [version]);
+    for (const version of this.added) addVersion(transaction, version);
     append(LOSSES_FILE, this.changes.filter(affectsOthers));
     append(TURNS_FILE, this.turns.records());
     this.journal.save(transaction);

@@ -1,18 +1,8 @@
-import {
-  copyFileSync,
-  cpSync,
-  existsSync,
-  linkSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  utimesSync,
-} from 'node:fs';
+import { copyFileSync, existsSync, linkSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWriteDenied, PairError } from '../base/errors';
 import { parseObject } from '../base/json';
-import { OWNER_ONLY, unlessMissing, writeWhole } from './files';
+import { unlessMissing } from './files';
 import { readLog } from './log';
 import { type Transaction, transact } from './transaction';
 
@@ -47,12 +37,11 @@ export async function transactJournal<Result>(
   }
 }
 
-/** The caller holds the lock of `source`. Objects never change, so the two may share them. */
+/** Copies all but the versions. The caller holds the lock of `source`. Objects never change, so the two may share them. */
 export function copyJournal(source: string, target: string): void {
   mkdirSync(join(target, OBJECTS_FOLDER), { recursive: true, mode: 0o700 });
-  for (const name of [INDEX_FILE, LOSSES_FILE, AUTHORS_FILE, VERSIONS_FOLDER]) {
-    const options = { recursive: true, preserveTimestamps: true };
-    unlessMissing(() => cpSync(join(source, name), join(target, name), options));
+  for (const name of [INDEX_FILE, LOSSES_FILE, AUTHORS_FILE]) {
+    unlessMissing(() => copyFileSync(join(source, name), join(target, name)));
   }
   for (const name of readdirSync(join(source, OBJECTS_FOLDER))) {
     const [from, to] = [join(source, OBJECTS_FOLDER, name), join(target, OBJECTS_FOLDER, name)];
@@ -65,27 +54,6 @@ export function copyJournal(source: string, target: string): void {
   }
 }
 
-export function readObject(folder: string, id: string): Buffer | undefined {
-  return unlessMissing(() => readFileSync(join(folder, OBJECTS_FOLDER, id)));
-}
-
-/** Compares the size too, since a power cut can leave an object empty. */
-export function hasObject(folder: string, id: string, size: number | undefined): boolean {
-  return statSync(join(folder, OBJECTS_FOLDER, id), { throwIfNoEntry: false })?.size === size;
-}
-
-/** An object appears whole or not at all, and never changes. */
-export function writeObject(folder: string, id: string, bytes: Buffer): void {
-  const path = join(folder, OBJECTS_FOLDER, id);
-  if (hasObject(folder, id, bytes.length)) {
-    // Pruning keeps recently touched objects. That protects this one until the index names it.
-    const now = new Date();
-    utimesSync(path, now, now);
-    return;
-  }
-  writeWhole(path, bytes, OWNER_ONLY);
-}
-
 /** The last records of a log, newest first. */
 export function readRecords<Item>(path: string, most: number): Item[] {
   if (!existsSync(path)) return [];
@@ -96,13 +64,5 @@ export function readRecords<Item>(path: string, most: number): Item[] {
       if (record && records.push(record as Item) >= most) break;
     }
     return records;
-  });
-}
-
-/** The files in one of the journal's folders. */
-export function listStored(folder: string): { name: string; size: number; time: number }[] {
-  return (unlessMissing(() => readdirSync(folder)) ?? []).flatMap((name) => {
-    const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-    return stats ? [{ name, size: stats.size, time: stats.mtimeMs }] : [];
   });
 }

@@ -39,7 +39,7 @@ export async function transact<Result>(
       const result = body({
         write: (name, content) => writes.set(name, content),
         copy: (name, copyName) => writes.set(copyName, readBytes(join(folder, name)) ?? ''),
-        append: (name, lines) => appends.set(name, [...(appends.get(name) ?? []), ...lines]),
+        append: (name, lines) => appends.set(name, (appends.get(name) ?? []).concat(lines)),
       });
       if (await commit(folder, lock, { writes, appends })) return result;
     } finally {

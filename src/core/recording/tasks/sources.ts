@@ -1,15 +1,14 @@
-import { join } from 'node:path';
 import { DAY } from '../../base/format';
 import type { Scope } from '../../base/repo';
 import type { Journal } from '../../journal/journal';
 import type { Version } from '../../journal/records';
+import { versionsByFile } from '../../journal/version-logs';
 import { versionsOf } from '../../journal/versions';
 import { type Move, type Span, spansOf } from '../../state/folds/spans';
 import { isRemoteName } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
 import { worksElsewhere } from '../../state/participants/worktrees';
 import { readState } from '../../state/update';
-import { listStored, readRecords, VERSIONS_FOLDER } from '../../store/journal-files';
 import { type ClaimEvidence, claimEvidence } from '../authors';
 import { readPlainCommits } from './plain-commits';
 
@@ -48,15 +47,10 @@ function keptBackTo<Value>(read: (time: number) => Value): (time: number) => Val
 
 /** The versions, oldest first, of each file that is changed or may have a version since then. */
 function readVersions(journal: Journal, time: number): Map<string, Version[]> {
-  const folder = join(journal.folder, VERSIONS_FOLDER);
-  const files = new Map<string, Version[]>();
-  // A network disk's clock may be far from ours.
-  for (const { name } of listStored(folder).filter((log) => log.time > time - DAY)) {
-    const versions = readRecords<Version>(join(folder, name), Infinity).reverse();
-    if (versions[0]) files.set(versions[0].path, versions);
-  }
-  for (const path of journal.changedPaths()) {
-    if (!files.has(path)) files.set(path, versionsOf(journal, path).reverse());
-  }
-  return files;
+  const recent = [...versionsByFile(journal, 1)]
+    .flat()
+    // A version that was noticed late is dated by its file, and a network disk's clock may be far from ours.
+    .filter((last) => last.time > time - DAY);
+  const paths = new Set([...recent.map(({ path }) => path), ...journal.changedPaths()]);
+  return new Map([...paths].map((path) => [path, versionsOf(journal, path).reverse()]));
 }
