@@ -5,6 +5,7 @@ import {
   rmSync,
   statSync,
   symlinkSync,
+  truncateSync,
   utimesSync,
   writeFileSync,
 } from 'node:fs';
@@ -78,6 +79,23 @@ describe('diff', () => {
     const { patch, isCut, files } = scratch.json(['diff', '--max-bytes', '1000']);
     expect(Buffer.byteLength(patch)).toBeLessThanOrEqual(1000);
     expect([patch.slice(-2), isCut, files[0].added]).toEqual(['說\n', true, 140_000]);
+  });
+
+  test('only names a file of 3 GB, tracked or not, in a patch that git refuses', () => {
+    const scratch = scratchRepo();
+    const many = Array.from({ length: 60 }, (_, at) => [`many/${at}`, 'new\n']);
+    scratch.write({ 'src/a.ts': 'changed\n', 'src/[a].ts': '', ...Object.fromEntries(many) });
+    for (const path of ['src/[a].ts', 'src/b.ts']) truncateSync(scratch.path(path), 3 * 2 ** 30);
+    const { patch, files } = scratch.json(['diff']);
+    expect(files).toHaveLength(63);
+    expect(patch).toContain('Binary files /dev/null and b/src/[a].ts differ');
+    expect(patch).toContain('Binary files a/src/b.ts and b/src/b.ts differ');
+    expect(patch).toContain('+changed');
+    expect(filesIn(scratch, ['src'])).toEqual(['src/b.ts', 'src/[a].ts', 'src/a.ts']);
+    expect(filesIn(scratch, ['HEAD', 'src/[a].ts'])).toEqual(['src/[a].ts']);
+
+    scratch.write({ '../work.patch': patch });
+    expect(() => scratch.git('apply', '--cached', '../work.patch')).toThrow('binary patch');
   });
 
   test("is not changed by the user's diff settings", () => {

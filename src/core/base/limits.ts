@@ -19,6 +19,8 @@ export const LIMITS = {
   eventsPerPage: 1000,
   waitSeconds: 24 * 60 * 60,
   diffBytes: 256 * MB,
+  /** A diff only names a larger file. */
+  diffedFileBytes: 64 * MB,
   stateFileBytes: 32 * MB,
   boardLineBytes: 16 * MB,
   rulesFileBytes: 4 * MB,

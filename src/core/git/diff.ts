@@ -1,6 +1,8 @@
+import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { PairError } from '../base/errors';
 import { clip } from '../base/format';
+import { LIMITS } from '../base/limits';
 import { sumOf } from '../base/lists';
 import { FILE_MODE } from '../base/modes';
 import type { Repo } from '../base/repo';
@@ -34,7 +36,7 @@ export interface DiffQuery {
 
 export interface FileStat {
   path: string;
-  /** Both are absent for a binary file. */
+  /** Both are absent for a binary file, and for one that is too large to compare. */
   added?: number;
   removed?: number;
 }
@@ -44,6 +46,11 @@ export interface Diff {
   patch: Buffer;
   /** Git was stopped before it had printed all of the patch. */
   isCut?: boolean;
+}
+
+interface DiffOptions extends GitOptions {
+  /** Repo paths that git is not to compare. */
+  leftOut?: readonly string[];
 }
 
 /** Without a range or `staged`, covers staged, unstaged and untracked work. */
@@ -60,14 +67,54 @@ export async function readDiff(repo: Repo, query: DiffQuery): Promise<Diff> {
 
   const status = await readGitStatus(repo, { untracked: 'all', paths, signal });
   const [base] = ids;
-  if (base === undefined) return diffUncommitted(repo, status, query);
-  return diffWorkingTree(repo, base, status.changes, paths, options);
+  // Against another commit than HEAD, only an untracked file is sure to differ.
+  const huge = status.changes.filter(
+    (change) => (base === undefined || change.code === '??') && isHuge(repo, change.path),
+  );
+  const changes = status.changes.filter((change) => !huge.includes(change));
+  const leftOut = huge.map(({ path }) => path);
+  const diff = await (base === undefined
+    ? diffUncommitted(repo, { ...status, changes }, query, leftOut)
+    : diffWorkingTree(repo, base, changes, paths, { ...options, leftOut }));
+  return huge.length > 0 ? withNamed(huge, diff) : diff;
+}
+
+/** Git would read and hash all of it, only to say that it differs. */
+function isHuge(repo: Repo, path: string): boolean {
+  try {
+    const stats = lstatSync(join(repo.root, path), { throwIfNoEntry: false });
+    return stats !== undefined && stats.size > LIMITS.diffedFileBytes;
+  } catch {
+    // Git will tell what is the matter with it.
+    return false;
+  }
+}
+
+/** Names each file as git names a binary one, which `git apply` refuses. They come first, where no cut takes them. */
+function withNamed(huge: FileChange[], diff: Diff): Diff {
+  const headers = huge.map(({ path, code }) => {
+    const [before, after] = ['a', 'b'].map((side) => quotedPath(`${side}/${path}`));
+    const isNew = code === '??' || code.includes('A');
+    const mode = isNew ? `new file mode ${FILE_MODE}\n` : '';
+    return `diff --git ${before} ${after}\n${mode}index 0000000..0000000\nBinary files ${isNew ? '/dev/null' : before} and ${after} differ\n`;
+  });
+  return {
+    ...diff,
+    files: [...huge.map(({ path }) => ({ path })), ...diff.files],
+    patch: Buffer.concat([Buffer.from(headers.join('')), diff.patch]),
+  };
+}
+
+function quotedPath(path: string): string {
+  const quoted = JSON.stringify(path);
+  return quoted === `"${path}"` ? path : quoted;
 }
 
 async function diffUncommitted(
   repo: Repo,
   { head, changes }: GitStatus,
   query: DiffQuery,
+  leftOut: string[],
 ): Promise<Diff> {
   if (changes.length === 0) return { files: [], patch: Buffer.alloc(0) };
   const options = { maxBytes: query.maxBytes + summaryBytesOf(changes), signal: query.signal };
@@ -75,13 +122,10 @@ async function diffUncommitted(
   const names = changes.flatMap(({ path, from }) => (from ? [path, from] : path));
   const named = names.some((name) => name.includes('\ufffd')) ? [] : pathspecsFor(names);
   const paths = named.length > 0 ? named : query.paths;
-  const diff = await diffWorkingTree(
-    repo,
-    head ?? (await emptyTree(repo)),
-    changes,
-    paths,
-    options,
-  );
+  const diff = await diffWorkingTree(repo, head ?? (await emptyTree(repo)), changes, paths, {
+    ...options,
+    leftOut,
+  });
   if (diff.isCut) return diff;
 
   // A staged change that the working tree takes back would still be committed.
@@ -100,7 +144,7 @@ function diffWorkingTree(
   base: string,
   changes: FileChange[],
   paths: readonly string[],
-  options: GitOptions,
+  options: DiffOptions,
 ): Promise<Diff> {
   const untracked = changes.filter(({ code, path }) => code === '??' && !path.endsWith('/'));
   return withUntrackedInIndex(repo, untracked, base.length, (env) =>
@@ -117,13 +161,14 @@ async function gitDiff(
   repo: Repo,
   sides: string[],
   paths: readonly string[],
-  options: GitOptions,
+  options: DiffOptions,
 ): Promise<Diff> {
-  const { stdout, isCut } = await runGit(
-    repo,
-    ['diff', ...PLAIN_PATCH, ...stayOutOfSubmodules(), ...sides, '--', ...paths],
-    options,
-  );
+  const pathspecs = [
+    ...paths.map((path) => `:(literal)${path}`),
+    ...(options.leftOut ?? []).map((path) => `:(literal,exclude)${path}`),
+  ];
+  const args = ['diff', ...PLAIN_PATCH, ...stayOutOfSubmodules(), ...sides, '--', ...pathspecs];
+  const { stdout, isCut } = await runGit(repo, ['--no-literal-pathspecs', ...args], options);
   const boundary = stdout.indexOf('\0\0');
   const summary = stdout.subarray(0, boundary < 0 ? undefined : boundary).toString();
   const patch = boundary < 0 ? Buffer.alloc(0) : stdout.subarray(boundary + 2);
