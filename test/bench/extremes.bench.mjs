@@ -106,10 +106,12 @@ async function edit(scratch, hook, path, line) {
 function pastParticipants(report) {
   const content = `// top\n${numbered(200).join('')}`;
   const files = { ...sourceFiles(200), 'own.ts': content, 'theirs.ts': content };
-  const connect = (scratch) => connectMcp(scratch, { clientName: 'codex-mcp-client' });
+  const connect = (scratch, agent) =>
+    connectMcp(scratch, { agent, clientName: 'codex-mcp-client' });
   return withRepos(files, 2, async (fresh, used) => {
     for (let at = 0; at < 200; at++) {
-      const server = await connect(used);
+      // A name that Pair chose would go to the next session, and leave no record behind.
+      const server = await connect(used, `past-${at}`);
       const hook = hooksOf(used, server, `past-${at}`);
       await hook('UserPromptSubmit', { prompt: `Do part ${at}` });
       await edit(used, hook, 'theirs.ts', `// part ${at}`);
@@ -117,7 +119,7 @@ function pastParticipants(report) {
       await hook('Stop');
       await server.close();
     }
-    const servers = await Promise.all([fresh, used].map(connect));
+    const servers = await Promise.all([connect(fresh), connect(used)]);
     const editing = (scratch, server) => (round) =>
       edit(scratch, hooksOf(scratch, server, 'own'), 'own.ts', `// edit ${round}`);
     const time = await timeInTurns(

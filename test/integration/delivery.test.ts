@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { HOUR, MINUTE } from '../../src/core/base/format';
 import { beginDelivery } from '../../src/core/messages/deliver';
 import { say } from '../../src/core/messages/say';
+import { recordChanges } from '../../src/core/recording/record';
 import { readState } from '../../src/core/state/update';
 import { mcpAgent, scopeOf, scratchRepo } from '../support/fixtures';
 import { asPerson } from '../support/person.mjs';
@@ -40,6 +42,30 @@ test('a message that was being handed over when its process stopped is not lost'
   await (await borrow()).confirm();
   scope.time += 60_000;
   expect(await borrow()).toBeUndefined();
+});
+
+test('the long absent are set aside, and one that returns gets only what it has missed', async () => {
+  const scratch = scratchRepo();
+  const scope = scopeOf(scratch);
+  scope.time = Date.now() - 2 * HOUR;
+  await post(scope, 'first', {});
+  await post(scope, 'host', { to: 'first', text: 'already read' });
+  await (await beginDelivery(scope, { name: 'first' }, readState(scope))).confirm();
+  await post(scope, 'writer', {});
+  scratch.write({ 'new.ts': 'uncommitted\n' });
+  await recordChanges(scope, { attribute: () => ({ author: 'writer', evidence: 'observed' }) });
+  scope.time += MINUTE;
+  for (let at = 0; at < 20; at++) await post(scope, `visitor-${at}`, { to: 'host' });
+  scope.time += HOUR;
+  await post(scope, 'host', { to: 'writer' });
+
+  const names = readState(scope).participants.map(({ name }) => name);
+  expect(names).toHaveLength(10);
+  expect(names).toContain('writer');
+  expect((await post(scope, 'host', { to: 'first', text: 'while away' })).reach).toBe('gone');
+  const { text } = await (await mcpAgent(scratch, { agent: 'first' })).call('diff');
+  expect(text).toContain('while away');
+  expect(text).not.toContain('already read');
 });
 
 describe('attachments', () => {

@@ -6,6 +6,7 @@ import { renewalInterval } from '../state/model/config';
 import { PARTICIPANTS_FILE } from '../state/model/files';
 import { type Caller, type Participant, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { absentNamed } from '../state/participants/absent';
 import { participantNamed, recordOf } from '../state/participants/identify';
 import { join } from '../state/participants/join';
 import { isLeaseHeld, newLease } from '../state/participants/presence';
@@ -35,13 +36,19 @@ export interface Delivery {
   confirm(): Promise<void>;
 }
 
+/** A call that only reads does not join, but one who was set aside has an inbox all the same. */
+async function recordOnReturn(scope: Scope, caller: Caller, state: State) {
+  if (caller.name === undefined || !absentNamed(state, caller.name)) return undefined;
+  return updateState(scope, (draft) => join(draft, caller));
+}
+
 /** Undefined when the caller has no unread message, which takes no lock to find out. */
 export async function beginDelivery(
   scope: Scope,
   caller: Caller,
   state: State,
 ): Promise<Delivery | undefined> {
-  const seen = recordOf(state, caller);
+  const seen = recordOf(state, caller) ?? (await recordOnReturn(scope, caller, state));
   if (!seen || isLeaseHeld(seen.loan, state.now)) return undefined;
   const { messages: unread, cursor, more, bytesRead } = readInbox(scope.repo, seen);
   const messages = unread.filter((event) => !wasHeardElsewhere(state, seen, event));

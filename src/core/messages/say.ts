@@ -8,6 +8,7 @@ import { readBoard } from '../state/board/reader';
 import { readFolds } from '../state/folds/read';
 import { type Caller, isRemoteName, PAIR_ITSELF, PERSON } from '../state/model/participant';
 import type { State } from '../state/model/state';
+import { absentNamed } from '../state/participants/absent';
 import { heirOf } from '../state/participants/family';
 import { knownName, participantNamed } from '../state/participants/identify';
 import { join } from '../state/participants/join';
@@ -88,7 +89,7 @@ export function reachOf(state: State, name: string): Reach {
   const place = placeOf(state, name);
   const participant = participantNamed(place, name);
   const { presence } = presenceOf(place, name);
-  if (presence === 'gone') return participant ? 'gone' : 'unknown';
+  if (presence === 'gone') return (participant ?? absentNamed(place, name)) ? 'gone' : 'unknown';
   if (isLeaseHeld(participant?.waiting, state.now)) return 'waiting';
   if (participant?.lastHook === undefined) return 'unguarded';
   if (presence === 'working') return 'working';

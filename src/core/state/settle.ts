@@ -1,16 +1,14 @@
-import { DAY } from '../base/format';
 import { addTo } from '../base/lists';
 import { liveness, type ProcessRef } from '../base/processes';
 import { announceRelease, grant, releasePaths } from './claims/changes';
 import { obstaclesTo } from './claims/obstacles';
 import type { Participant } from './model/participant';
 import type { Draft } from './model/state';
+import { FORGET_AFTER_MS, MOST_REMEMBERED } from './participants/absent';
 import { abandonedChats } from './participants/chats';
 import { hasEnded, subagentsOf } from './participants/family';
 import { hasDied } from './participants/presence';
 
-const FORGET_AFTER_MS = 30 * DAY;
-const MOST_REMEMBERED = 200;
 const MOST_ENDED_SUBAGENTS = 20;
 
 /** Applies what time and the death of processes have done since the state was stored. */

@@ -22,6 +22,7 @@ import { changedFiles, loadState } from './load';
 import { newConfigText, renewalInterval } from './model/config';
 import { type Caller, PAIR_ITSELF, PERSON } from './model/participant';
 import type { Draft, State } from './model/state';
+import { setAsideAbsent } from './participants/absent';
 import { nameOf } from './participants/identify';
 import { join } from './participants/join';
 import { teamWorktrees, worksElsewhere } from './participants/worktrees';
@@ -131,6 +132,7 @@ async function store<Result>(
       const repairs = loaded.damaged.map((name) => keepAside(transaction, draft, name));
       const result = change(draft, events, transaction);
       serveQueue(draft);
+      setAsideAbsent(draft, transaction);
       const ofPerson = events.filter(({ agent }) => agent === PERSON);
       if (draft.isByPerson) vouchFor(scope.repo, ofPerson);
 
@@ -178,6 +180,7 @@ export async function observeState(scope: Scope, caller: Caller = {}): Promise<S
 
 function isRenewalDue(state: State, caller: Caller): boolean {
   const name = nameOf(state, caller);
+
   const times = [
     ...state.claims.filter(({ agent }) => agent === name).map(({ renewed }) => renewed),
     ...state.participants.filter((each) => each.name === name).map(({ lastSeen }) => lastSeen),

@@ -3,6 +3,7 @@ import { readBoard } from '../board/reader';
 import { renewalInterval } from '../model/config';
 import type { Caller, Participant } from '../model/participant';
 import type { Draft } from '../model/state';
+import { absentNamed } from './absent';
 import {
   participantNamed,
   participantsOfSession,
@@ -41,7 +42,7 @@ function joinParent(draft: Draft, caller: Caller): Participant | undefined {
 }
 
 function recordFor(draft: Draft, caller: Caller, name: string): Participant {
-  const namesake = participantNamed(draft, name);
+  const namesake = participantNamed(draft, name) ?? recall(draft, name);
   const isReturning =
     !caller.session ||
     caller.name !== undefined ||
@@ -61,6 +62,12 @@ function recordFor(draft: Draft, caller: Caller, name: string): Participant {
   };
   draft.participants = [...draft.participants.filter((each) => each !== namesake), newcomer];
   return newcomer;
+}
+
+function recall(draft: Draft, name: string): Participant | undefined {
+  const record = absentNamed(draft, name);
+  if (record) draft.participants = [...draft.participants, record];
+  return record;
 }
 
 function attachSession(draft: Draft, participant: Participant, caller: Caller): void {
