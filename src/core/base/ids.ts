@@ -19,8 +19,9 @@ export function sha256(content: Uint8Array | string): string {
 
 function hashOf(algorithm: string, content: Uint8Array | string): string {
   // Loading node:crypto takes some 3 ms, and most commands hash nothing.
-  const { createHash } = require('node:crypto') as typeof crypto;
-  return createHash(algorithm).update(content).digest('hex');
+  const { createHash, hash } = require('node:crypto') as typeof crypto;
+  // `hash` is far quicker for short content, but Node has it only since 20.12.
+  return hash?.(algorithm, content) ?? createHash(algorithm).update(content).digest('hex');
 }
 
 /** The id that git gives these bytes, in a repository whose ids look like `model`. */

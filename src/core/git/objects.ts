@@ -98,6 +98,9 @@ export class ObjectReader {
     if (this.failure) return Promise.reject(this.failure);
     return new Promise((resolve, reject) => {
       this.waiting.push({ wantsBytes: command === 'contents', resolve, reject });
+      // Requests come by the thousand, and those of one moment share a system call.
+      this.git.stdin.cork();
+      process.nextTick(() => this.git.stdin.uncork());
       this.git.stdin.write(`${command} ${name}\n`);
     });
   }
@@ -174,9 +177,13 @@ export async function writeBlobs(repo: Repo, sources: BlobSource[]): Promise<Map
   return oids;
 }
 
+/** Git's own limit, past which it keeps what it receives as one pack. */
+const MOST_LOOSE = 100;
+
 /** Stores the objects as they are, and gives their ids. */
 export async function writeObjects(repo: Repo, type: 'blob' | 'tree', objects: Buffer[]) {
   if (objects.length === 0) return [];
+  if (type === 'blob' && objects.length > MOST_LOOSE) return importBlobs(repo, objects);
   return withTemporaryFolder(async (folder) => {
     const files = objects.map((bytes, at) => {
       const file = join(folder, String(at));
@@ -186,4 +193,15 @@ export async function writeObjects(repo: Repo, type: 'blob' | 'tree', objects: B
     const args = ['hash-object', '-w', '-t', type, '--no-filters', '--stdin-paths'];
     return (await gitText(repo, args, { input: files.join('\n') })).split('\n');
   });
+}
+
+/** Spares two files for each blob: the one that git would read, and the one that it would write. */
+async function importBlobs(repo: Repo, blobs: Buffer[]): Promise<string[]> {
+  const commands = blobs.flatMap((bytes, at) => [
+    Buffer.from(`blob\nmark :${at + 1}\ndata ${bytes.length}\n`),
+    bytes,
+    Buffer.from(`\nget-mark :${at + 1}\n`),
+  ]);
+  const input = Buffer.concat(commands);
+  return (await gitText(repo, ['fast-import', '--quiet', '--depth=0'], { input })).split('\n');
 }

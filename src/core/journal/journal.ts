@@ -140,6 +140,8 @@ export class Journal {
 
   set(path: string, entry: JournalEntry, summary: FileSummary | undefined): void {
     const row = fileRow(path, entry, summary);
+    // A commit looks at each of its files again, and finds most as they were.
+    if (row.isChanged && row.text === this.rows.get(path)?.text) return;
     this.rows.delete(path);
     this.rows.set(path, row);
     this.newRows.push(row.text);

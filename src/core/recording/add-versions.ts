@@ -52,7 +52,8 @@ export function addVersions(
     if (lookup?.isFolder && !file.mode) continue;
     const basis = (lookup ?? journal.basedEntry(path))?.basis;
     if (!basis) return undefined;
-    const isRepaired = lookup?.bytes && isDamaged(journal, basis);
+    const isRepaired =
+      lookup?.bytes && journal.entry(path)?.basis.id === basis.id && isDamaged(journal, basis);
     if (lookup?.bytes) writer.keep(lookup.bytes);
     replaySnapshots(writer, batch, { path, basis }, sources);
 

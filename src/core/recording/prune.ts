@@ -26,7 +26,16 @@ const GRACE_MS = MINUTE;
 /** Drops old versions. What a changed file holds now, and who owns it, is never dropped. */
 export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes): Promise<void> {
   const journal = readJournal(scope.repo);
-  const { folder } = journal;
+  const { folder, header } = journal;
+  const change = (body: (transaction: Transaction) => void) => changeJournal(scope, body);
+  // The first recording may be a large one, and has nothing old to drop.
+  if (header.pruned === undefined && (header.grown ?? 0) < storeBytes / 8) {
+    return change((transaction) => {
+      const current = readJournal(scope.repo);
+      current.header.pruned = scope.now();
+      current.save(transaction);
+    });
+  }
   const started = scope.now();
   const objects = listObjects(folder);
   const withPieces = (ids: string[]) =>
@@ -34,7 +43,7 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
   const sizeOf = (ids: string[]) => sumOf(ids, (id) => objects.get(id)?.size ?? 0);
   const needed = withPieces(journal.knownPaths().flatMap((path) => objectsInUse(journal, path)));
   // A clock that has jumped ahead must not age everything at once, so the last pruning's counts too.
-  const { pruned = 0 } = journal.header;
+  const { pruned = 0 } = header;
   const oldest = Math.min(scope.now(), pruned) - JOURNAL_LIMITS.keepMs;
 
   const dropped: Version[] = [];
@@ -50,7 +59,6 @@ export async function prune(scope: Scope, storeBytes = JOURNAL_LIMITS.storeBytes
     for (const id of ids) needed.add(id);
   }
 
-  const change = (body: (transaction: Transaction) => void) => changeJournal(scope, body);
   await dropVersions(journal, dropped, change);
   await change((transaction) => {
     const current = readJournal(scope.repo);

@@ -30,7 +30,7 @@ import { affectsOthers, JournalWriter } from './writer';
 
 const MOST_ATTEMPTS = 8;
 /** These bound the memory used, and how long the lock is held at a time. */
-const BATCH_FILES = 400;
+const BATCH_FILES = 2000;
 const BATCH_BYTES = 16 * MB;
 
 export interface RecordOptions extends SurveyOptions {
