@@ -168,6 +168,14 @@ describe('a pushed branch', () => {
     expect(scratch.git('status', '--porcelain')).toBe(' M a.js\n');
   });
 
+  test('keeps the rest when it was closed and upstream took only some of its files', async () => {
+    const { scratch, b, upstream } = await inReview();
+    upstream.git('push', '-q', 'origin', ':x');
+    upstream.push({ 'x.js': scratch.read('x.js') });
+    expect(await done(b, 'pull')).not.toContain('merged');
+    expect(scratch.read('a.js')).toContain('return 111');
+  });
+
   test('keeps the commits that came after its merge', async () => {
     const { scratch, a, upstream } = await inReview();
     await a.edit('x.js', 'x = 1', 'x = 3');

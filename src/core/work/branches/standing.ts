@@ -59,9 +59,9 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
   const { contents, scope } = plan;
   const { base, tip } = branch;
   if (base === tip || base === target) return [];
-  const paths = (await contents.differences(base, tip)).flatMap(
-    ({ from, to }) => (to ?? from)?.path ?? [],
-  );
+  const pathsChangedIn = async (commit: string) =>
+    (await contents.differences(base, commit)).flatMap(({ from, to }) => (to ?? from)?.path ?? []);
+  const paths = await pathsChangedIn(tip);
   const range = [
     `--max-count=${MOST_SEARCHED}`,
     '--full-history',
@@ -85,6 +85,9 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
 
   // A reviewer may have changed it before the merge, and deleted it before we fetched that.
   if (branch.pushed !== tip || plan.pushedTip(branch) !== undefined) return [];
+  // If one of its files never arrived, it may have been closed, and that work exists only here.
+  const arrived = new Set(await pathsChangedIn(target));
+  if (!paths.every((path) => arrived.has(path))) return [];
   const own = addedLines(await contents.deltas(base, tip));
   for (const {
     id,
