@@ -17,6 +17,8 @@ const PROGRAMS = {
   worker: 'src/live/worker/main.ts',
 };
 
+const BRANCH_MODULES = ['src/operations/branches', 'src/core/recording/transition'];
+
 /**
  * Start-up time grows with a bundle's size, so each of these commands has a copy of the CLI. Of the
  * modules that the CLI imports lazily, it holds those listed, and takes any other from `rest.js`.
@@ -28,6 +30,8 @@ const FREQUENT_COMMANDS = {
   say: ['src/operations/say'],
   board: ['src/operations/board'],
   commit: ['src/operations/work', 'src/core/recording/transition'],
+  switch: BRANCH_MODULES,
+  pull: BRANCH_MODULES,
   'memory-add': ['src/operations/memory', 'src/core/memory/change'],
   'memory-search': ['src/operations/memory', 'src/core/memory/search'],
 };

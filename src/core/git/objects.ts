@@ -12,6 +12,7 @@ export interface TreeEntry {
 }
 
 interface Reply {
+  oid: string;
   size: number;
   bytes: Buffer;
 }
@@ -74,12 +75,12 @@ export class ObjectReader {
   /** A folder's entries by name. Read as Latin-1, a name keeps its bytes whatever they are. */
   async entriesOf(tree: string, encoding: 'utf8' | 'latin1'): Promise<Map<string, TreeEntry>> {
     const entries = new Map<string, TreeEntry>();
-    const bytes = (await this.ask('contents', `${tree}^{tree}`))?.bytes;
+    const { bytes, oid = '' } = (await this.ask('contents', `${tree}^{tree}`)) ?? {};
     for (let at = 0; bytes && at < bytes.length; ) {
       const space = bytes.indexOf(' ', at);
       const nul = bytes.indexOf(0, space);
       const mode = bytes.toString('latin1', at, space);
-      at = nul + 1 + tree.length / 2;
+      at = nul + 1 + oid.length / 2;
       entries.set(bytes.toString(encoding, space + 1, nul), {
         mode,
         oid: bytes.toString('hex', nul + 1, at),
@@ -113,7 +114,8 @@ export class ObjectReader {
     this.needed = 0;
     for (let end = rest.indexOf('\n'); end >= 0; end = rest.indexOf('\n')) {
       const request = this.waiting[this.answered];
-      const size = Number(rest.toString('latin1', 0, end).split(' ')[2]);
+      const [oid = '', , sizeText] = rest.toString('latin1', 0, end).split(' ');
+      const size = Number(sizeText);
       const exists = !Number.isNaN(size);
       const length = end + 1 + (exists && request?.wantsBytes ? size + 1 : 0);
       if (rest.length < length) {
@@ -121,7 +123,9 @@ export class ObjectReader {
         break;
       }
       this.answered++;
-      request?.resolve(exists ? { size, bytes: rest.subarray(end + 1, length - 1) } : undefined);
+      request?.resolve(
+        exists ? { oid, size, bytes: rest.subarray(end + 1, length - 1) } : undefined,
+      );
       rest = rest.subarray(length);
     }
     this.chunks = [rest];
