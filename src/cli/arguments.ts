@@ -125,7 +125,7 @@ export type Token =
   | { kind: 'flag'; name: string; typed: string; value?: string; isInline: boolean };
 
 const FLAG = /^(--?[a-z][\w-]*)(?:=(.*))?$/is;
-const SHORT_FLAGS: Record<string, string> = { '-h': 'help', '-m': 'message' };
+export const SHORT_FLAGS: Record<string, string> = { '-h': 'help', '-m': 'message' };
 
 function looksLikeFlag(arg: string): boolean {
   return FLAG.test(arg);

@@ -1,5 +1,5 @@
 import { FAMILIES, loadAllOperations } from '../operations/table';
-import { COMMON_OPTIONS } from './arguments';
+import { COMMON_OPTIONS, SHORT_FLAGS } from './arguments';
 import { type CommandShape, labelOf, type Option, optionsOf } from './options';
 import { SERVICES } from './services';
 
@@ -75,7 +75,8 @@ function optionRow(option: Option): string[] {
     help,
     flag !== undefined && type === 'list' && 'May be repeated',
   ];
-  return [labelOf(option) + value, notes.filter(Boolean).join('. ')];
+  const short = Object.keys(SHORT_FLAGS).filter((each) => SHORT_FLAGS[each] === flag);
+  return [[...short, labelOf(option)].join(', ') + value, notes.filter(Boolean).join('. ')];
 }
 
 function table(rows: string[][]): string[] {

@@ -89,6 +89,7 @@ test('help lists every command once, and each has help of its own', async () => 
   for (const [, name] of commands) {
     expect(scratch.pair(['help', name]).stdout).toContain(`Usage: pair ${name}`);
   }
+  expect(scratch.pair(['help', 'commit']).stdout).toContain('-m, --message <value>');
 });
 
 test('init writes the rules once, through a link, and leaves .pair out of git', () => {
