@@ -4,7 +4,7 @@ import { baseToken, cleanSheetOf, sheetOf } from '../journal/versions';
 import type { WorkingFile } from '../journal/working-file';
 import { type Loss, lossesIn, type Revised, revise } from '../ownership/revise';
 import type { Mark, Sheet } from '../ownership/sheet';
-import { isAsBase } from '../ownership/sheet';
+import { contentOf, isAsBase, isSameContent } from '../ownership/sheet';
 import { hasSameBase, type NextContent, nextSheet, readableSheet } from './next-sheet';
 import { withEarlierAuthors } from './returning';
 
@@ -62,14 +62,22 @@ export function givenOutcome(
   journal: Journal,
   { given, file, mark: writer }: FileUpdate,
   next: NextContent,
+  { inTurn }: { inTurn(mark: Mark): Mark },
 ): Outcome | undefined {
   const { path, basis, isWhole, content } = next;
   if (!given || given.oid !== basis.oid || isWhole !== Boolean(given.isWhole)) return undefined;
   const planned = sheetOf(journal, { path, basis, isWhole, sheet: given.sheet });
   // A file over the size limit is known by its stat, which no plan can foresee.
   const lastMark = file.mode && !file.bytes ? planned.changes.at(-1)?.mark : undefined;
-  const { sheet } = revise(planned, { mark: lastMark ?? writer, content });
+  const isWrittenSince = !lastMark && !isSameContent(contentOf(planned), content);
+  const late = lastMark ?? (isWrittenSince ? inTurn(writer) : writer);
+  const revised = revise(planned, { mark: late, content });
+  const { sheet } = revised;
   const { mark, cause } = given;
+  // A commit leaves the file as it is, so the whole of this version is the late writer's.
+  if (isWrittenSince && cause === 'assign' && writer.author !== undefined) {
+    return { sheet, mark: late, losses: lossesIn(revised.taken), revised };
+  }
   const { hunks } = nextSheet(journal, journal.entry(path), next, mark);
   return { sheet, mark, cause, isCarried: true, losses: [], revised: { hunks, extended: [] } };
 }

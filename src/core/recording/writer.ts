@@ -66,7 +66,7 @@ export class JournalWriter {
     const next = { ...this.nextContentOf(update), id: seen.content };
     const past = { versions: this.latest(path), inTurn: (mark: Mark) => this.inTurn(mark) };
     const outcome =
-      givenOutcome(journal, update, next) ??
+      givenOutcome(journal, update, next, past) ??
       plannedOutcome(journal, next) ??
       foundOutcome(journal, update, next, past);
     const isWhole = next.isWhole || undefined;

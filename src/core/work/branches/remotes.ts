@@ -1,4 +1,5 @@
-import { PairError } from '../../base/errors';
+import { sleep } from '../../base/async';
+import { PairError, toPairError } from '../../base/errors';
 import { mention } from '../../base/format';
 import type { Repo, Scope } from '../../base/repo';
 import { remoteNames, remoteOf } from '../../git/config';
@@ -8,6 +9,11 @@ import { TransferError, transferInCheckout } from '../../git/transfer';
 import { isTrusted } from '../../git/trust';
 import type { Branch } from '../../journal/branches';
 import { changeBranches } from '../../recording/record';
+
+const MOST_FETCHES = 4;
+const FETCH_PAUSE_MS = 50;
+const CONTENDED =
+  /cannot lock ref|incorrect old value|reference already exists|could not delete ref/;
 
 export function remoteRef(remote: string | undefined, name: string): string {
   return `refs/remotes/${remote}/${name}`;
@@ -37,7 +43,20 @@ export async function fetchAll(
     const ours = branches.map(({ name }) => `+${HEADS}${name}*:${remoteRef(remote, name)}*`);
     const refspecs = configured.some((each) => each.includes('*')) ? [] : [...configured, ...ours];
     const flags = ['--quiet', '--prune', '--no-prune-tags', '--no-write-fetch-head'];
-    await transfer(scope, remote, ['fetch', ...flags, '--', remote, ...refspecs], mayPrompt);
+    const args = ['fetch', ...flags, '--', remote, ...refspecs];
+    await untilUncontended(scope, () => transfer(scope, remote, args, mayPrompt));
+  }
+}
+
+/** A fetch fails when another, such as a peer's or the editor's, has just moved the same ref. */
+async function untilUncontended({ signal }: Scope, fetch: () => Promise<void>): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await fetch();
+    } catch (error) {
+      if (attempt === MOST_FETCHES || !CONTENDED.test(toPairError(error).message)) throw error;
+      await sleep(attempt * FETCH_PAUSE_MS, signal);
+    }
   }
 }
 

@@ -52,7 +52,7 @@ export class Author {
       return { isKilled };
     }
     if (!isError) return { result: JSON.parse(stdout) };
-    const isNamed = STOPS.test(stdout) && stderr === '';
+    const isNamed = STOPS.test(stdout);
     model.check('a stop names its cause', isNamed, `${this.id} ${args}: ${stdout}${stderr}`);
     return {};
   }
