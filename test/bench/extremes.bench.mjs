@@ -113,6 +113,7 @@ function pastParticipants(report) {
       // A name that Pair chose would go to the next session, and leave no record behind.
       const server = await connect(used, `past-${at}`);
       const hook = hooksOf(used, server, `past-${at}`);
+      await hook('SessionStart', { source: 'startup' });
       await hook('UserPromptSubmit', { prompt: `Do part ${at}` });
       await edit(used, hook, 'theirs.ts', `// part ${at}`);
       await mustCall(server, 'commit', { message: 'part' }, { meta: { sessionId: `past-${at}` } });

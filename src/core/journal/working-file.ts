@@ -50,21 +50,26 @@ function isWithinTick(changed: number, time: number): boolean {
 }
 
 /** The file as git sees it: what lies behind a linked folder is not there. */
-export function readWorkingFile(repo: Repo, path: string): WorkingFile {
+export function readWorkingFile(repo: Repo, path: string, isLinked = linkTest(repo)): WorkingFile {
   // The file may change between its stat and its read. The new bytes would then get the old time,
   // and with it the wrong claim's holder as their author.
   for (let attempt = 1; ; attempt++) {
-    const file = readOnce(repo, path);
+    const file = readOnce(repo, path, isLinked);
     if (attempt === MOST_READS || file.stat === describeStat(statAt(repo, path))) return file;
   }
 }
 
-function readOnce(repo: Repo, path: string): WorkingFile {
+export function readWorkingFiles(repo: Repo, paths: readonly string[]): Map<string, WorkingFile> {
+  const isLinked = linkTest(repo);
+  return new Map(paths.map((path) => [path, readWorkingFile(repo, path, isLinked)]));
+}
+
+function readOnce(repo: Repo, path: string, isLinked: LinkTest): WorkingFile {
   const absolute = join(repo.root, path);
   const stats = statAt(repo, path);
   const stat = describeStat(stats);
   try {
-    if (!stats || stat === '' || isBehindLink(repo, absolute)) return missing(repo, path, stat);
+    if (!stats || stat === '' || isLinked(dirname(absolute))) return missing(repo, path, stat);
     const changed = stats.ctimeMs;
     const isRacy = isWithinTick(changed, Date.now());
     const seen = { stat, changed, isRacy: isRacy || undefined };
@@ -90,10 +95,18 @@ function readWithinLimit(absolute: string, size: number): Buffer | undefined {
   }
 }
 
-function isBehindLink(repo: Repo, absolute: string): boolean {
-  const folder = dirname(absolute);
-  const real = realpathSync.native(folder);
-  return real !== folder && pathKey(repo, real) !== pathKey(repo, folder);
+type LinkTest = (folder: string) => boolean;
+
+/** A test for "the way to this folder leads through a link". It remembers the last answer. */
+function linkTest(repo: Repo): LinkTest {
+  let last: { folder: string; isLinked: boolean } | undefined;
+  return (folder) => {
+    if (last?.folder !== folder) {
+      const real = realpathSync.native(folder);
+      last = { folder, isLinked: real !== folder && pathKey(repo, real) !== pathKey(repo, folder) };
+    }
+    return last.isLinked;
+  };
 }
 
 /** A deletion is dated by the nearest folder that is left. */

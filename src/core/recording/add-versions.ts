@@ -4,7 +4,7 @@ import type { Journal } from '../journal/journal';
 import { format1Folder } from '../journal/journal';
 import type { Attribute, Authorship, Basis, JournalEntry } from '../journal/records';
 import { isDamaged, sheetOf, versionsOf } from '../journal/versions';
-import { readWorkingFile, type WorkingFile } from '../journal/working-file';
+import { readWorkingFiles, type WorkingFile } from '../journal/working-file';
 import { renamed } from '../ownership/renames';
 import type { Loss } from '../ownership/revise';
 import type { Attribution, Mark } from '../ownership/sheet';
@@ -43,7 +43,7 @@ export function addVersions(
     byRewinds: (path, file) => byRewind(journal, writer.state, path, file),
   };
 
-  const files = new Map(batch.paths.map((path) => [path, readWorkingFile(scope.repo, path)]));
+  const files = readWorkingFiles(scope.repo, batch.paths);
   addLateSnapshots(scope, batch, files);
 
   const updates: FileUpdate[] = [];

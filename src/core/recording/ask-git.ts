@@ -97,6 +97,8 @@ const MOST_COMMITS_SEARCHED = 20;
 export interface Lookup {
   basis: Basis;
   bytes?: Buffer;
+  /** Nothing of the basis was taken from the journal, as in a thorough recording. */
+  isFresh: boolean;
   /** HEAD has a folder there. */
   isFolder?: boolean;
   /** The file differs between the journal's HEAD and this one. */
@@ -169,7 +171,7 @@ async function lookUp(
         isGenerated: isGenerated(path, given) || undefined,
         isIgnored: unrecorded.has(path) || undefined,
       };
-      const lookup = { basis, bytes, isFolder, ...moves };
+      const lookup = { basis, bytes, isFresh: !known, isFolder, ...moves };
       return [path, form === 'filtered' ? lookup : describeBytes(lookup)];
     };
     const files = new Map(await Promise.all(paths.map((path, at) => describe(path, entries[at]))));

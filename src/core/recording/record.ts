@@ -46,6 +46,8 @@ export interface Recording {
   changes: RecordedChange[];
   hasHeadMoved: boolean;
   isListed: Survey['isListed'];
+  /** The files for which it was as good as a thorough one, since the journal knew nothing of them. */
+  fresh: ReadonlySet<string>;
   /** As it is afterwards. */
   journal: Journal;
 }
@@ -97,6 +99,7 @@ export async function recordAndTell(
  */
 export async function recordChanges(scope: Scope, options: RecordOptions = {}): Promise<Recording> {
   const changes: RecordedChange[] = [];
+  const fresh = new Set<string>();
   let hasHeadMoved = false;
   for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
     const mustWait = !options.isDryRun && !options.given && hasTransition(scope.repo);
@@ -110,8 +113,8 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
     const journal =
       !options.given?.size && isUpToDate(survey, options)
         ? survey.journal
-        : await inBatches(scope, survey, options, changes);
-    if (journal) return { changes, hasHeadMoved, isListed: survey.isListed, journal };
+        : await inBatches(scope, survey, options, { changes, fresh });
+    if (journal) return { changes, fresh, hasHeadMoved, isListed: survey.isListed, journal };
   }
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
 }
@@ -151,12 +154,12 @@ export async function finishTransition(scope: Scope, { isInterrupted = false } =
   });
 }
 
-/** Works through the files that were found, and adds to `changes`. Undefined when HEAD moved meanwhile. */
+/** Works through the files that were found, and adds to the two lists. Undefined when HEAD moved meanwhile. */
 async function inBatches(
   scope: Scope,
   survey: Survey,
   options: RecordOptions,
-  changes: RecordedChange[],
+  { changes, fresh }: { changes: RecordedChange[]; fresh: Set<string> },
 ): Promise<Journal | undefined> {
   const queue = [...survey.paths];
   const queued = new Set(queue);
@@ -171,6 +174,7 @@ async function inBatches(
       : await addVersionsAndSave(scope, batch);
     if (!writer) return undefined;
     for (const change of writer.changes.splice(0)) changes.push(change);
+    for (const [path, { isFresh }] of batch.lookups.files) if (isFresh) fresh.add(path);
     journal = writer.journal;
 
     for (const path of await filesOfDeletedFolders(scope, batch)) {

@@ -4,6 +4,7 @@ import { isWriteDenied, PairError } from '../base/errors';
 import { parseObject } from '../base/json';
 import { unlessMissing } from './files';
 import { readLog } from './log';
+import { withUnchangingRows } from './rows';
 import { type Transaction, transact } from './transaction';
 
 export const INDEX_FILE = 'index';
@@ -25,7 +26,8 @@ export async function transactJournal<Result>(
       mkdirSync(join(folder, OBJECTS_FOLDER), { recursive: true, mode: 0o700 });
       mkdirSync(join(folder, VERSIONS_FOLDER), { recursive: true });
     }
-    return await transact(join(folder, 'lock'), body, signal);
+    const locked = (transaction: Transaction) => withUnchangingRows(() => body(transaction));
+    return await transact(join(folder, 'lock'), locked, signal);
   } catch (error) {
     const isOurs = (error as NodeJS.ErrnoException).path?.startsWith(join(folder, '..'));
     if (!isOurs || !isWriteDenied(error)) throw error;

@@ -20,6 +20,8 @@ export type Rows = ReadonlyMap<string, readonly string[]>;
 const NO_ROWS: Rows = new Map();
 const cache = new Map<string, { stat: string; bytes: Buffer; rows: Map<string, string[]> }>();
 let cachedBytes = 0;
+/** While `withUnchangingRows` runs, the files that it has read. */
+let unchanging: Map<string, Rows> | undefined;
 
 export function rowFileFor(key: string): string {
   return `${Number.parseInt(quickHash(Buffer.from(key)), 36) % FILES}${SUFFIX}`;
@@ -42,8 +44,24 @@ export function addRow(transaction: Transaction, folder: string, key: string, va
   transaction.append(`${folder}/${rowFileFor(key)}`, [`${key}\t${value}`]);
 }
 
-/** A large recording asks each file many times. While one only grows, only its new rows are split. */
+/** For code that holds the lock, and so need not ask the disk twice whether a file has changed. */
+export function withUnchangingRows<Result>(use: () => Result): Result {
+  unchanging = new Map();
+  try {
+    return use();
+  } finally {
+    unchanging = undefined;
+  }
+}
+
 export function readRows(path: string): Rows {
+  const rows = unchanging?.get(path) ?? readCurrentRows(path);
+  unchanging?.set(path, rows);
+  return rows;
+}
+
+/** A large recording asks each file many times. While one only grows, only its new rows are split. */
+function readCurrentRows(path: string): Rows {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) return NO_ROWS;
   const stat = `${stats.size} ${stats.ctimeMs} ${stats.ino}`;

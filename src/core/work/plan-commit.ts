@@ -96,7 +96,7 @@ export async function planCommit(
 
 /** Attributes may have changed since the selected files were first seen, so git is asked again. */
 async function recordSelection(scope: Scope, caller: Caller, request: CommitSelection) {
-  const { journal, isListed } = await recordAndTell(scope);
+  const { journal, isListed, fresh } = await recordAndTell(scope);
   const isInConfirmed = coveredBy(scope.repo, request.confirm ?? []);
   const selection: Selection = {
     ...selectionFor(journal, readState(scope), caller, request),
@@ -110,7 +110,8 @@ async function recordSelection(scope: Scope, caller: Caller, request: CommitSele
   if (overlooked.length > 0) {
     scope.warn(`Left out, since git was told to overlook changes there: ${someOf(overlooked)}.`);
   }
-  const thorough = await recordAndTell(scope, { paths, isThorough: true });
+  const seenEarlier = paths.filter((path) => !fresh.has(path));
+  const thorough = await recordAndTell(scope, { paths: seenEarlier, isThorough: true });
   return { journal: thorough.journal, selection, overlooked };
 }
 
