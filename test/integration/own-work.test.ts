@@ -487,3 +487,17 @@ describe('check', () => {
     expect(run()).toMatch(/^lib 2\n/);
   });
 });
+
+test('a commit of many files, which git stores as one pack, has the bytes of each', async () => {
+  const repo = journalRepo();
+  const contents = ['', 'same\n', '\0binary\n', 'no newline', 'blob\nmark :1\ndata 3\n'];
+  const files = Array.from({ length: 300 }, (_, at) => [
+    `many/${at}`,
+    contents[at] ?? `${at % 150}\n`,
+  ]);
+  await repo.edit('alpha', Object.fromEntries(files));
+  commitAs(repo, 'alpha');
+  expect(repo.git('count-objects', '-v')).toContain('packs: 1');
+  expect(repo.git('status', '--porcelain') + repo.git('fsck')).toBe('');
+  expect(contents.map((_, at) => String(blob(repo, `HEAD:many/${at}`)))).toEqual(contents);
+});
