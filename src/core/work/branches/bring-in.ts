@@ -3,7 +3,7 @@ import { contentAfter } from '../../ownership/changes';
 import { type Content, isSameContent, type Mark, type MarkTest } from '../../ownership/sheet';
 import { committedTo } from '../selection';
 import type { Conflict } from './conflicts';
-import { applied, type Delta, NO_FILE } from './contents';
+import { applied, type Delta, isSameButForOrder, NO_FILE } from './contents';
 import { Draft } from './draft';
 import type { Plan } from './plan';
 import { type ChangeClash, inTwo, madeOn, type OpenFile } from './working-tree';
@@ -11,14 +11,24 @@ import { type ChangeClash, inTwo, madeOn, type OpenFile } from './working-tree';
 // Brings work into the working tree that only git has: the commits of a branch that was taken up or
 // parked, what a reviewer pushed, or what a hook changed. It goes under everyone else's changes.
 
-/** Makes HEAD plus the changes that pass `isBelow` come to `wanted`, by one more change. */
+/** The changes that are to lie under the others, and the mark for one more of them. */
+interface Layer {
+  isBelow: MarkTest;
+  mark: Mark;
+}
+
+/**
+ * Makes HEAD plus the changes that pass `isBelow` come to `wanted`, by one more change. Undefined when
+ * those changes do not come apart from the others, and nothing is done.
+ */
 function layUnder(
   { tree }: Plan,
   file: OpenFile,
-  { isBelow, mark }: { isBelow: MarkTest; mark: Mark },
+  { isBelow, mark }: Layer,
   wanted: (present: Content) => Content,
-): ChangeClash[] {
-  const { below, above } = inTwo(file.history, isBelow);
+): ChangeClash[] | undefined {
+  const { below, above, isTangled } = inTwo(file.history, isBelow);
+  if (isTangled) return undefined;
   const content = wanted(above.base);
   if (isSameContent(content, above.base)) return [];
   const { revisions, clashes } = madeOn(above, content);
@@ -27,6 +37,23 @@ function layUnder(
     revisions: [...below.revisions, { mark, content }, ...revisions],
   });
   return clashes;
+}
+
+/** Makes the change after everyone else's. False when it conflicts with them, and nothing is done. */
+function layOnTop({ tree }: Plan, file: OpenFile, delta: Delta, mark: Mark): boolean {
+  const { base, revisions } = file.history;
+  const present = contentAfter(file.history);
+  const { content, conflictLine } = applied(delta, present);
+  if (conflictLine !== undefined) return false;
+  if (!isSameContent(content, present))
+    tree.set(file, { base, revisions: [...revisions, { mark, content }] });
+  return true;
+}
+
+/** For a file whose changes do not come apart: the latest that is not a part of what lies below. */
+function inTheWay({ history, paths }: OpenFile, isBelow: MarkTest): ChangeClash[] {
+  const mark = history.revisions.findLast((each) => !isBelow(each.mark))?.mark;
+  return mark ? [{ path: contentAfter(history).path ?? ([...paths][0] as string), mark }] : [];
 }
 
 function markOf({ scope }: Plan, { name, author, members, tip }: Branch): Mark {
@@ -43,7 +70,9 @@ function markOf({ scope }: Plan, { name, author, members, tip }: Branch): Mark {
 export async function bringIn(plan: Plan, branch: Branch): Promise<Conflict[]> {
   const { tree, contents, branches } = plan;
   const draft = new Draft(contents, tree.head);
+  const under = new Draft(contents, tree.head);
   for (const { base, tip } of stackOf(branches, branch.name).reverse()) {
+    for (const [path, content] of draft.changes) under.changes.set(path, content);
     draft.clashes.length = 0;
     await draft.apply(await contents.deltas(base, tip), base);
   }
@@ -60,9 +89,9 @@ export async function bringIn(plan: Plan, branch: Branch): Promise<Conflict[]> {
   const files = new Set<OpenFile>();
   for (const path of paths) files.add(await tree.fileAt(path));
   for (const file of files) {
-    const found = await Promise.all([...file.paths].map((path) => draft.at(path)));
-    const [content = NO_FILE, second] = found.filter(({ mode }) => mode);
-    const clashes = layUnder(plan, file, { isBelow, mark }, () => content);
+    const [from = NO_FILE] = await contentsIn(under, file);
+    const [to = NO_FILE, second] = await contentsIn(draft, file);
+    const clashes = bringInFile(plan, file, { from, to }, { isBelow, mark });
     // The branch has a file under both names of one that someone has renamed.
     const renaming = second && file.history.revisions.at(-1)?.mark;
     if (renaming) clashes.push({ path: second.path as string, mark: renaming });
@@ -70,6 +99,26 @@ export async function bringIn(plan: Plan, branch: Branch): Promise<Conflict[]> {
   }
   branch.isOutdated = undefined;
   return conflicts;
+}
+
+async function contentsIn(draft: Draft, { paths }: OpenFile): Promise<Content[]> {
+  return (await Promise.all([...paths].map((path) => draft.at(path)))).filter(({ mode }) => mode);
+}
+
+/** `delta` is all that the branch does to the file. */
+function bringInFile(plan: Plan, file: OpenFile, delta: Delta, layer: Layer): ChangeClash[] {
+  const { isBelow, mark } = layer;
+  const isIn = file.history.revisions.some((each) => each.mark.branch === mark.branch);
+  const isOutdated = plan.branch(mark.branch)?.isOutdated;
+  // The working tree may have lines in another order than the branches do, and then keeps its own.
+  const clashes = layUnder(plan, file, layer, (present) => {
+    if (isIn) return !isOutdated && isSameButForOrder(present, delta.to) ? present : delta.to;
+    const { content, conflictLine } = applied(delta, present);
+    return conflictLine === undefined && isSameButForOrder(content, delta.to) ? content : delta.to;
+  });
+  if (clashes) return clashes;
+  const isDone = isIn ? !isOutdated : layOnTop(plan, file, delta, mark);
+  return isDone ? [] : inTheWay(file, isBelow);
 }
 
 /** Lets the working files have what a hook changed in a commit, where that meets nobody's changes. */
@@ -85,7 +134,7 @@ export async function bringInFromHook(plan: Plan, branch: Branch, deltas: Delta[
       const { content, conflictLine } = applied(delta, present);
       return conflictLine === undefined ? content : present;
     });
-    if (clashes.length > 0) Object.assign(file, before);
+    if (clashes?.length) Object.assign(file, before);
   }
 }
 
@@ -98,17 +147,13 @@ export async function bringBack(plan: Plan, branch: Branch, deltas: Delta[], mar
   for (const delta of deltas) {
     const path = delta.from.path ?? (delta.to.path as string);
     const file = await tree.fileAt(path);
-    const { base, revisions } = file.history;
-    const onTop = applied(delta, contentAfter(file.history));
-    if (onTop.conflictLine === undefined) {
-      tree.set(file, { base, revisions: [...revisions, { mark, content: onTop.content }] });
-      continue;
-    }
-    const clashes = layUnder(plan, file, { isBelow, mark }, (present) => {
-      const { content, conflictLine: line } = applied(delta, present);
-      if (line !== undefined) conflicts.push({ path, line, mark, other: plan.trunk });
-      return content;
-    });
+    if (layOnTop(plan, file, delta, mark)) continue;
+    const clashes =
+      layUnder(plan, file, { isBelow, mark }, (present) => {
+        const { content, conflictLine: line } = applied(delta, present);
+        if (line !== undefined) conflicts.push({ path, line, mark, other: plan.trunk });
+        return content;
+      }) ?? inTheWay(file, isBelow);
     conflicts.push(...clashes.map((clash) => ({ ...clash, other: branch.name })));
   }
   return conflicts;

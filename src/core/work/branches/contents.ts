@@ -9,7 +9,7 @@ import { hasLines } from '../../journal/versions';
 import { findHunks } from '../../ownership/hunks';
 import { toBytes, toLines } from '../../ownership/lines';
 import { type Merged, withoutChange } from '../../ownership/merge';
-import type { Content, Form } from '../../ownership/sheet';
+import { type Content, type Form, isSameContent } from '../../ownership/sheet';
 import { isAsSound } from '../../ownership/soundness';
 import { syntaxOf } from '../../ownership/syntax';
 
@@ -47,6 +47,12 @@ export function applied({ from, to }: Delta, onto: Content): Merged {
   }
   const [first] = findHunks(to.lines, merged.content.lines);
   return { content: to, conflictLine: (first?.oldStart ?? 0) + 1 };
+}
+
+/** Two additions at one spot merge in either order, so two ways to one result may differ in that. */
+export function isSameButForOrder(a: Content, b: Content): boolean {
+  const sorted = (content: Content) => ({ ...content, lines: content.lines.toSorted() });
+  return a.lines.length === b.lines.length && isSameContent(sorted(a), sorted(b));
 }
 
 /** Reads and makes git's objects as contents, each only once. */

@@ -4,6 +4,7 @@ import { SUBMODULE_MODE } from '../../base/modes';
 import type { Scope } from '../../base/repo';
 import { shellWord } from '../../base/safe-text';
 import { readCommits } from '../../git/commit';
+import { isAncestor } from '../../git/refs';
 import { wordsInCommit } from '../../git/revisions';
 import type { Branch } from '../../journal/branches';
 import type { Journal } from '../../journal/journal';
@@ -63,6 +64,13 @@ export async function planNextCommit(plan: Plan, wanted: Wanted): Promise<NextCo
   }
   if (fitting) return fitting;
   const places = someOf(clashes.map(({ path, line = 1 }) => `${path}:${line}`));
+  const below = plan.branch(parent);
+  if (below && !(await isAncestor(plan.scope.repo, plan.head, below.tip))) {
+    throw new PairError(
+      'refused',
+      `${NOT_COMMITTED}: these changes need both ${mention(below.name)} and, in ${places}, commits of ${mention(plan.trunk)} that it lacks. Commit the other files now. The rest can follow once those commits are pushed, and the author of ${mention(below.name)} has run: pair pull`,
+    );
+  }
   throw new PairError(
     'refused',
     `${NOT_COMMITTED}: these changes do not fit on ${mention(branch.name)} in ${places}, where it differs from the working tree. To bring the two together: pair pull, then pair switch ${shellWord(branch.name)}`,

@@ -4,7 +4,7 @@ import type { JournalEntry } from '../../journal/records';
 import { contentAfter, type History, type Revision } from '../../ownership/changes';
 import { type Content, isSameContent, type Mark, type MarkTest } from '../../ownership/sheet';
 import { firstHistory, secondHistory, split } from '../../ownership/split';
-import { applied, type Contents } from './contents';
+import { applied, type Contents, isSameButForOrder } from './contents';
 import type { Clash } from './draft';
 import { JournalForm, withForm } from './journal-form';
 
@@ -110,9 +110,12 @@ function remarkIn(file: OpenFile, remark: Remark): void {
 }
 
 /** The history in two: the changes that pass the test, and on top of them all others. */
-export function inTwo(history: History, isBelow: MarkTest): { below: History; above: History } {
+export function inTwo(
+  history: History,
+  isBelow: MarkTest,
+): { below: History; above: History; isTangled?: boolean } {
   const { content, obstacle } = split(history, isBelow);
-  if (obstacle) return { below: { ...history, revisions: [] }, above: history };
+  if (obstacle) return { below: { ...history, revisions: [] }, above: history, isTangled: true };
   return {
     below: firstHistory(history, isBelow, content),
     above: secondHistory(history, isBelow, content),
@@ -121,17 +124,24 @@ export function inTwo(history: History, isBelow: MarkTest): { below: History; ab
 
 /** The same changes, made on other content. Where one conflicts, its own lines stay. */
 export function madeOn(history: History, base: Content) {
-  const direct = (to: Content) => applied({ from: history.base, to }, base);
+  const inSteps = remade(history, base, applied);
+  const atOnce = (to: Content) => applied({ from: history.base, to }, base);
+  const last = atOnce(contentAfter(history));
+  if (last.conflictLine !== undefined) return inSteps;
+  // Only in steps is each change sure to stay its own, and not to move the lines of an earlier one.
+  const reached = inSteps.revisions.at(-1)?.content ?? base;
+  if (inSteps.clashes.length === 0 && isSameButForOrder(reached, last.content)) return inSteps;
   // A change that conflicts is no matter if a later one has set that right.
-  const isClean = direct(contentAfter(history)).conflictLine === undefined;
+  return { revisions: remade(history, base, ({ to }) => atOnce(to)).revisions, clashes: [] };
+}
+
+function remade(history: History, base: Content, merge: typeof applied) {
   const revisions: Revision[] = [];
   const clashes: ChangeClash[] = [];
   for (const [at, { mark, content: to }] of history.revisions.entries()) {
     const [from, soFar] = [contentAfter(history, at), revisions.at(-1)?.content ?? base];
-    const { content, conflictLine: line } = isClean ? direct(to) : applied({ from, to }, soFar);
-    if (!isClean && line !== undefined) {
-      clashes.push({ mark, line, path: to.path ?? from.path ?? '' });
-    }
+    const { content, conflictLine: line } = merge({ from, to }, soFar);
+    if (line !== undefined) clashes.push({ mark, line, path: to.path ?? from.path ?? '' });
     if (!isSameContent(soFar, content)) revisions.push({ mark, content });
   }
   return { revisions, clashes };

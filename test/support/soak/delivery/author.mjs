@@ -4,7 +4,7 @@ import { difference, newWord, PATHS, without, wordsAt, workingWords } from './wo
 
 /** The causes for which a command may stop. Any other is a fault. */
 const STOPS =
-  /depend|conflict with|is stacked on|do not fit|changed just now|HEAD kept moving|was merged|is at work/;
+  /depend|need both|conflict with|is stacked on|do not fit|changed just now|HEAD kept moving|was merged|is at work/;
 
 /** An agent, and all that the model knows of its work. Its own calls come one after the other. */
 export class Author {
@@ -57,10 +57,23 @@ export class Author {
     return {};
   }
 
-  /** Gives the new word, unless the guard refuses. `subagent` has the id of the one that writes. */
-  async write(random, subagent) {
+  /**
+   * Gives the new word, unless the guard refuses. Edits of one file take turns: if two overlap, as on a
+   * busy machine, Pair may rightly not know the author. They do overlap with every other command.
+   */
+  write(random, subagent) {
+    const { lastEdits } = this.world;
+    const path = random.pick(PATHS);
+    const edit = Promise.resolve(lastEdits.get(path)).then(() =>
+      this.#edit(path, random, subagent),
+    );
+    lastEdits.set(path, edit);
+    return edit;
+  }
+
+  async #edit(path, random, subagent) {
     const { scratch, model } = this.world;
-    const [path, word] = [random.pick(PATHS), newWord()];
+    const word = newWord();
     const old = random.pick(scratch.read(path).split('\n').slice(0, -1));
     const lines = random.below(4) === 0 ? [`${old} ${word}`] : [old, word];
     const patch = [`*** Update File: ${path}`, '@@', `-${old}`, ...lines.map((line) => `+${line}`)];

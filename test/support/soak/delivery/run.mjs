@@ -27,6 +27,7 @@ function createWorld() {
     /** The author of each word that exists, which is undefined for upstream's, and where it was committed. */
     model: Object.assign(new Model(), { words: new Map(), committedTo: new Map() }),
     authors: [],
+    lastEdits: new Map(),
     /** A race does not come again on demand, so the last steps go into the report. */
     log: [],
     clockFile: join(scratch.base, 'clock'),
