@@ -37,6 +37,21 @@ test('a renamed branch keeps its author, its changes, its stack and what was par
   ).toBe('fix/two\nlast\nmain\n');
 });
 
+test('a branch is parked under its new name, and its turns come back apart', async () => {
+  const { scratch, a } = await withBranch();
+  await a.write('early.js', 'early\n');
+  await a.stop();
+  await a.prompt();
+  await a.write('late.js', 'late\n');
+  scratch.git('branch', '-m', 'x', 'y');
+  expect((await a.shell('git push')).reason).toContain('renamed or deleted');
+  await done(a, 'park');
+  expect(scratch.git('status', '--porcelain')).toBe('');
+  await done(a, 'switch', { branch: 'y' });
+  await done(a, 'commit', { message: 'late', turn: 'last' });
+  expect(changedLines(scratch, 'y~', 'y')).toEqual(['+late']);
+});
+
 test("pulls go on updating a branch after HEAD's own was renamed", async () => {
   const { scratch, a, upstream } = await withBranch();
   scratch.git('push', '-q', 'origin', 'x');

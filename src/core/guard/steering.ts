@@ -4,7 +4,7 @@ import type { Repo } from '../base/repo';
 import { shellWord } from '../base/safe-text';
 import { readSettings, remoteOf, upstreamOf } from '../git/config';
 import { operationInProgress } from '../git/folders';
-import { headBranch } from '../git/head';
+import { headBranch, lacksBranch } from '../git/head';
 import { unpushedCommits } from '../git/revisions';
 import { branchNamed, branchOf, hasBranch, readBranches } from '../journal/branches';
 import { readJournal } from '../journal/journal';
@@ -139,6 +139,9 @@ async function pushOfHead({
   if (!push || name === undefined) return undefined;
   const reason = `${push.program} would act on ${shownHead(repo)}, which is HEAD, but your commits are on ${mention(name)}.`;
   const branch = branchNamed(readBranches(repo), name);
+  if (branch && !branch.isDeleted && lacksBranch(repo, name)) {
+    return refusal(reason, `That was renamed or deleted. To see which: ${suggest('status')}`);
+  }
   if (branch?.isMerged) {
     return refusal(
       reason,

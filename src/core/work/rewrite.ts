@@ -8,13 +8,16 @@ import { word } from '../base/safe-text';
 import { checkedOut } from '../git/attributes';
 import { waitForWriters } from '../guard/waiting';
 import { changeJournal } from '../journal/change';
+import { hasTransition } from '../journal/committing';
 import { type Journal, readJournal } from '../journal/journal';
 import type { JournalEntry, RecordedChange, Version } from '../journal/records';
 import { baseIdOf, baseToken, bytesOf } from '../journal/versions';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
 import { isBinary, toBytes, withEndings } from '../ownership/lines';
 import type { Content, Mark, Sheet } from '../ownership/sheet';
+import { exclusively } from '../recording/record';
 import { contentIdOf, JournalWriter } from '../recording/writer';
+import { PAIR_ITSELF } from '../state/model/participant';
 import { type FileImage, putFile } from '../store/user-files';
 
 /** Keeps the time under the lock well below that after which others would break it. */
@@ -146,13 +149,23 @@ export function planHead(scope: Scope, files: readonly NewSheet[], head: string)
   });
 }
 
-function withWriter<Result>(scope: Scope, use: (writer: JournalWriter) => Result): Promise<Result> {
-  return changeJournal({ ...scope, signal: undefined }, (transaction) => {
-    const writer = new JournalWriter(scope, readJournal(scope.repo));
-    const result = use(writer);
-    writer.save(transaction);
-    return result;
-  });
+/** Waits for a move of branches to end, since that would put the sheets back that it was planned on. */
+async function withWriter<Result>(
+  scope: Scope,
+  use: (writer: JournalWriter) => Result,
+): Promise<Result> {
+  const unstoppable = { ...scope, signal: undefined };
+  for (;;) {
+    const done = await changeJournal(unstoppable, (transaction) => {
+      if (hasTransition(scope.repo)) return undefined;
+      const writer = new JournalWriter(scope, readJournal(scope.repo));
+      const result = use(writer);
+      writer.save(transaction);
+      return { result };
+    });
+    if (done) return done.result;
+    await exclusively(scope, PAIR_ITSELF, async () => {});
+  }
 }
 
 function unchangedStat(journal: Journal, entry: JournalEntry, written: number): string {

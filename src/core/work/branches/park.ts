@@ -7,7 +7,6 @@ import { readCommits } from '../../git/commit';
 import { refuseUnmerged } from '../../git/staging';
 import { type Branch, branchOf } from '../../journal/branches';
 import { fileHistories } from '../../journal/histories';
-import { contentAfter } from '../../ownership/changes';
 import { contentAt } from '../../ownership/renames';
 import type { Mark, MarkTest } from '../../ownership/sheet';
 import { split } from '../../ownership/split';
@@ -26,11 +25,12 @@ import { applyPlan } from './apply';
 import { bringBack } from './bring-in';
 import type { Conflict } from './conflicts';
 import { Draft } from './draft';
+import { followGit } from './follow-git';
 import { PARKED, type Plan, withPlanToApply } from './plan';
 import { tell, tellOfFiles } from './tell';
 
 // The uncommitted changes of a parked branch are a chain of commits. The first has its files without
-// them, and each further one adds those of one author. Plain git can read them there.
+// them, and each further one adds those of one turn. Plain git can read them there.
 
 const HEADLINE = 'Nothing was parked';
 
@@ -57,6 +57,7 @@ export async function parkBranch(
 ): Promise<Parked> {
   const state = await stateWithCaller(scope, caller);
   const actor = requireName(state, caller);
+  await followGit(scope);
   const done = await withPlanToApply(scope, HEADLINE, (plan) => park(plan, state, caller, request));
   const { branch, written, members } = done;
   const text = `parked ${mention(branch)}`;
@@ -163,30 +164,38 @@ async function storeUncommitted(
   isUncommitted: MarkTest,
 ): Promise<Mark[]> {
   const files = await plan.tree.open(plan.tree.pathsWith(isUncommitted));
-  const keyOf = ({ author, evidence }: Mark) => `${author} ${evidence}`;
+  const keyOf = ({ author, turn, evidence }: Mark) => `${author} ${turn} ${evidence}`;
   const all = files.flatMap(({ history }) =>
     history.revisions.map(({ mark }) => mark).filter(isUncommitted),
   );
-  const marks = [...groupBy(all, keyOf).values()].map((group) => group.at(-1) as Mark);
+  const marks = [...groupBy(all, keyOf).values()]
+    .map((group) => group.at(-1) as Mark)
+    .sort((a, b) => (a.turn ?? 0) - (b.turn ?? 0));
   if (marks.length === 0) return [];
 
+  const stored: Mark[] = [];
   let commit = plan.head;
   for (let count = 0; count <= marks.length; count++) {
     const later = marks.slice(count).map(keyOf);
+    const isIn = (mark: Mark) => !isUncommitted(mark) || !later.includes(keyOf(mark));
     const draft = new Draft(plan.contents, plan.head);
+    let isExact = true;
     for (const { paths, history } of files) {
-      const isIn = (mark: Mark) => !isUncommitted(mark) || !later.includes(keyOf(mark));
-      const content = later.length > 0 ? split(history, isIn).content : contentAfter(history);
+      const { content, obstacle } = split(history, isIn);
+      isExact &&= !obstacle;
       for (const path of paths) draft.changes.set(path, contentAt(content, path));
     }
+    // A turn that does not come apart from a later one goes with that.
+    if (!isExact && count > 0) continue;
     const message = `${count === 0 ? 'Before the uncommitted' : 'Uncommitted'} changes of ${name}\n`;
     commit = await plan.commit(
       { tree: await draft.tree(), parents: [commit], message },
       { maySign: false },
     );
+    if (count > 0) stored.push(marks[count - 1] as Mark);
   }
   plan.moveRef(PARKED + name, commit);
-  return marks;
+  return stored;
 }
 
 /** Ends the parking of a branch whose commits are in the working tree again. */

@@ -17,9 +17,9 @@ async function delegate(author, random) {
   const subagent = { id: `sub-${newWord()}`, session };
   await session.hook('SubagentStart', { agent_id: subagent.id });
   const [word] = await Promise.all([author.write(random, subagent), edit(author, random)]);
-  if (random.below(2) === 0) await author.commit(random);
+  if (random.below(2) === 0) await author.commit(random, word);
   await session.hook('SubagentStop', { agent_id: subagent.id });
-  if (word) author.uncommitted.push({ word });
+  if (word && !author.world.model.committedTo.has(word)) author.uncommitted.push({ word });
 }
 
 async function pull(author) {

@@ -101,23 +101,26 @@ export class Author {
     return { words: chosen.map(({ word }) => word), flags: isByTurn ? ['--turn=last'] : [] };
   }
 
-  async commit(random) {
+  /** `delegated` is a running subagent's word. It goes in only if the reply says that it was needed. */
+  async commit(random, delegated) {
     const { scratch, model } = this.world;
     const { words, flags } = this.select(random);
     if (words.length === 0) return;
     const amended = this.branch && random.below(3) === 0 ? this.lastCommit : undefined;
     const amending = amended ? ['--amend'] : [];
     const { result, isKilled } = await this.run('commit', '-m', this.id, ...flags, ...amending);
+    const there = wordsAt(scratch, result?.commit ?? this.branch ?? 'HEAD');
+    const mayHaveDelegated = isKilled || result?.allowed.length > 0;
+    if (mayHaveDelegated && there.includes(delegated)) words.push(delegated);
     const expected = [...(amended ?? []), ...words];
     if (result) {
-      const { commit } = result;
-      const added = without(wordsAt(scratch, commit), wordsAt(scratch, `${commit}~`));
-      const fault = difference(added, expected);
-      model.check('a commit is exactly its selection', !fault, `${this.id} ${commit}: ${fault}`);
-    } else {
-      const there = wordsAt(scratch, this.branch ?? 'HEAD');
-      if (!this.#tookEffect('commit', isKilled, words, without(words, there))) return;
-    }
+      const fault = difference(without(there, wordsAt(scratch, `${result.commit}~`)), expected);
+      model.check(
+        'a commit is exactly its selection',
+        !fault,
+        `${this.id} ${result.commit}: ${fault}`,
+      );
+    } else if (!this.#tookEffect('commit', isKilled, words, without(words, there))) return;
     this.lastCommit = expected;
     this.#forget(words);
     for (const word of words) model.committedTo.set(word, this.branch ?? 'HEAD');
