@@ -1,5 +1,5 @@
 // Usage: npm test -- [suite…]
-// Runs every check, and goes on after a failure so that one run shows them all.
+// Runs the checks, and goes on after a failure so that one run shows them all.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { runEditorSuite } from '../test/editor/run.mjs';
@@ -19,6 +19,9 @@ const SUITES = {
   dashboard: { needs: chromium, run: () => vitest('dashboard') },
   workbench: { needs: browserEditor, run: () => vitest('workbench') },
 };
+
+/** The workbench takes minutes by itself, so it runs only when it is named. */
+const BY_DEFAULT = Object.keys(SUITES).filter((name) => name !== 'workbench');
 
 function chromium() {
   if (!findChromium()) throw new Error('no Chromium or Chrome was found (CHROMIUM_PATH names one)');
@@ -86,7 +89,7 @@ if (unknown) {
 mkdirSync('.cache', { recursive: true });
 const results = check('build').map((result) => ({ suite: 'build', ...result }));
 const isBuilt = results[0].status === 'passed';
-for (const suite of isBuilt ? (asked.length > 0 ? asked : Object.keys(SUITES)) : []) {
+for (const suite of isBuilt ? (asked.length > 0 ? asked : BY_DEFAULT) : []) {
   console.log(`\n== ${suite}`);
   for (const result of await runSuite(SUITES[suite])) results.push({ suite, ...result });
 }
