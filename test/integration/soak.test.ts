@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { canMount, NEEDS_MOUNTS } from '../support/mounts.mjs';
-import { soak } from '../support/soak/start.mjs';
+import { soak, soakDelivery } from '../support/soak/start.mjs';
 
 /** The checks that have something to judge in whatever order the processes run. */
 const ALWAYS_APPLIED = [
@@ -28,3 +28,12 @@ describe.skipIf(process.platform === 'win32')('with 16 agents at work', () => {
     expect(result).toMatchObject({ violations: [], checked: { 'a fault shows': 1 } });
   });
 });
+
+test.skipIf(process.platform === 'win32')(
+  'commits, undos, parks and pulls are exact beside each other',
+  async () => {
+    const { violations, checked } = await soakDelivery({ seed: 1, agents: 3, rounds: 0, steps: 0 });
+    expect(violations).toEqual([]);
+    expect(checked).toHaveProperty(["the tree has everyone's work, once"]);
+  },
+);

@@ -32,7 +32,7 @@ import { Rulings } from './rulings';
 import { type Publishing, publishingOf, pushCommand } from './standing';
 import { tell, tellOfFiles } from './tell';
 import { type BranchUpdate, updateBranches } from './update';
-import { inTwo, madeOn } from './working-tree';
+import { inTwo, restMadeOn } from './working-tree';
 
 const HEADLINE = 'Nothing was pulled';
 
@@ -292,7 +292,7 @@ async function moveUnderChanges(
     const { above } = inTwo(file.history, isMerged);
     const path = above.base.path ?? contentAfter(above).path ?? ([...file.paths][0] as string);
     const base = await contents.following(head, tree.head, path);
-    const { revisions, clashes } = madeOn(above, base);
+    const { revisions, clashes } = restMadeOn(file.history, isMerged, base);
     tree.set(file, { base, revisions });
     conflicts.push(...clashes.map((clash) => ({ ...clash, other })));
   }

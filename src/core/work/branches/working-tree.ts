@@ -135,10 +135,17 @@ export function madeOn(history: History, base: Content) {
   return { revisions: remade(history, base, ({ to }) => atOnce(to)).revisions, clashes: [] };
 }
 
-function remade(history: History, base: Content, merge: typeof applied) {
+/** The changes but for those that `base` has already, made on that. */
+export function restMadeOn(history: History, isInBase: MarkTest, base: Content) {
+  const { above, isTangled } = inTwo(history, isInBase);
+  return isTangled ? remade(history, base, applied, isInBase) : madeOn(above, base);
+}
+
+function remade(history: History, base: Content, merge: typeof applied, isLeftOut?: MarkTest) {
   const revisions: Revision[] = [];
   const clashes: ChangeClash[] = [];
   for (const [at, { mark, content: to }] of history.revisions.entries()) {
+    if (isLeftOut?.(mark)) continue;
     const [from, soFar] = [contentAfter(history, at), revisions.at(-1)?.content ?? base];
     const { content, conflictLine: line } = merge({ from, to }, soFar);
     if (line !== undefined) clashes.push({ mark, line, path: to.path ?? from.path ?? '' });
