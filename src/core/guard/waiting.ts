@@ -141,7 +141,9 @@ export function isPlanOutdated(announced: AnnouncedCall[], plannedAt: number): b
     plan.effects.some(
       (effect) => 'content' in effect && mayHaveChangedSince(plan.repo, effect.path, plannedAt),
     );
-  return announced.filter(({ state }) => state.participants.length > 1).some(hasChangedFile);
+  const hadPeer = ({ state, agent }: AnnouncedCall) =>
+    state.participants.some(({ name, gone = Infinity }) => name !== agent && gone >= plannedAt);
+  return announced.filter(hadPeer).some(hasChangedFile);
 }
 
 /**
