@@ -1,7 +1,9 @@
 import { quickHash } from '../base/ids';
 import { coveredBy, PathIndex } from '../base/overlap';
 import type { Scope } from '../base/repo';
+import { journalFolder } from '../journal/journal';
 import type { Attribute, Authorship } from '../journal/records';
+import { versionsOf } from '../journal/versions';
 import type { Attribution, Evidence } from '../ownership/sheet';
 import type { BoardEvent } from '../state/board/event';
 import { readBoard } from '../state/board/reader';
@@ -24,6 +26,9 @@ export interface Viewpoint {
    */
   starting?: string;
 }
+
+/** A version that Pair writes has the time at which it was planned, which is up to this much earlier. */
+const PLANNING_MS = 2000;
 
 interface Suspect {
   agent: string;
@@ -106,9 +111,9 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
 
   return (path, bytes) => {
     const aiming = suspects.filter(({ targets }) => targets(path));
-    const expected = ({ call }: Suspect) => expectedDigest(call, path);
-    const hash = bytes && aiming.some(expected) ? quickHash(bytes) : '';
-    const exact = aiming.find((suspect) => expected(suspect) === hash);
+    const foreseen = ({ call }: Suspect) => expectedDigest(call, path);
+    const hash = bytes && aiming.some(foreseen) ? quickHash(bytes) : '';
+    const exact = aiming.find((suspect) => foreseen(suspect) === hash);
     if (exact)
       return {
         author: exact.agent,
@@ -117,10 +122,10 @@ function attributionIn(state: State, viewpoint: Viewpoint): Attribute {
         isWritten: true,
       };
 
+    const expected = (suspect: Suspect) =>
+      foreseen(suspect) !== undefined && !wasOvertaken(state, suspect.call, path);
     const hasRun = (suspect: Suspect) => suspect.isFinishing && !viewpoint.finishing?.hasFailed;
-    const plausible = aiming.filter(
-      (suspect) => expected(suspect) === undefined || hasRun(suspect),
-    );
+    const plausible = aiming.filter((suspect) => !expected(suspect) || hasRun(suspect));
 
     const act = byPerson(path, bytes);
     if (act && !plausible.some(({ call }) => call.paths.includes(path))) return act;
@@ -148,6 +153,13 @@ function attributionToActs(state: State): Attribute {
     const act = acts.find(({ covers }) => covers(path));
     return act && { author: PERSON, evidence: act.evidence };
   };
+}
+
+/** Whether an undo or a pull rewrote the file as the call began, so that it cannot come out as foreseen. */
+function wasOvertaken({ repo }: State, { started }: CallInFlight, path: string): boolean {
+  const [latest, earlier] = versionsOf({ folder: journalFolder(repo) }, path, 2);
+  const isByPair = latest?.cause !== undefined && latest.content !== earlier?.content;
+  return isByPair && latest.time > started - PLANNING_MS;
 }
 
 function expectedDigest({ expected = {} }: CallInFlight, path: string): string | undefined {
