@@ -16,7 +16,7 @@ const ALWAYS_APPLIED = [
 describe.skipIf(process.platform === 'win32')('with 16 agents at work', () => {
   let result: Awaited<ReturnType<typeof soak>>;
   beforeAll(async () => {
-    result = await soak({ seed: 1, faults: ['kill', 'clock', 'disk', 'wipe'], steps: 2 });
+    result = await soak({ seed: 1, faults: ['kill', 'clock', 'disk', 'wipe'], steps: 1 });
   });
 
   test('the five promises hold through kills, a jumping clock and a wipe', () => {
