@@ -2,6 +2,7 @@ import { asPerson } from '../person.mjs';
 import { edit, FILES } from './actions.mjs';
 import { fillDisk } from './faults.mjs';
 import { linesIn } from './model.mjs';
+import { CLOCK } from './session.mjs';
 
 // The checks that are made while no call runs.
 
@@ -96,6 +97,8 @@ export async function auditRestores(world) {
     for (const { text } of wanted) model.check('a loss can be restored', found.has(text), text);
   };
   // An agent may not restore a version over a working peer's lines.
-  await asPerson(scratch, ['pause', '10']);
+  // The person shares the agents' clock, or after a leap the pause would be long over.
+  const clock = { NODE_OPTIONS: `--require ${JSON.stringify(CLOCK)}`, SOAK_CLOCK: world.clockFile };
+  await asPerson({ ...scratch, env: { ...scratch.env, ...clock } }, ['pause', '10']);
   await Promise.all(Object.keys(FILES).map(restoreIn));
 }

@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { connectMcp } from '../mcp.mjs';
 import { PAIR_BIN } from '../scratch.mjs';
 
-const CLOCK = fileURLToPath(new URL('clock.cjs', import.meta.url));
+export const CLOCK = fileURLToPath(new URL('clock.cjs', import.meta.url));
 const flagsOf = ({ message, text, paths = [] }) => [
   ...(message ? ['-m', message] : []),
   ...(text ? [text] : []),

@@ -10,7 +10,7 @@ export const FILES = Object.fromEntries(PATHS.map((path) => [path, `${BASE_LINES
 let serial = 0;
 
 export const newWord = () => `w${++serial}`;
-export const wordsIn = (text) => text.match(WORD) ?? [];
+const wordsIn = (text) => text.match(WORD) ?? [];
 export const without = (words, others) => words.filter((word) => !others.includes(word));
 
 /** How two lists of words differ. Empty when they do not. A word that is there twice is too many. */
@@ -28,7 +28,7 @@ export function isWhole(text) {
   return rest.filter(Boolean).join() === BASE_LINES.join() && text.endsWith('\n');
 }
 
-export function textAt(scratch, revision) {
+function textAt(scratch, revision) {
   return scratch.git('show', ...PATHS.map((path) => `${revision}:${path}`));
 }
 
