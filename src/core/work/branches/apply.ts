@@ -182,7 +182,11 @@ function isOtherSpellingOf(repo: Repo, path: string) {
 function requireUnchanged(plan: Plan, journal: Journal, paths: string[]): void {
   const { repo } = journal;
   const planned = plan.tree.journal;
-  const changed = paths.find((path) => journal.entry(path)?.sheet !== planned.entry(path)?.sheet);
+  // An undo that was killed may have written a file, and left only its plan in the journal.
+  const stateOf = (entry?: JournalEntry) => `${entry?.sheet} ${entry?.planned?.sheet}`;
+  const changed = paths.find(
+    (path) => stateOf(journal.entry(path)) !== stateOf(planned.entry(path)),
+  );
   if (changed !== undefined) throw changedMeanwhile(changed, true);
   if (headStamp(repo) !== plan.stamp) throw changedMeanwhile('HEAD', true);
   if (JSON.stringify(readBranches(repo)) !== plan.stored) throw changedMeanwhile('A branch', true);
