@@ -84,3 +84,15 @@ test.runIf(canMount())(`so does a disk that fills up during a pull ${NEEDS_MOUNT
   expect(found[0]).toEqual(before);
   for (const each of found) expect([before, after]).toContainEqual(each);
 });
+
+test('an undo that keeps meeting a write to one file leaves the others as they were', async () => {
+  const { scratch, a } = await agentsWithUpstream({ 'a.txt': 'a\n', 'b.txt': 'b\n' });
+  await a.write('a.txt', 'mine\na\n');
+  await a.write('b.txt', 'mine\nb\n');
+  const env = { ...AS_A, ...WITH_FAULTS, WRITE_AFTER_REPLACING: '/a.txt b.txt' };
+  expect(scratch.pair(['undo'], { env }).stderr).toContain('b.txt changed just now');
+  expect(scratch.read('a.txt')).toBe('mine\na\n');
+  await done(a, 'undo');
+  expect(scratch.read('a.txt')).toBe('a\n');
+  expect(scratch.read('b.txt')).toMatch(/^b\n(meanwhile\n)+$/);
+});

@@ -12,7 +12,7 @@ import { hasTransition } from '../journal/committing';
 import { type Journal, readJournal } from '../journal/journal';
 import type { JournalEntry, RecordedChange, Version } from '../journal/records';
 import { baseIdOf, baseToken, bytesOf } from '../journal/versions';
-import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
+import { describeStat, readWorkingFile, statAt, type WorkingFile } from '../journal/working-file';
 import { isBinary, toBytes, withEndings } from '../ownership/lines';
 import type { Content, Mark, Sheet } from '../ownership/sheet';
 import { exclusively } from '../recording/record';
@@ -36,6 +36,12 @@ export interface Rewrite extends NewSheet, Pick<Version, 'losses' | 'isDeliberat
   /** Absent to delete the file. */
   image?: FileImage;
   isAsInHead?: boolean;
+}
+
+interface Written {
+  rewrite: Rewrite;
+  old: WorkingFile;
+  file: WorkingFile;
 }
 
 /**
@@ -67,18 +73,26 @@ export async function rewriteFiles(
     });
     const failure = await withWriter(scope, (writer) => {
       const stats = batch.map(({ entry }) => unchangedStat(writer.journal, entry, at));
+      const written: Written[] = [];
       try {
         for (const [rank, rewrite] of batch.entries()) {
-          const { path, basis } = rewrite.entry;
-          if (!put(writer, rewrite, stats[rank])) throw changedMeanwhile(path, at + rank === 0);
-          const { isAsInHead } = rewrite;
-          writer.add({ path, basis, file: readWorkingFile(repo, path), mark, isAsInHead });
+          const { path } = rewrite.entry;
+          const old = readWorkingFile(repo, path);
+          if (!put(writer, rewrite, stats[rank])) {
+            while (written.length > 0 && putBack(writer, written.at(-1) as Written)) written.pop();
+            throw changedMeanwhile(path, at + written.length === 0);
+          }
+          written.push({ rewrite, old, file: readWorkingFile(repo, path) });
         }
         return undefined;
       } catch (error) {
-        // The files that were written before the failure still have to be recorded.
         return error;
       } finally {
+        // The files that stay written after a failure have to be recorded too.
+        for (const { rewrite, file } of written) {
+          const { entry, isAsInHead } = rewrite;
+          writer.add({ path: entry.path, basis: entry.basis, file, mark, isAsInHead });
+        }
         changes.push(...writer.changes);
       }
     });
@@ -105,7 +119,11 @@ function inSafeOrder(rewrites: readonly Rewrite[]): Rewrite[] {
   ];
 }
 
-function put(writer: JournalWriter, { entry, image }: Rewrite, stat: string | undefined): boolean {
+function put(
+  writer: JournalWriter,
+  { entry, image }: Pick<Rewrite, 'entry' | 'image'>,
+  stat: string | undefined,
+): boolean {
   const { repo, folder } = writer.journal;
   const { path } = entry;
   const { permissions } = entry.content ? entry : (writer.latest(path)[0] ?? entry);
@@ -113,6 +131,14 @@ function put(writer: JournalWriter, { entry, image }: Rewrite, stat: string | un
     isStillWanted: () => describeStat(statAt(repo, path)) === stat,
     stagingPath: join(folder, STAGING_FILE),
   });
+}
+
+/** False when the file has been changed again, or was too large to keep. */
+function putBack(writer: JournalWriter, { rewrite: { entry }, old, file }: Written): boolean {
+  const { mode, bytes, permissions } = old;
+  if (mode && !bytes) return false;
+  const image = mode && bytes ? { mode, bytes, permissions } : undefined;
+  return put(writer, { entry, image }, file.stat);
 }
 
 /** Gives files other sheets, and leaves their bytes as they are. */

@@ -26,5 +26,5 @@ test('one dashboard is Chinese or English, as each browser asks', async ({ brows
   await question.getByRole('button', { name: '否', exact: true }).click();
   await question.waitFor({ state: 'detached' });
   expect(repo.json(['board', '--limit', '1']).events[0]).toMatchObject({ text: 'no' });
-  await chinese.getByRole('log', { name: '事件' }).getByText('答复', { exact: true }).waitFor();
+  await chinese.getByRole('log', { name: '事件' }).getByText('以“否”答复了').waitFor();
 });
