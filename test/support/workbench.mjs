@@ -8,6 +8,9 @@ import { QUIET_SETTINGS } from '../../scripts/editors/settings.mjs';
 import { packVsix } from '../../scripts/vsix.mjs';
 import { launchChromium } from './chromium.mjs';
 
+const ASKS_FOR_A_ROW = /^((Show|Commit|Undo) Changes|(Publish|Resume) Branch)$/;
+const ASKS_WITHIN_MS = 400;
+
 export const TEST_SETTINGS = {
   ...QUIET_SETTINGS,
   'files.autoSave': 'off',
@@ -153,8 +156,17 @@ class EditorWindow {
 
   /** Clicks a button that a tree's row shows under the pointer. */
   async rowAction(row, label) {
-    await row.hover();
-    await row.getByRole('button', { name: label }).click();
+    // The editor names no row for a click that meets a redraw, and the command then asks for one.
+    const asking = this.page
+      .locator('.quick-input-title:visible')
+      .filter({ hasText: ASKS_FOR_A_ROW });
+    for (;;) {
+      await row.hover();
+      await row.getByRole('button', { name: label }).click();
+      await this.page.waitForTimeout(ASKS_WITHIN_MS);
+      if ((await asking.count()) === 0) return;
+      await this.page.keyboard.press('Escape');
+    }
   }
 
   /** Chooses an entry of the Pair submenu in a row's context menu. */

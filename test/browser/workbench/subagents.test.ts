@@ -52,6 +52,10 @@ test('a worktree inside the window shows nothing twice', async ({ editor, repo }
   repo.git('worktree', 'add', '-q', '--detach', cwd);
   try {
     repo.json(['claim', 'b.txt', '--agent', 'there'], { cwd });
+    // The editor's own watcher can miss a folder that is new, but not a file that it shows.
+    await editor.page.keyboard.press('Control+P');
+    await editor.page.locator('.quick-input-box input').fill(`${cwd}/b.txt`);
+    await editor.pick('b.txt');
     await editor.treeRows.filter({ hasText: /^side$/ }).waitFor();
     repo.json(['task', 'add', 'Shared work', '--agent', 'there'], { cwd });
     repo.json(['say', 'Need a key', '--kind', 'blocker', '--agent', 'there'], { cwd });
