@@ -26,8 +26,10 @@ async function guarded(session, call, act) {
   const begun = model.now();
   const { refusal, isKilled } = await session.hook('PreToolUse', fields);
   if (refusal) {
-    const isHelpful = /\((working|idle|gone)/.test(refusal) && / decide \d+ allow/.test(refusal);
-    model.check('a refusal says who and what next', isHelpful, refusal);
+    const saysWho = /\((working|idle|gone)|may be the person's/.test(refusal);
+    // On a full disk no decision can be stored for the person to allow.
+    const saysWhatNext = / decide \d+ allow|tell the person: .* the disk is full/.test(refusal);
+    model.check('a refusal says who and what next', saysWho && saysWhatNext, refusal);
     return { refusal, begun };
   }
   if (session.hasEnded) return {};
