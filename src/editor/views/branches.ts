@@ -1,14 +1,13 @@
-import { posix } from 'node:path';
 import { l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import {
   type AuthoredFile,
   type BranchWork,
   describeBranch,
   describeWork,
-  showLineCounts,
 } from '../../webview/authors';
 import type { Repository } from '../repository';
 import { inert } from '../text';
+import { fileItem } from './file-item';
 import { noteNode, type TreeNode } from './tree';
 
 const { None, Collapsed } = TreeItemCollapsibleState;
@@ -42,14 +41,9 @@ export function branchNode(repository: Repository, branch: BranchWork): TreeNode
 function fileNode(repository: Repository, branch: string, file: AuthoredFile): TreeNode {
   const { path } = file;
   const target = { repository, branch, paths: [path] };
-  const folder = posix.dirname(path);
+
   const item: TreeItem = {
-    resourceUri: repository.uriOf(path),
-    description: [showLineCounts(file), folder !== '.' && inert(folder)]
-      .filter(Boolean)
-      .join(' · '),
-    tooltip: inert(path),
-    iconPath: ThemeIcon.File,
+    ...fileItem(repository, file),
     command: { command: 'pair.showBranch', title: l10n.t('Show Changes'), arguments: [target] },
   };
   return { ...target, item };

@@ -1,11 +1,11 @@
-import { posix } from 'node:path';
 import { l10n, ThemeIcon, type TreeItem, TreeItemCollapsibleState } from 'vscode';
 import type { AuthorTurns, ShownTurn, TurnFile } from '../../live/turns';
-import { describeWork, showLineCounts } from '../../webview/authors';
+import { describeWork } from '../../webview/authors';
 import { checkResult, describeUnlisted, turnState, turnTitle } from '../../webview/work/turn-words';
 import type { Repository } from '../repository';
 import { iconOf } from '../team/icons';
 import { ago, inert, shownTime } from '../text';
+import { fileItem } from './file-item';
 import { noteNode, type TreeNode } from './tree';
 
 /** Earlier turns are folded into one row, so that the other authors stay in sight. */
@@ -63,17 +63,12 @@ function turnNode(repository: Repository, turn: ShownTurn): TreeNode {
 function fileNode(repository: Repository, turn: ShownTurn, file: TurnFile): TreeNode {
   const { path } = file;
   const target = { repository, agent: turn.author, turn: turn.id, paths: [path], changed: [path] };
-  const folder = posix.dirname(path);
+
   const command = turn.isUncommitted
     ? { command: 'pair.showTurn', title: l10n.t('Show Changes') }
     : { command: 'pair.open', title: l10n.t('Open') };
   const item: TreeItem = {
-    resourceUri: repository.uriOf(path),
-    description: [showLineCounts(file), folder !== '.' && inert(folder)]
-      .filter(Boolean)
-      .join(' · '),
-    tooltip: inert(path),
-    iconPath: ThemeIcon.File,
+    ...fileItem(repository, file),
     contextValue: turn.isUncommitted ? 'turnFile' : undefined,
     command: { ...command, arguments: [target] },
   };

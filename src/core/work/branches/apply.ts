@@ -85,9 +85,7 @@ async function requireFreePlaces(
   { scope: { repo }, tree, contents, head, isListed }: Plan,
   writes: Entries,
 ) {
-  const deleted = [...writes].filter(([, entry]) => !entry).map(([path]) => pathKey(repo, path));
-  const leaving = new Set(deleted);
-  const stays = (path: string) => !leaving.has(pathKey(repo, path));
+  const stays = notDeletedBy(repo, writes);
   const isAccountedFor = async (path: string) =>
     tree.journal.summary(path) !== undefined ||
     (!isListed(path) && (await contents.entryAt(head, path)) !== undefined);
@@ -138,10 +136,10 @@ export async function applyPlan(plan: Plan, occasion: Occasion): Promise<string[
     await prepareFiles(scope, writes);
     if (occasion.index?.size) await waitForIndex(repo);
     if (paths.length > 0) await waitForWriters(scope, occasion.actor, paths);
+    const stays = notDeletedBy(repo, writes);
     const files = paths.map((path) => {
       const isDeleted = !writes.get(path);
-      const isRespelled =
-        !isDeleted && repo.ignoresCase && paths.some(isOtherSpellingOf(repo, path));
+      const isRespelled = !isDeleted && !stays(path);
       return { path, isDeleted, stat: isRespelled ? '' : describeStat(statAt(repo, path)) };
     });
     const recent = paths.filter((path) => mayHaveChangedSince(repo, path, plan.started));
@@ -175,8 +173,11 @@ export async function tidy(plan: Plan, actor: string): Promise<boolean> {
   return true;
 }
 
-function isOtherSpellingOf(repo: Repo, path: string) {
-  return (other: string) => other !== path && pathKey(repo, other) === pathKey(repo, path);
+/** Where letter case is ignored, a file that is renamed by case alone is deleted under its new name too. */
+function notDeletedBy(repo: Repo, writes: Entries): (path: string) => boolean {
+  const deleted = [...writes].filter(([, entry]) => !entry);
+  const keys = new Set(deleted.map(([path]) => pathKey(repo, path)));
+  return (path) => !keys.has(pathKey(repo, path));
 }
 
 function requireUnchanged(plan: Plan, journal: Journal, paths: string[]): void {

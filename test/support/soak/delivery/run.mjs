@@ -119,8 +119,7 @@ async function main({ seed, agents, rounds, steps }) {
     }
   } finally {
     await Promise.all(authors.map(({ session }) => session.server?.close()));
-    if (!process.env.KEEP) world.scratch.remove();
-    else writeFileSync(process.env.KEEP, [world.scratch.root, ...world.log].join('\n'));
+    world.scratch.remove();
   }
   const { violations, checked } = model;
   if (violations.length > 0) violations[0].evidence = world.log.slice(-STEPS_SHOWN);
