@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
 import { processRef } from '../../src/core/base/processes';
+import { updateState } from '../../src/core/state/update';
+import { scopeOf } from '../support/fixtures';
 import {
   asPerson,
   guardedRepo,
@@ -183,3 +185,17 @@ test("lines that come back after a subagent's end are its parent's too", async (
   await parent.shell('git stash pop');
   expect(await authors(scratch)).toEqual(['claude']);
 });
+
+test.each(['commit', 'undo'])(
+  "a parent's %s takes an ended subagent's changes that have not passed to it yet",
+  async (command) => {
+    const { scratch, parent } = await family();
+    // This is where the hook at its end stops if it is killed, or finds the file being written.
+    await updateState(scopeOf(scratch), (draft) => {
+      draft.participants.find(({ name }) => name === 'claude.1').gone = draft.now;
+    });
+    const { output } = await parent.pair(command, command === 'commit' ? { message: 'm' } : {});
+    expect(output).toContain('a.js');
+    expect(await authors(scratch)).toEqual(['claude.2']);
+  },
+);

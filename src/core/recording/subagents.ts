@@ -1,5 +1,6 @@
 import type { Scope } from '../base/repo';
 import { changeJournal } from '../journal/change';
+import { hasTransition } from '../journal/committing';
 import { readJournal } from '../journal/journal';
 import { sheetOf } from '../journal/versions';
 import { readWorkingFile } from '../journal/working-file';
@@ -76,12 +77,13 @@ async function reassign(scope: Scope, isMeant: Test, heir: Participant): Promise
     const paths = files.slice(at, at + BATCH_FILES).map(({ path }) => path);
     await recordAndTell(scope, { paths });
     await changeJournal(scope, (transaction) => {
+      if (hasTransition(scope.repo)) return;
       const writer = new JournalWriter(scope, readJournal(scope.repo));
       const { journal } = writer;
       for (const path of paths) {
         const [entry, file] = [journal.entry(path), readWorkingFile(scope.repo, path)];
-        // A file that is being written just now is left for the next hook.
-        if (!entry?.sheet || contentIdOf(file) !== entry.content) continue;
+        // A file that is being written or committed just now is left for the next hook.
+        if (!entry?.sheet || entry.planned?.head || contentIdOf(file) !== entry.content) continue;
         const sheet = withMarks(sheetOf(journal, entry), handed);
         writer.plan(entry, sheet, { mark, cause: 'assign', content: entry.content });
         writer.add({ path, basis: entry.basis, file, mark });

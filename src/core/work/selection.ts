@@ -4,12 +4,12 @@ import { coveredBy } from '../base/overlap';
 import type { Scope } from '../base/repo';
 import { type Branches, branchOf, namesInStack, readBranches } from '../journal/branches';
 import { UNKNOWN } from '../journal/by-author';
-import type { Journal } from '../journal/journal';
+import { type Journal, readJournal } from '../journal/journal';
 import type { FileSummary } from '../journal/records';
 import type { Evidence, MarkTest } from '../ownership/sheet';
 import type { Caller, Participant } from '../state/model/participant';
 import type { State } from '../state/model/state';
-import { withAncestors } from '../state/participants/family';
+import { hasEnded, heirOf, withAncestors } from '../state/participants/family';
 import {
   namesInSessionOf,
   namesOfSession,
@@ -57,10 +57,20 @@ export async function stateWithCaller(scope: Scope, caller: Caller): Promise<Sta
 
 /** The authors that `by` names, with commas between them, or else the caller. */
 export function authorsMeant(state: State, caller: Caller, by: string | undefined): Authors {
-  const own = () => authorsAmong(state, namesOfSession(state, caller));
-  if (by !== undefined) return own().includes(by) ? own() : by.split(',').flatMap(authorsNamed);
-  requireName(state, caller);
-  return own();
+  const own = authorsAmong(state, namesOfSession(state, caller));
+  if (by === undefined) requireName(state, caller);
+  const named = by === undefined || own.includes(by) ? own : by.split(',').flatMap(authorsNamed);
+  return [...named, ...endedSubagentsOf(state, named)];
+}
+
+/** Those whose changes have yet to pass to their heirs, as when a peer was writing the same file. */
+function endedSubagentsOf(state: State, heirs: Authors): string[] {
+  const names = state.participants
+    .filter(hasEnded)
+    .map(({ name }) => name)
+    .filter((name) => !heirs.includes(name) && heirs.includes(heirOf(state, name)));
+  const journal = names.length > 0 ? readJournal(state.repo) : undefined;
+  return names.filter((name) => journal?.hasAuthor(name));
 }
 
 /** Which changes a command is about. Every command and view selects in this way. */

@@ -10,7 +10,7 @@ import type { Loss } from '../ownership/revise';
 import { contentOf, type Mark } from '../ownership/sheet';
 import { recordAndTell } from '../recording/record';
 import { type Caller, requirePerson } from '../state/model/participant';
-import { withKin } from '../state/participants/family';
+import { heirOf, withKin } from '../state/participants/family';
 import { namesOfSession, requireName } from '../state/participants/identify';
 import { announce } from './announce';
 
@@ -68,10 +68,9 @@ export async function undoWork(
     ...selectionFor(journal, state, caller, { ...request, paths: isNamed ? request.paths : [''] }),
     takesInferred: () => isNamed,
   };
-  const isOwn = selection.authors.every((author) =>
-    namesOfSession(state, caller).has(author ?? ''),
-  );
-  const kin = withKin(state, namesOfSession(state, caller));
+  const names = namesOfSession(state, caller);
+  const isOwn = selection.authors.every((author = '') => names.has(heirOf(state, author)));
+  const kin = withKin(state, names);
   if (!selection.authors.every((author) => kin.has(author ?? '')))
     requirePerson(caller, "undo someone else's lines");
 
