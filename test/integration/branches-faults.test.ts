@@ -96,3 +96,15 @@ test('an undo that keeps meeting a write to one file leaves the others as they w
   expect(scratch.read('a.txt')).toBe('a\n');
   expect(scratch.read('b.txt')).toMatch(/^b\n(meanwhile\n)+$/);
 });
+
+test('an undo that meets a write to its last file puts hundreds of earlier ones back', async () => {
+  const names = Array.from({ length: 250 }, (_, at) => `f${1000 + at}.txt`);
+  const files = Object.fromEntries(names.map((name) => [name, `${name}\n`]));
+  const { scratch, a } = await agentsWithUpstream(files);
+  await a.shell("sed -i '1i mine' f*.txt");
+  const env = { ...AS_A, ...WITH_FAULTS, WRITE_AFTER_REPLACING: '/f1000.txt f1249.txt' };
+  expect(scratch.pair(['undo', '.'], { env }).stderr).toContain('f1249.txt changed just now');
+  expect(names.filter((name) => !scratch.read(name).startsWith('mine'))).toEqual([]);
+  await done(a, 'undo', { paths: ['.'] });
+  expect(scratch.git('status', '--porcelain')).toBe(' M f1249.txt\n');
+});

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
-import { PairError } from '../base/errors';
+import { PairError, toPairError } from '../base/errors';
+import { someOf } from '../base/format';
 import { idOf } from '../base/ids';
 import { LINK_MODE } from '../base/modes';
 import { parentsOf } from '../base/overlap';
@@ -11,10 +12,10 @@ import { changeJournal } from '../journal/change';
 import { hasTransition } from '../journal/committing';
 import { type Journal, readJournal } from '../journal/journal';
 import type { JournalEntry, RecordedChange, Version } from '../journal/records';
-import { baseIdOf, baseToken, bytesOf } from '../journal/versions';
-import { describeStat, readWorkingFile, statAt, type WorkingFile } from '../journal/working-file';
+import { baseIdOf, baseToken, bytesOf, sheetOf } from '../journal/versions';
+import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
 import { isBinary, toBytes, withEndings } from '../ownership/lines';
-import type { Content, Mark, Sheet } from '../ownership/sheet';
+import { type Content, contentOf, type Mark, type Sheet } from '../ownership/sheet';
 import { exclusively } from '../recording/record';
 import { contentIdOf, JournalWriter } from '../recording/writer';
 import { PAIR_ITSELF } from '../state/model/participant';
@@ -38,67 +39,93 @@ export interface Rewrite extends NewSheet, Pick<Version, 'losses' | 'isDeliberat
   isAsInHead?: boolean;
 }
 
-interface Written {
-  rewrite: Rewrite;
-  old: WorkingFile;
-  file: WorkingFile;
+type Cause = 'undo' | 'restore';
+
+interface Job {
+  scope: Scope;
+  mark: Mark;
+  cause: Cause;
+  changes: RecordedChange[];
+  /** Each file that has been replaced: as it was recorded before, and as it is now. */
+  written: { before: JournalEntry; entry: JournalEntry }[];
+}
+
+/** Gives files their new content, or else leaves them all as they were. */
+export async function rewriteFiles(
+  scope: Scope,
+  rewrites: readonly Rewrite[],
+  mark: Mark,
+  cause: Cause,
+): Promise<RecordedChange[]> {
+  const job: Job = { scope, mark, cause, changes: [], written: [] };
+  try {
+    for (const batch of inBatches(inSafeOrder(rewrites))) await rewriteBatch(job, batch);
+    return job.changes;
+  } catch (error) {
+    if (await takeBack(job)) throw error;
+    const left = someOf(job.written.map(({ entry }) => entry.path));
+    const { code, message } = toPairError(error);
+    throw new PairError(code, `${message} Not all of ${left} could be put back: see pair history.`);
+  }
+}
+
+function inBatches<Item>(items: readonly Item[]): Item[][] {
+  const length = Math.ceil(items.length / BATCH_FILES);
+  return Array.from({ length }, (_, at) => items.slice(at * BATCH_FILES, (at + 1) * BATCH_FILES));
 }
 
 /**
  * Writes and records files under one lock, so that no other process finds them changed without an
  * author. The plans are stored first, which makes that hold for a process that is killed too.
  */
-export async function rewriteFiles(
-  scope: Scope,
-  rewrites: readonly Rewrite[],
-  mark: Mark,
-  cause: 'undo' | 'restore',
-): Promise<RecordedChange[]> {
-  const { repo } = scope;
-  const changes: RecordedChange[] = [];
-  const ordered = inSafeOrder(rewrites);
-  for (let at = 0; at < ordered.length; at += BATCH_FILES) {
-    const batch = ordered.slice(at, at + BATCH_FILES);
-    await waitForWriters(
-      scope,
-      mark.author,
-      batch.map(({ entry }) => entry.path),
-    );
-    await withWriter(scope, (writer) => {
-      for (const { entry, sheet, image, losses, isDeliberate } of batch) {
-        unchangedStat(writer.journal, entry, at);
-        const content = image && idOf(image.bytes);
-        writer.plan(entry, sheet, { mark, cause, content, losses, isDeliberate });
+async function rewriteBatch(job: Job, batch: Rewrite[]): Promise<void> {
+  const { scope, mark, cause } = job;
+  const paths = batch.map(({ entry }) => entry.path);
+  await waitForWriters(scope, mark.author, paths);
+  await withWriter(scope, (writer) => {
+    for (const { entry, sheet, image, losses, isDeliberate } of batch) {
+      unchangedStat(writer.journal, entry, true);
+      const content = image && idOf(image.bytes);
+      writer.plan(entry, sheet, { mark, cause, content, losses, isDeliberate });
+    }
+  });
+  const failure = await withWriter(scope, (writer) => {
+    const stats = batch.map(({ entry }) => unchangedStat(writer.journal, entry, true));
+    try {
+      for (const [rank, rewrite] of batch.entries()) {
+        const { entry, isAsInHead } = rewrite;
+        const { path, basis } = entry;
+        if (!put(writer, rewrite, stats[rank])) throw changedMeanwhile(path, true);
+        writer.add({ path, basis, file: readWorkingFile(scope.repo, path), mark, isAsInHead });
+        job.written.push({ before: entry, entry: writer.journal.entry(path) as JournalEntry });
       }
-    });
-    const failure = await withWriter(scope, (writer) => {
-      const stats = batch.map(({ entry }) => unchangedStat(writer.journal, entry, at));
-      const written: Written[] = [];
-      try {
-        for (const [rank, rewrite] of batch.entries()) {
-          const { path } = rewrite.entry;
-          const old = readWorkingFile(repo, path);
-          if (!put(writer, rewrite, stats[rank])) {
-            while (written.length > 0 && putBack(writer, written.at(-1) as Written)) written.pop();
-            throw changedMeanwhile(path, at + written.length === 0);
-          }
-          written.push({ rewrite, old, file: readWorkingFile(repo, path) });
-        }
-        return undefined;
-      } catch (error) {
-        return error;
-      } finally {
-        // The files that stay written after a failure have to be recorded too.
-        for (const { rewrite, file } of written) {
-          const { entry, isAsInHead } = rewrite;
-          writer.add({ path: entry.path, basis: entry.basis, file, mark, isAsInHead });
-        }
-        changes.push(...writer.changes);
-      }
-    });
-    if (failure) throw failure;
+      return undefined;
+    } catch (error) {
+      // Thrown from here, it would keep the files that were written from being recorded.
+      return error;
+    } finally {
+      job.changes.push(...writer.changes);
+    }
+  });
+  if (failure) throw failure;
+}
+
+/** Gives the written files their earlier content and authors. False if any had to stay. */
+async function takeBack({ scope, mark, written }: Job): Promise<boolean> {
+  const journal = readJournal(scope.repo);
+  const reversals = written.flatMap(({ before, entry }): Rewrite[] => {
+    const sheet = sheetOf(journal, before);
+    const [{ mode }, bytes] = [contentOf(sheet), bytesOf(journal, before)];
+    const isUntouched = contentIdOf(readWorkingFile(scope.repo, entry.path)) === entry.content;
+    if (!isUntouched || (mode && !bytes)) return [];
+    const { permissions } = before;
+    return [{ entry, sheet, image: mode && bytes ? { mode, bytes, permissions } : undefined }];
+  });
+  const job: Job = { scope, mark, cause: 'restore', changes: [], written: [] };
+  for (const batch of inBatches(inSafeOrder(reversals))) {
+    await rewriteBatch(job, batch).catch(() => {});
   }
-  return changes;
+  return job.written.length === written.length;
 }
 
 /**
@@ -133,25 +160,17 @@ function put(
   });
 }
 
-/** False when the file has been changed again, or was too large to keep. */
-function putBack(writer: JournalWriter, { rewrite: { entry }, old, file }: Written): boolean {
-  const { mode, bytes, permissions } = old;
-  if (mode && !bytes) return false;
-  const image = mode && bytes ? { mode, bytes, permissions } : undefined;
-  return put(writer, { entry, image }, file.stat);
-}
-
 /** Gives files other sheets, and leaves their bytes as they are. */
 export async function changeAuthors(
   scope: Scope,
   files: readonly NewSheet[],
   mark: Mark,
 ): Promise<void> {
-  for (let at = 0; at < files.length; at += BATCH_FILES) {
+  for (const [at, batch] of inBatches(files).entries()) {
     await withWriter(scope, (writer) => {
-      for (const { entry, sheet } of files.slice(at, at + BATCH_FILES)) {
+      for (const { entry, sheet } of batch) {
         const { path, basis, content } = entry;
-        unchangedStat(writer.journal, entry, at);
+        unchangedStat(writer.journal, entry, at === 0);
         writer.plan(entry, sheet, { mark, cause: 'assign', content });
         writer.add({ path, basis, file: readWorkingFile(scope.repo, path), mark });
       }
@@ -194,12 +213,12 @@ async function withWriter<Result>(
   }
 }
 
-function unchangedStat(journal: Journal, entry: JournalEntry, written: number): string {
+function unchangedStat(journal: Journal, entry: JournalEntry, canStartOver: boolean): string {
   const { path } = entry;
   const file = readWorkingFile(journal.repo, path);
   const isSameSheet = journal.entry(path)?.sheet === entry.sheet;
   if (isSameSheet && contentIdOf(file) === entry.content) return file.stat;
-  throw changedMeanwhile(path, written === 0);
+  throw changedMeanwhile(path, canStartOver);
 }
 
 export function changedMeanwhile(path: string, canStartOver: boolean): PairError {
