@@ -176,6 +176,17 @@ describe('a pushed branch', () => {
     expect(scratch.read('a.js')).toContain('return 111');
   });
 
+  test('loses no line when it was closed and upstream took most of each file', async () => {
+    const { scratch, a, b, upstream } = await inReview();
+    await a.edit('a.js', 'function one', 'const only = 1;\nfunction one');
+    await done(a, 'commit', { message: 'three' });
+    scratch.git('push', '-q', 'origin', 'x');
+    upstream.git('push', '-q', 'origin', ':x');
+    upstream.push({ 'x.js': scratch.read('x.js'), 'a.js': replacing('return 1', 'return 111') });
+    expect((await b.pair('pull')).output).not.toContain('merged');
+    expect(scratch.read('a.js')).toContain('const only = 1;');
+  });
+
   test('keeps the commits that came after its merge', async () => {
     const { scratch, a, upstream } = await inReview();
     await a.edit('x.js', 'x = 1', 'x = 3');

@@ -5,12 +5,10 @@ import { isAncestor } from '../../git/refs';
 import { commitsOnlyIn } from '../../git/revisions';
 import { pathspecsFor } from '../../git/run';
 import type { Branch } from '../../journal/branches';
-import { editsBetween } from '../../ownership/hunks';
-import { besides, hasWord } from '../../ownership/words';
-import type { Delta } from './contents';
 import { Draft } from './draft';
 import type { Plan } from './plan';
 import { knownTo } from './remotes';
+import { isReworded } from './rewording';
 
 // Where a branch stands against its remote and its trunk.
 
@@ -59,9 +57,8 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
   const { contents, scope } = plan;
   const { base, tip } = branch;
   if (base === tip || base === target) return [];
-  const pathsChangedIn = async (commit: string) =>
-    (await contents.differences(base, commit)).flatMap(({ from, to }) => (to ?? from)?.path ?? []);
-  const paths = await pathsChangedIn(tip);
+  const differences = await contents.differences(base, tip);
+  const paths = differences.flatMap(({ from, to }) => (to ?? from)?.path ?? []);
   const range = [
     `--max-count=${MOST_SEARCHED}`,
     '--full-history',
@@ -85,26 +82,11 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
 
   // A reviewer may have changed it before the merge, and deleted it before we fetched that.
   if (branch.pushed !== tip || plan.pushedTip(branch) !== undefined) return [];
-  // If one of its files never arrived, it may have been closed, and that work exists only here.
-  const arrived = new Set(await pathsChangedIn(target));
-  if (!paths.every((path) => arrived.has(path))) return [];
-  const own = addedLines(await contents.deltas(base, tip));
-  for (const {
-    id,
-    parents: [parent = id],
-  } of incoming) {
-    const missing = besides(own, addedLines(await contents.deltas(parent, id)));
-    if (missing.length * 2 < own.length) return commits;
+  const own = await contents.deltas(base, tip);
+  for (const { id, parents } of incoming) {
+    if (isReworded(own, await contents.deltas(parents[0] ?? id, id))) return commits;
   }
   return [];
-}
-
-function addedLines(deltas: Delta[]): string[] {
-  return deltas.flatMap(({ from, to }) =>
-    editsBetween(from.lines, to.lines).flatMap(({ lines }) =>
-      lines.filter(hasWord).map((line) => `${to.path} ${line}`),
-    ),
-  );
 }
 
 export interface Standing
