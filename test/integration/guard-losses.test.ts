@@ -140,6 +140,18 @@ describe('what cannot be restored', () => {
     expect((await agent.write('.env', 'B=1\n')).reason).toContain('Pair cannot restore');
   });
 
+  test('asks before a local database or notes go, unless this turn made them', async () => {
+    const scratch = guardedRepo({ '.gitignore': '*.db\n*.log\nTODO.md\nout/\n', 'a.md': '' });
+    scratch.write({ 'dev.db': 'rows', 'TODO.md': 'plans', 'run.log': '', 'out/cache.db': '' });
+    const agent = new HookedAgent(scratch, 'a', { canAsk: true });
+    await agent.prompt();
+    await agent.shell('sleep 0.05; sh -c "echo rows > test.db"');
+    await expectVerdicts(agent, {
+      ask: ['rm dev.db', 'rm -f *.db', 'rm TODO.md'],
+      allow: ['rm test.db', 'rm -f run.log gone.db a.md', 'rm -r out'],
+    });
+  });
+
   test("the git clean that a refusal suggests keeps the hosts' wiring, and asks about .env", async () => {
     const scratch = guardedRepo({ '.gitignore': '.env\nbuild/\n', '.github/ci.yml': '' });
     scratch.json(['setup', 'claude', 'codex', 'copilot']);

@@ -14,12 +14,18 @@ import type { CheckoutPlan } from './plan';
 import { subjectOf } from './wording';
 
 // Pair records no ignored file and nothing inside another repository, so it can restore neither.
-// Most of that is build output. This asks about the two kinds that no build brings back.
+// Most of that is build output. This asks about what no build brings back: secrets, local data, and
+// the work in a nested repository.
 
 const SECRET_FILE =
   /(^|\/)(\.env(rc)?(\.[^/]+)?|[^/]+\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)|\.dev\.vars|\.npmrc|\.?(secrets?|credentials)(\.[^/]+)?|local\.settings\.json|local_settings\.py)$/i;
+/** Databases, notes and settings for this machine. Tests make such files too. */
+const LOCAL_DATA =
+  /(?<!(^|\/)thumbs)\.(db|sqlite3?|duckdb|rdb|sql|dump|csv|xlsx|ipynb|md|local(\.[^/.]+)?|override\.[^/.]+)$/i;
 const INSTALLED = /(^|\/)(node_modules|\.?venv|\.git)(\/|$)/;
 const MOST_FOLDERS_SEARCHED = 300;
+
+const isIrreplaceable = (path: string) => SECRET_FILE.test(path) || LOCAL_DATA.test(path);
 
 /** Those of the paths that are named like `.env`, and are missing or as the agent left them. */
 export function ownSecretFiles(repo: Repo, paths: string[], activities: Activity[]): string[] {
@@ -42,10 +48,15 @@ export async function objectionToUnrecorded(
 
   const programs = new Map(
     destroying.flatMap((effect) =>
-      secretFilesOf(effect).map((path) => [path, effect.program] as const),
+      irreplaceableFilesOf(effect).map((path) => [path, effect.program] as const),
     ),
   );
   for (const path of ownSecretFiles(repo, [...programs.keys()], activities)) programs.delete(path);
+  const isExpendable = (path: string) =>
+    !statAt(repo, path) || wasMadeInTurn(repo, path, activities);
+  for (const path of programs.keys()) {
+    if (!SECRET_FILE.test(path) && isExpendable(path)) programs.delete(path);
+  }
   const ignored = await findIgnored(
     repo,
     [...programs.keys()]
@@ -54,19 +65,23 @@ export async function objectionToUnrecorded(
   );
   // A copy in an ignored folder that goes as a whole, such as `dist/.env`, was made by a build.
   const isNamed = (path: string) => destroying.some((effect) => effect.path === path);
-  const secrets = [...programs.keys()].filter(
+  const doomed = [...programs.keys()].filter(
     (path) => ignored.has(path) && (isNamed(path) || !ignored.has(posix.dirname(path))),
   );
-  if (secrets[0] !== undefined) {
+  if (doomed[0] !== undefined) {
     reasons.push(
-      `${subjectOf(programs.get(secrets[0]) ?? '')} would destroy ${someOf(secrets, 4)}, which git ignores and Pair cannot restore.`,
+      `${subjectOf(programs.get(doomed[0]) ?? '')} would destroy ${someOf(doomed, 4)}, which git ignores and Pair cannot restore.`,
     );
-    paths.push(...secrets.slice(0, 20));
+    paths.push(...doomed.slice(0, 20));
   }
 
   for (const { repo: nested, program } of plan.nestedRemovals) {
     const path = posix.relative(repo.root, nested.root);
-    if (INSTALLED.test(path) || wasMadeInTurn(nested, activities) || !(await holdsOnlyCopy(nested)))
+    if (
+      INSTALLED.test(path) ||
+      wasMadeInTurn(nested, '.git', activities) ||
+      !(await holdsOnlyCopy(nested))
+    )
       continue;
     reasons.push(
       `${subjectOf(program)} would delete the repository in ${word(path)}, whose uncommitted or unpushed work Pair cannot restore.`,
@@ -90,9 +105,9 @@ function destroys(repo: Repo, effect: Effect): boolean {
   return lines.some((line) => line.trim() !== '' && !kept.has(line));
 }
 
-function secretFilesOf({ repo, path, isFolder }: Effect): string[] {
+function irreplaceableFilesOf({ repo, path, isFolder }: Effect): string[] {
   if (INSTALLED.test(path)) return [];
-  if (SECRET_FILE.test(path)) return statAt(repo, path)?.isSymbolicLink() ? [] : [path];
+  if (isIrreplaceable(path)) return statAt(repo, path)?.isSymbolicLink() ? [] : [path];
   const found: string[] = [];
   const queue = isFolder ? [path] : [];
   for (const folder of queue) {
@@ -100,7 +115,7 @@ function secretFilesOf({ repo, path, isFolder }: Effect): string[] {
       const inner = posix.join(folder, entry.name);
       const isSearched =
         entry.isDirectory() && !INSTALLED.test(entry.name) && !statAt(repo, `${inner}/.git`);
-      if (entry.isFile() && SECRET_FILE.test(inner)) found.push(inner);
+      if (entry.isFile() && isIrreplaceable(inner)) found.push(inner);
       if (isSearched && queue.length < MOST_FOLDERS_SEARCHED) queue.push(inner);
     }
   }
@@ -108,8 +123,8 @@ function secretFilesOf({ repo, path, isFolder }: Effect): string[] {
 }
 
 /** A clone or a test's fixture that the agent made is its own to delete. */
-function wasMadeInTurn(nested: Repo, activities: Activity[]): boolean {
-  const born = statAt(nested, '.git')?.birthtimeMs ?? 0;
+function wasMadeInTurn(repo: Repo, path: string, activities: Activity[]): boolean {
+  const born = statAt(repo, path)?.birthtimeMs ?? 0;
   return activities.some(({ turns }) =>
     turns.some(({ start, end = Infinity }) => start <= born && born <= end),
   );
