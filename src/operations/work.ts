@@ -154,7 +154,9 @@ export const restore = defineOperation({
   exitCode: ({ failures }) => Number(failures.length > 0),
 });
 
-function describe({ path, version, isChanged, hadConflict, replaced, hasMore }: Restored): string {
+function describe(restored: Restored): string {
+  const { path, version, isChanged, isWhole, hadConflict, replaced, hasMore } = restored;
+  if (!isChanged && isWhole) return `${mention(path)} is the same as version ${version}`;
   if (!isChanged) {
     return `${mention(path)} has the work of version ${version} already, or later edits in its place. To drop those, add --version ${version}`;
   }

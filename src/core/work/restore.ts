@@ -47,6 +47,8 @@ export interface Restored {
   version: number;
   /** False when the work is back already, or all its lines have been edited since. */
   isChanged: boolean;
+  /** The whole version was asked for. */
+  isWhole?: boolean;
   /** Some of the work is where the file has been edited since, and those edits stay. */
   hadConflict: boolean;
   /** Others' work that gave way. It is in the version before the restore. */
@@ -99,7 +101,7 @@ async function restoreVersion(scope: Scope, caller: Caller, request: RestoreRequ
   await checkHolds(scope, { caller, command: 'restore' }, [{ path, shares }]);
   const changes = await rewriteFiles(scope, rewrite ? [rewrite] : [], mark, 'restore');
   const file = { path, version, isChanged: rewrite !== undefined, hadConflict: false, replaced };
-  return { files: [file], failures: [], changes };
+  return { files: [{ ...file, isWhole: true }], failures: [], changes };
 }
 
 function replacedBy(rewrite: Rewrite | undefined, mark: Mark): Loss[] {
