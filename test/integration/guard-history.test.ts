@@ -1,5 +1,5 @@
-import { test } from 'vitest';
-import { twoAgents } from '../support/guarded';
+import { expect, test } from 'vitest';
+import { letMinutesPass, twoAgents } from '../support/guarded';
 import { expectVerdicts } from '../support/rulings';
 import { commands } from '../support/shell';
 
@@ -28,4 +28,13 @@ test("each step is judged where those before it leave HEAD, over a peer's commit
       git switch side && git commit --amend -m x
     `,
   });
+});
+
+test("a peer's commit stays its own, however much has been said since", async () => {
+  const { a, b } = await twoAgents();
+  await a.pair('commit', { message: 'theirs' });
+  letMinutesPass(1);
+  for (let said = 0; said < 160; said++) await b.pair('say', { text: 'word '.repeat(700) });
+  await expectVerdicts(b, { refuse: ['git commit --amend -m x', 'git reset HEAD~'] });
+  expect((await a.pair('commit', { amend: true, message: 'better' })).status).toBe(0);
 });

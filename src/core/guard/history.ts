@@ -65,7 +65,7 @@ export async function headEvents(
   if (peers.length === 0 && !isDriving) return [];
   const switching = await describeSwitch(repo, agent, call, hasMoved);
   const events = switching === undefined ? [] : peers.map((name) => notice(switching, name));
-  const isPosted = () => recentCommits(repo).has(now.head);
+  const isPosted = () => recentCommits(state, call.started).has(now.head);
   const moved = { from: before?.head, to: now.head };
   if (call.commits && hasMoved && !isPosted()) {
     const text = `committed ${now.head.slice(0, 7)} with git`;
@@ -103,7 +103,7 @@ export async function judgeHistory(
   if (now.operation === undefined) return undoneCommit(plan, now.head, holds);
 
   const program = disturbanceIn(plan);
-  const stop = program === undefined ? undefined : stopAt(plan.repo, now);
+  const stop = program === undefined ? undefined : stopAt(holds.state, now);
   if (!stop || program === undefined) return undefined;
   const verdict = verdictOn(stop.holder, stop.event, holds);
   const { operation } = now;
@@ -121,7 +121,7 @@ async function undoneCommit(
   holds: Holds,
 ): Promise<HistoryFinding | undefined> {
   if (!plan.headChanges.some(({ kind }) => kind === 'amend' || kind === 'reset')) return undefined;
-  const events = recentCommits(plan.repo);
+  const events = recentCommits(holds.state);
   if (events.size === 0) return undefined;
   // With nothing to commit, `pair commit` fails, and the steps after it find HEAD where it was.
   const mayHaveWork = plan.isUnknown || plan.effects.length > 0 || hasWork(plan.repo, holds);
@@ -159,8 +159,8 @@ function disturbanceIn({ effects, headChanges }: CheckoutPlan): string | undefin
 }
 
 /** Who left git at this very point. */
-function stopAt(repo: Repo, { head, operation }: GitPosition) {
-  const event = recentEvents(repo, /"stopped"/).findLast(({ data }) => data?.stopped);
+function stopAt(state: State, { head, operation }: GitPosition) {
+  const event = recentEvents(state, /"stopped"/).findLast(({ data }) => data?.stopped);
   const stop = event?.data?.stopped;
   if (!event || !isObject(stop) || !isString(stop.agent)) return undefined;
   return stop.head === head && stop.operation === operation

@@ -53,7 +53,7 @@ export interface PathHold {
 
 /** Everyone else's holds in a checkout, as they stand against one session. */
 export class Holds {
-  private readonly state: State;
+  readonly state: State;
   private readonly names: ReadonlySet<string>;
   /** With their kin. */
   private readonly own: ReadonlySet<string>;

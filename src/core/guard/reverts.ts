@@ -152,7 +152,7 @@ async function findReverts(steps: Step[], state: State, holds: Holds): Promise<R
     .map(({ name }) => name)
     .filter((name) => !holds.isOwn(name));
   if (steps.length === 0 || peers.length === 0) return [];
-  const candidates = [...recentCommits(state.repo)]
+  const candidates = [...recentCommits(state, state.now - TOUCH_LIFETIME_MS)]
     .filter(([commit]) => isObjectId(commit))
     // What is committed to a branch stays in the working tree as its author's lines.
     .filter(

@@ -163,7 +163,7 @@ async function pushOfPeersCommits({
   plan: { repo, pushes },
   holds,
 }: Call): Promise<Objection | undefined> {
-  const events = pushes.length > 0 ? recentCommits(repo) : undefined;
+  const events = pushes.length > 0 ? recentCommits(holds.state) : undefined;
   if (!events || events.size === 0) return undefined;
   const head = headBranch(repo);
   const targetOf = ({ source, target }: Push) => target ?? source ?? head;

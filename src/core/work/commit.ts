@@ -26,6 +26,7 @@ import { besides, wordsIn } from '../ownership/words';
 import { exclusively, recordAndTell } from '../recording/record';
 import { recentCommits } from '../state/board/commits';
 import type { Caller } from '../state/model/participant';
+import { readState } from '../state/update';
 import { type CheckRecord, lastCheckOf } from './check-log';
 import { type Pending, runHookAfter, runHooksBefore } from './commit-hooks';
 import { pathsOf, type SelectedCounts, type SelectedFile, sheetsAfter } from './parts';
@@ -140,9 +141,10 @@ export function requireOwnCommit(caller: Caller, authors: Authors, commit: strin
   );
 }
 
-async function amendableHead({ repo }: Scope, caller: Caller, authors: Authors, head: string) {
+async function amendableHead(scope: Scope, caller: Caller, authors: Authors, head: string) {
+  const { repo } = scope;
   if (head === '') throw new PairError('not-found', `${NOT_COMMITTED}: there is none to amend.`);
-  requireOwnCommit(caller, authors, head, recentCommits(repo).get(head)?.agent);
+  requireOwnCommit(caller, authors, head, recentCommits(readState(scope)).get(head)?.agent);
   const upstream = await objectNamed(repo, '@{upstream}', 'commit');
   if (!upstream || !(await isAncestor(repo, head, upstream))) return readCommit(repo, head);
   throw new PairError(

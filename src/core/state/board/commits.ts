@@ -1,20 +1,27 @@
 import { isObject, isString } from '../../base/json';
-import type { Repo } from '../../base/repo';
+import { PERSON } from '../model/participant';
+import type { State } from '../model/state';
 import type { BoardEvent } from './event';
 import { readBoard } from './reader';
 
-const LOOK_BACK_BYTES = 256 * 1024;
+type Team = Pick<State, 'repo' | 'participants'>;
 
-export function recentEvents(repo: Repo, hint: RegExp): BoardEvent[] {
-  return readBoard(repo, (board) =>
-    Array.from(board.forwards(board.offsetBack(LOOK_BACK_BYTES), hint), ({ event }) => event),
+/** The events since a time, and a few before. By default, since the first of the present agents joined. */
+export function recentEvents(team: Team, hint: RegExp, since = firstJoining(team)): BoardEvent[] {
+  return readBoard(team.repo, (board) =>
+    Array.from(board.forwards(board.offsetBefore(since), hint), ({ event }) => event),
   );
 }
 
+function firstJoining({ participants }: Team): number {
+  const agents = participants.filter(({ name, gone }) => name !== PERSON && gone === undefined);
+  return Math.min(...agents.map(({ joined }) => joined));
+}
+
 /** The event that announced each recent commit, also under the ids that pulls have given it since. */
-export function recentCommits(repo: Repo): Map<string, BoardEvent> {
+export function recentCommits(team: Team, since?: number): Map<string, BoardEvent> {
   const commits = new Map<string, BoardEvent>();
-  for (const event of recentEvents(repo, /"commit"|"carried"/)) {
+  for (const event of recentEvents(team, /"commit"|"carried"/, since)) {
     const { commit, carried } = event.data ?? {};
     if (event.kind === 'commit' && isString(commit)) commits.set(commit, event);
     for (const [old, now] of isObject(carried) ? Object.entries(carried) : []) {

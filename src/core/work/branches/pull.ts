@@ -17,6 +17,7 @@ import { recentCommits } from '../../state/board/commits';
 import { type Caller, PERSON } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
 import { namesOfSession, requireName } from '../../state/participants/identify';
+import { readState } from '../../state/update';
 import { announce } from '../announce';
 import { stateWithCaller } from '../selection';
 import type { Entries } from '../shared-index';
@@ -269,7 +270,10 @@ async function carryLocalCommits(
   for (const clash of await clashesOf(plan, stretch, upstream.commit)) {
     const range = ['--max-count=1', `${stretch.base}..${stretch.tip}`, '--', clash.path];
     const commit = (await readCommits(repo, range))[0]?.id ?? plan.head;
-    const mark = { author: recentCommits(repo).get(commit)?.agent ?? PERSON, commit };
+    const mark = {
+      author: recentCommits(readState(plan.scope)).get(commit)?.agent ?? PERSON,
+      commit,
+    };
     conflicts.push({ ...clash, mark, other: upstream.name });
   }
   return carry(plan, stretch, upstream.commit);
