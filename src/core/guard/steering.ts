@@ -10,9 +10,8 @@ import { branchNamed, branchOf, hasBranch, readBranches } from '../journal/branc
 import { readJournal } from '../journal/journal';
 
 import type { Push } from '../shell/model/effects';
-
-import { recentCommits } from '../state/board/commits';
 import type { State } from '../state/model/state';
+import { recentCommits } from '../state/participants/commits';
 import { withAncestors } from '../state/participants/family';
 import { peersOf, presenceOf } from '../state/participants/presence';
 import type { Objection } from './events';

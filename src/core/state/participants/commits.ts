@@ -1,8 +1,8 @@
 import { isObject, isString } from '../../base/json';
+import type { BoardEvent } from '../board/event';
+import { readBoard } from '../board/reader';
 import { PERSON } from '../model/participant';
 import type { State } from '../model/state';
-import type { BoardEvent } from './event';
-import { readBoard } from './reader';
 
 type Team = Pick<State, 'repo' | 'participants'>;
 
