@@ -11,6 +11,8 @@ declare const BUILD_ID: string;
 declare const FREQUENT_COMMANDS: string[];
 
 const CACHE_FOLDER = `${__dirname}/cache`;
+/** Enough for the hook after an edit to join the one before it, and for the next edit's. */
+const REWRITES = 3;
 
 // The editor's launchers set it to run us. It would break an Electron app that we start.
 delete process.env.ELECTRON_RUN_AS_NODE;
@@ -53,34 +55,38 @@ function compile(bundle: string): Script {
   const script = new Script(source, { filename, cachedData: cache?.data });
 
   // V8's cache holds only the functions that have run. A run that loaded a further module took a
-  // new path through the code, so the cache is written again.
+  // new path through the code, so the cache is written again, and by the runs that follow it too.
   process.once('exit', (code) => {
-    const covered = cache && !script.cachedDataRejected ? cache.modules : [];
-    const modules = [...new Set([...covered, ...loaded.keys()])];
-    if (code === 0 && !wantsHelp && modules.length > covered.length)
-      writeCache(path, modules, script);
+    const valid = script.cachedDataRejected ? undefined : cache;
+    const modules = [...new Set([...(valid?.modules ?? []), ...loaded.keys()])];
+    const isAsBefore = valid && modules.length === valid.modules.length;
+    const rewrites = isAsBefore ? valid.rewrites - 1 : REWRITES;
+    if (code === 0 && !wantsHelp && rewrites >= 0) writeCache(path, [rewrites, ...modules], script);
   });
   return script;
 }
 
-function readCache(path: string): { modules: string[]; data: Buffer } | undefined {
+function readCache(
+  path: string,
+): { rewrites: number; modules: string[]; data: Buffer } | undefined {
   try {
     const bytes = readFileSync(path);
     const end = bytes.indexOf('\n');
-    return { modules: bytes.toString('latin1', 0, end).split(' '), data: bytes.subarray(end + 1) };
+    const [rewrites, ...modules] = bytes.toString('latin1', 0, end).split(' ');
+    return { rewrites: Number(rewrites), modules, data: bytes.subarray(end + 1) };
   } catch {
     return undefined;
   }
 }
 
 /** A read-only installation or a sandbox goes without. */
-function writeCache(path: string, modules: string[], script: Script): void {
+function writeCache(path: string, header: (number | string)[], script: Script): void {
   const staged = `${path}.${process.pid}-${Date.now()}`;
   try {
     mkdirSync(CACHE_FOLDER, { recursive: true });
     try {
       const bytes = Buffer.concat([
-        Buffer.from(`${modules.join(' ')}\n`),
+        Buffer.from(`${header.join(' ')}\n`),
         script.createCachedData(),
       ]);
       writeFileSync(staged, bytes, { flag: 'wx', flush: true });

@@ -73,6 +73,12 @@ onLinux('a watched status is what git says, after any mix of changes', async () 
           // Such as a file that is written where a folder is.
         }
         if (next === 0) continue;
+        const { status, touched } = await watched.glance();
+        const untouched = ({ changes, head }) =>
+          listOf({ head, changes: changes.filter(({ path }) => !touched.includes(path)) });
+        const current = await readGitStatus(repo, { untracked: 'all' });
+        expect(listOf(status), `glance ${turn}`).toEqual(untouched(current));
+        if (turn % 3 === 0) continue;
         // The last choice leaves a watch starting while the next change is made.
         const [ours, gits] = [
           await watched.read(),

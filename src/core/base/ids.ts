@@ -27,7 +27,12 @@ function hashOf(algorithm: string, content: Uint8Array | string): string {
 /** The id that git gives these bytes, in a repository whose ids look like `model`. */
 export function objectId(type: 'blob' | 'tree', bytes: Buffer, model: string): string {
   const object = Buffer.concat([Buffer.from(`${type} ${bytes.length}\0`), bytes]);
-  return hashOf(model.length === 40 ? 'sha1' : 'sha256', object);
+  return checksumLike(model, object);
+}
+
+/** In hex, by the hash that gave the object id `model`. */
+export function checksumLike(model: string, bytes: Buffer): string {
+  return hashOf(model.length === 40 ? 'sha1' : 'sha256', bytes);
 }
 
 /** The name of some content in the journal: 96 bits of its SHA-256. */

@@ -1,9 +1,11 @@
-import { writeFileSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import { join, posix } from 'node:path';
 import { PairError } from '../base/errors';
+import { MINUTE } from '../base/format';
 import { FOLDER_MODE, SUBMODULE_MODE } from '../base/modes';
 import type { Repo } from '../base/repo';
-import { withTemporaryFolder } from '../store/files';
+import { commonGitFolder } from './folders';
 import { exitFailure, type GitProcess, gitText, startFailure, startGit } from './run';
 
 export interface TreeEntry {
@@ -27,6 +29,7 @@ interface Request {
 export class ObjectReader {
   users = 0;
   private readonly git;
+  private readonly identity: string;
   private readonly waiting: Request[] = [];
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
   private answered = 0;
@@ -35,8 +38,9 @@ export class ObjectReader {
   private needed = 0;
   private failure: Error | undefined;
 
-  constructor(git: GitProcess) {
+  constructor(git: GitProcess, identity: string) {
     this.git = git;
+    this.identity = identity;
     let stderr = '';
     this.git.stderr.setEncoding('utf8').on('data', (text: string) => {
       stderr += text;
@@ -64,6 +68,21 @@ export class ObjectReader {
     this.git.stdin.end();
   }
 
+  /** Lets this process end while the reader is open. Git then ends too. */
+  rest(): void {
+    for (const handle of this.handles()) handle.unref();
+  }
+
+  /** False if it has failed, or was started on another repository than the one now there. */
+  resume(identity: string): boolean {
+    if (this.failure || identity !== this.identity) return false;
+    for (const handle of this.handles()) handle.ref();
+    this.trees.clear();
+    this.waiting.splice(0, this.answered);
+    this.answered = 0;
+    return true;
+  }
+
   async entryAt(revision: string, path: string): Promise<TreeEntry | undefined> {
     const folder = posix.dirname(path);
     const key = `${revision}:${folder}`;
@@ -87,6 +106,11 @@ export class ObjectReader {
       });
     }
     return entries;
+  }
+
+  private handles() {
+    const { git } = this;
+    return [git, git.stdin as Socket, git.stdout as Socket, git.stderr as Socket];
   }
 
   private async readTree(revision: string, folder: string): Promise<Map<string, TreeEntry>> {
@@ -140,72 +164,68 @@ export class ObjectReader {
 
 const lent = new WeakMap<Repo, ObjectReader>();
 
+/** Longer than a model takes between two edits. */
+const SPARE_MS = 5 * MINUTE;
+/** The readers that nobody uses, by checkout. Undefined in a process that ends with its call. */
+let spares: Map<string, { reader: ObjectReader; expiry: NodeJS.Timeout }> | undefined;
+
+/** From now on, a reader stays for the next call. On Windows it would keep git from deleting packs. */
+export function keepReadersOpen(): void {
+  if (process.platform !== 'win32') spares ??= new Map();
+}
+
 /** A call inside another's `use` gets the same reader, which spares a process and its reads. */
 export async function withObjects<Result>(
   repo: Repo,
   use: (objects: ObjectReader) => Promise<Result>,
 ): Promise<Result> {
   const objects =
-    lent.get(repo) ?? new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']));
+    lent.get(repo) ??
+    takeSpare(repo) ??
+    new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']), identityOf(repo));
   lent.set(repo, objects);
   objects.users++;
   try {
     return await use(objects);
   } finally {
-    if (--objects.users === 0) objects.close();
-    if (objects.users === 0 && lent.get(repo) === objects) lent.delete(repo);
+    if (--objects.users === 0) giveBack(repo, objects);
   }
 }
 
-/** Content for git to store. Without `bytes`, it is the working file at `path`. */
-export interface BlobSource {
-  path: string;
-  bytes?: Buffer;
-  /** Whether git must apply the path's filters and conversions to the bytes. */
-  isFiltered?: boolean;
+/** Differs once the checkout is deleted and made again, or its configuration changes. */
+function identityOf(repo: Repo): string {
+  if (!spares) return '';
+  const config = statSync(join(commonGitFolder(repo), 'config'), { throwIfNoEntry: false });
+  return `${statSync(repo.root).ino} ${config?.ino} ${config?.ctimeMs}`;
 }
 
-/** Stores each source, and gives its object id. All that need no filter share one git process. */
-export async function writeBlobs(repo: Repo, sources: BlobSource[]): Promise<Map<string, string>> {
-  const plain = sources.filter(({ bytes, isFiltered }) => bytes && !isFiltered);
-  const ids = await writeObjects(
-    repo,
-    'blob',
-    plain.map(({ bytes }) => bytes as Buffer),
-  );
-  const oids = new Map(plain.map(({ path }, at) => [path, ids[at] as string]));
-  for (const { path, bytes } of sources.filter((source) => !oids.has(source.path))) {
-    const source = bytes ? ['--stdin', `--path=${path}`] : ['--', path];
-    oids.set(path, await gitText(repo, ['hash-object', '-w', ...source], { input: bytes }));
+function takeSpare(repo: Repo): ObjectReader | undefined {
+  const spare = spares?.get(repo.root);
+  if (!spare) return undefined;
+  spares?.delete(repo.root);
+  clearTimeout(spare.expiry);
+  if (spare.reader.resume(identityOf(repo))) return spare.reader;
+  spare.reader.close();
+  return undefined;
+}
+
+function giveBack(repo: Repo, reader: ObjectReader): void {
+  if (lent.get(repo) === reader) lent.delete(repo);
+  if (!spares || spares.has(repo.root)) {
+    reader.close();
+    return;
   }
-  return oids;
+  const expire = () => {
+    spares?.delete(repo.root);
+    reader.close();
+  };
+  const expiry = setTimeout(expire, SPARE_MS).unref();
+  reader.rest();
+  spares.set(repo.root, { reader, expiry });
 }
 
-/** Git's own limit, past which it keeps what it receives as one pack. */
-const MOST_LOOSE = 100;
-
-/** Stores the objects as they are, and gives their ids. */
-export async function writeObjects(repo: Repo, type: 'blob' | 'tree', objects: Buffer[]) {
-  if (objects.length === 0) return [];
-  if (type === 'blob' && objects.length > MOST_LOOSE) return importBlobs(repo, objects);
-  return withTemporaryFolder(async (folder) => {
-    const files = objects.map((bytes, at) => {
-      const file = join(folder, String(at));
-      writeFileSync(file, bytes);
-      return file;
-    });
-    const args = ['hash-object', '-w', '-t', type, '--no-filters', '--stdin-paths'];
-    return (await gitText(repo, args, { input: files.join('\n') })).split('\n');
-  });
-}
-
-/** Spares two files for each blob: the one that git would read, and the one that it would write. */
-async function importBlobs(repo: Repo, blobs: Buffer[]): Promise<string[]> {
-  const commands = blobs.flatMap((bytes, at) => [
-    Buffer.from(`blob\nmark :${at + 1}\ndata ${bytes.length}\n`),
-    bytes,
-    Buffer.from(`\nget-mark :${at + 1}\n`),
-  ]);
-  const input = Buffer.concat(commands);
-  return (await gitText(repo, ['fast-import', '--quiet', '--depth=0'], { input })).split('\n');
+/** Content that git must convert. Without `bytes`, it is the working file at `path`. */
+export function writeFilteredBlob(repo: Repo, path: string, bytes?: Buffer): Promise<string> {
+  const source = bytes ? ['--stdin', `--path=${path}`] : ['--', path];
+  return gitText(repo, ['hash-object', '-w', ...source], { input: bytes });
 }

@@ -9,6 +9,7 @@ import { gitFolder } from './folders';
 import type { TreeEntry } from './objects';
 import { emptyTree } from './revisions';
 import { gitFields, pathspecsFor, runGit, WITHOUT_HOOKS } from './run';
+import type { IndexState } from './status';
 
 /** Another's `git add` holds index.lock for a moment. */
 const LOCK_DELAYS = [10, 20, 50, 100, 200, 400, 800, 1600];
@@ -34,9 +35,8 @@ export async function readIndexEntries(
 }
 
 /** Refuses, as git does, while a conflict is unresolved. A stash leaves one with no merge under way. */
-export async function refuseUnmerged(repo: Repo, headline: string): Promise<void> {
-  const records = await gitFields(repo, ['ls-files', '-z', '--unmerged']);
-  const paths = [...new Set(records.map((record) => record.slice(record.indexOf('\t') + 1)))];
+export function refuseUnmerged(index: IndexState | undefined, headline: string): void {
+  const paths = index?.unmerged ?? [];
   if (paths.length === 0) return;
   const message = `${headline}: git has an unresolved conflict in ${someOf(paths)}. Resolve it, and mark it with git add.`;
   throw new PairError('refused', message);

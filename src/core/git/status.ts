@@ -107,15 +107,29 @@ function parseStatus(output: string): GitStatus {
   };
 }
 
+/** What the index holds besides HEAD's files. */
+export interface IndexState {
+  staged: Set<string>;
+  unmerged: string[];
+}
+
+const UNMERGED = /^(U.|.U|AA|DD)/;
+
 /** The files at or under these repo paths that may differ from HEAD. No path means all. */
 export async function listChanged(repo: Repo, paths: readonly string[] = ['']): Promise<string[]> {
+  return (await listChanges(repo, paths)).changed;
+}
+
+/** As `listChanged`, with what the same run of git tells of the index. */
+export async function listChanges(repo: Repo, paths: readonly string[]) {
   const flags = ['--porcelain', '-z', '--no-renames', '-uall', '--ignore-submodules=all'];
   const records = await gitFields(repo, ['status', ...flags, '--', ...pathspecsFor(paths)]);
-  return recordable(
-    repo,
-    paths,
-    records.map((record) => record.slice('XY '.length)),
-  );
+  const pathsIn = (some: string[]) => some.map((record) => record.slice('XY '.length));
+  const index: IndexState = {
+    staged: new Set(pathsIn(records.filter((record) => /^[^ ?]/.test(record)))),
+    unmerged: pathsIn(records.filter((record) => UNMERGED.test(record))),
+  };
+  return { changed: await recordable(repo, paths, pathsIn(records)), index };
 }
 
 /** What `listChanged` gives, from a status that has all untracked files. */

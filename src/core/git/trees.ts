@@ -1,10 +1,11 @@
 import { PairError } from '../base/errors';
 import { mention } from '../base/format';
-import { objectId } from '../base/ids';
+
 import { groupBy } from '../base/lists';
 import { FOLDER_MODE } from '../base/modes';
 import type { Repo } from '../base/repo';
-import { type ObjectReader, type TreeEntry, writeObjects } from './objects';
+import type { ObjectReader, TreeEntry } from './objects';
+import { ObjectBatch } from './packs';
 import { gitFields } from './run';
 
 // Through an index, a tree costs time for every file in the repository. Here it costs time only for
@@ -12,28 +13,13 @@ import { gitFields } from './run';
 
 type Change = [names: string[], entry: TreeEntry | undefined];
 
-/** Makes blobs and trees in memory. Git gets them only with `store`. */
-export class ObjectWriter {
-  private readonly repo: Repo;
+/** Makes trees as well as blobs. */
+export class ObjectWriter extends ObjectBatch {
   private readonly reader: ObjectReader;
-  /** Any object id of the repository, which tells its hash. */
-  private readonly model: string;
-  private readonly waiting = { blob: new Map<string, Buffer>(), tree: new Map<string, Buffer>() };
 
   constructor(repo: Repo, reader: ObjectReader, model: string) {
-    this.repo = repo;
+    super(repo, model);
     this.reader = reader;
-    this.model = model;
-  }
-
-  add(type: 'blob' | 'tree', bytes: Buffer): string {
-    const oid = objectId(type, bytes, this.model);
-    this.waiting[type].set(oid, bytes);
-    return oid;
-  }
-
-  waitingBlob(oid: string): Buffer | undefined {
-    return this.waiting.blob.get(oid);
   }
 
   /** The tree of the commit with these files in it, and without those that have no entry. */
@@ -42,15 +28,6 @@ export class ObjectWriter {
       return [Buffer.from(path).toString('latin1').split('/'), entry];
     });
     return (await this.folder(commit, changes)) ?? this.add('tree', Buffer.alloc(0));
-  }
-
-  async store(): Promise<void> {
-    const storing = (['blob', 'tree'] as const).map(async (type) => {
-      const waiting = this.waiting[type];
-      for (const oid of await writeObjects(this.repo, type, [...waiting.values()]))
-        waiting.delete(oid);
-    });
-    await Promise.all(storing);
   }
 
   /** Undefined for a folder that is left empty. */

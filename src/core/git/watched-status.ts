@@ -10,14 +10,13 @@ import { headBranch, headStamp } from './head';
 import { pathspecsFor } from './run';
 import { type GitStatus, readGitStatus } from './status';
 import { TreeWatch } from './tree-watch';
+import { UNUSED_MS } from './watches';
 
 // `git status` looks at every file. A server that outlives its calls remembers git's answer, and asks
 // again only about the paths that a watch has reported. On any doubt it asks about everything.
 
 /** No watch sees a write through a memory map, or through a hard link from outside the checkout. */
 const LONGEST_UNCHECKED_MS = MINUTE;
-const UNUSED_MS = 30 * MINUTE;
-const MOST_CHECKOUTS = 4;
 
 interface Known {
   status: GitStatus;
@@ -32,6 +31,8 @@ export class WatchedStatus {
   private watch: TreeWatch | undefined;
   private known: Known | undefined;
   private queue: Promise<unknown> = Promise.resolve();
+  /** The files that were touched since `known` was brought up to date. */
+  private readonly unasked = new Set<string>();
   private failedAt = -Infinity;
   /** Of git's settings when the watch began. They decide which folders it leaves out. */
   private rules = '';
@@ -44,6 +45,19 @@ export class WatchedStatus {
   read(): Promise<GitStatus> {
     // Starting a watch takes longer than asking git, so no call waits for that.
     return this.watch ? this.inTurn(() => this.update()) : this.askGit();
+  }
+
+  /**
+   * As `read`, but where only a few files were touched, git is not asked about those. They are named
+   * instead, and the status leaves them out.
+   */
+  async glance(): Promise<{ status: GitStatus; touched: string[] }> {
+    if (!this.watch) return { status: await this.askGit(), touched: [] };
+    return this.inTurn(async () => {
+      const { known, touched } = await this.takeNews();
+      const status = known ? without(this.repo, known.status, touched) : await this.askAnew();
+      return { status, touched: known ? touched : [] };
+    });
   }
 
   /** Does the work of the next `read` now, while nobody waits. */
@@ -74,27 +88,37 @@ export class WatchedStatus {
     return result;
   }
 
-  private async update(): Promise<GitStatus> {
-    const touched = await this.watch?.take();
-    if (!touched || this.rules !== rulesOf(this.repo)) {
-      this.close();
-      return this.askGit();
-    }
-    const [{ known }, stamp] = [this, stampOf(this.repo)];
-    if (known?.stamp === stamp && touched.length === 0) return known.status;
-
+  /** `known` is absent unless it still holds for all but the touched files. */
+  private async takeNews(): Promise<{ known?: Known; touched: string[] }> {
+    const latest = await this.watch?.take();
+    if (!latest || this.rules !== rulesOf(this.repo)) this.close();
+    for (const path of latest ?? []) this.unasked.add(path);
+    const [{ known }, touched] = [this, [...this.unasked]];
+    if (known?.stamp !== stampOf(this.repo)) return { touched };
+    if (touched.length === 0) return { known, touched };
     // Git finds a rename only when it is asked about both names.
-    const hasRename = known?.status.changes.some(
+    const hasRename = known.status.changes.some(
       ({ from, code }) => from !== undefined || code === '.A',
     );
-    if (known?.stamp !== stamp || hasRename || pathspecsFor(touched).length === 0) {
-      const [status, isBlind] = await Promise.all([this.askGit(), this.watch?.missesTrackedFile()]);
-      this.known = { stamp, time: performance.now(), status };
-      if (isBlind) this.close();
-      return status;
-    }
-    const [{ changes }, isTouched] = [await this.askGit(touched), coveredBy(this.repo, touched)];
-    const others = known.status.changes.filter(({ path }) => !isTouched(path));
+    return hasRename || pathspecsFor(touched).length === 0 ? { touched } : { known, touched };
+  }
+
+  private async askAnew(): Promise<GitStatus> {
+    const stamp = stampOf(this.repo);
+    const [status, isBlind] = await Promise.all([this.askGit(), this.watch?.missesTrackedFile()]);
+    this.unasked.clear();
+    if (this.watch) this.known = { stamp, time: performance.now(), status };
+    if (isBlind) this.close();
+    return status;
+  }
+
+  private async update(): Promise<GitStatus> {
+    const { known, touched } = await this.takeNews();
+    if (!known) return this.askAnew();
+    if (touched.length === 0) return known.status;
+    const { changes } = await this.askGit(touched);
+    const others = without(this.repo, known.status, touched).changes;
+    this.unasked.clear();
     // As in git's own list, a path's untracked entry comes after its tracked one.
     const all = [...others, ...changes].sort(
       (a, b) => Number(a.code === '??') - Number(b.code === '??'),
@@ -106,6 +130,12 @@ export class WatchedStatus {
   private askGit(paths?: string[]): Promise<GitStatus> {
     return readGitStatus(this.repo, { untracked: 'all', paths });
   }
+}
+
+function without(repo: Repo, status: GitStatus, paths: string[]): GitStatus {
+  if (paths.length === 0) return status;
+  const isLeftOut = coveredBy(repo, paths);
+  return { ...status, changes: status.changes.filter(({ path }) => !isLeftOut(path)) };
 }
 
 function stampOf(repo: Repo): string {
@@ -126,33 +156,4 @@ function rulesOf(repo: Repo): string {
 function describeFile(path: string): string {
   const stats = statSync(path, { throwIfNoEntry: false });
   return `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`;
-}
-
-/** Undefined in a process that ends with its call. */
-let watched: Map<string, { status: WatchedStatus; expiry: NodeJS.Timeout }> | undefined;
-
-/** From now on, this process watches the checkouts that `watchedStatus` is asked about. */
-export function startWatching(): void {
-  watched ??= new Map();
-}
-
-/** Undefined unless this process watches the checkout. */
-export function watchedStatus(repo: Repo): Promise<GitStatus> | undefined {
-  const all = watched;
-  if (all && !all.has(repo.root) && all.size < MOST_CHECKOUTS) {
-    const status = new WatchedStatus(repo);
-    const expiry = setTimeout(() => {
-      status.close();
-      all.delete(repo.root);
-    }, UNUSED_MS);
-    all.set(repo.root, { status, expiry: expiry.unref() });
-  }
-  const entry = all?.get(repo.root);
-  entry?.expiry.refresh();
-  return entry?.status.read();
-}
-
-/** For the time between two calls. A failure only leaves the next one to ask git. */
-export function prepareWatched(): void {
-  for (const { status } of watched?.values() ?? []) status.prepare().catch(() => {});
 }

@@ -4,7 +4,7 @@ import { quickHash } from '../base/ids';
 import { relativeToRepo } from '../base/paths';
 import { type Repo, repoAround } from '../base/repo';
 import { readGitStatus } from '../git/status';
-import { watchedStatus } from '../git/watched-status';
+import { watchOf } from '../git/watches';
 import { digestOfPath } from '../recording/authors';
 import type {
   BranchRemoval,
@@ -77,7 +77,8 @@ export async function planCall(call: ToolCall, cwd: string): Promise<Plan | unde
     const { withAnswers } = await import('../shell/answers');
     reading = await withAnswers(reading, (answers) => read(call.command, { ...place, answers }));
   }
-  const statusOf = (repo: Repo) => watchedStatus(repo) ?? readGitStatus(repo, { untracked: 'all' });
+  const statusOf = (repo: Repo) =>
+    watchOf(repo)?.read() ?? readGitStatus(repo, { untracked: 'all' });
   const impact = await (await import('../shell/impact')).impactOf(reading, { statusOf });
   if (call.isFolderUnsure) impact.unknowns.push('its folder');
   const runsInBackground = reading.runsInBackground || (call.isBackground ?? false);

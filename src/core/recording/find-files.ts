@@ -6,8 +6,8 @@ import { isInternal } from '../base/paths';
 import type { Repo, Scope } from '../base/repo';
 import { headAt, headStamp } from '../git/head';
 import { differences } from '../git/revisions';
-import { changedIn, listChanged } from '../git/status';
-import { watchedStatus } from '../git/watched-status';
+import { changedIn, type IndexState, listChanges } from '../git/status';
+import { watchOf } from '../git/watches';
 import { type Journal, readJournal } from '../journal/journal';
 import { JOURNAL_LIMITS } from '../journal/records';
 import { describeStat, readWorkingFile, statAt } from '../journal/working-file';
@@ -40,6 +40,8 @@ export interface Survey {
   /** Whether `git status` listed the path. Undefined when it was not asked. */
   isListed(path: string): boolean | undefined;
   snapshots: Snapshot[];
+  /** Only where git was asked about a folder, and no watch. */
+  index?: IndexState;
 }
 
 /** The first step of a recording: finds the files that may differ from what the journal has. */
@@ -49,7 +51,7 @@ export async function findFiles(scope: Scope, options: SurveyOptions): Promise<S
   const stats = new Map(named.map((path) => [path, statAt(repo, path)]));
   const folders = new Set(named.filter((path) => stats.get(path)?.isDirectory()));
   // Git works while the journal is read, and the files that it knows are looked at.
-  const listing = folders.size > 0 ? inBackground(listIn(repo, [...folders], options)) : [];
+  const listing = folders.size > 0 ? inBackground(listIn(repo, [...folders], options)) : undefined;
   const journal = readJournal(repo);
   const stamp = headStamp(repo);
   const { header } = journal;
@@ -73,26 +75,47 @@ export async function findFiles(scope: Scope, options: SurveyOptions): Promise<S
   };
   const unchanged = new Set(known.filter(isAsRecorded));
 
-  const listed = new Set(withUsableNames(scope, await listing));
+  const { changed: found = [], touched = [], index } = (await listing) ?? {};
+  const listed = new Set(withUsableNames(scope, found));
+  const unasked = new Set(touched.filter(isNamed));
   const isInFolder = coveredBy(repo, [...folders]);
   const isListed = (path: string) =>
-    listed.has(path) || (folders.size > 0 && isInFolder(path) ? false : undefined);
+    listed.has(path) || (isInFolder(path) && !unasked.has(path) ? false : undefined);
   // Git and the journal can also disagree on a file that has not changed, as after a new ignore rule.
   const isStale = (path: string) =>
     unchanged.has(path)
       ? isListed(path) === false && journal.summary(path)?.shares.length !== 0
       : !isAsRecorded(path) || (listed.has(path) && journal.entry(path)?.basis.isIgnored);
-  const candidates = new Set([...named.filter((path) => !folders.has(path)), ...listed, ...known]);
+  const files = named.filter((path) => !folders.has(path));
+  const candidates = new Set([...files, ...unasked, ...listed, ...known]);
   const stale = [...candidates].filter(isStale);
   const withinLimit =
     stale.length > JOURNAL_LIMITS.alwaysRecorded ? withinFileLimit(scope, journal, stale) : stale;
   const paths = new Set([...withinLimit, ...snapshots.map(({ path }) => path)]);
-  return { journal, stamp, head, differing, paths: [...paths], isNamed, isListed, snapshots };
+  return {
+    journal,
+    stamp,
+    head,
+    differing,
+    paths: [...paths],
+    isNamed,
+    isListed,
+    snapshots,
+    index,
+  };
 }
 
-async function listIn(repo: Repo, folders: string[], { mayUseWatch }: SurveyOptions) {
-  const status = mayUseWatch ? watchedStatus(repo) : undefined;
-  return status ? changedIn(repo, folders, await status) : listChanged(repo, folders);
+interface Listing {
+  changed: string[];
+  /** Written since git was last asked. The journal compares these with HEAD itself. */
+  touched?: string[];
+  index?: IndexState;
+}
+
+async function listIn(repo: Repo, folders: string[], options: SurveyOptions): Promise<Listing> {
+  const seen = options.mayUseWatch ? await watchOf(repo)?.glance() : undefined;
+  if (!seen) return listChanges(repo, folders);
+  return { changed: await changedIn(repo, folders, seen.status), touched: seen.touched };
 }
 
 /** A name that is not UTF-8 reaches us altered, and its file would seem to have been deleted. */

@@ -46,6 +46,7 @@ export interface Recording {
   changes: RecordedChange[];
   hasHeadMoved: boolean;
   isListed: Survey['isListed'];
+  index: Survey['index'];
   /** The files for which it was as good as a thorough one, since the journal knew nothing of them. */
   fresh: ReadonlySet<string>;
   /** As it is afterwards. */
@@ -114,7 +115,8 @@ export async function recordChanges(scope: Scope, options: RecordOptions = {}): 
       !options.given?.size && isUpToDate(survey, options)
         ? survey.journal
         : await inBatches(scope, survey, options, { changes, fresh });
-    if (journal) return { changes, fresh, hasHeadMoved, isListed: survey.isListed, journal };
+    const { isListed, index } = survey;
+    if (journal) return { changes, fresh, hasHeadMoved, isListed, index, journal };
   }
   throw new PairError('git', 'HEAD kept moving while Pair recorded the changes. Try again.');
 }

@@ -100,7 +100,10 @@ async function tryToCommit(
   const data = await commitData(repo, pending, head, amended);
   const [commit, staged] = await Promise.all([
     createCommit(repo, data, isSigned),
-    indexAfterCommit(journal, parts, pending.entries),
+    // While hooks ran, anyone may have staged something.
+    plan.hasStaged || hooks.size > 0
+      ? indexAfterCommit(journal, parts, pending.entries)
+      : pending.entries,
   ]);
   await Promise.all([waitForIndex(repo), planHead(scope, parts.flatMap(sheetsAfter), commit)]);
   refuseDuringOperation(repo, NOT_COMMITTED);

@@ -1,5 +1,4 @@
-import { constants, existsSync, readdirSync } from 'node:fs';
-import * as fs from 'node:fs/promises';
+import { constants, existsSync, promises as fs, readdirSync } from 'node:fs';
 import { dirname, isAbsolute, join, posix, resolve } from 'node:path';
 import { relativeToRepo } from '../base/paths';
 import type { Repo } from '../base/repo';

@@ -49,6 +49,8 @@ export interface CommitPlan {
   unconfirmed: string[];
   /** The branch that takes it, then those that this must be stacked on. Absent for HEAD. */
   onto?: readonly string[];
+  /** Whether anything was staged in its files. */
+  hasStaged: boolean;
 }
 
 export const NOT_COMMITTED = 'Nothing was committed';
@@ -59,10 +61,7 @@ export async function planCommit(
   caller: Caller,
   request: CommitSelection,
 ): Promise<CommitPlan> {
-  const [{ journal, selection, overlooked }] = await Promise.all([
-    recordSelection(scope, caller, request),
-    refuseUnmerged(scope.repo, NOT_COMMITTED),
-  ]);
+  const { journal, selection, overlooked, index } = await recordSelection(scope, caller, request);
   const state = readState(scope);
   const hint = describeSubagentsWork(state, journal, selection);
   const own = partsOf(journal, selection, 'commit').filter(
@@ -91,12 +90,14 @@ export async function planCommit(
   if (hint) scope.warn(hint);
   const authors = [...selection.authors, ...allowed.map(({ author }) => author)];
   await checkHolds(scope, { caller, authors: selection.authors, command: 'commit' }, files);
-  return { journal, authors, parts, files, allowed, unconfirmed, onto };
+  const hasStaged = parts.flatMap(pathsOf).some((path) => index?.staged.has(path) ?? true);
+  return { journal, authors, parts, files, allowed, unconfirmed, onto, hasStaged };
 }
 
 /** Attributes may have changed since the selected files were first seen, so git is asked again. */
 async function recordSelection(scope: Scope, caller: Caller, request: CommitSelection) {
-  const { journal, isListed, fresh } = await recordAndTell(scope);
+  const { journal, isListed, fresh, index } = await recordAndTell(scope);
+  refuseUnmerged(index, NOT_COMMITTED);
   const isInConfirmed = coveredBy(scope.repo, request.confirm ?? []);
   const selection: Selection = {
     ...selectionFor(journal, readState(scope), caller, request),
@@ -112,7 +113,7 @@ async function recordSelection(scope: Scope, caller: Caller, request: CommitSele
   }
   const seenEarlier = paths.filter((path) => !fresh.has(path));
   const thorough = await recordAndTell(scope, { paths: seenEarlier, isThorough: true });
-  return { journal: thorough.journal, selection, overlooked };
+  return { journal: thorough.journal, selection, overlooked, index };
 }
 
 /** A subagent that was interrupted never reports its end, so its parent must hear how to go on. */

@@ -1,7 +1,8 @@
 import { LINK_MODE } from '../base/modes';
-import { type BlobSource, type TreeEntry, writeBlobs } from '../git/objects';
+import { type TreeEntry, writeFilteredBlob } from '../git/objects';
+import { ObjectBatch } from '../git/packs';
+import { emptyTree } from '../git/revisions';
 import { readIndexEntries } from '../git/staging';
-import type { ObjectWriter } from '../git/trees';
 import type { Journal } from '../journal/journal';
 import type { JournalEntry } from '../journal/records';
 import { sheetsOfBlobs } from '../journal/staged';
@@ -26,27 +27,26 @@ interface FileContent {
 export async function storeContents(
   journal: Journal,
   files: FileContent[],
-  writer?: ObjectWriter,
+  writer?: ObjectBatch,
 ): Promise<Entries> {
-  const leftToWriter = new Map<string, string>();
-  const sources = files.flatMap(({ entry, content }): BlobSource[] => {
-    const { path, isWhole } = entry;
+  const { repo, header } = journal;
+  const entries: Entries = new Map();
+  if (files.length === 0) return entries;
+  const blobs = writer ?? new ObjectBatch(repo, header.head || (await emptyTree(repo)));
+  const store = ({ entry: { path, isWhole, basis }, content }: FileContent) => {
     const [token = ''] = content.lines;
-    if (content.mode === undefined || (isWhole && token === baseToken(entry.basis))) return [];
+    if (isWhole && token === baseToken(basis)) return basis.oid;
     const bytes = isWhole ? journal.object(token) : toBytes(content.lines);
-    const isFiltered = entry.basis.form === 'filtered' && content.mode !== LINK_MODE;
-    if (!writer || !bytes || isFiltered) return [{ path, bytes, isFiltered }];
-    leftToWriter.set(path, writer.add('blob', bytes));
-    return [];
-  });
-  const oids = await writeBlobs(journal.repo, sources);
-  return new Map(
-    files.map(({ entry, content: { mode } }) => {
-      const { path } = entry;
-      const oid = oids.get(path) ?? leftToWriter.get(path) ?? entry.basis.oid;
-      return [path, mode && oid ? { mode, oid } : undefined];
-    }),
-  );
+    const isFiltered = basis.form === 'filtered' && content.mode !== LINK_MODE;
+    return bytes && !isFiltered ? blobs.add('blob', bytes) : writeFilteredBlob(repo, path, bytes);
+  };
+  for (const file of files) {
+    const { mode } = file.content;
+    const oid = mode && (await store(file));
+    entries.set(file.entry.path, mode && oid ? { mode, oid } : undefined);
+  }
+  if (!writer) await blobs.store();
+  return entries;
 }
 
 /** What is staged in the parts' files, and what of that is not selected. */

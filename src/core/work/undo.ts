@@ -59,10 +59,8 @@ export async function undoWork(
   refuseDuringOperation(scope.repo, HEADLINE);
   await waitForCommit(scope, MINUTE);
 
-  const [{ journal }] = await Promise.all([
-    recordAndTell(scope),
-    refuseUnmerged(scope.repo, HEADLINE),
-  ]);
+  const { journal, index } = await recordAndTell(scope);
+  refuseUnmerged(index, HEADLINE);
   const isNamed = request.paths.length > 0;
   const selection: Selection = {
     ...selectionFor(journal, state, caller, { ...request, paths: isNamed ? request.paths : [''] }),

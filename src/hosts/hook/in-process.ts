@@ -1,5 +1,7 @@
 import type { JsonObject } from '../../core/base/json';
-import { prepareWatched, startWatching } from '../../core/git/watched-status';
+import { keepReadersOpen } from '../../core/git/objects';
+import { WatchedStatus } from '../../core/git/watched-status';
+import { prepareWatched, startWatching } from '../../core/git/watches';
 import type { HostEvent } from '../../core/guard/events';
 import { type Connection, isSubagentCall } from '../caller';
 import { OpenShells } from '../codex/open-shells';
@@ -24,7 +26,8 @@ export class InProcessHooks {
   constructor(connection: Connection, closed: AbortSignal) {
     this.#connection = connection;
     this.#closed = closed;
-    startWatching();
+    startWatching((repo) => new WatchedStatus(repo));
+    keepReadersOpen();
     this.#codexWaker = CodexWaker.of(connection.hostCommandLine, closed);
   }
 

@@ -89,7 +89,8 @@ async function park(
 ): Promise<Parked> {
   const { scope } = plan;
   const branch = branchToPark(plan, state, caller, request.branch);
-  await Promise.all([plan.record(), refuseUnmerged(scope.repo, HEADLINE)]);
+  await plan.record();
+  refuseUnmerged(plan.index, HEADLINE);
   const { tree } = plan;
   const { name, members } = branch;
   const authors = members.flatMap((member) => [...namesInSessionOf(state, member)]);

@@ -68,6 +68,7 @@ export class Plan {
   readonly carried = new Map<string, string>();
   tree: WorkingTree;
   isListed: Recording['isListed'] = () => undefined;
+  index: Recording['index'];
   /** Commits that are only tried out need no signature. */
   isDryRun = false;
   private readonly moves = new Map<string, string | undefined>();
@@ -94,7 +95,8 @@ export class Plan {
   /** Brings the plan's working tree up to date. It must come before any change to that. */
   async record(): Promise<void> {
     await requireWritable(this.scope);
-    const { journal, isListed } = await recordAndTell(this.scope);
+    const { journal, isListed, index } = await recordAndTell(this.scope);
+    this.index = index;
     this.isListed = isListed;
     this.use(journal);
     this.followGitInMarks();

@@ -147,10 +147,7 @@ async function fetchUpstream(scope: Scope, mayPrompt: boolean) {
   const branches = readBranches(repo).all.filter(({ isMerged }) => !isMerged);
   await requireWritable(scope);
   await notePushed(scope, settings, branches);
-  await Promise.all([
-    fetchAll(scope, settings, { trunkRemote: upstream.remote, branches, mayPrompt }),
-    refuseUnmerged(repo, HEADLINE),
-  ]);
+  await fetchAll(scope, settings, { trunkRemote: upstream.remote, branches, mayPrompt });
   const upstreamName =
     upstream.remote === '.' ? upstream.name : `${upstream.remote}/${upstream.name}`;
   return { upstreamName, known: settings };
@@ -182,6 +179,7 @@ async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
     // Most often, this is the comparison that is needed later.
     plan.contents.differences(from, commit, false),
   ]);
+  refuseUnmerged(plan.index, HEADLINE);
   const upstream = { name: upstreamName, commit };
   const conflicts: Conflict[] = [];
   if (incoming.length > 0) {
@@ -304,10 +302,12 @@ async function moveUnderChanges(
 }
 
 /** The new HEAD's files, with what was staged in them where that merges. */
-async function indexAfter({ scope, contents, head, tree }: Plan): Promise<Entries> {
+async function indexAfter({ scope, contents, head, tree, index: known }: Plan): Promise<Entries> {
   const differences = await contents.differences(head, tree.head, false);
   const pathOf = ({ from, to }: TreeDifference) => (to ?? from)?.path as string;
-  const changed = differences.map(pathOf).filter((path) => tree.journal.summary(path));
+  const changed = differences
+    .map(pathOf)
+    .filter((path) => tree.journal.summary(path) && known?.staged.has(path) !== false);
   const staged = changed.length > 0 ? await readIndexEntries(scope.repo, changed) : undefined;
   const index: Entries = new Map();
   for (const difference of differences) {
