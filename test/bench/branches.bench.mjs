@@ -2,7 +2,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Scratch } from '../support/scratch.mjs';
-import { loadRecorder } from './inputs.mjs';
+import { addUpstream, loadRecorder } from './inputs.mjs';
 import {
   ms,
   mustRun,
@@ -31,14 +31,9 @@ export default async function branches({ report }) {
 }
 
 async function measure(scratch, options) {
-  const [bare, other, plain] = ['remote.git', 'other', 'plain'].map((name) =>
-    join(scratch.base, name),
-  );
-  scratch.git('clone', '-q', '--bare', '.', bare);
-  scratch.git('remote', 'add', 'origin', bare);
-  scratch.git('fetch', '-q');
-  scratch.git('branch', '-qu', 'origin/main');
-  for (const clone of [other, plain]) scratch.git('clone', '-q', bare, clone);
+  const [other, plain] = ['other', 'plain'].map((name) => join(scratch.base, name));
+  addUpstream(scratch);
+  scratch.git('clone', '-q', '../remote.git', plain);
   const git = (folder, ...args) => mustRun(scratch, ['git', '-C', folder, ...args]);
   const pair = (agent, ...args) => mustRun(scratch, [...PAIR, '--agent', agent, ...args]);
   const record = await loadRecorder();

@@ -63,3 +63,23 @@ export function lockFile(lines, rounds) {
   });
   return `${JSON.stringify({ packages: Object.fromEntries(packages) }, null, 2)}\n`;
 }
+
+/** Gives the repository a remote, and a colleague's clone of it. Both lie beside the repository. */
+export function addUpstream(scratch) {
+  scratch.git('clone', '-q', '--bare', '.', '../remote.git');
+  scratch.git('remote', 'add', 'origin', join(scratch.base, 'remote.git'));
+  scratch.git('fetch', '-q');
+  scratch.git('branch', '-qu', 'origin/main');
+  scratch.git('clone', '-q', '../remote.git', '../other');
+}
+
+/** The colleague pushes a commit with these files. */
+export function pushUpstream(scratch, files) {
+  const git = (...args) => scratch.git('-C', '../other', ...args);
+  git('pull', '-q');
+  for (const [path, content] of Object.entries(files))
+    scratch.write({ [`../other/${path}`]: content });
+  git('add', '-A');
+  git('commit', '-qm', 'upstream');
+  git('push', '-q');
+}

@@ -1,7 +1,7 @@
 import { appendFileSync } from 'node:fs';
 import { connectMcp } from '../support/mcp.mjs';
 import { Scratch } from '../support/scratch.mjs';
-import { fillBoard, loadRecorder, numbered } from './inputs.mjs';
+import { addUpstream, fillBoard, loadRecorder, numbered, pushUpstream } from './inputs.mjs';
 import {
   GIT_FLOOR,
   ms,
@@ -10,6 +10,7 @@ import {
   NODE_FLOOR,
   PAIR,
   sourceFiles,
+  sourcePath,
   timeInTurns,
   times,
 } from './measure.mjs';
@@ -59,6 +60,19 @@ const INPUTS = {
       scratch.commit({});
     },
   },
+  '50 branches': {
+    async fill(scratch) {
+      const record = await loadRecorder();
+      await repeat(50, async (at) => {
+        const [author, path] = [`peer-${at}`, sourcePath(at)];
+        appendFileSync(scratch.path(path), '//\n');
+        await record(scratch, { paths: [path], author });
+        mustRun(scratch, [...PAIR, '--agent', author, 'switch', `part-${at}`]);
+        mustRun(scratch, [...PAIR, '--agent', author, 'commit', '-m', 'part']);
+      });
+    },
+  },
+  '50,000 files': { files: 50_000 },
   '1,000 claims': {
     fill: (scratch) =>
       asPeer(scratch, (call) =>
@@ -145,7 +159,40 @@ function tasksIn(scratch, server) {
     'pair_task list': tool('task', { action: 'list' }),
     pair_diff: tool('diff'),
     pair_commit: tool('commit', { message: 'work' }),
+    ...branchSteps('pair ', scratch, edit(hooks.server), {
+      switchTo: (branch) => cli('switch', branch)(),
+      commit: cli('commit', '-m', 'work'),
+      list: cli('branches'),
+      pull: cli('pull'),
+      park: cli('park'),
+    }),
+    ...branchSteps('pair_branch ', scratch, edit(hooks.server), {
+      switchTo: (branch) => tool('branch', { action: 'switch', branch })(),
+      commit: tool('commit', { message: 'work' }),
+      list: tool('branch', { action: 'list' }),
+      pull: tool('branch', { action: 'pull' }),
+      park: tool('branch', { action: 'park' }),
+    }),
   };
+}
+
+/** A branch from its start until it is parked, while a colleague pushes to the upstream. */
+function branchSteps(prefix, scratch, edit, { switchTo, commit, list, pull, park }) {
+  const branchOf = (round) => `${prefix.trim()}-${round}`;
+  const start = async () => {
+    scratch.git('push', '-q');
+    await edit();
+  };
+  const steps = {
+    switch: { before: start, run: (round) => switchTo(branchOf(round)) },
+    'commit to a branch': commit,
+    list,
+    pull: { before: (round) => pushUpstream(scratch, { 'news.txt': branchOf(round) }), run: pull },
+    park,
+    'switch to a parked branch': (round) => switchTo(branchOf(round)),
+    'park again': park,
+  };
+  return Object.fromEntries(Object.entries(steps).map(([name, step]) => [prefix + name, step]));
 }
 
 /** One task from start to end, with a review of its plan and one of its lines. */
@@ -173,6 +220,7 @@ function taskSteps(scratch, cli) {
 async function timeInput({ files = 200, content = SMALL, fill }) {
   const scratch = new Scratch({ ...sourceFiles(files), [FILE]: content });
   try {
+    addUpstream(scratch);
     await fill?.(scratch);
     const server = await connectMcp(scratch, { clientName: CLIENT });
     const time = await timeInTurns(tasksIn(scratch, server), { rounds: 3, warmUp: 1 });

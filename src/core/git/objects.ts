@@ -32,6 +32,8 @@ export class ObjectReader {
   private readonly identity: string;
   private readonly waiting: Request[] = [];
   private readonly trees = new Map<string, Promise<Map<string, TreeEntry>>>();
+  private readonly blobs = new Map<string, Buffer>();
+  private unsent = '';
   private answered = 0;
   private chunks: Buffer[] = [];
   private buffered = 0;
@@ -59,9 +61,16 @@ export class ObjectReader {
 
   /** Undefined when the blob is larger than `maxBytes`. */
   async blob(oid: string, maxBytes: number): Promise<Buffer | undefined> {
+    const known = this.blobs.get(oid);
+    if (known) return known.length > maxBytes ? undefined : known;
     const info = await this.ask('info', oid);
     if (!info) throw new PairError('git', `git does not have the object ${oid}.`);
     return info.size > maxBytes ? undefined : (await this.ask('contents', oid))?.bytes;
+  }
+
+  /** Spares reading back a blob that this call has made. */
+  remember(oid: string, bytes: Buffer): void {
+    this.blobs.set(oid, bytes);
   }
 
   close(): void {
@@ -71,15 +80,16 @@ export class ObjectReader {
   /** Lets this process end while the reader is open. Git then ends too. */
   rest(): void {
     for (const handle of this.handles()) handle.unref();
+    this.trees.clear();
+    this.blobs.clear();
+    this.waiting.splice(0, this.answered);
+    this.answered = 0;
   }
 
   /** False if it has failed, or was started on another repository than the one now there. */
   resume(identity: string): boolean {
     if (this.failure || identity !== this.identity) return false;
     for (const handle of this.handles()) handle.ref();
-    this.trees.clear();
-    this.waiting.splice(0, this.answered);
-    this.answered = 0;
     return true;
   }
 
@@ -123,11 +133,15 @@ export class ObjectReader {
     if (this.failure) return Promise.reject(this.failure);
     return new Promise((resolve, reject) => {
       this.waiting.push({ wantsBytes: command === 'contents', resolve, reject });
-      // Requests come by the thousand, and those of one moment share a system call.
-      this.git.stdin.cork();
-      process.nextTick(() => this.git.stdin.uncork());
-      this.git.stdin.write(`${command} ${name}\n`);
+      if (this.unsent === '') process.nextTick(() => this.send());
+      this.unsent += `${command} ${name}\n`;
     });
+  }
+
+  /** Requests come by the thousand. Those of one moment share a system call, and so do the replies. */
+  private send(): void {
+    this.git.stdin.write(`${this.unsent}flush\n`);
+    this.unsent = '';
   }
 
   private receive(chunk: Buffer): void {
@@ -162,6 +176,8 @@ export class ObjectReader {
   }
 }
 
+const READER_COMMAND = ['cat-file', '--batch-command', '--buffer'];
+
 const lent = new WeakMap<Repo, ObjectReader>();
 
 /** Longer than a model takes between two edits. */
@@ -182,7 +198,7 @@ export async function withObjects<Result>(
   const objects =
     lent.get(repo) ??
     takeSpare(repo) ??
-    new ObjectReader(await startGit(repo, ['cat-file', '--batch-command']), identityOf(repo));
+    new ObjectReader(await startGit(repo, READER_COMMAND), identityOf(repo));
   lent.set(repo, objects);
   objects.users++;
   try {

@@ -36,10 +36,6 @@ export class ObjectBatch {
     return oid;
   }
 
-  waitingBlob(oid: string): Buffer | undefined {
-    return this.waiting.get(oid)?.bytes;
-  }
-
   async store(): Promise<void> {
     const waiting = new Map(this.waiting);
     await storeObjects(this.repo, [...waiting.values()], this.model);

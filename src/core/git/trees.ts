@@ -22,6 +22,12 @@ export class ObjectWriter extends ObjectBatch {
     this.reader = reader;
   }
 
+  override add(type: 'blob' | 'tree', bytes: Buffer): string {
+    const oid = super.add(type, bytes);
+    if (type === 'blob') this.reader.remember(oid, bytes);
+    return oid;
+  }
+
   /** The tree of the commit with these files in it, and without those that have no entry. */
   async tree(commit: string, files: Map<string, TreeEntry | undefined>): Promise<string> {
     const changes = [...files].map(([path, entry]): Change => {

@@ -117,7 +117,7 @@ export class Contents {
     if (!isWhole(content)) return toBytes(content.lines);
     const { mode, oid } = this.entryOf(content) as TreeEntry;
     if (mode === SUBMODULE_MODE) return undefined;
-    return this.writer.waitingBlob(oid) ?? this.reader.blob(oid, maxBytes);
+    return this.reader.blob(oid, maxBytes);
   }
 
   differences(before: string, after: string, findsRenames = true): Promise<TreeDifference[]> {
