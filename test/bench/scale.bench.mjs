@@ -186,7 +186,7 @@ function branchSteps(prefix, scratch, edit, { switchTo, commit, list, pull, park
   const steps = {
     switch: { before: start, run: (round) => switchTo(branchOf(round)) },
     'commit to a branch': commit,
-    list,
+    'list of branches': list,
     pull: { before: (round) => pushUpstream(scratch, { 'news.txt': branchOf(round) }), run: pull },
     park,
     'switch to a parked branch': (round) => switchTo(branchOf(round)),

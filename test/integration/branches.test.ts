@@ -215,13 +215,16 @@ test('filters, line endings, binaries, modes and renames reach the branch as git
   await done(a, 'park');
   expect(scratch.git('status', '--porcelain')).toBe('');
   upstream.push({ 'old.md': (text) => text.replace('two', 'TWO') });
+  const parkedTip = scratch.git('rev-parse', 'x');
   await done(a, 'pull');
+  expect(scratch.git('rev-parse', 'x')).toBe(parkedTip);
   await done(a, 'switch', { branch: 'x' });
   expect([scratch.read('dos.txt'), scratch.read('say.up'), scratch.read('new.md')]).toEqual([
     'a\r\n',
     'quiet\n',
     'one\nTWO\nthree\nfour\n',
   ]);
+  await done(a, 'pull');
   expect(scratch.git('rev-parse', 'x^{tree}')).toBe(asGitWould());
   expect(await refused(a, 'commit', { message: 'again', confirm: ['.'] })).toContain(
     'has no uncommitted lines',

@@ -169,6 +169,12 @@ class EditorWindow {
     }
   }
 
+  /** Opens a tree row's own menu, and points at an entry. Enter then chooses it. */
+  async pointInMenu(row, name) {
+    await row.click({ button: 'right' });
+    await this.page.getByRole('menuitem', { name }).hover();
+  }
+
   /** Chooses an entry of the Pair submenu in a row's context menu. */
   async contextMenu(row, entry) {
     await row.click({ button: 'right' });

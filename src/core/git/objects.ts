@@ -68,6 +68,10 @@ export class ObjectReader {
     return info.size > maxBytes ? undefined : (await this.ask('contents', oid))?.bytes;
   }
 
+  async treeOf(commit: string): Promise<string | undefined> {
+    return (await this.ask('info', `${commit}^{tree}`))?.oid;
+  }
+
   /** Spares reading back a blob that this call has made. */
   remember(oid: string, bytes: Buffer): void {
     this.blobs.set(oid, bytes);

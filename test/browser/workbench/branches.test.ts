@@ -14,8 +14,7 @@ test('the person moves an agent to a branch, commits, publishes, parks, resumes 
     await editor.page.keyboard.press('Enter');
   };
   const choose = async (row, name) => {
-    await row.click({ button: 'right' });
-    await editor.page.getByRole('menuitem', { name }).hover();
+    await editor.pointInMenu(row, name);
     await editor.page.keyboard.press('Enter');
   };
   const claude = await agentIn(repo, 'claude', 'Shout');

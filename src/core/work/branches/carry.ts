@@ -29,20 +29,20 @@ export async function carry(plan: Plan, { base, tip }: Stretch, onto: string): P
   const { repo } = plan.scope;
   const treeUpTo = async (commit: string) =>
     (await Draft.of(plan.contents, { base, tip: commit }, onto)).tree();
-  const [commits, ends] = await Promise.all([
+  const [commits, baseTree, ontoTree] = await Promise.all([
     readCommits(repo, [`${base}..${tip}`, '--']),
-    readCommits(repo, ['--no-walk', base, onto, '--']),
+    plan.contents.treeOf(base),
+    plan.contents.treeOf(onto),
   ]);
-  const treeOf = (commit: string) => ends.find(({ id }) => id === commit)?.tree;
   if (commits.some(({ parents }) => parents.length > 1)) {
     const message = `Merge commit '${onto.slice(0, 12)}'\n`;
     return plan.commit({ tree: await treeUpTo(tip), parents: [tip, onto], message });
   }
 
-  let last = { id: onto, tree: treeOf(onto) };
+  let last = { id: onto, tree: ontoTree };
   for (const [at, commit] of commits.entries()) {
     const tree = await treeUpTo(commit.id);
-    const wasEmpty = commit.tree === (commits[at - 1]?.tree ?? treeOf(base));
+    const wasEmpty = commit.tree === (commits[at - 1]?.tree ?? baseTree);
     if (tree === last.tree && !wasEmpty) continue;
     last = { id: await plan.commit({ ...commit, tree, parents: [last.id] }), tree };
     plan.carried.set(commit.id, last.id);

@@ -3,6 +3,7 @@ import { mention } from '../../base/format';
 import { FOLDER_MODE, LINK_MODE, SUBMODULE_MODE } from '../../base/modes';
 import type { Repo } from '../../base/repo';
 import type { ObjectReader, TreeEntry } from '../../git/objects';
+import { commitsOnlyIn } from '../../git/revisions';
 import { compareTrees, ObjectWriter, type TreeDifference } from '../../git/trees';
 import { JOURNAL_LIMITS } from '../../journal/records';
 import { hasLines } from '../../journal/versions';
@@ -62,11 +63,28 @@ export class Contents {
   private readonly reader: ObjectReader;
   private readonly lines = new Map<string, Promise<readonly string[]>>();
   private readonly comparisons = new Map<string, Promise<TreeDifference[]>>();
+  private readonly ranges = new Map<string, Promise<readonly string[]>>();
 
   constructor(repo: Repo, reader: ObjectReader, head: string) {
     this.repo = repo;
     this.reader = reader;
     this.writer = new ObjectWriter(repo, reader, head);
+  }
+
+  /** Most branches share a base, and so ask the same. */
+  commitsOnlyIn(tip: string, other: string): Promise<readonly string[]> {
+    const key = `${other}..${tip}`;
+    const range = this.ranges.get(key) ?? commitsOnlyIn(this.repo, tip, other);
+    this.ranges.set(key, range);
+    return range;
+  }
+
+  async isAncestor(older: string, newer: string): Promise<boolean> {
+    return older === newer || (await this.commitsOnlyIn(older, newer)).length === 0;
+  }
+
+  treeOf(commit: string): Promise<string | undefined> {
+    return this.reader.treeOf(commit);
   }
 
   async entryAt(commit: string, path: string): Promise<TreeEntry | undefined> {

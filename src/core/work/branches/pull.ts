@@ -7,7 +7,7 @@ import { readSettings, remoteOf, upstreamOf } from '../../git/config';
 import { refuseDuringOperation } from '../../git/folders';
 import { headBranch } from '../../git/head';
 import { forkPoint, HEADS, listRefs } from '../../git/refs';
-import { commitsOnlyIn, currentBranch } from '../../git/revisions';
+import { currentBranch } from '../../git/revisions';
 import { readIndexEntries, refuseUnmerged } from '../../git/staging';
 import type { TreeDifference } from '../../git/trees';
 import { type Branch, readBranches, stackOf } from '../../journal/branches';
@@ -167,14 +167,14 @@ async function wayToUpstream({ repo }: Scope, remote: string, trunk: string): Pr
 }
 
 async function carryOutPull(plan: Plan, job: Job): Promise<Pulled> {
-  const { scope, upstream: commit, head: from, trunk } = plan;
+  const { upstream: commit, head: from, trunk } = plan;
   const { state, caller, request, upstreamName } = job;
   if (!commit)
     throw new PairError('not-found', `${HEADLINE}: ${mention(upstreamName)} does not exist.`);
   plan.isDryRun = request.dryRun ?? false;
   const [incoming, local] = await Promise.all([
-    commitsOnlyIn(scope.repo, commit, from),
-    commitsOnlyIn(scope.repo, from, commit),
+    plan.contents.commitsOnlyIn(commit, from),
+    plan.contents.commitsOnlyIn(from, commit),
     plan.record(),
     // Most often, this is the comparison that is needed later.
     plan.contents.differences(from, commit, false),

@@ -2,9 +2,9 @@ import { shellWord } from '../../base/safe-text';
 import { readCommits } from '../../git/commit';
 import { remoteOf, upstreamOf } from '../../git/config';
 import { isAncestor } from '../../git/refs';
-import { commitsOnlyIn } from '../../git/revisions';
 import { pathspecsFor } from '../../git/run';
 import type { Branch } from '../../journal/branches';
+import type { Contents, Delta } from './contents';
 import { Draft } from './draft';
 import type { Plan } from './plan';
 import { knownTo } from './remotes';
@@ -69,14 +69,13 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
   const incoming = paths.length > 0 ? await readCommits(scope.repo, range) : [];
   if (incoming.length === 0) return [];
 
-  const commits = (await commitsOnlyIn(scope.repo, tip, base)).reverse();
+  const commits = (await contents.commitsOnlyIn(tip, base)).toReversed();
   if (await isAncestor(scope.repo, tip, target)) return commits;
   const candidates = [...new Set([target, ...incoming.map(({ id }) => id).reverse()])];
   for (const [at, commit] of [...commits.entries()].reverse().slice(0, MOST_SEARCHED)) {
     const deltas = await contents.deltas(base, commit);
     for (const candidate of deltas.length > 0 ? candidates : []) {
-      const { changes, clashes } = await new Draft(contents, candidate).apply(deltas, base);
-      if (changes.size + clashes.length === 0) return commits.slice(0, at + 1);
+      if (await hasAll(contents, candidate, deltas, base)) return commits.slice(0, at + 1);
     }
   }
 
@@ -87,6 +86,15 @@ export async function mergedCommits(plan: Plan, branch: Branch, target: string):
     if (isReworded(own, await contents.deltas(parents[0] ?? id, id))) return commits;
   }
   return [];
+}
+
+/** Tries the shortest files first, which mostly spares merging a lock file for each candidate. */
+async function hasAll(contents: Contents, commit: string, deltas: Delta[], origin: string) {
+  for (const delta of deltas.toSorted((a, b) => a.to.lines.length - b.to.lines.length)) {
+    const { changes, clashes } = await new Draft(contents, commit).apply([delta], origin);
+    if (changes.size + clashes.length > 0) return false;
+  }
+  return true;
 }
 
 export interface Standing
@@ -102,12 +110,11 @@ export interface Standing
 }
 
 export async function standingOf(plan: Plan, branch: Branch): Promise<Standing> {
-  const { repo } = plan.scope;
   const { name, author, members, parent, base, tip, isOutdated, isDeleted } = branch;
   const trunk = branch.trunk === plan.trunk ? (plan.upstream ?? plan.head) : base;
   const [own, lacking, merged, publishing] = await Promise.all([
-    commitsOnlyIn(repo, tip, base),
-    commitsOnlyIn(repo, plan.branch(parent)?.tip ?? trunk, tip),
+    plan.contents.commitsOnlyIn(tip, base),
+    plan.contents.commitsOnlyIn(plan.branch(parent)?.tip ?? trunk, tip),
     branch.isMerged ? [tip] : mergedCommits(plan, branch, trunk),
     publishingOf(plan, branch),
   ]);

@@ -1,10 +1,10 @@
 import { readCommit } from '../../git/commit';
 import { remoteOf } from '../../git/config';
-import { forkPoint, HEADS, isAncestor } from '../../git/refs';
+import { forkPoint, HEADS } from '../../git/refs';
 import { commitsOnlyIn } from '../../git/revisions';
 import type { Branch } from '../../journal/branches';
 import { committedTo } from '../selection';
-import { carry, clashesOf, moveBranch } from './carry';
+import { carry, clashesOf, moveBranch, type Stretch } from './carry';
 import type { Conflict } from './conflicts';
 import { type Clash, Draft } from './draft';
 import type { Plan } from './plan';
@@ -13,7 +13,7 @@ import { mergedCommits } from './standing';
 
 // What a pull does to each branch: it takes in what others pushed, ends what was merged, and follows
 // what the branch lies on. A peer's branch that is pushed stays put unless it must move, since moving
-// it would cost that peer a forced push.
+// it would cost that peer a forced push. So does a parked one, or each pull would pay for all abandoned work.
 
 export interface BranchUpdate {
   name: string;
@@ -72,22 +72,32 @@ async function updateBranch(plan: Plan, branch: Branch, job: Updating): Promise<
   const carriedBase = plan.carried.get(branch.base);
   const onto = parent?.tip ?? carriedBase ?? job.upstream.commit;
   if (onto === stretch.base) return { name, takenIn, merged };
-  const isOnIt = await isAncestor(plan.scope.repo, stretch.base, onto);
+  const isOnIt = await plan.contents.isAncestor(stretch.base, onto);
   const hasLostItsBase =
     wasOnMerged || merged.length > 0 || (Boolean(parent ?? carriedBase) && !isOnIt);
   // Otherwise it lies on a local commit, or on one that upstream has dropped.
   const mayMove =
-    hasLostItsBase || isOnIt || !(await isAncestor(plan.scope.repo, branch.base, plan.tree.head));
-  const other = parent?.name ?? job.upstream.name;
-  const conflicts = mayMove ? blamed(branch, await clashesOf(plan, stretch, onto), other) : [];
+    hasLostItsBase || isOnIt || !(await plan.contents.isAncestor(branch.base, plan.tree.head));
   const isNeeded = hasLostItsBase || job.isOwn(branch);
-  const isWanted = isNeeded || plan.pushedTip(branch) === undefined || conflicts.length > 0;
-  if (!mayMove || !isWanted || !settles(branch, conflicts, job, isNeeded))
+  if (!mayMove || !(await isToMove(plan, branch, job, { stretch, onto, isNeeded })))
     return { name, takenIn, merged };
 
   branch.base = stretch.base;
   await moveBranch(plan, branch, onto);
   return { name, takenIn, merged, isMoved: stretch.base !== stretch.tip };
+}
+
+async function isToMove(
+  plan: Plan,
+  branch: Branch,
+  job: Updating,
+  { stretch, onto, isNeeded }: { stretch: Stretch; onto: string; isNeeded: boolean },
+): Promise<boolean> {
+  if (branch.parked && !isNeeded) return false;
+  const other = plan.branch(branch.parent)?.name ?? job.upstream.name;
+  const conflicts = blamed(branch, await clashesOf(plan, stretch, onto), other);
+  const isWanted = isNeeded || plan.pushedTip(branch) === undefined || conflicts.length > 0;
+  return isWanted && settles(branch, conflicts, job, isNeeded);
 }
 
 function blamed({ name, members, author }: Branch, clashes: Clash[], other: string): Conflict[] {
