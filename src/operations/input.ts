@@ -16,10 +16,13 @@ export function parseInput<Input extends z.ZodMiniObject>(
   if (!issue) throw new PairError('usage', 'The input is not valid.');
   const subject = issue.path.length > 0 ? label(String(issue.path[0])) : 'The input';
   const isOverLimit = issue.code === 'too_big' && issue.origin in UNITS;
-  throw new PairError(isOverLimit ? 'limit' : 'usage', `${subject} ${describeIssue(issue)}.`);
+  throw new PairError(
+    isOverLimit ? 'limit' : 'usage',
+    `${subject} ${describeIssue(issue, Object.keys(schema.shape))}.`,
+  );
 }
 
-function describeIssue(issue: z.core.$ZodIssue): string {
+function describeIssue(issue: z.core.$ZodIssue, fields: string[]): string {
   switch (issue.code) {
     case 'invalid_type':
       if (issue.input === undefined) return 'is missing';
@@ -28,7 +31,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
         'integer',
       );
     case 'invalid_value':
-      return `must be one of ${issue.values.join(', ')}`;
+      return `${issue.input === undefined ? 'is missing, and ' : ''}must be one of ${issue.values.join(', ')}`;
     case 'too_big':
       return `is over the limit of ${issue.maximum}${UNITS[issue.origin] ?? ''}`;
     case 'too_small':
@@ -36,7 +39,7 @@ function describeIssue(issue: z.core.$ZodIssue): string {
     case 'invalid_format':
       return `must be ${issue.message}`;
     case 'unrecognized_keys':
-      return `has no field called ${someOf(issue.keys)}`;
+      return `has no field called ${someOf(issue.keys)}. It takes ${fields.join(', ') || 'none'}`;
     default:
       return 'is not valid';
   }

@@ -7,8 +7,8 @@ import { readAttachment } from '../core/state/board/attachments';
 import { attachmentPath } from '../core/state/board/event';
 import type { TimelineEntry } from '../core/state/folds/task';
 import { nameOf } from '../core/state/participants/identify';
-import { observeState } from '../core/state/update';
-import { findTask, nextMove, taskToShow, withTimeline } from '../core/team/task-steps';
+import { observeState, readState } from '../core/state/update';
+import { nextMove, taskToShow, withTimeline } from '../core/team/task-steps';
 import { listTasks, type TaskView, viewTasks } from '../core/team/task-views';
 import {
   addTask,
@@ -196,13 +196,15 @@ function validationLines({ reported, checked, isCheckStale }: TaskView): string[
 
 export const frozenDiff = defineOperation({
   summary: "Print the diff that a task's latest implementation review froze.",
-  input: z.strictObject({ id: z.string(), event: z.optional(z.string()) }),
-  help: { id: 'The task', event: "An earlier review, by its event's id" },
+  input: z.strictObject({ id: z.optional(z.string()), event: z.optional(z.string()) }),
+  help: { id: ID_HELP, event: "An earlier review, by its event's id" },
   effect: 'read',
   cli: { positional: ['id'] },
 
-  async run({ id, event }, { repo }) {
-    const review = withTimeline(repo, findTask(repo, id)).timeline.findLast(
+  async run({ id, event }, context) {
+    const { repo } = context;
+    const name = nameOf(readState(context), context.caller);
+    const review = withTimeline(repo, taskToShow(repo, id, name)).timeline.findLast(
       (entry) =>
         entry.step.type === 'ask' && entry.step.diff && (event ?? entry.event) === entry.event,
     );

@@ -152,7 +152,7 @@ test("an approval is judged in its driver's worktree, with its subagents' work",
   await subagent.stop();
   await b.pair('task done', { text: 'Done', wait: 0 });
   await a.pair('review answer', { verdict: 'agree' });
-  const { patch } = await asPerson(main, 'task diff', { id: task.id });
+  const { patch } = await asPerson(main, 'task diff', {});
   expect(patch.match(/^\+ .*/gm)).toEqual(['+  return 10;']);
 
   const shown = () => asPerson(main, 'task show', { id: task.id });

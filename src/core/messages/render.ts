@@ -64,7 +64,7 @@ const BRIEFS: Record<string, string[]> = {
     'You are its navigator: read the code and review what the driver sends, but change no file. Nothing is due from you until a review arrives.',
   ],
   revise: [
-    'Answer each issue, by fixing it or by saying why not, then ask again with pair_review ask.',
+    'Answer each issue, by fixing it or by saying why not, then send it again: work with pair_task done, or a plan with pair_review ask, kind plan.',
   ],
   finish: [
     'It is approved as it stands, and a further edit makes that stale. Tell your user, or pass the next part on with pair_task swap.',

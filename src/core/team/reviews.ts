@@ -186,7 +186,12 @@ export async function answerReview(
     const isMine = (task: TaskSummary) => pendingReview(task)?.reviewer === by;
     const task =
       pickTask(draft.repo, answer.task, isMine) ??
-      requireTask(draft, undefined, (each) => pendingReview(each) !== undefined);
+      requireTask(
+        draft,
+        undefined,
+        (each) => pendingReview(each) !== undefined,
+        'No review waits for a verdict',
+      );
     return postStep(draft, by, task, { type: 'answer', verdict }, body);
   });
 }

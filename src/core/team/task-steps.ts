@@ -51,10 +51,11 @@ export function requireTask(
   { repo }: { repo: Repo },
   id: string | undefined,
   fits: (task: TaskSummary) => boolean,
+  lack = 'No task of yours fits that',
 ): TaskSummary {
   const task = pickTask(repo, id, fits);
   if (task) return task;
-  throw new PairError('not-found', 'No task of yours fits that. Name one, or see pair task list.');
+  throw new PairError('not-found', `${lack}. Name a task, or see pair task list.`);
 }
 
 /** With no id: the caller's open task or its latest. Failing those, anyone's. */
