@@ -146,6 +146,54 @@ test("a branch leaves out a peer's unpushed commits until it needs one", async (
   expect(scratch.git('log', '--format=%s', 'origin/main..y')).toBe('uses\nalone\nneeded\n');
 });
 
+test('an agent that committed before it switched moves its commits over, beside a peer', async () => {
+  const { scratch, a, b } = await agentsWithUpstream(FILES);
+  await b.write('peer.js', 'peer\n');
+  await done(b, 'commit', { message: 'of the peer' });
+  await a.edit('a.js', 'return 1', 'return 11');
+  await done(a, 'commit', { message: 'one' });
+  await a.write('new.js', 'new\n');
+  await done(a, 'commit', { message: 'two' });
+  await b.edit('a.js', 'return 2', 'return 22');
+
+  const [, command] = /from HEAD to it: (.*)/.exec(await done(a, 'switch', { branch: 'x' }));
+  expect((await a.shell('git reset --soft HEAD~3')).verdict).toBe('refuse');
+  expect(await a.shell(command.replace('<message>', 'moved'))).toMatchObject({ status: 0 });
+  expect(scratch.git('log', '--format=%s', 'origin/main..')).toBe('of the peer\n');
+  expect(changedLines(scratch, 'origin/main', 'x')).toEqual([
+    '-  return 1;',
+    '+  return 11;',
+    '+new',
+  ]);
+  expect(scratch.git('diff', '--cached')).toBe('');
+  expect(await done(b, 'diff', { mine: true })).toContain('+  return 22;');
+});
+
+test('an own commit is not taken back from under a peer once it is pushed, or has a branch on it', async () => {
+  const { scratch, a, b } = await agentsWithUpstream(FILES);
+  await a.write('lib.js', 'function helper() {}\n');
+  await done(a, 'commit', { message: 'needed' });
+  await done(b, 'switch', { branch: 'y' });
+  await b.edit('a.js', 'return 2', 'return helper()');
+  await done(b, 'commit', { message: 'uses' });
+  await b.write('more.js', 'more\n');
+  expect((await a.shell('git reset --soft HEAD~')).verdict).toBe('refuse');
+
+  await a.write('other.js', 'other\n');
+  await done(a, 'commit', { message: 'pushed' });
+  scratch.git('push', '-q');
+  expect((await a.shell('git reset --soft HEAD~')).verdict).toBe('refuse');
+});
+
+test('a commit to a branch unstages its own lines, and leaves what others staged', async () => {
+  const { scratch, a, b } = await onBranches(FILES);
+  await a.edit('a.js', 'return 1', 'return 11');
+  await b.edit('a.js', 'return 2', 'return 22');
+  scratch.git('add', 'a.js');
+  await done(a, 'commit', { message: 'one' });
+  expect(changedLines(scratch, '--cached')).toEqual(['-  return 2;', '+  return 22;']);
+});
+
 test('only the one who made a commit amends it, on HEAD too', async () => {
   const { scratch, a, b } = await agentsWithUpstream(FILES);
   expect(await refused(a, 'commit', { amend: true })).toContain('not known to be yours');

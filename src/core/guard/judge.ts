@@ -11,6 +11,7 @@ import { whoseLinesWouldGo } from '../recording/next-sheet';
 import type { Effect } from '../shell/model/effects';
 import type { Claim } from '../state/model/claim';
 import { placesChanged } from './edits';
+import { takesBackOwnCommits } from './history';
 import { type Act, type Hold, type Holds, type Ruling, rulingFor } from './holds';
 import { type CheckoutPlan, movesEveryone } from './plan';
 
@@ -71,7 +72,8 @@ export async function judge(
     }
     candidates.push(againstEffect(effect, atRisk, holds, () => journal.hasAuthor(caller)));
   }
-  for (const change of plan.headChanges.filter(movesEveryone)) {
+  const moves = plan.headChanges.filter(movesEveryone);
+  for (const change of (await takesBackOwnCommits(plan, holds)) ? [] : moves) {
     candidates.push(againstEveryone(change.program, journal, holds));
   }
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');

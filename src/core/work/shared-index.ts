@@ -83,7 +83,7 @@ export async function indexAfterCommit(
 }
 
 /** The changes to the shared index that take the parts out of what is staged. */
-export async function indexAfterUndo(journal: Journal, parts: readonly Part[]): Promise<Entries> {
+export async function indexWithout(journal: Journal, parts: readonly Part[]): Promise<Entries> {
   const files = (await stagedIn(journal, parts))
     .filter(({ staged, rest }) => !isSameContent(staged, rest))
     .map(({ entry, rest }) => ({ entry, content: rest }));

@@ -28,7 +28,7 @@ import {
   testOf,
   unconfirmedIn,
 } from './selection';
-import { indexAfterUndo } from './shared-index';
+import { indexWithout } from './shared-index';
 import { dependenciesIn } from './widen';
 
 export interface UndoRequest extends SelectionRequest {
@@ -90,7 +90,7 @@ export async function undoWork(
   const result = { files: files.map(({ summary }) => summary), inferred, unrecorded, committed };
   if (files.length > 0) {
     await checkHolds(scope, { caller, authors: selection.authors, command: 'undo' }, files);
-    const staged = await indexAfterUndo(journal, parts);
+    const staged = await indexWithout(journal, parts);
     const changes = await rewriteFiles(scope, rewrites, mark, 'undo');
     await writeIndexEntries(scope.repo, staged);
     const refs = files.map(({ path }) => path);

@@ -32,6 +32,7 @@ import {
   stateWithCaller,
 } from '../selection';
 import type { Entries } from '../shared-index';
+import { indexWithout } from '../shared-index';
 import { applyPlan, tidy } from './apply';
 import { bringInFromHook } from './bring-in';
 import { carriedIn, follow, moveBranch } from './carry';
@@ -168,7 +169,10 @@ async function toBranch(plan: Plan, job: Job, name: string): Promise<CommitResul
   await bringInFromHook(plan, branch, byHooks);
   const isRewritten = amended || moves.stackedOn || moves.liftedTo;
   const followed = isRewritten ? await follow(plan, plan.childrenOf(branch), commit) : [];
-  await applyPlan(plan, { actor, cause: 'assign', reason: reflogEntry(data, request.amend) });
+  // Left in the index, these lines would go into the next plain commit on HEAD.
+  const index = selected.hasStaged ? await indexWithout(selected.journal, parts) : undefined;
+  const reason = reflogEntry(data, request.amend);
+  await applyPlan(plan, { actor, cause: 'assign', reason, index });
 
   await runBranchHookAfter({ ...scope, signal: undefined }, { branch: name, tree, settings });
   return {

@@ -19,7 +19,7 @@ import { checkHolds } from '../holds';
 import { stopError } from '../obstacles';
 import { filesOf, partOf, pathsOf, remainderOf } from '../parts';
 import { committedTo, stateWithCaller } from '../selection';
-import { indexAfterUndo } from '../shared-index';
+import { indexWithout } from '../shared-index';
 import { dependenciesIn } from '../widen';
 import { applyPlan } from './apply';
 import { bringBack } from './bring-in';
@@ -119,7 +119,7 @@ async function park(
     const file = await tree.fileAt(pathsOf(part)[0] as string);
     tree.set(file, await tree.form.historyForGit({ ...part, history: remainderOf(part) }));
   }
-  const index = await indexAfterUndo(tree.journal, parts);
+  const index = await indexWithout(tree.journal, parts);
   const actor = requireName(state, caller);
   const written = await applyPlan(plan, { actor, cause: 'undo', reason: 'pair park', index });
   return {

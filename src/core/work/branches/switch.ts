@@ -7,6 +7,7 @@ import { HEADS, isAncestor, isBranchName } from '../../git/refs';
 import { type Branch, stackOf } from '../../journal/branches';
 import { type Caller, requirePerson } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
+import { recentCommits } from '../../state/participants/commits';
 import { knownName, namesInSessionOf, requireName } from '../../state/participants/identify';
 import { announce } from '../announce';
 import { checkHolds } from '../holds';
@@ -36,6 +37,8 @@ export interface Switched {
   kind: 'created' | 'existing' | 'merged' | 'head';
   /** For a new branch that starts below HEAD: the commit that it starts at. */
   startsAt?: string;
+  /** How many of HEAD's last commits are then the member's own. */
+  ownOnTop?: number;
   /** The others whose commits go there. */
   others: string[];
   written: string[];
@@ -107,7 +110,15 @@ async function carryOutSwitch(plan: Plan, job: Job): Promise<Switched> {
   const kindOfOld = branch?.isMerged ? 'merged' : 'existing';
   const kind = isNew ? 'created' : branch ? kindOfOld : 'head';
   const startsAt = isNew && branch.base !== plan.head ? branch.base : undefined;
-  return { branch: name, member, kind, startsAt, others, written };
+  const ownOnTop = startsAt ? await countOwnOnTop(plan, startsAt, state, names) : undefined;
+  return { branch: name, member, kind, startsAt, ownOnTop, others, written };
+}
+
+async function countOwnOnTop(plan: Plan, base: string, state: State, names: Set<string>) {
+  const unpushed = await plan.contents.commitsOnlyIn(plan.head, base);
+  const announced = recentCommits(state);
+  const firstOfOthers = unpushed.findIndex((id) => !names.has(announced.get(id)?.agent ?? ''));
+  return firstOfOthers < 0 ? unpushed.length : firstOfOthers;
 }
 
 async function findOrCreate(plan: Plan, name: string, author: string): Promise<Branch> {
