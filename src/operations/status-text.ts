@@ -19,6 +19,8 @@ export interface Status extends GitStatus, Roster {
   messages: BoardEvent[];
   problems: string[];
   authors: AuthorTotals[];
+  /** How many of the changed files hold work that is committed to a branch. */
+  onBranches: number;
   /** The paths in which work was overwritten lately. */
   lost: string[];
   openTasks: number;
@@ -133,15 +135,19 @@ function participantLine(participant: ParticipantView, status: Status, now: numb
   return clipBytes(withAtMost(most), BUDGET.participant - 1);
 }
 
-function changeLines({ changes, authors }: Status): string[] {
+function changeLines({ changes, authors, onBranches }: Status): string[] {
   if (changes.length === 0) return ['The working tree is clean.'];
   const shares = authors.map(
     ({ author, files, added, removed }) =>
       `${author === undefined ? 'unknown' : word(author)} ${count(files, 'file')} +${added} -${removed}`,
   );
-  const hasAuthor = authors.some(({ author }) => author !== undefined);
-  const title = count(changes.length, 'change') + (hasAuthor ? ` (${shares.join('; ')})` : '');
-  const room = Math.min(BUDGET.author * (authors.length + 1), BUDGET.allAuthors);
+  const facts = [
+    ...(authors.some(({ author }) => author !== undefined) ? shares : []),
+    ...(onBranches > 0 ? [`${onBranches} committed to a branch`] : []),
+  ];
+  const title =
+    count(changes.length, 'change') + (facts.length > 0 ? ` (${facts.join('; ')})` : '');
+  const room = Math.min(BUDGET.author * (facts.length + 1), BUDGET.allAuthors);
   const toLine = ({ code, path }: FileChange) => `  ${code.replaceAll('.', ' ')} ${word(path)}`;
   return [`${clipBytes(title, room)}:`, ...fitLines(changes, BUDGET.changes, toLine, rest)];
 }

@@ -7,7 +7,7 @@ import { type GitStatus, readGitStatus } from '../core/git/status';
 import { openDecisions } from '../core/guard/decisions';
 import { pausedUntil } from '../core/guard/overrule';
 import { branchOf } from '../core/journal/branches';
-import { type AuthorTotals, totalsByAuthor } from '../core/journal/by-author';
+import { totalsByAuthor } from '../core/journal/by-author';
 import { type Journal, readJournal } from '../core/journal/journal';
 import { currentJournal } from '../core/recording/record';
 import { LOSS_SHOWN_MS, readRecent } from '../core/state/board/queries';
@@ -44,13 +44,13 @@ export const status = defineOperation({
     await followGit(context);
     const state = await observeState(context, context.caller);
     // This may find a loss, which the rest then shows.
-    const authors = await readAuthors(context, state, git);
+    const work = await readAuthors(context, state, git);
     const pair = await readPairStatus(context, state);
     const ownBranch = branchOf(
       context.repo,
       withAncestors(state, namesOfSession(state, context.caller)),
     )?.name;
-    return { root: context.repo.root, ...(await git), authors, ownBranch, ...pair };
+    return { root: context.repo.root, ...(await git), ...work, ownBranch, ...pair };
   },
 
   render: (result, context) => renderStatus(result, context.now()),
@@ -61,7 +61,7 @@ async function readAuthors(context: Context, state: State, git: Promise<GitStatu
   const mayHaveAuthors =
     journal.changedPaths().length > 0 ||
     (state.claims.length > 0 && (await git).changes.length > 0);
-  if (!mayHaveAuthors) return [];
+  if (!mayHaveAuthors) return { authors: [], onBranches: 0 };
   return authorsOfChanges(context, state, journal, git);
 }
 
@@ -104,7 +104,7 @@ async function authorsOfChanges(
   state: State,
   recorded: Journal,
   git: Promise<GitStatus>,
-): Promise<AuthorTotals[]> {
+): Promise<Pick<Status, 'authors' | 'onBranches'>> {
   // These are looked at while git works.
   const known = recorded.changedPaths();
   let journal = known.length > 0 ? await currentJournal(context, known) : recorded;
@@ -119,5 +119,7 @@ async function authorsOfChanges(
   if (claimed.length > 0) journal = await currentJournal(context, [...known, ...claimed]);
 
   const isChanged = coveredBy(context.repo, paths);
-  return totalsByAuthor(journal.summaries().filter(({ path }) => isChanged(path)));
+  const files = journal.summaries().filter(({ path }) => isChanged(path));
+  const onBranches = files.filter(({ turns }) => turns.some(({ branch }) => branch)).length;
+  return { authors: totalsByAuthor(files), onBranches };
 }

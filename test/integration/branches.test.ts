@@ -192,6 +192,7 @@ test('a commit to a branch unstages its own lines, and leaves what others staged
   scratch.git('add', 'a.js');
   await done(a, 'commit', { message: 'one' });
   expect(changedLines(scratch, '--cached')).toEqual(['-  return 2;', '+  return 22;']);
+  expect(await done(b, 'status')).toContain('1 file +1 -1; 1 committed to a branch)');
 });
 
 test('only the one who made a commit amends it, on HEAD too', async () => {
