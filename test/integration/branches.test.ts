@@ -195,6 +195,18 @@ test('a commit to a branch unstages its own lines, and leaves what others staged
   expect(await done(b, 'status')).toContain('1 file +1 -1; 1 committed to a branch)');
 });
 
+test("after a merge, a turn still names its own commit and not HEAD's", async () => {
+  const { scratch, a, upstream } = await onBranches(FILES);
+  await a.edit('a.js', 'return 1', 'return 11');
+  await done(a, 'commit', { message: 'one' });
+  const commit = scratch.git('rev-parse', '--short=7', 'x').trim();
+  scratch.git('push', '-q', 'origin', 'x');
+  upstream.merge('x');
+  upstream.push({ 'later.txt': 'unrelated\n' });
+  await done(a, 'pull');
+  expect(await done(a, 'log')).toContain(commit);
+});
+
 test('only the one who made a commit amends it, on HEAD too', async () => {
   const { scratch, a, b } = await agentsWithUpstream(FILES);
   expect(await refused(a, 'commit', { amend: true })).toContain('not known to be yours');

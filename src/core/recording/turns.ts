@@ -15,8 +15,8 @@ export class TurnKeeper {
   private readonly state: () => State;
   private readonly journal: Journal;
   private readonly begun = new Map<number, TurnRecord & { paths: string[] }>();
-  /** When each committed turn last wrote. */
-  private readonly committed = new Map<number, number>();
+  /** When each committed turn last wrote, and its commit if that went to a branch. */
+  private readonly committed = new Map<number, { time: number; commit?: string }>();
 
   constructor(journal: Journal, state: () => State) {
     this.state = state;
@@ -50,16 +50,16 @@ export class TurnKeeper {
       record.paths.push(path);
       this.begun.set(id, record);
     }
-    for (const { turn, time } of isTakenByHead ? before : []) {
-      if (turn !== undefined && !isIn(after, turn)) this.committed.set(turn, time);
+    for (const { turn, time, commit } of isTakenByHead ? before : []) {
+      if (turn !== undefined && !isIn(after, turn)) this.committed.set(turn, { time, commit });
     }
   }
 
   records(): TurnRecord[] {
-    const commit = this.journal.header.head ?? '';
+    const head = this.journal.header.head ?? '';
     return [
       ...this.begun.values(),
-      ...[...this.committed].map(([turn, time]) => ({ turn, commit, time })),
+      ...[...this.committed].map(([turn, { time, commit = head }]) => ({ turn, commit, time })),
     ];
   }
 
