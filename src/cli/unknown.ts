@@ -52,7 +52,8 @@ function nearest(word: string, names: string[]): string[] {
 /** Letters in the wrong order are one slip, and so is a missing end. */
 function slipsBetween(typed: string, name: string): number {
   const lettersOf = (word: string) => [...word].sort().join('');
-  const isOneSlip =
-    lettersOf(typed) === lettersOf(name) || (typed.length > 1 && name.startsWith(typed));
-  return Math.min(leven(typed, name), isOneSlip ? 1 : Infinity);
+  const slipsTo = (word: string) =>
+    Math.min(leven(typed, word), lettersOf(typed) === lettersOf(word) ? 1 : Infinity);
+  const toStart = typed.length > 1 ? slipsTo(name.slice(0, typed.length)) + 1 : Infinity;
+  return Math.min(slipsTo(name), toStart);
 }

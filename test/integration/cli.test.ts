@@ -35,6 +35,7 @@ test.each([
   ['lgo', 'Did you mean pair log?'],
   ['DIFF', 'Did you mean pair diff?'],
   ['branch', 'Did you mean pair branches?'],
+  ['brnach', 'Did you mean pair branches?'],
   ['docter', 'Did you mean pair doctor?'],
   ['re', 'Did you mean pair release or pair restore or pair review?'],
   ['stash', 'Did you mean pair park?'],
