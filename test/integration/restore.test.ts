@@ -86,6 +86,9 @@ test("--version is refused over a working peer's line, and tells the person that
   const { files } = await asPerson(scratch, 'restore', { paths: ['a.txt'], version: 1 });
   expect(files).toMatchObject([{ replaced: [{ author: 'claude', lines: 1 }] }]);
   expect(await a.prompt()).toContain('the person changed 1 uncommitted line of claude');
+  expect((await a.shell('pair restore a.txt --version 1')).output).toContain(
+    'the same as version 1',
+  );
 });
 
 describe('lost work is no longer shown', () => {
