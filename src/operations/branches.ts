@@ -42,7 +42,7 @@ export const switchTo = defineOperation({
       keep: keep.map((path) => workPath(context, path)),
     }),
 
-  render({ branch, kind, startsAt, ownOnTop = 0, others, written }, context) {
+  render({ branch, kind, startsAt, movable = 0, others, written }, context) {
     const name = mention(branch);
     const headlines = {
       created: `Created ${name}. pair commit now commits there, and HEAD stays where it is.`,
@@ -53,8 +53,8 @@ export const switchTo = defineOperation({
     const lines = [
       headlines[kind],
       startsAt && `It starts at ${startsAt.slice(0, 7)}, without HEAD's unpushed commits.`,
-      ownOnTop > 0 &&
-        `To move your ${count(ownOnTop, 'commit')} from HEAD to it: git reset --soft HEAD~${ownOnTop} && pair commit -m <message>`,
+      movable > 0 &&
+        `To move your ${count(movable, 'commit')} from HEAD to it: git reset --soft HEAD~${movable} && pair commit -m <message>`,
       others.length > 0 && `It also takes the commits of ${someOf(others)}.`,
       written.length > 0 && 'Brought into the working tree:',
       ...shortList(written, context, mention),

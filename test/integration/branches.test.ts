@@ -177,6 +177,8 @@ test('an own commit is not taken back from under a peer once it is pushed, or ha
   await b.edit('a.js', 'return 2', 'return helper()');
   await done(b, 'commit', { message: 'uses' });
   await b.write('more.js', 'more\n');
+  expect(await done(a, 'switch', { branch: 'x' })).not.toContain('git reset');
+  await done(a, 'switch', { branch: 'main' });
   expect((await a.shell('git reset --soft HEAD~')).verdict).toBe('refuse');
 
   await a.write('other.js', 'other\n');

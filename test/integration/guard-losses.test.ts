@@ -147,8 +147,15 @@ describe('what cannot be restored', () => {
     await agent.prompt();
     await agent.shell('sleep 0.05; sh -c "echo rows > test.db"');
     await expectVerdicts(agent, {
-      ask: ['rm dev.db', 'rm -f *.db', 'rm TODO.md'],
-      allow: ['rm test.db', 'rm -f run.log gone.db a.md', 'rm -r out'],
+      ask: ['rm dev.db', 'rm -f *.db', 'rm TODO.md', 'cp a.md dev.db', ': > dev.db'],
+      allow: [
+        'rm test.db',
+        'cp a.md test.db',
+        'cp dev.db new.db',
+        'echo new > TODO.md',
+        'rm -f run.log gone.db a.md',
+        'rm -r out',
+      ],
     });
   });
 

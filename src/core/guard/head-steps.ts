@@ -14,7 +14,7 @@ interface Position {
   made: number;
 }
 
-export interface UndoingStep {
+interface UndoingStep {
   program: string;
   commits: string[];
 }

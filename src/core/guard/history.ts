@@ -4,8 +4,7 @@ import type { Repo } from '../base/repo';
 import { word } from '../base/safe-text';
 import { operationInProgress } from '../git/folders';
 import { headAt, headStamp } from '../git/head';
-import { currentBranch, unpushedCommits } from '../git/revisions';
-import { readBranches } from '../journal/branches';
+import { currentBranch } from '../git/revisions';
 import { readJournal } from '../journal/journal';
 import type { HeadChange } from '../shell/model/effects';
 import type { BoardEvent, EventDraft } from '../state/board/event';
@@ -14,9 +13,9 @@ import type { State } from '../state/model/state';
 import { recentCommits, recentEvents } from '../state/participants/commits';
 import { tasksDrivenBy } from '../state/participants/driver';
 import { peersOf, presenceOf } from '../state/participants/presence';
-import { type UndoingStep, undoingSteps } from './head-steps';
+import { undoingSteps } from './head-steps';
 import { type Holds, type Ruling, rulingFor } from './holds';
-import { type CheckoutPlan, movesEveryone } from './plan';
+import type { CheckoutPlan } from './plan';
 
 // All agents share one HEAD, and git does not know which of them moved it. The board does: each
 // stopped merge is posted there, and each commit and switch while a peer is present.
@@ -140,26 +139,6 @@ async function undoneCommit(
     }
   }
   return asking;
-}
-
-/**
- * Whether the call's only move of HEAD takes back the caller's own last commits. While those are not
- * pushed and no branch lies on them, that is as harmless to others as an amendment.
- */
-export async function takesBackOwnCommits(plan: CheckoutPlan, holds: Holds): Promise<boolean> {
-  const { repo, headChanges } = plan;
-  const [move, second] = headChanges.filter(movesEveryone);
-  if (move?.kind !== 'reset' || second || move.mayBeSkipped) return false;
-  if (!/^(HEAD|@)(~\d*|\^)+$/.test(move.to ?? '')) return false;
-  const head = await headAt(repo, headStamp(repo));
-  const [events, unpushed] = [recentCommits(holds.state), await unpushedCommits(repo, head)];
-  const bases = readBranches(repo).all.map(({ base }) => base);
-  const isFree = (commit: string) =>
-    holds.isOwn(events.get(commit)?.agent) && unpushed.includes(commit) && !bases.includes(commit);
-
-  const steps: UndoingStep[] = [];
-  for await (const step of undoingSteps(repo, head, headChanges)) steps.push(step);
-  return steps.length > 0 && steps.every(({ commits }) => commits.every(isFree));
 }
 
 function hasWork(repo: Repo, holds: Holds): boolean {

@@ -11,8 +11,8 @@ import { whoseLinesWouldGo } from '../recording/next-sheet';
 import type { Effect } from '../shell/model/effects';
 import type { Claim } from '../state/model/claim';
 import { placesChanged } from './edits';
-import { takesBackOwnCommits } from './history';
 import { type Act, type Hold, type Holds, type Ruling, rulingFor } from './holds';
+import { takesBackOwnCommits } from './own-commits';
 import { type CheckoutPlan, movesEveryone } from './plan';
 
 /** One way in which a call would harm someone's work. */
@@ -72,8 +72,8 @@ export async function judge(
     }
     candidates.push(againstEffect(effect, atRisk, holds, () => journal.hasAuthor(caller)));
   }
-  const moves = plan.headChanges.filter(movesEveryone);
-  for (const change of (await takesBackOwnCommits(plan, holds)) ? [] : moves) {
+  const isHarmless = await takesBackOwnCommits(plan, holds);
+  for (const change of isHarmless ? [] : plan.headChanges.filter(movesEveryone)) {
     candidates.push(againstEveryone(change.program, journal, holds));
   }
   return candidates.flat().filter((each): each is Finding => each.verdict !== 'allow');

@@ -6,7 +6,7 @@ import { readSettings, remoteOf, upstreamOf } from '../git/config';
 import { operationInProgress } from '../git/folders';
 import { headBranch, lacksBranch } from '../git/head';
 import { unpushedCommits } from '../git/revisions';
-import { branchNamed, branchOf, hasBranch, readBranches } from '../journal/branches';
+import { branchNamed, branchOf, hasBranch, ownersOf, readBranches } from '../journal/branches';
 import { readJournal } from '../journal/journal';
 
 import type { Push } from '../shell/model/effects';
@@ -110,8 +110,7 @@ function removalOfPeersBranch({ plan, state, holds, suggest }: Call): Objection 
   for (const { name } of plan.branchRemovals ?? []) {
     const branch = branchNamed(readBranches(plan.repo), name);
     if (!branch || branch.isMerged || branch.base === branch.tip) continue;
-    const owners = branch.members.length > 0 ? branch.members : [branch.author];
-    const peers = owners.filter((owner) => !holds.isOwn(owner));
+    const peers = ownersOf(branch).filter((owner) => !holds.isOwn(owner));
     if (peers.length === 0) continue;
     const isHere = peers.some((peer) => presenceOf(state, peer).presence !== 'gone');
     return {

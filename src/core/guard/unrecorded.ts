@@ -19,13 +19,14 @@ import { subjectOf } from './wording';
 
 const SECRET_FILE =
   /(^|\/)(\.env(rc)?(\.[^/]+)?|[^/]+\.(env|pem|key|p12|pfx|jks|keystore|tfstate|tfvars)|\.dev\.vars|\.npmrc|\.?(secrets?|credentials)(\.[^/]+)?|local\.settings\.json|local_settings\.py)$/i;
-/** Databases, notes and settings for this machine. Tests make such files too. */
-const LOCAL_DATA =
-  /(?<!(^|\/)thumbs)\.(db|sqlite3?|duckdb|rdb|sql|dump|csv|xlsx|ipynb|md|local(\.[^/.]+)?|override\.[^/.]+)$/i;
+const DATABASE = /(?<!(^|\/)thumbs)\.(db|sqlite3?|duckdb|rdb)$/i;
+/** Data, notes and settings for this machine. Writing these anew is ordinary work. */
+const LOCAL_DATA = /\.(sql|dump|csv|xlsx|ipynb|md|local(\.[^/.]+)?|override\.[^/.]+)$/i;
 const INSTALLED = /(^|\/)(node_modules|\.?venv|\.git)(\/|$)/;
 const MOST_FOLDERS_SEARCHED = 300;
 
-const isIrreplaceable = (path: string) => SECRET_FILE.test(path) || LOCAL_DATA.test(path);
+const isIrreplaceable = (path: string) =>
+  [SECRET_FILE, DATABASE, LOCAL_DATA].some((kind) => kind.test(path));
 
 /** Those of the paths that are named like `.env`, and are missing or as the agent left them. */
 export function ownSecretFiles(repo: Repo, paths: string[], activities: Activity[]): string[] {
@@ -98,8 +99,8 @@ export async function objectionToUnrecorded(
 /** An overwrite that keeps every line destroys nothing. */
 function destroys(repo: Repo, effect: Effect): boolean {
   if (effect.action === 'discard') return effect.stashedAt === undefined;
-  if (effect.action !== 'overwrite' || effect.isFolder || !SECRET_FILE.test(effect.path))
-    return false;
+  if (effect.action !== 'overwrite' || effect.isFolder) return false;
+  if (!SECRET_FILE.test(effect.path)) return DATABASE.test(effect.path);
   const kept = new Set(effect.content?.toString().split(/\r?\n/));
   const lines = readWorkingFile(repo, effect.path).bytes?.toString().split(/\r?\n/) ?? [];
   return lines.some((line) => line.trim() !== '' && !kept.has(line));

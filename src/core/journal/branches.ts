@@ -67,6 +67,11 @@ export function branchNamed({ all }: Branches, name: string | undefined): Branch
   return all.find((branch) => branch.name === name);
 }
 
+/** Those who are on the branch, or else the one who began it. */
+export function ownersOf({ members, author }: Branch): string[] {
+  return members.length > 0 ? members : [author];
+}
+
 /** Where the commits of the first of these names that has a branch go. Undefined stands for HEAD. */
 export function branchOf(
   repo: Repo,

@@ -31,8 +31,7 @@ import {
   showAuthors,
   stateWithCaller,
 } from '../selection';
-import type { Entries } from '../shared-index';
-import { indexWithout } from '../shared-index';
+import { type Entries, indexWithout } from '../shared-index';
 import { applyPlan, tidy } from './apply';
 import { bringInFromHook } from './bring-in';
 import { carriedIn, follow, moveBranch } from './carry';

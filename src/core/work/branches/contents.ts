@@ -3,6 +3,7 @@ import { mention } from '../../base/format';
 import { FOLDER_MODE, LINK_MODE, SUBMODULE_MODE } from '../../base/modes';
 import type { Repo } from '../../base/repo';
 import type { ObjectReader, TreeEntry } from '../../git/objects';
+import { isAncestor } from '../../git/refs';
 import { commitsOnlyIn } from '../../git/revisions';
 import { compareTrees, ObjectWriter, type TreeDifference } from '../../git/trees';
 import { JOURNAL_LIMITS } from '../../journal/records';
@@ -61,9 +62,7 @@ export class Contents {
   readonly repo: Repo;
   readonly writer: ObjectWriter;
   private readonly reader: ObjectReader;
-  private readonly lines = new Map<string, Promise<readonly string[]>>();
-  private readonly comparisons = new Map<string, Promise<TreeDifference[]>>();
-  private readonly ranges = new Map<string, Promise<readonly string[]>>();
+  private readonly answers = new Map<string, Promise<unknown>>();
 
   constructor(repo: Repo, reader: ObjectReader, head: string) {
     this.repo = repo;
@@ -71,16 +70,12 @@ export class Contents {
     this.writer = new ObjectWriter(repo, reader, head);
   }
 
-  /** Most branches share a base, and so ask the same. */
   commitsOnlyIn(tip: string, other: string): Promise<readonly string[]> {
-    const key = `${other}..${tip}`;
-    const range = this.ranges.get(key) ?? commitsOnlyIn(this.repo, tip, other);
-    this.ranges.set(key, range);
-    return range;
+    return this.once(`range ${other} ${tip}`, () => commitsOnlyIn(this.repo, tip, other));
   }
 
-  async isAncestor(older: string, newer: string): Promise<boolean> {
-    return older === newer || (await this.commitsOnlyIn(older, newer)).length === 0;
+  isAncestor(older: string, newer: string): Promise<boolean> {
+    return this.once(`ancestor ${older} ${newer}`, () => isAncestor(this.repo, older, newer));
   }
 
   treeOf(commit: string): Promise<string | undefined> {
@@ -109,9 +104,7 @@ export class Contents {
     if (!entry) return NO_FILE;
     const { mode, oid } = entry;
     if (mode === LINK_MODE || mode === SUBMODULE_MODE) return { path, mode, lines: [WHOLE + oid] };
-    const lines = this.lines.get(oid) ?? this.readLines(oid);
-    this.lines.set(oid, lines);
-    return { path, mode, lines: await lines };
+    return { path, mode, lines: await this.once(`lines ${oid}`, () => this.readLines(oid)) };
   }
 
   ofBytes(path: string, mode: string, bytes: Buffer): Content {
@@ -139,12 +132,9 @@ export class Contents {
   }
 
   differences(before: string, after: string, findsRenames = true): Promise<TreeDifference[]> {
-    const key = `${before} ${after} ${findsRenames}`;
-    const comparison =
-      this.comparisons.get(key) ??
-      compareTrees(this.repo, before, after, { findsRenames }).then(requireUtf8Names);
-    this.comparisons.set(key, comparison);
-    return comparison;
+    return this.once(`differences ${before} ${after} ${findsRenames}`, () =>
+      compareTrees(this.repo, before, after, { findsRenames }).then(requireUtf8Names),
+    );
   }
 
   async deltas(before: string, after: string): Promise<Delta[]> {
@@ -153,6 +143,13 @@ export class Contents {
       return { from: await read(from), to: await read(to) };
     });
     return Promise.all(deltas);
+  }
+
+  /** Objects never change, and branches that share a base ask the same about them. */
+  private once<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    const answer = (this.answers.get(question) as Promise<Answer> | undefined) ?? ask();
+    this.answers.set(question, answer);
+    return answer;
   }
 
   private async readLines(oid: string): Promise<readonly string[]> {

@@ -10,7 +10,7 @@ import { forkPoint, HEADS, listRefs } from '../../git/refs';
 import { currentBranch } from '../../git/revisions';
 import { readIndexEntries, refuseUnmerged } from '../../git/staging';
 import type { TreeDifference } from '../../git/trees';
-import { type Branch, readBranches, stackOf } from '../../journal/branches';
+import { type Branch, ownersOf, readBranches, stackOf } from '../../journal/branches';
 import { contentAfter } from '../../ownership/changes';
 import type { Mark } from '../../ownership/sheet';
 import { type Caller, PERSON } from '../../state/model/participant';
@@ -240,7 +240,7 @@ function pulledBranches(
   return Promise.all(
     changed.map(async ({ merged: _merged, ...update }) => {
       const branch = plan.branch(update.name) as Branch;
-      const members = branch.members.length > 0 ? branch.members : [branch.author];
+      const members = ownersOf(branch);
       const flags = {
         hasParkedChanges: Boolean(branch.parked?.length),
         isBroughtIn: broughtIn.has(branch.name),

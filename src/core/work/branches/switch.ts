@@ -4,10 +4,11 @@ import type { Scope } from '../../base/repo';
 import { shellWord } from '../../base/safe-text';
 import { remoteNames, remoteOf } from '../../git/config';
 import { HEADS, isAncestor, isBranchName } from '../../git/refs';
+import { Holds } from '../../guard/holds';
+import { commitsToTakeBack } from '../../guard/own-commits';
 import { type Branch, stackOf } from '../../journal/branches';
 import { type Caller, requirePerson } from '../../state/model/participant';
 import type { State } from '../../state/model/state';
-import { recentCommits } from '../../state/participants/commits';
 import { knownName, namesInSessionOf, requireName } from '../../state/participants/identify';
 import { announce } from '../announce';
 import { checkHolds } from '../holds';
@@ -37,8 +38,8 @@ export interface Switched {
   kind: 'created' | 'existing' | 'merged' | 'head';
   /** For a new branch that starts below HEAD: the commit that it starts at. */
   startsAt?: string;
-  /** How many of HEAD's last commits are then the member's own. */
-  ownOnTop?: number;
+  /** How many of HEAD's last commits the caller may then move to it. */
+  movable?: number;
   /** The others whose commits go there. */
   others: string[];
   written: string[];
@@ -110,15 +111,9 @@ async function carryOutSwitch(plan: Plan, job: Job): Promise<Switched> {
   const kindOfOld = branch?.isMerged ? 'merged' : 'existing';
   const kind = isNew ? 'created' : branch ? kindOfOld : 'head';
   const startsAt = isNew && branch.base !== plan.head ? branch.base : undefined;
-  const ownOnTop = startsAt ? await countOwnOnTop(plan, startsAt, state, names) : undefined;
-  return { branch: name, member, kind, startsAt, ownOnTop, others, written };
-}
-
-async function countOwnOnTop(plan: Plan, base: string, state: State, names: Set<string>) {
-  const unpushed = await plan.contents.commitsOnlyIn(plan.head, base);
-  const announced = recentCommits(state);
-  const firstOfOthers = unpushed.findIndex((id) => !names.has(announced.get(id)?.agent ?? ''));
-  return firstOfOthers < 0 ? unpushed.length : firstOfOthers;
+  const mayMove = startsAt && member === actor;
+  const movable = mayMove ? (await commitsToTakeBack(new Holds(state, names))).length : undefined;
+  return { branch: name, member, kind, startsAt, movable, others, written };
 }
 
 async function findOrCreate(plan: Plan, name: string, author: string): Promise<Branch> {
