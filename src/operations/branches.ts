@@ -54,7 +54,7 @@ export const switchTo = defineOperation({
       headlines[kind],
       startsAt && `It starts at ${startsAt.slice(0, 7)}, without HEAD's unpushed commits.`,
       movable > 0 &&
-        `To move your ${count(movable, 'commit')} from HEAD to it: git reset --soft HEAD~${movable} && pair commit -m <message>`,
+        `To move your ${count(movable, 'commit')}, with your uncommitted changes, from HEAD to it: git reset --soft HEAD~${movable} && pair commit -m <message>`,
       others.length > 0 && `It also takes the commits of ${someOf(others)}.`,
       written.length > 0 && 'Brought into the working tree:',
       ...shortList(written, context, mention),

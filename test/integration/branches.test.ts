@@ -209,6 +209,21 @@ test("after a merge, a turn still names its own commit and not HEAD's", async ()
   expect(await done(a, 'log')).toContain(commit);
 });
 
+test('a parked branch that conflicts with a pull is resumed first, and edited then', async () => {
+  const { scratch, a, b, upstream } = await onBranches(FILES);
+  await a.edit('a.js', 'return 1', 'return 11');
+  await done(a, 'commit', { message: 'one' });
+  await done(a, 'park');
+  upstream.push({ 'a.js': (text) => text.replace('return 1', 'return 100') });
+  await done(b, 'pull');
+  const stop = await refused(a, 'switch', { branch: 'x' });
+  const [, command] = /and then edit them.*root: (.*)/.exec(stop);
+  expect(await a.shell(command)).toMatchObject({ status: 0 });
+  await a.edit('a.js', 'return 11', 'return 111');
+  await done(a, 'commit', { message: 'both' });
+  expect(changedLines(scratch, 'origin/main...x')).toEqual(['-  return 100;', '+  return 111;']);
+});
+
 test('only the one who made a commit amends it, on HEAD too', async () => {
   const { scratch, a, b } = await agentsWithUpstream(FILES);
   expect(await refused(a, 'commit', { amend: true })).toContain('not known to be yours');

@@ -47,6 +47,8 @@ interface Stop {
   command: string;
   /** The commit that has the lines of this branch. */
   commitOf(other: string): string;
+  /** The command brings the lines into the working tree, so they cannot be edited before it. */
+  bringsLines?: boolean;
 }
 
 export function conflictError(stop: Stop, all: Conflict[]): PairError {
@@ -77,7 +79,7 @@ export function describeConflict({ path, line, mark, other }: Conflict): string 
 
 /** What the author of the conflicting lines can do. */
 export function ownWayThrough(
-  { command, commitOf }: Pick<Stop, 'command' | 'commitOf'>,
+  { command, commitOf, bringsLines }: Omit<Stop, 'state' | 'caller'>,
   group: Conflict[],
 ) {
   const paths = [...new Set(group.map(({ path }) => shellWord(asOperand(path))))];
@@ -87,7 +89,9 @@ export function ownWayThrough(
   const theirs = shellWord(`${commitOf(first.other).slice(0, 12)}:${first.path}`);
   return [
     `To see the other side: git show ${theirs}`,
-    `Edit your lines to hold what both need. Then, to let them stand, from the root: ${command} ${keep}`,
+    bringsLines
+      ? `To let your lines stand, and then edit them to hold what both need, from the root: ${command} ${keep}`
+      : `Edit your lines to hold what both need. Then, to let them stand, from the root: ${command} ${keep}`,
   ].join('\n');
 }
 

@@ -173,7 +173,7 @@ async function bringInStack(plan: Plan, top: Branch, { state, caller, member, re
   if (open.length > 0) {
     const commitOf = (other: string) => plan.branch(other)?.tip ?? plan.head;
     const command = `pair switch ${shellWord(top.name)}`;
-    throw conflictError({ state, caller, command, commitOf }, open);
+    throw conflictError({ state, caller, command, commitOf, bringsLines: true }, open);
   }
   const files = [...(await filesToWrite(plan)).keys()].map((path) => ({ path }));
   if (files.length > 0)
