@@ -1,8 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { chmodSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { scratchRepo } from '../support/fixtures';
 import { connectMcp } from '../support/mcp.mjs';
+import { canMount, NEEDS_MOUNTS, WITH_OWN_MOUNTS } from '../support/mounts.mjs';
+import { PAIR_BIN } from '../support/scratch.mjs';
 
 // A server that answers hooks keeps a watch and a git process between calls. Neither may change
 // what is recorded.
@@ -10,8 +13,11 @@ import { connectMcp } from '../support/mcp.mjs';
 const onLinux = test.runIf(process.platform === 'linux');
 const FILES = { '.gitignore': '*.log\n', 'a.txt': 'a\n', 'b.txt': 'b\n', 'c.txt': 'c\n' };
 
-async function startServer(scratch) {
-  const server = await connectMcp(scratch, { agent: 'alpha', clientName: 'claude-code' });
+/** `prelude` is run first, in namespaces of the server's own. */
+async function startServer(scratch, prelude?: string) {
+  const script = ['sh', '-c', `${prelude} && exec "$@"`, 'sh', process.execPath, PAIR_BIN, 'mcp'];
+  const command = prelude && [...WITH_OWN_MOUNTS, ...script];
+  const server = await connectMcp(scratch, { agent: 'alpha', clientName: 'claude-code', command });
   onTestFinished(() => server.close());
   const common = { host: 'claude', session_id: 'one', cwd: scratch.root };
   const hook = (event, fields) =>
@@ -92,4 +98,21 @@ onLinux('the git process that a server keeps follows commits, and ends with it',
   expect(isReader(second)).toBe(true);
   await server.close();
   await vi.waitFor(() => expect(isReader(second)).toBe(false), { timeout: 20_000 });
+});
+
+test.runIf(canMount()).each([
+  ['the kernel allows too few watches', 'echo 1 > /proc/sys/user/max_inotify_watches'],
+  [
+    'a folder is another mount, whose writes from outside go unreported',
+    'mkdir ../up ../work && mount -t overlay -o lowerdir=src,upperdir=../up,workdir=../work none src',
+  ],
+])(`git is asked where %s ${NEEDS_MOUNTS}`, async (_, prelude) => {
+  const scratch = scratchRepo({ ...FILES, 'src/d.txt': 'd\n' });
+  const server = await startServer(scratch, prelude);
+  await server.build(() => {});
+  // Time for a watch to start, if one wrongly did. Without it the test can only pass.
+  await sleep(300);
+  await server.build(() => {});
+  await server.build(() => scratch.write({ 'src/d.txt': 'changed\n' }));
+  expect(changedByAlpha(scratch)).toEqual(['src/d.txt']);
 });
